@@ -50,7 +50,7 @@ fn check_finds_changed_missing_and_stale_files_and_write_mends_them() {
             ("a/missing.rs", "1"),
         ],
     );
-    assert_eq!(check(out, &old).unwrap().len(), 3);
+    assert_eq!(check(out, &old).unwrap().len(), 4);
     assert!(!out.exists());
     write(out, &old).unwrap();
     fs::File::open(out.join("a/same.rs"))
@@ -62,6 +62,7 @@ fn check_finds_changed_missing_and_stale_files_and_write_mends_them() {
         out,
         &new,
         &[
+            (".ptxgen-rust", Changed),
             ("a/b/stale.rs", Stale),
             ("a/changed.rs", Changed),
             ("a/missing.rs", Missing),
@@ -216,7 +217,11 @@ fn links_are_not_followed() {
     assert_differences(
         out,
         &through,
-        &[("a/file.rs", Foreign), ("a/folder", Foreign)],
+        &[
+            (".ptxgen-rust", Changed),
+            ("a/file.rs", Foreign),
+            ("a/folder", Foreign),
+        ],
     );
     assert!(write(out, &through).is_err());
     assert_differences(elsewhere, &theirs, &[]);

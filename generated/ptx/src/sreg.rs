@@ -594,12 +594,6 @@ pub fn is_explicit_cluster() -> bool {
 ///
 /// The cluster's position in the grid.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 27 to 37 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -618,12 +612,6 @@ pub fn clusterid() -> [u32; 4] {
 /// `%clusterid.x`
 ///
 /// The cluster's position in the grid.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 19 to 23 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: pure; safe
@@ -758,12 +746,6 @@ pub fn nclusterid_z() -> u32 {
 ///
 /// The block's position in its cluster.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 32 to 49 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -782,12 +764,6 @@ pub fn cluster_ctaid() -> [u32; 4] {
 /// `%cluster_ctaid.x`
 ///
 /// The block's position in its cluster.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 20 to 25 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: pure; safe
@@ -2251,12 +2227,6 @@ pub fn current_graph_exec() -> u64 {
 /// `%perctamemoryoffset`
 ///
 /// Where the block's own slice of global memory starts, in a kernel with `.minperctamemory`.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 9.4
 /// - Contract: pure; safe

@@ -7756,12 +7756,6 @@ pub unsafe fn atom_acquire_sys_xor_b64(a: *const impl Sized, b: u64) -> u64 {
 ///
 /// Atomically updates a value in memory, and gives the old one.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a: 13 to 16 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
@@ -7784,12 +7778,6 @@ pub unsafe fn atom_add_f32(a: *const impl Sized, b: f32) -> f32 {
 /// `atom.add.f64 d, [a], b;`
 ///
 /// Atomically updates a value in memory, and gives the old one.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a: 14 to 17 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_60 and later from PTX 5.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
@@ -7860,12 +7848,6 @@ pub unsafe fn atom_add_u32(a: *const impl Sized, b: u32) -> u32 {
 ///
 /// Atomically updates a value in memory, and gives the old one.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 to 18 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
@@ -7911,12 +7893,6 @@ pub unsafe fn atom_and_b32(a: *const impl Sized, b: u32) -> u32 {
 /// `atom.and.b64 d, [a], b;`
 ///
 /// Atomically updates a value in memory, and gives the old one.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 to 18 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
@@ -8493,12 +8469,6 @@ pub unsafe fn atom_max_s32(a: *const impl Sized, b: i32) -> i32 {
 ///
 /// Atomically updates a value in memory, and gives the old one.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 to 19 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
@@ -8544,12 +8514,6 @@ pub unsafe fn atom_max_u32(a: *const impl Sized, b: u32) -> u32 {
 /// `atom.max.u64 d, [a], b;`
 ///
 /// Atomically updates a value in memory, and gives the old one.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 to 19 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
@@ -8597,12 +8561,6 @@ pub unsafe fn atom_min_s32(a: *const impl Sized, b: i32) -> i32 {
 ///
 /// Atomically updates a value in memory, and gives the old one.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 to 19 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
@@ -8649,12 +8607,6 @@ pub unsafe fn atom_min_u32(a: *const impl Sized, b: u32) -> u32 {
 ///
 /// Atomically updates a value in memory, and gives the old one.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 to 19 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
@@ -8700,12 +8652,6 @@ pub unsafe fn atom_or_b32(a: *const impl Sized, b: u32) -> u32 {
 /// `atom.or.b64 d, [a], b;`
 ///
 /// Atomically updates a value in memory, and gives the old one.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 to 18 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
@@ -16941,12 +16887,6 @@ pub unsafe fn atom_shared_xor_b64(a: Shared<impl Sized>, b: u64) -> u64 {
 ///
 /// Atomically updates a value in memory, and gives the old one.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 to 14 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
@@ -16969,12 +16909,6 @@ pub unsafe fn atom_shared_cluster_add_f32(a: SharedCluster<impl Sized>, b: f32) 
 /// `atom.shared::cluster.add.f64 d, [a], b;`
 ///
 /// Atomically updates a value in memory, and gives the old one.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 to 15 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
@@ -17045,12 +16979,6 @@ pub unsafe fn atom_shared_cluster_add_u32(a: SharedCluster<impl Sized>, b: u32) 
 ///
 /// Atomically updates a value in memory, and gives the old one.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 to 16 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
@@ -17096,12 +17024,6 @@ pub unsafe fn atom_shared_cluster_and_b32(a: SharedCluster<impl Sized>, b: u32) 
 /// `atom.shared::cluster.and.b64 d, [a], b;`
 ///
 /// Atomically updates a value in memory, and gives the old one.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 16 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
@@ -17195,12 +17117,6 @@ pub unsafe fn atom_shared_cluster_max_s32(a: SharedCluster<impl Sized>, b: i32) 
 ///
 /// Atomically updates a value in memory, and gives the old one.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 17 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
@@ -17246,12 +17162,6 @@ pub unsafe fn atom_shared_cluster_max_u32(a: SharedCluster<impl Sized>, b: u32) 
 /// `atom.shared::cluster.max.u64 d, [a], b;`
 ///
 /// Atomically updates a value in memory, and gives the old one.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 17 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
@@ -17299,12 +17209,6 @@ pub unsafe fn atom_shared_cluster_min_s32(a: SharedCluster<impl Sized>, b: i32) 
 ///
 /// Atomically updates a value in memory, and gives the old one.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 17 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
@@ -17350,12 +17254,6 @@ pub unsafe fn atom_shared_cluster_min_u32(a: SharedCluster<impl Sized>, b: u32) 
 /// `atom.shared::cluster.min.u64 d, [a], b;`
 ///
 /// Atomically updates a value in memory, and gives the old one.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 17 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
@@ -17403,12 +17301,6 @@ pub unsafe fn atom_shared_cluster_or_b32(a: SharedCluster<impl Sized>, b: u32) -
 ///
 /// Atomically updates a value in memory, and gives the old one.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 16 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
@@ -17454,12 +17346,6 @@ pub unsafe fn atom_shared_cluster_xor_b32(a: SharedCluster<impl Sized>, b: u32) 
 /// `atom.shared::cluster.xor.b64 d, [a], b;`
 ///
 /// Atomically updates a value in memory, and gives the old one.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 16 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
@@ -17989,12 +17875,6 @@ pub unsafe fn atom_xor_b32(a: *const impl Sized, b: u32) -> u32 {
 /// `atom.xor.b64 d, [a], b;`
 ///
 /// Atomically updates a value in memory, and gives the old one.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 to 18 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
@@ -19514,12 +19394,6 @@ pub unsafe fn atom_cas_b128(a: *const impl Sized, b: u128, c: u128) -> u128 {
 ///
 /// Atomically updates a value in memory, and gives the old one.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 17 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
@@ -19611,12 +19485,6 @@ pub unsafe fn atom_global_cas_b128(a: Global<impl Sized>, b: u128, c: u128) -> u
 /// `atom.global.cas.b16 d, [a], b, c;`
 ///
 /// Atomically updates a value in memory, and gives the old one.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 17 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
@@ -21182,12 +21050,6 @@ pub unsafe fn atom_shared_cas_b128(a: Shared<impl Sized>, b: u128, c: u128) -> u
 ///
 /// Atomically updates a value in memory, and gives the old one.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 17 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
@@ -21280,12 +21142,6 @@ pub unsafe fn atom_shared_cluster_cas_b128(a: SharedCluster<impl Sized>, b: u128
 ///
 /// Atomically updates a value in memory, and gives the old one.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 18 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
@@ -21377,12 +21233,6 @@ pub unsafe fn atom_shared_cta_cas_b128(a: Shared<impl Sized>, b: u128, c: u128) 
 /// `atom.shared::cta.cas.b16 d, [a], b, c;`
 ///
 /// Atomically updates a value in memory, and gives the old one.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 17 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
@@ -24006,12 +23856,6 @@ pub unsafe fn atom_shared_cta_exch_b64(a: Shared<impl Sized>, b: u64) -> u64 {
 ///
 /// Atomically updates a value in memory, and gives the old one.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
@@ -24034,12 +23878,6 @@ pub unsafe fn atom_add_noftz_bf16(a: *const impl Sized, b: Bf16) -> Bf16 {
 /// `atom.add.noftz.bf16x2 d, [a], b;`
 ///
 /// Atomically updates a value in memory, and gives the old one.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_90, sm_90a: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
@@ -24067,12 +23905,6 @@ pub unsafe fn atom_add_noftz_bf16x2(a: *const impl Sized, b: Bf16x2) -> Bf16x2 {
 ///
 /// Atomically updates a value in memory, and gives the old one.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
@@ -24095,12 +23927,6 @@ pub unsafe fn atom_add_noftz_f16(a: *const impl Sized, b: F16) -> F16 {
 /// `atom.add.noftz.f16x2 d, [a], b;`
 ///
 /// Atomically updates a value in memory, and gives the old one.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a: 13 to 16 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_60 and later from PTX 6.2
 /// - Contract: reads memory, writes memory, has other effects; unsafe
@@ -24151,12 +23977,6 @@ pub unsafe fn atom_add_noftz_f32(a: *const impl Sized, b: f32) -> f32 {
 ///
 /// Atomically updates a value in memory, and gives the old one.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
@@ -24202,12 +24022,6 @@ pub unsafe fn atom_global_add_noftz_bf16x2(a: Global<impl Sized>, b: Bf16x2) -> 
 /// `atom.global.add.noftz.f16 d, [a], b;`
 ///
 /// Atomically updates a value in memory, and gives the old one.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
@@ -24278,12 +24092,6 @@ pub unsafe fn atom_global_add_noftz_f32(a: Global<impl Sized>, b: f32) -> f32 {
 ///
 /// Atomically updates a value in memory, and gives the old one.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
@@ -24329,12 +24137,6 @@ pub unsafe fn atom_shared_add_noftz_bf16x2(a: Shared<impl Sized>, b: Bf16x2) -> 
 /// `atom.shared.add.noftz.f16 d, [a], b;`
 ///
 /// Atomically updates a value in memory, and gives the old one.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
@@ -24405,12 +24207,6 @@ pub unsafe fn atom_shared_add_noftz_f32(a: Shared<impl Sized>, b: f32) -> f32 {
 ///
 /// Atomically updates a value in memory, and gives the old one.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
@@ -24433,12 +24229,6 @@ pub unsafe fn atom_shared_cluster_add_noftz_bf16(a: SharedCluster<impl Sized>, b
 /// `atom.shared::cluster.add.noftz.bf16x2 d, [a], b;`
 ///
 /// Atomically updates a value in memory, and gives the old one.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 to 14 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
@@ -24465,12 +24255,6 @@ pub unsafe fn atom_shared_cluster_add_noftz_bf16x2(a: SharedCluster<impl Sized>,
 ///
 /// Atomically updates a value in memory, and gives the old one.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
@@ -24493,12 +24277,6 @@ pub unsafe fn atom_shared_cluster_add_noftz_f16(a: SharedCluster<impl Sized>, b:
 /// `atom.shared::cluster.add.noftz.f16x2 d, [a], b;`
 ///
 /// Atomically updates a value in memory, and gives the old one.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 to 14 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
@@ -24548,12 +24326,6 @@ pub unsafe fn atom_shared_cluster_add_noftz_f32(a: SharedCluster<impl Sized>, b:
 ///
 /// Atomically updates a value in memory, and gives the old one.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
@@ -24599,12 +24371,6 @@ pub unsafe fn atom_shared_cta_add_noftz_bf16x2(a: Shared<impl Sized>, b: Bf16x2)
 /// `atom.shared::cta.add.noftz.f16 d, [a], b;`
 ///
 /// Atomically updates a value in memory, and gives the old one.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe

@@ -32,12 +32,6 @@ pub fn bfind_s32(a: i32) -> u32 {
 ///
 /// Finds the highest bit that differs from the sign.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
 /// - Evidence: validated

@@ -13,12 +13,6 @@ macro_rules! manual_9_7_10_21 {
 ///
 /// Makes the eviction policy that `.L2::cache_hint` accesses take.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: pure; unsafe
 /// - Evidence: executes
@@ -42,12 +36,6 @@ pub unsafe fn createpolicy_range_l2_evict_first_l2_evict_first_b64(a: *const imp
 /// `createpolicy.range.L2::evict_first.L2::evict_unchanged.b64 cache_policy, [a], primary_size, total_size;`
 ///
 /// Makes the eviction policy that `.L2::cache_hint` accesses take.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: pure; unsafe
@@ -73,12 +61,6 @@ pub unsafe fn createpolicy_range_l2_evict_first_l2_evict_unchanged_b64(a: *const
 ///
 /// Makes the eviction policy that `.L2::cache_hint` accesses take.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: pure; unsafe
 /// - Evidence: executes
@@ -102,12 +84,6 @@ pub unsafe fn createpolicy_range_l2_evict_first_b64(a: *const impl Sized, primar
 /// `createpolicy.range.L2::evict_last.L2::evict_first.b64 cache_policy, [a], primary_size, total_size;`
 ///
 /// Makes the eviction policy that `.L2::cache_hint` accesses take.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: pure; unsafe
@@ -133,12 +109,6 @@ pub unsafe fn createpolicy_range_l2_evict_last_l2_evict_first_b64(a: *const impl
 ///
 /// Makes the eviction policy that `.L2::cache_hint` accesses take.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: pure; unsafe
 /// - Evidence: executes
@@ -162,12 +132,6 @@ pub unsafe fn createpolicy_range_l2_evict_last_l2_evict_unchanged_b64(a: *const 
 /// `createpolicy.range.L2::evict_last.b64 cache_policy, [a], primary_size, total_size;`
 ///
 /// Makes the eviction policy that `.L2::cache_hint` accesses take.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: pure; unsafe
@@ -193,12 +157,6 @@ pub unsafe fn createpolicy_range_l2_evict_last_b64(a: *const impl Sized, primary
 ///
 /// Makes the eviction policy that `.L2::cache_hint` accesses take.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: pure; unsafe
 /// - Evidence: executes
@@ -222,12 +180,6 @@ pub unsafe fn createpolicy_range_l2_evict_normal_l2_evict_first_b64(a: *const im
 /// `createpolicy.range.L2::evict_normal.L2::evict_unchanged.b64 cache_policy, [a], primary_size, total_size;`
 ///
 /// Makes the eviction policy that `.L2::cache_hint` accesses take.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: pure; unsafe
@@ -253,12 +205,6 @@ pub unsafe fn createpolicy_range_l2_evict_normal_l2_evict_unchanged_b64(a: *cons
 ///
 /// Makes the eviction policy that `.L2::cache_hint` accesses take.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: pure; unsafe
 /// - Evidence: executes
@@ -282,12 +228,6 @@ pub unsafe fn createpolicy_range_l2_evict_normal_b64(a: *const impl Sized, prima
 /// `createpolicy.range.L2::evict_unchanged.L2::evict_first.b64 cache_policy, [a], primary_size, total_size;`
 ///
 /// Makes the eviction policy that `.L2::cache_hint` accesses take.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: pure; unsafe
@@ -313,12 +253,6 @@ pub unsafe fn createpolicy_range_l2_evict_unchanged_l2_evict_first_b64(a: *const
 ///
 /// Makes the eviction policy that `.L2::cache_hint` accesses take.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: pure; unsafe
 /// - Evidence: executes
@@ -342,12 +276,6 @@ pub unsafe fn createpolicy_range_l2_evict_unchanged_l2_evict_unchanged_b64(a: *c
 /// `createpolicy.range.L2::evict_unchanged.b64 cache_policy, [a], primary_size, total_size;`
 ///
 /// Makes the eviction policy that `.L2::cache_hint` accesses take.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: pure; unsafe
@@ -373,12 +301,6 @@ pub unsafe fn createpolicy_range_l2_evict_unchanged_b64(a: *const impl Sized, pr
 ///
 /// Makes the eviction policy that `.L2::cache_hint` accesses take.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: pure; unsafe
 /// - Evidence: executes
@@ -402,12 +324,6 @@ pub unsafe fn createpolicy_range_global_l2_evict_first_l2_evict_first_b64(a: Glo
 /// `createpolicy.range.global.L2::evict_first.L2::evict_unchanged.b64 cache_policy, [a], primary_size, total_size;`
 ///
 /// Makes the eviction policy that `.L2::cache_hint` accesses take.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: pure; unsafe
@@ -433,12 +349,6 @@ pub unsafe fn createpolicy_range_global_l2_evict_first_l2_evict_unchanged_b64(a:
 ///
 /// Makes the eviction policy that `.L2::cache_hint` accesses take.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: pure; unsafe
 /// - Evidence: executes
@@ -462,12 +372,6 @@ pub unsafe fn createpolicy_range_global_l2_evict_first_b64(a: Global<impl Sized>
 /// `createpolicy.range.global.L2::evict_last.L2::evict_first.b64 cache_policy, [a], primary_size, total_size;`
 ///
 /// Makes the eviction policy that `.L2::cache_hint` accesses take.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: pure; unsafe
@@ -493,12 +397,6 @@ pub unsafe fn createpolicy_range_global_l2_evict_last_l2_evict_first_b64(a: Glob
 ///
 /// Makes the eviction policy that `.L2::cache_hint` accesses take.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: pure; unsafe
 /// - Evidence: executes
@@ -522,12 +420,6 @@ pub unsafe fn createpolicy_range_global_l2_evict_last_l2_evict_unchanged_b64(a: 
 /// `createpolicy.range.global.L2::evict_last.b64 cache_policy, [a], primary_size, total_size;`
 ///
 /// Makes the eviction policy that `.L2::cache_hint` accesses take.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: pure; unsafe
@@ -553,12 +445,6 @@ pub unsafe fn createpolicy_range_global_l2_evict_last_b64(a: Global<impl Sized>,
 ///
 /// Makes the eviction policy that `.L2::cache_hint` accesses take.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: pure; unsafe
 /// - Evidence: executes
@@ -582,12 +468,6 @@ pub unsafe fn createpolicy_range_global_l2_evict_normal_l2_evict_first_b64(a: Gl
 /// `createpolicy.range.global.L2::evict_normal.L2::evict_unchanged.b64 cache_policy, [a], primary_size, total_size;`
 ///
 /// Makes the eviction policy that `.L2::cache_hint` accesses take.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: pure; unsafe
@@ -613,12 +493,6 @@ pub unsafe fn createpolicy_range_global_l2_evict_normal_l2_evict_unchanged_b64(a
 ///
 /// Makes the eviction policy that `.L2::cache_hint` accesses take.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: pure; unsafe
 /// - Evidence: executes
@@ -642,12 +516,6 @@ pub unsafe fn createpolicy_range_global_l2_evict_normal_b64(a: Global<impl Sized
 /// `createpolicy.range.global.L2::evict_unchanged.L2::evict_first.b64 cache_policy, [a], primary_size, total_size;`
 ///
 /// Makes the eviction policy that `.L2::cache_hint` accesses take.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: pure; unsafe
@@ -673,12 +541,6 @@ pub unsafe fn createpolicy_range_global_l2_evict_unchanged_l2_evict_first_b64(a:
 ///
 /// Makes the eviction policy that `.L2::cache_hint` accesses take.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: pure; unsafe
 /// - Evidence: executes
@@ -702,12 +564,6 @@ pub unsafe fn createpolicy_range_global_l2_evict_unchanged_l2_evict_unchanged_b6
 /// `createpolicy.range.global.L2::evict_unchanged.b64 cache_policy, [a], primary_size, total_size;`
 ///
 /// Makes the eviction policy that `.L2::cache_hint` accesses take.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: pure; unsafe
@@ -733,12 +589,6 @@ pub unsafe fn createpolicy_range_global_l2_evict_unchanged_b64(a: Global<impl Si
 ///
 /// Makes the eviction policy that `.L2::cache_hint` accesses take.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 34 to 38 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
@@ -762,12 +612,6 @@ pub unsafe fn createpolicy_range_fabric_l2_evict_first_l2_evict_first_b64(a_le: 
 /// `createpolicy.range.fabric.L2::evict_first.L2::evict_unchanged.b64 cache_policy, [aLe, aOff], primary_size, total_size;`
 ///
 /// Makes the eviction policy that `.L2::cache_hint` accesses take.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 34 to 38 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: pure; unsafe
@@ -793,12 +637,6 @@ pub unsafe fn createpolicy_range_fabric_l2_evict_first_l2_evict_unchanged_b64(a_
 ///
 /// Makes the eviction policy that `.L2::cache_hint` accesses take.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 34 to 38 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
@@ -822,12 +660,6 @@ pub unsafe fn createpolicy_range_fabric_l2_evict_first_b64(a_le: u32, a_off: u64
 /// `createpolicy.range.fabric.L2::evict_last.L2::evict_first.b64 cache_policy, [aLe, aOff], primary_size, total_size;`
 ///
 /// Makes the eviction policy that `.L2::cache_hint` accesses take.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 34 to 38 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: pure; unsafe
@@ -853,12 +685,6 @@ pub unsafe fn createpolicy_range_fabric_l2_evict_last_l2_evict_first_b64(a_le: u
 ///
 /// Makes the eviction policy that `.L2::cache_hint` accesses take.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 34 to 38 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
@@ -882,12 +708,6 @@ pub unsafe fn createpolicy_range_fabric_l2_evict_last_l2_evict_unchanged_b64(a_l
 /// `createpolicy.range.fabric.L2::evict_last.b64 cache_policy, [aLe, aOff], primary_size, total_size;`
 ///
 /// Makes the eviction policy that `.L2::cache_hint` accesses take.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 34 to 38 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: pure; unsafe
@@ -913,12 +733,6 @@ pub unsafe fn createpolicy_range_fabric_l2_evict_last_b64(a_le: u32, a_off: u64,
 ///
 /// Makes the eviction policy that `.L2::cache_hint` accesses take.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 34 to 38 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
@@ -942,12 +756,6 @@ pub unsafe fn createpolicy_range_fabric_l2_evict_normal_l2_evict_first_b64(a_le:
 /// `createpolicy.range.fabric.L2::evict_normal.L2::evict_unchanged.b64 cache_policy, [aLe, aOff], primary_size, total_size;`
 ///
 /// Makes the eviction policy that `.L2::cache_hint` accesses take.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 34 to 38 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: pure; unsafe
@@ -973,12 +781,6 @@ pub unsafe fn createpolicy_range_fabric_l2_evict_normal_l2_evict_unchanged_b64(a
 ///
 /// Makes the eviction policy that `.L2::cache_hint` accesses take.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 34 to 38 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
@@ -1002,12 +804,6 @@ pub unsafe fn createpolicy_range_fabric_l2_evict_normal_b64(a_le: u32, a_off: u6
 /// `createpolicy.range.fabric.L2::evict_unchanged.L2::evict_first.b64 cache_policy, [aLe, aOff], primary_size, total_size;`
 ///
 /// Makes the eviction policy that `.L2::cache_hint` accesses take.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 34 to 38 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: pure; unsafe
@@ -1033,12 +829,6 @@ pub unsafe fn createpolicy_range_fabric_l2_evict_unchanged_l2_evict_first_b64(a_
 ///
 /// Makes the eviction policy that `.L2::cache_hint` accesses take.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 34 to 38 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: pure; unsafe
 /// - Evidence: assembles
@@ -1062,12 +852,6 @@ pub unsafe fn createpolicy_range_fabric_l2_evict_unchanged_l2_evict_unchanged_b6
 /// `createpolicy.range.fabric.L2::evict_unchanged.b64 cache_policy, [aLe, aOff], primary_size, total_size;`
 ///
 /// Makes the eviction policy that `.L2::cache_hint` accesses take.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 34 to 38 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: pure; unsafe

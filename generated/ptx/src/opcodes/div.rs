@@ -17,12 +17,6 @@ macro_rules! manual_9_7_3_8 {
 ///
 /// Divides two integers; a zero divisor gives an unspecified value.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 21 to 24 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_10 and later from PTX 1.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -41,12 +35,6 @@ pub fn div_s16(a: i16, b: i16) -> i16 {
 /// `div.s32 d, a, b;`
 ///
 /// Divides two integers; a zero divisor gives an unspecified value.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 20 to 24 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_10 and later from PTX 1.0
 /// - Contract: pure; safe
@@ -67,12 +55,6 @@ pub fn div_s32(a: i32, b: i32) -> i32 {
 ///
 /// Divides two integers; a zero divisor gives an unspecified value.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 58 to 79 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_10 and later from PTX 1.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -91,12 +73,6 @@ pub fn div_s64(a: i64, b: i64) -> i64 {
 /// `div.u16 d, a, b;`
 ///
 /// Divides two integers; a zero divisor gives an unspecified value.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 16 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_10 and later from PTX 1.0
 /// - Contract: pure; safe
@@ -117,12 +93,6 @@ pub fn div_u16(a: u16, b: u16) -> u16 {
 ///
 /// Divides two integers; a zero divisor gives an unspecified value.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 18 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_10 and later from PTX 1.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -141,12 +111,6 @@ pub fn div_u32(a: u32, b: u32) -> u32 {
 /// `div.u64 d, a, b;`
 ///
 /// Divides two integers; a zero divisor gives an unspecified value.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 49 to 64 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_10 and later from PTX 1.0
 /// - Contract: pure; safe
@@ -243,12 +207,6 @@ pub fn div_full_ftz_f32(a: f32, b: f32) -> f32 {
 ///
 /// Divides two floats, correctly rounded or approximately.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 33 to 36 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -267,12 +225,6 @@ pub fn div_rm_f32(a: f32, b: f32) -> f32 {
 /// `div.rm.ftz.f32 d, a, b;`
 ///
 /// Divides two floats, correctly rounded or approximately.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 32 to 35 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
@@ -331,12 +283,6 @@ pub fn div_rn_ftz_f32(a: f32, b: f32) -> f32 {
 ///
 /// Divides two floats, correctly rounded or approximately.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 33 to 36 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -355,12 +301,6 @@ pub fn div_rp_f32(a: f32, b: f32) -> f32 {
 /// `div.rp.ftz.f32 d, a, b;`
 ///
 /// Divides two floats, correctly rounded or approximately.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 32 to 35 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
@@ -381,12 +321,6 @@ pub fn div_rp_ftz_f32(a: f32, b: f32) -> f32 {
 ///
 /// Divides two floats, correctly rounded or approximately.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 33 to 36 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -405,12 +339,6 @@ pub fn div_rz_f32(a: f32, b: f32) -> f32 {
 /// `div.rz.ftz.f32 d, a, b;`
 ///
 /// Divides two floats, correctly rounded or approximately.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 32 to 35 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
@@ -431,12 +359,6 @@ pub fn div_rz_ftz_f32(a: f32, b: f32) -> f32 {
 ///
 /// Divides two floats, correctly rounded or approximately.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 37 to 40 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -455,12 +377,6 @@ pub fn div_rm_f64(a: f64, b: f64) -> f64 {
 /// `div.rn.f64 d, a, b;`
 ///
 /// Divides two floats, correctly rounded or approximately.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_13 and later from PTX 1.4
 /// - Contract: pure; safe
@@ -481,12 +397,6 @@ pub fn div_rn_f64(a: f64, b: f64) -> f64 {
 ///
 /// Divides two floats, correctly rounded or approximately.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 37 to 40 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -505,12 +415,6 @@ pub fn div_rp_f64(a: f64, b: f64) -> f64 {
 /// `div.rz.f64 d, a, b;`
 ///
 /// Divides two floats, correctly rounded or approximately.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 37 to 40 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe

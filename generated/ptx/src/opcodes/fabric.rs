@@ -335,6 +335,8 @@ macro_rules! safety_22 {
 ///
 /// Starts copying bytes from a fabric endpoint into shared memory, reporting failure through an mbarrier.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -347,8 +349,9 @@ macro_rules! safety_22 {
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `dst` must be valid for writing `size` bytes, and `dst`, `srcDataOff` and `size` must be multiples of 16.
 /// - `cache_policy` must come from `createpolicy`.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_get.async.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_get_async_shared_cta_mbarrier_complete_tx_bytes_mbarrier_report_fabric_l2_cache_hint_relaxed_sys_b128(dst: Shared<impl Sized>, src_le_id: u32, src_data_off: u64, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -359,6 +362,8 @@ pub unsafe fn fabric_try_get_async_shared_cta_mbarrier_complete_tx_bytes_mbarrie
 /// `fabric.try_get.async.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.b128 [dst], [srcLeId, srcDataOff], size, [bar];`
 ///
 /// Starts copying bytes from a fabric endpoint into shared memory, reporting failure through an mbarrier.
+///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
 ///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
@@ -371,8 +376,9 @@ pub unsafe fn fabric_try_get_async_shared_cta_mbarrier_complete_tx_bytes_mbarrie
 /// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `dst` must be valid for writing `size` bytes, and `dst`, `srcDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_get.async.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.b128")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_get_async_shared_cta_mbarrier_complete_tx_bytes_mbarrier_report_fabric_relaxed_sys_b128(dst: Shared<impl Sized>, src_le_id: u32, src_data_off: u64, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -384,6 +390,8 @@ pub unsafe fn fabric_try_get_async_shared_cta_mbarrier_complete_tx_bytes_mbarrie
 ///
 /// Starts copying bytes from shared memory to a fabric endpoint, reporting failure through an mbarrier.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -392,8 +400,9 @@ pub unsafe fn fabric_try_get_async_shared_cta_mbarrier_complete_tx_bytes_mbarrie
 /// # Safety
 ///
 #[doc = safety_1!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_put_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_relaxed_sys_b128(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -405,6 +414,8 @@ pub unsafe fn fabric_try_put_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts copying bytes from shared memory to a fabric endpoint, reporting failure through an mbarrier.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -416,8 +427,9 @@ pub unsafe fn fabric_try_put_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - The endpoint must be a ready multicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_put_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_relaxed_sys_b128(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -429,6 +441,8 @@ pub unsafe fn fabric_try_put_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts copying bytes from shared memory to a fabric endpoint, reporting failure through an mbarrier.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -437,8 +451,9 @@ pub unsafe fn fabric_try_put_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_2!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.b128")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_put_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_relaxed_sys_b128(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -450,6 +465,8 @@ pub unsafe fn fabric_try_put_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts copying bytes from shared memory to a fabric endpoint, reporting failure through an mbarrier.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -461,8 +478,9 @@ pub unsafe fn fabric_try_put_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_put_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_relaxed_sys_b128(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -474,6 +492,8 @@ pub unsafe fn fabric_try_put_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts copying bytes from shared memory to a fabric endpoint, reporting failure through an mbarrier.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -482,8 +502,9 @@ pub unsafe fn fabric_try_put_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_1!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_put_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_cp_mask_relaxed_sys_b128(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, bytemask: u16, cache_policy: u64) {
     device!(unsafe {
@@ -495,6 +516,8 @@ pub unsafe fn fabric_try_put_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts copying bytes from shared memory to a fabric endpoint, reporting failure through an mbarrier.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -506,8 +529,9 @@ pub unsafe fn fabric_try_put_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - The endpoint must be a ready multicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_put_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_cp_mask_relaxed_sys_b128(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, bytemask: u16) {
     device!(unsafe {
@@ -519,6 +543,8 @@ pub unsafe fn fabric_try_put_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts copying bytes from shared memory to a fabric endpoint, reporting failure through an mbarrier.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -527,8 +553,9 @@ pub unsafe fn fabric_try_put_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_2!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.cp_mask.relaxed.sys.b128")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_put_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_cp_mask_relaxed_sys_b128(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, bytemask: u16, cache_policy: u64) {
     device!(unsafe {
@@ -540,6 +567,8 @@ pub unsafe fn fabric_try_put_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts copying bytes from shared memory to a fabric endpoint, reporting failure through an mbarrier.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -551,8 +580,9 @@ pub unsafe fn fabric_try_put_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.cp_mask.relaxed.sys.b128")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_put_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_cp_mask_relaxed_sys_b128(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, bytemask: u16) {
     device!(unsafe {
@@ -564,11 +594,7 @@ pub unsafe fn fabric_try_put_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts copying bytes from shared memory to a fabric endpoint, reporting failure through an mbarrier.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 15 instructions.
-///
-/// </div>
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
 ///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
@@ -578,8 +604,9 @@ pub unsafe fn fabric_try_put_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_3!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_put_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_relaxed_sys_b128(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -591,11 +618,7 @@ pub unsafe fn fabric_try_put_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts copying bytes from shared memory to a fabric endpoint, reporting failure through an mbarrier.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 15 instructions.
-///
-/// </div>
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
 ///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
@@ -605,8 +628,9 @@ pub unsafe fn fabric_try_put_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_4!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_put.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_put_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_relaxed_sys_b128(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -618,11 +642,7 @@ pub unsafe fn fabric_try_put_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts copying bytes from shared memory to a fabric endpoint, reporting failure through an mbarrier.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 15 instructions.
-///
-/// </div>
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
 ///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
@@ -632,8 +652,9 @@ pub unsafe fn fabric_try_put_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_5!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.b128")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_put_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_relaxed_sys_b128(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -645,11 +666,7 @@ pub unsafe fn fabric_try_put_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts copying bytes from shared memory to a fabric endpoint, reporting failure through an mbarrier.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 15 instructions.
-///
-/// </div>
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
 ///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
@@ -659,8 +676,9 @@ pub unsafe fn fabric_try_put_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_6!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.b128")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_put_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_relaxed_sys_b128(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -672,6 +690,8 @@ pub unsafe fn fabric_try_put_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -680,8 +700,9 @@ pub unsafe fn fabric_try_put_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_1!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.and.b32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_and_b32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -693,6 +714,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -701,8 +724,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_1!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.and.b64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_and_b64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -714,6 +738,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -722,8 +748,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_1!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.or.b32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_or_b32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -735,6 +762,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -743,8 +772,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_1!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.or.b64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_or_b64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -756,6 +786,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -764,8 +796,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_1!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.and.b32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_relaxed_sys_and_b32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -777,6 +810,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -785,8 +820,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_1!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.and.b64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_relaxed_sys_and_b64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -798,6 +834,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -806,8 +844,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_1!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.or.b32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_relaxed_sys_or_b32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -819,6 +858,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -827,8 +868,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_1!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.or.b64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_relaxed_sys_or_b64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -840,6 +882,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -848,8 +892,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_1!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.xor.b32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_relaxed_sys_xor_b32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -861,6 +906,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -869,8 +916,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_1!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.xor.b64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_relaxed_sys_xor_b64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -882,6 +930,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -890,8 +940,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_1!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.xor.b32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_xor_b32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -903,6 +954,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -911,8 +964,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_1!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.xor.b64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_xor_b64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -924,6 +978,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -935,8 +991,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - The endpoint must be a ready multicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.and.b32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_and_b32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -948,6 +1005,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -959,8 +1018,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - The endpoint must be a ready multicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.and.b64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_and_b64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -972,6 +1032,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -983,8 +1045,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - The endpoint must be a ready multicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.or.b32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_or_b32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -996,6 +1059,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -1007,8 +1072,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - The endpoint must be a ready multicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.or.b64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_or_b64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -1020,6 +1086,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -1031,8 +1099,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - The endpoint must be a ready multicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.and.b32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_relaxed_sys_and_b32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -1044,6 +1113,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -1055,8 +1126,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - The endpoint must be a ready multicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.and.b64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_relaxed_sys_and_b64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -1068,6 +1140,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -1079,8 +1153,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - The endpoint must be a ready multicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.or.b32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_relaxed_sys_or_b32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -1092,6 +1167,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -1103,8 +1180,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - The endpoint must be a ready multicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.or.b64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_relaxed_sys_or_b64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -1116,6 +1194,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -1127,8 +1207,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - The endpoint must be a ready multicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.xor.b32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_relaxed_sys_xor_b32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -1140,6 +1221,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -1151,8 +1234,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - The endpoint must be a ready multicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.xor.b64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_relaxed_sys_xor_b64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -1164,6 +1248,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -1175,8 +1261,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - The endpoint must be a ready multicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.xor.b32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_xor_b32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -1188,6 +1275,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -1199,8 +1288,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - The endpoint must be a ready multicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.xor.b64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_xor_b64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -1212,6 +1302,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -1220,8 +1312,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_2!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.and.b32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_and_b32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -1233,6 +1326,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -1241,8 +1336,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_2!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.and.b64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_and_b64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -1254,6 +1350,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -1262,8 +1360,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_2!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.or.b32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_or_b32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -1275,6 +1374,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -1283,8 +1384,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_2!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.or.b64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_or_b64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -1296,6 +1398,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -1304,8 +1408,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_2!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.and.b32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_relaxed_sys_and_b32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -1317,6 +1422,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -1325,8 +1432,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_2!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.and.b64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_relaxed_sys_and_b64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -1338,6 +1446,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -1346,8 +1456,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_2!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.or.b32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_relaxed_sys_or_b32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -1359,6 +1470,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -1367,8 +1480,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_2!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.or.b64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_relaxed_sys_or_b64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -1380,6 +1494,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -1388,8 +1504,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_2!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.xor.b32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_relaxed_sys_xor_b32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -1401,6 +1518,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -1409,8 +1528,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_2!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.xor.b64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_relaxed_sys_xor_b64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -1422,6 +1542,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -1430,8 +1552,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_2!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.xor.b32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_xor_b32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -1443,6 +1566,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -1451,8 +1576,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_2!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.xor.b64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_xor_b64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -1464,11 +1590,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 14 instructions.
-///
-/// </div>
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
 ///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
@@ -1481,8 +1603,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.and.b32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_and_b32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -1494,11 +1617,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 14 instructions.
-///
-/// </div>
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
 ///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
@@ -1511,8 +1630,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.and.b64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_and_b64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -1524,11 +1644,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 14 instructions.
-///
-/// </div>
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
 ///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
@@ -1541,8 +1657,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.or.b32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_or_b32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -1554,11 +1671,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 14 instructions.
-///
-/// </div>
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
 ///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
@@ -1571,8 +1684,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.or.b64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_or_b64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -1584,6 +1698,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -1595,8 +1711,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.and.b32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_relaxed_sys_and_b32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -1608,6 +1725,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -1619,8 +1738,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.and.b64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_relaxed_sys_and_b64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -1632,6 +1752,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -1643,8 +1765,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.or.b32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_relaxed_sys_or_b32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -1656,6 +1779,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -1667,8 +1792,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.or.b64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_relaxed_sys_or_b64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -1680,6 +1806,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -1691,8 +1819,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.xor.b32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_relaxed_sys_xor_b32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -1704,6 +1833,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -1715,8 +1846,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.xor.b64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_relaxed_sys_xor_b64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -1728,11 +1860,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 14 instructions.
-///
-/// </div>
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
 ///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
@@ -1745,8 +1873,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.xor.b32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_xor_b32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -1758,11 +1887,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 14 instructions.
-///
-/// </div>
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
 ///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
@@ -1775,8 +1900,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.xor.b64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_xor_b64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -1788,6 +1914,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -1796,8 +1924,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_1!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.max.bf16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_max_bf16(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -1809,6 +1938,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -1817,8 +1948,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_1!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.max.f16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_max_f16(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -1830,6 +1962,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -1838,8 +1972,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_1!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.max.s32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_max_s32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -1851,6 +1986,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -1859,8 +1996,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_1!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.max.s64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_max_s64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -1872,6 +2010,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -1880,8 +2020,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_1!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.max.u32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_max_u32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -1893,6 +2034,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -1901,8 +2044,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_1!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.max.u64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_max_u64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -1914,6 +2058,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -1922,8 +2068,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_1!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.min.bf16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_min_bf16(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -1935,6 +2082,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -1943,8 +2092,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_1!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.min.f16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_min_f16(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -1956,6 +2106,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -1964,8 +2116,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_1!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.min.s32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_min_s32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -1977,6 +2130,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -1985,8 +2140,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_1!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.min.s64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_min_s64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -1998,6 +2154,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -2006,8 +2164,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_1!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.min.u32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_min_u32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -2019,6 +2178,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -2027,8 +2188,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_1!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.min.u64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_min_u64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -2040,6 +2202,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -2048,8 +2212,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_1!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.bf16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_relaxed_sys_max_bf16(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -2061,6 +2226,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -2069,8 +2236,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_1!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.f16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_relaxed_sys_max_f16(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -2082,6 +2250,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -2090,8 +2260,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_1!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.s32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_relaxed_sys_max_s32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -2103,6 +2274,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -2111,8 +2284,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_1!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.s64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_relaxed_sys_max_s64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -2124,6 +2298,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -2132,8 +2308,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_1!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.u32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_relaxed_sys_max_u32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -2145,6 +2322,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -2153,8 +2332,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_1!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.u64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_relaxed_sys_max_u64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -2166,6 +2346,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -2174,8 +2356,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_1!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.min.bf16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_relaxed_sys_min_bf16(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -2187,6 +2370,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -2195,8 +2380,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_1!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.min.f16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_relaxed_sys_min_f16(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -2208,6 +2394,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -2216,8 +2404,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_1!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.min.s32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_relaxed_sys_min_s32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -2229,6 +2418,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -2237,8 +2428,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_1!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.min.s64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_relaxed_sys_min_s64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -2250,6 +2442,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -2258,8 +2452,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_1!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.min.u32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_relaxed_sys_min_u32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -2271,6 +2466,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -2279,8 +2476,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_1!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.min.u64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_relaxed_sys_min_u64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -2292,6 +2490,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -2303,8 +2503,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - The endpoint must be a ready multicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.max.bf16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_max_bf16(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -2316,6 +2517,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -2327,8 +2530,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - The endpoint must be a ready multicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.max.f16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_max_f16(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -2340,6 +2544,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -2351,8 +2557,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - The endpoint must be a ready multicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.max.s32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_max_s32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -2364,6 +2571,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -2375,8 +2584,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - The endpoint must be a ready multicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.max.s64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_max_s64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -2388,6 +2598,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -2399,8 +2611,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - The endpoint must be a ready multicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.max.u32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_max_u32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -2412,6 +2625,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -2423,8 +2638,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - The endpoint must be a ready multicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.max.u64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_max_u64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -2436,6 +2652,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -2447,8 +2665,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - The endpoint must be a ready multicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.min.bf16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_min_bf16(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -2460,6 +2679,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -2471,8 +2692,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - The endpoint must be a ready multicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.min.f16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_min_f16(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -2484,6 +2706,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -2495,8 +2719,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - The endpoint must be a ready multicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.min.s32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_min_s32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -2508,6 +2733,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -2519,8 +2746,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - The endpoint must be a ready multicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.min.s64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_min_s64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -2532,6 +2760,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -2543,8 +2773,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - The endpoint must be a ready multicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.min.u32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_min_u32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -2556,6 +2787,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -2567,8 +2800,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - The endpoint must be a ready multicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.min.u64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_min_u64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -2580,6 +2814,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -2591,8 +2827,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - The endpoint must be a ready multicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.bf16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_relaxed_sys_max_bf16(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -2604,6 +2841,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -2615,8 +2854,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - The endpoint must be a ready multicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.f16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_relaxed_sys_max_f16(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -2628,6 +2868,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -2639,8 +2881,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - The endpoint must be a ready multicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.s32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_relaxed_sys_max_s32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -2652,6 +2895,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -2663,8 +2908,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - The endpoint must be a ready multicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.s64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_relaxed_sys_max_s64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -2676,6 +2922,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -2687,8 +2935,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - The endpoint must be a ready multicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.u32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_relaxed_sys_max_u32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -2700,6 +2949,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -2711,8 +2962,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - The endpoint must be a ready multicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.u64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_relaxed_sys_max_u64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -2724,6 +2976,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -2735,8 +2989,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - The endpoint must be a ready multicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.min.bf16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_relaxed_sys_min_bf16(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -2748,6 +3003,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -2759,8 +3016,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - The endpoint must be a ready multicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.min.f16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_relaxed_sys_min_f16(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -2772,6 +3030,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -2783,8 +3043,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - The endpoint must be a ready multicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.min.s32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_relaxed_sys_min_s32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -2796,6 +3057,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -2807,8 +3070,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - The endpoint must be a ready multicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.min.s64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_relaxed_sys_min_s64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -2820,6 +3084,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -2831,8 +3097,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - The endpoint must be a ready multicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.min.u32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_relaxed_sys_min_u32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -2844,6 +3111,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -2855,8 +3124,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - The endpoint must be a ready multicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.min.u64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_relaxed_sys_min_u64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -2868,6 +3138,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -2876,8 +3148,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_2!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.max.bf16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_max_bf16(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -2889,6 +3162,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -2897,8 +3172,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_2!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.max.f16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_max_f16(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -2910,6 +3186,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -2918,8 +3196,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_2!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.max.s32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_max_s32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -2931,6 +3210,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -2939,8 +3220,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_2!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.max.s64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_max_s64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -2952,6 +3234,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -2960,8 +3244,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_2!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.max.u32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_max_u32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -2973,6 +3258,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -2981,8 +3268,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_2!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.max.u64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_max_u64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -2994,6 +3282,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -3002,8 +3292,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_2!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.min.bf16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_min_bf16(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -3015,6 +3306,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -3023,8 +3316,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_2!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.min.f16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_min_f16(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -3036,6 +3330,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -3044,8 +3340,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_2!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.min.s32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_min_s32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -3057,6 +3354,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -3065,8 +3364,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_2!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.min.s64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_min_s64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -3078,6 +3378,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -3086,8 +3388,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_2!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.min.u32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_min_u32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -3099,6 +3402,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -3107,8 +3412,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_2!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.min.u64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_min_u64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -3120,6 +3426,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -3128,8 +3436,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_2!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.bf16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_relaxed_sys_max_bf16(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -3141,6 +3450,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -3149,8 +3460,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_2!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.f16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_relaxed_sys_max_f16(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -3162,6 +3474,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -3170,8 +3484,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_2!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.s32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_relaxed_sys_max_s32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -3183,6 +3498,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -3191,8 +3508,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_2!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.s64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_relaxed_sys_max_s64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -3204,6 +3522,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -3212,8 +3532,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_2!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.u32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_relaxed_sys_max_u32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -3225,6 +3546,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -3233,8 +3556,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_2!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.u64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_relaxed_sys_max_u64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -3246,6 +3570,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -3254,8 +3580,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_2!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.min.bf16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_relaxed_sys_min_bf16(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -3267,6 +3594,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -3275,8 +3604,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_2!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.min.f16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_relaxed_sys_min_f16(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -3288,6 +3618,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -3296,8 +3628,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_2!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.min.s32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_relaxed_sys_min_s32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -3309,6 +3642,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -3317,8 +3652,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_2!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.min.s64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_relaxed_sys_min_s64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -3330,6 +3666,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -3338,8 +3676,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_2!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.min.u32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_relaxed_sys_min_u32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -3351,6 +3690,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -3359,8 +3700,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_2!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.min.u64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_relaxed_sys_min_u64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -3372,11 +3714,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 14 instructions.
-///
-/// </div>
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
 ///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
@@ -3389,8 +3727,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.max.bf16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_max_bf16(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -3402,11 +3741,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 14 instructions.
-///
-/// </div>
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
 ///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
@@ -3419,8 +3754,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.max.f16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_max_f16(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -3432,11 +3768,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 14 instructions.
-///
-/// </div>
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
 ///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
@@ -3449,8 +3781,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.max.s32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_max_s32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -3462,11 +3795,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 14 instructions.
-///
-/// </div>
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
 ///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
@@ -3479,8 +3808,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.max.s64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_max_s64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -3492,11 +3822,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 14 instructions.
-///
-/// </div>
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
 ///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
@@ -3509,8 +3835,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.max.u32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_max_u32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -3522,11 +3849,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 14 instructions.
-///
-/// </div>
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
 ///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
@@ -3539,8 +3862,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.max.u64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_max_u64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -3552,11 +3876,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 14 instructions.
-///
-/// </div>
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
 ///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
@@ -3569,8 +3889,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.min.bf16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_min_bf16(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -3582,11 +3903,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 14 instructions.
-///
-/// </div>
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
 ///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
@@ -3599,8 +3916,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.min.f16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_min_f16(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -3612,11 +3930,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 14 instructions.
-///
-/// </div>
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
 ///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
@@ -3629,8 +3943,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.min.s32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_min_s32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -3642,11 +3957,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 14 instructions.
-///
-/// </div>
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
 ///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
@@ -3659,8 +3970,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.min.s64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_min_s64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -3672,11 +3984,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 14 instructions.
-///
-/// </div>
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
 ///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
@@ -3689,8 +3997,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.min.u32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_min_u32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -3702,11 +4011,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 14 instructions.
-///
-/// </div>
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
 ///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
@@ -3719,8 +4024,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.min.u64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_min_u64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -3732,6 +4038,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -3743,8 +4051,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.bf16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_relaxed_sys_max_bf16(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -3756,6 +4065,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -3767,8 +4078,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.f16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_relaxed_sys_max_f16(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -3780,6 +4092,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -3791,8 +4105,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.s32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_relaxed_sys_max_s32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -3804,6 +4119,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -3815,8 +4132,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.s64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_relaxed_sys_max_s64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -3828,6 +4146,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -3839,8 +4159,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.u32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_relaxed_sys_max_u32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -3852,6 +4173,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -3863,8 +4186,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.u64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_relaxed_sys_max_u64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -3876,6 +4200,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -3887,8 +4213,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.min.bf16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_relaxed_sys_min_bf16(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -3900,6 +4227,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -3911,8 +4240,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.min.f16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_relaxed_sys_min_f16(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -3924,6 +4254,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -3935,8 +4267,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.min.s32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_relaxed_sys_min_s32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -3948,6 +4281,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -3959,8 +4294,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.min.s64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_relaxed_sys_min_s64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -3972,6 +4308,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -3983,8 +4321,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.min.u32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_relaxed_sys_min_u32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -3996,6 +4335,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -4007,8 +4348,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.min.u64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_relaxed_sys_min_u64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -4020,6 +4362,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -4028,8 +4372,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_1!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.add.bf16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_add_bf16(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -4041,6 +4386,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -4049,8 +4396,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_1!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.add.f16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_add_f16(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -4062,6 +4410,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -4070,8 +4420,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_1!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.add.f32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_add_f32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -4083,6 +4434,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -4091,8 +4444,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_1!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.add.f64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_add_f64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -4104,6 +4458,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -4112,8 +4468,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_1!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.add.u32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_add_u32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -4125,6 +4482,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -4133,8 +4492,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_1!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.add.u64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_add_u64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -4146,6 +4506,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -4154,8 +4516,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_1!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.bf16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_relaxed_sys_add_bf16(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -4167,6 +4530,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -4175,8 +4540,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_1!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_relaxed_sys_add_f16(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -4188,6 +4554,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -4196,8 +4564,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_1!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_relaxed_sys_add_f32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -4209,6 +4578,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -4217,8 +4588,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_1!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_relaxed_sys_add_f64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -4230,6 +4602,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -4238,8 +4612,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_1!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.u32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_relaxed_sys_add_u32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -4251,6 +4626,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -4259,8 +4636,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_1!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.u64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_relaxed_sys_add_u64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -4272,6 +4650,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -4283,8 +4663,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - The endpoint must be a ready multicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.add.bf16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_add_bf16(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -4296,6 +4677,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -4307,8 +4690,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - The endpoint must be a ready multicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.add.f16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_add_f16(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -4320,6 +4704,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -4331,8 +4717,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - The endpoint must be a ready multicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.add.f32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_add_f32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -4344,6 +4731,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -4355,8 +4744,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - The endpoint must be a ready multicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.add.f64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_add_f64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -4368,6 +4758,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -4379,8 +4771,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - The endpoint must be a ready multicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.add.u32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_add_u32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -4392,6 +4785,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -4403,8 +4798,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - The endpoint must be a ready multicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.add.u64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_add_u64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -4416,6 +4812,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -4427,8 +4825,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - The endpoint must be a ready multicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.bf16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_relaxed_sys_add_bf16(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -4440,6 +4839,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -4451,8 +4852,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - The endpoint must be a ready multicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_relaxed_sys_add_f16(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -4464,6 +4866,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -4475,8 +4879,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - The endpoint must be a ready multicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_relaxed_sys_add_f32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -4488,6 +4893,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -4499,8 +4906,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - The endpoint must be a ready multicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_relaxed_sys_add_f64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -4512,6 +4920,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -4523,8 +4933,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - The endpoint must be a ready multicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.u32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_relaxed_sys_add_u32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -4536,6 +4947,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -4547,8 +4960,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - The endpoint must be a ready multicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.u64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_relaxed_sys_add_u64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -4560,6 +4974,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -4568,8 +4984,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_2!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.add.bf16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_add_bf16(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -4581,6 +4998,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -4589,8 +5008,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_2!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.add.f16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_add_f16(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -4602,6 +5022,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -4610,8 +5032,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_2!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.add.f32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_add_f32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -4623,6 +5046,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -4631,8 +5056,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_2!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.add.f64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_add_f64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -4644,6 +5070,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -4652,8 +5080,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_2!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.add.u32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_add_u32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -4665,6 +5094,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -4673,8 +5104,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_2!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.add.u64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_add_u64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -4686,6 +5118,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -4694,8 +5128,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_2!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.bf16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_relaxed_sys_add_bf16(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -4707,6 +5142,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -4715,8 +5152,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_2!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_relaxed_sys_add_f16(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -4728,6 +5166,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -4736,8 +5176,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_2!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_relaxed_sys_add_f32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -4749,6 +5190,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -4757,8 +5200,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_2!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_relaxed_sys_add_f64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -4770,6 +5214,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -4778,8 +5224,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_2!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.u32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_relaxed_sys_add_u32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -4791,6 +5238,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -4799,8 +5248,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_2!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.u64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_l2_cache_hint_relaxed_sys_add_u64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -4812,11 +5262,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 14 instructions.
-///
-/// </div>
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
 ///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
@@ -4829,8 +5275,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.add.bf16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_add_bf16(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -4842,11 +5289,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 14 instructions.
-///
-/// </div>
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
 ///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
@@ -4859,8 +5302,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.add.f16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_add_f16(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -4872,11 +5316,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 14 instructions.
-///
-/// </div>
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
 ///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
@@ -4889,8 +5329,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.add.f32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_add_f32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -4902,11 +5343,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 14 instructions.
-///
-/// </div>
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
 ///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
@@ -4919,8 +5356,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.add.f64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_add_f64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -4932,11 +5370,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 14 instructions.
-///
-/// </div>
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
 ///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
@@ -4949,8 +5383,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.add.u32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_add_u32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -4962,11 +5397,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 14 instructions.
-///
-/// </div>
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
 ///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
@@ -4979,8 +5410,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.add.u64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_add_u64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -4992,6 +5424,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -5003,8 +5437,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.bf16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_relaxed_sys_add_bf16(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -5016,6 +5451,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -5027,8 +5464,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_relaxed_sys_add_f16(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -5040,6 +5478,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -5051,8 +5491,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_relaxed_sys_add_f32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -5064,6 +5505,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -5075,8 +5518,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_relaxed_sys_add_f64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -5088,6 +5532,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -5099,8 +5545,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.u32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_relaxed_sys_add_u32(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -5112,6 +5559,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -5123,8 +5572,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - The endpoint must be a ready unicast endpoint that supports the operation, and hold the whole range.
 /// - `bar` must point to an mbarrier initialized with `.layout::v1`.
 /// - `src` must be valid for reading `size` bytes, and `src`, `dstDataOff` and `size` must be multiples of 16.
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.u64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_relaxed_sys_add_u64(dst_le_id: u32, dst_data_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -5136,6 +5586,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -5144,8 +5596,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_3!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.and.b32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_and_b32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -5157,6 +5610,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -5165,8 +5620,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_3!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.and.b64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_and_b64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -5178,6 +5634,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -5186,8 +5644,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_3!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.or.b32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_or_b32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -5199,6 +5658,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -5207,8 +5668,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_3!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.or.b64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_or_b64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -5220,6 +5682,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -5228,8 +5692,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_3!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.and.b32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_relaxed_sys_and_b32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -5241,6 +5706,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -5249,8 +5716,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_3!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.and.b64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_relaxed_sys_and_b64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -5262,6 +5730,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -5270,8 +5740,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_3!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.or.b32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_relaxed_sys_or_b32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -5283,6 +5754,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -5291,8 +5764,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_3!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.or.b64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_relaxed_sys_or_b64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -5304,6 +5778,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -5312,8 +5788,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_3!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.xor.b32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_relaxed_sys_xor_b32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -5325,6 +5802,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -5333,8 +5812,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_3!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.xor.b64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_relaxed_sys_xor_b64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -5346,6 +5826,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -5354,8 +5836,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_3!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.xor.b32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_xor_b32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -5367,6 +5850,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -5375,8 +5860,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_3!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.xor.b64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_xor_b64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -5388,6 +5874,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -5396,8 +5884,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_4!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.and.b32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_and_b32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -5409,6 +5898,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -5417,8 +5908,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_4!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.and.b64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_and_b64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -5430,6 +5922,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -5438,8 +5932,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_4!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.or.b32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_or_b32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -5451,6 +5946,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -5459,8 +5956,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_4!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.or.b64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_or_b64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -5472,6 +5970,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -5480,8 +5980,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_4!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.and.b32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_relaxed_sys_and_b32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -5493,6 +5994,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -5501,8 +6004,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_4!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.and.b64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_relaxed_sys_and_b64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -5514,6 +6018,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -5522,8 +6028,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_4!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.or.b32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_relaxed_sys_or_b32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -5535,6 +6042,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -5543,8 +6052,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_4!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.or.b64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_relaxed_sys_or_b64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -5556,6 +6066,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -5564,8 +6076,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_4!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.xor.b32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_relaxed_sys_xor_b32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -5577,6 +6090,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -5585,8 +6100,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_4!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.xor.b64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_relaxed_sys_xor_b64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -5598,6 +6114,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -5606,8 +6124,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_4!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.xor.b32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_xor_b32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -5619,6 +6138,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -5627,8 +6148,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_4!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.xor.b64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_xor_b64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -5640,6 +6162,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -5648,8 +6172,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_5!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.and.b32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_and_b32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -5661,6 +6186,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -5669,8 +6196,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_5!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.and.b64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_and_b64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -5682,6 +6210,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -5690,8 +6220,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_5!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.or.b32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_or_b32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -5703,6 +6234,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -5711,8 +6244,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_5!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.or.b64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_or_b64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -5724,6 +6258,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -5732,8 +6268,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_5!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.and.b32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_relaxed_sys_and_b32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -5745,6 +6282,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -5753,8 +6292,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_5!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.and.b64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_relaxed_sys_and_b64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -5766,6 +6306,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -5774,8 +6316,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_5!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.or.b32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_relaxed_sys_or_b32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -5787,6 +6330,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -5795,8 +6340,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_5!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.or.b64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_relaxed_sys_or_b64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -5808,6 +6354,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -5816,8 +6364,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_5!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.xor.b32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_relaxed_sys_xor_b32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -5829,6 +6378,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -5837,8 +6388,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_5!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.xor.b64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_relaxed_sys_xor_b64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -5850,6 +6402,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -5858,8 +6412,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_5!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.xor.b32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_xor_b32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -5871,6 +6426,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -5879,8 +6436,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_5!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.xor.b64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_xor_b64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -5892,6 +6450,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -5900,8 +6460,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_6!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.and.b32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_and_b32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -5913,6 +6474,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -5921,8 +6484,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_6!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.and.b64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_and_b64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -5934,6 +6498,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -5942,8 +6508,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_6!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.or.b32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_or_b32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -5955,6 +6522,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -5963,8 +6532,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_6!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.or.b64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_or_b64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -5976,6 +6546,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -5984,8 +6556,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_6!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.and.b32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_relaxed_sys_and_b32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -5997,6 +6570,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -6005,8 +6580,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_6!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.and.b64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_relaxed_sys_and_b64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -6018,6 +6594,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -6026,8 +6604,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_6!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.or.b32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_relaxed_sys_or_b32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -6039,6 +6618,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -6047,8 +6628,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_6!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.or.b64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_relaxed_sys_or_b64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -6060,6 +6642,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -6068,8 +6652,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_6!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.xor.b32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_relaxed_sys_xor_b32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -6081,6 +6666,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -6089,8 +6676,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_6!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.xor.b64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_relaxed_sys_xor_b64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -6102,6 +6690,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -6110,8 +6700,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_6!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.xor.b32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_xor_b32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -6123,6 +6714,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -6131,8 +6724,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_6!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.xor.b64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_xor_b64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -6144,6 +6738,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -6152,8 +6748,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_3!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.max.bf16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_max_bf16(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -6165,6 +6762,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -6173,8 +6772,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_3!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.max.f16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_max_f16(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -6186,6 +6786,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -6194,8 +6796,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_3!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.max.s32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_max_s32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -6207,6 +6810,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -6215,8 +6820,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_3!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.max.s64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_max_s64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -6228,6 +6834,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -6236,8 +6844,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_3!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.max.u32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_max_u32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -6249,6 +6858,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -6257,8 +6868,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_3!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.max.u64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_max_u64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -6270,6 +6882,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -6278,8 +6892,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_3!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.min.bf16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_min_bf16(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -6291,6 +6906,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -6299,8 +6916,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_3!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.min.f16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_min_f16(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -6312,6 +6930,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -6320,8 +6940,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_3!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.min.s32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_min_s32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -6333,6 +6954,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -6341,8 +6964,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_3!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.min.s64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_min_s64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -6354,6 +6978,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -6362,8 +6988,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_3!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.min.u32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_min_u32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -6375,6 +7002,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -6383,8 +7012,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_3!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.min.u64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_min_u64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -6396,6 +7026,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -6404,8 +7036,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_3!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.max.bf16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_relaxed_sys_max_bf16(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -6417,6 +7050,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -6425,8 +7060,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_3!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.max.f16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_relaxed_sys_max_f16(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -6438,6 +7074,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -6446,8 +7084,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_3!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.max.s32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_relaxed_sys_max_s32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -6459,6 +7098,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -6467,8 +7108,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_3!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.max.s64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_relaxed_sys_max_s64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -6480,6 +7122,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -6488,8 +7132,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_3!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.max.u32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_relaxed_sys_max_u32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -6501,6 +7146,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -6509,8 +7156,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_3!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.max.u64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_relaxed_sys_max_u64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -6522,6 +7170,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -6530,8 +7180,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_3!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.min.bf16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_relaxed_sys_min_bf16(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -6543,6 +7194,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -6551,8 +7204,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_3!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.min.f16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_relaxed_sys_min_f16(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -6564,6 +7218,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -6572,8 +7228,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_3!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.min.s32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_relaxed_sys_min_s32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -6585,6 +7242,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -6593,8 +7252,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_3!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.min.s64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_relaxed_sys_min_s64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -6606,6 +7266,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -6614,8 +7276,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_3!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.min.u32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_relaxed_sys_min_u32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -6627,6 +7290,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -6635,8 +7300,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_3!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.min.u64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_relaxed_sys_min_u64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -6648,6 +7314,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -6656,8 +7324,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_4!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.max.bf16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_max_bf16(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -6669,6 +7338,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -6677,8 +7348,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_4!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.max.f16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_max_f16(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -6690,6 +7362,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -6698,8 +7372,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_4!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.max.s32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_max_s32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -6711,6 +7386,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -6719,8 +7396,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_4!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.max.s64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_max_s64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -6732,6 +7410,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -6740,8 +7420,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_4!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.max.u32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_max_u32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -6753,6 +7434,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -6761,8 +7444,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_4!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.max.u64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_max_u64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -6774,6 +7458,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -6782,8 +7468,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_4!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.min.bf16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_min_bf16(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -6795,6 +7482,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -6803,8 +7492,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_4!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.min.f16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_min_f16(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -6816,6 +7506,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -6824,8 +7516,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_4!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.min.s32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_min_s32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -6837,6 +7530,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -6845,8 +7540,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_4!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.min.s64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_min_s64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -6858,6 +7554,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -6866,8 +7564,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_4!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.min.u32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_min_u32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -6879,6 +7578,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -6887,8 +7588,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_4!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.min.u64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_min_u64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -6900,6 +7602,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -6908,8 +7612,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_4!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.max.bf16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_relaxed_sys_max_bf16(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -6921,6 +7626,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -6929,8 +7636,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_4!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.max.f16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_relaxed_sys_max_f16(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -6942,6 +7650,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -6950,8 +7660,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_4!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.max.s32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_relaxed_sys_max_s32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -6963,6 +7674,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -6971,8 +7684,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_4!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.max.s64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_relaxed_sys_max_s64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -6984,6 +7698,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -6992,8 +7708,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_4!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.max.u32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_relaxed_sys_max_u32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -7005,6 +7722,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -7013,8 +7732,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_4!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.max.u64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_relaxed_sys_max_u64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -7026,6 +7746,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -7034,8 +7756,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_4!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.min.bf16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_relaxed_sys_min_bf16(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -7047,6 +7770,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -7055,8 +7780,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_4!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.min.f16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_relaxed_sys_min_f16(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -7068,6 +7794,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -7076,8 +7804,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_4!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.min.s32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_relaxed_sys_min_s32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -7089,6 +7818,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -7097,8 +7828,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_4!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.min.s64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_relaxed_sys_min_s64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -7110,6 +7842,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -7118,8 +7852,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_4!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.min.u32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_relaxed_sys_min_u32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -7131,6 +7866,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -7139,8 +7876,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_4!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.min.u64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_relaxed_sys_min_u64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -7152,6 +7890,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -7160,8 +7900,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_5!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.max.bf16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_max_bf16(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -7173,6 +7914,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -7181,8 +7924,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_5!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.max.f16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_max_f16(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -7194,6 +7938,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -7202,8 +7948,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_5!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.max.s32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_max_s32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -7215,6 +7962,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -7223,8 +7972,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_5!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.max.s64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_max_s64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -7236,6 +7986,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -7244,8 +7996,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_5!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.max.u32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_max_u32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -7257,6 +8010,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -7265,8 +8020,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_5!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.max.u64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_max_u64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -7278,6 +8034,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -7286,8 +8044,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_5!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.min.bf16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_min_bf16(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -7299,6 +8058,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -7307,8 +8068,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_5!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.min.f16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_min_f16(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -7320,6 +8082,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -7328,8 +8092,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_5!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.min.s32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_min_s32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -7341,6 +8106,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -7349,8 +8116,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_5!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.min.s64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_min_s64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -7362,6 +8130,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -7370,8 +8140,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_5!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.min.u32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_min_u32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -7383,6 +8154,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -7391,8 +8164,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_5!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.min.u64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_min_u64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -7404,6 +8178,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -7412,8 +8188,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_5!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.max.bf16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_relaxed_sys_max_bf16(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -7425,6 +8202,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -7433,8 +8212,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_5!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.max.f16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_relaxed_sys_max_f16(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -7446,6 +8226,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -7454,8 +8236,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_5!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.max.s32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_relaxed_sys_max_s32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -7467,6 +8250,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -7475,8 +8260,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_5!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.max.s64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_relaxed_sys_max_s64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -7488,6 +8274,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -7496,8 +8284,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_5!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.max.u32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_relaxed_sys_max_u32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -7509,6 +8298,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -7517,8 +8308,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_5!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.max.u64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_relaxed_sys_max_u64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -7530,6 +8322,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -7538,8 +8332,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_5!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.min.bf16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_relaxed_sys_min_bf16(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -7551,6 +8346,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -7559,8 +8356,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_5!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.min.f16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_relaxed_sys_min_f16(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -7572,6 +8370,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -7580,8 +8380,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_5!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.min.s32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_relaxed_sys_min_s32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -7593,6 +8394,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -7601,8 +8404,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_5!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.min.s64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_relaxed_sys_min_s64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -7614,6 +8418,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -7622,8 +8428,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_5!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.min.u32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_relaxed_sys_min_u32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -7635,6 +8442,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -7643,8 +8452,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_5!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.min.u64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_relaxed_sys_min_u64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -7656,6 +8466,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -7664,8 +8476,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_6!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.max.bf16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_max_bf16(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -7677,6 +8490,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -7685,8 +8500,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_6!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.max.f16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_max_f16(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -7698,6 +8514,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -7706,8 +8524,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_6!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.max.s32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_max_s32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -7719,6 +8538,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -7727,8 +8548,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_6!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.max.s64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_max_s64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -7740,6 +8562,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -7748,8 +8572,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_6!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.max.u32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_max_u32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -7761,6 +8586,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -7769,8 +8596,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_6!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.max.u64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_max_u64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -7782,6 +8610,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -7790,8 +8620,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_6!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.min.bf16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_min_bf16(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -7803,6 +8634,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -7811,8 +8644,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_6!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.min.f16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_min_f16(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -7824,6 +8658,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -7832,8 +8668,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_6!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.min.s32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_min_s32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -7845,6 +8682,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -7853,8 +8692,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_6!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.min.s64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_min_s64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -7866,6 +8706,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -7874,8 +8716,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_6!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.min.u32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_min_u32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -7887,6 +8730,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -7895,8 +8740,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_6!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.min.u64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_min_u64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -7908,6 +8754,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -7916,8 +8764,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_6!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.max.bf16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_relaxed_sys_max_bf16(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -7929,6 +8778,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -7937,8 +8788,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_6!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.max.f16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_relaxed_sys_max_f16(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -7950,6 +8802,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -7958,8 +8812,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_6!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.max.s32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_relaxed_sys_max_s32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -7971,6 +8826,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -7979,8 +8836,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_6!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.max.s64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_relaxed_sys_max_s64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -7992,6 +8850,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -8000,8 +8860,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_6!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.max.u32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_relaxed_sys_max_u32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -8013,6 +8874,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -8021,8 +8884,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_6!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.max.u64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_relaxed_sys_max_u64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -8034,6 +8898,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -8042,8 +8908,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_6!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.min.bf16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_relaxed_sys_min_bf16(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -8055,6 +8922,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -8063,8 +8932,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_6!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.min.f16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_relaxed_sys_min_f16(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -8076,6 +8946,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -8084,8 +8956,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_6!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.min.s32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_relaxed_sys_min_s32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -8097,6 +8970,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -8105,8 +8980,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_6!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.min.s64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_relaxed_sys_min_s64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -8118,6 +8994,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -8126,8 +9004,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_6!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.min.u32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_relaxed_sys_min_u32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -8139,6 +9018,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -8147,8 +9028,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_6!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.min.u64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_relaxed_sys_min_u64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -8160,6 +9042,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -8168,8 +9052,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_3!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.add.bf16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_add_bf16(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -8181,6 +9066,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -8189,8 +9076,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_3!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.add.f16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_add_f16(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -8202,6 +9090,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -8210,8 +9100,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_3!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.add.f32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_add_f32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -8223,6 +9114,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -8231,8 +9124,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_3!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.add.f64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_add_f64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -8244,6 +9138,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -8252,8 +9148,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_3!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.add.u32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_add_u32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -8265,6 +9162,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -8273,8 +9172,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_3!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.add.u64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_add_u64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -8286,6 +9186,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -8294,8 +9196,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_3!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.add.bf16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_relaxed_sys_add_bf16(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -8307,6 +9210,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -8315,8 +9220,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_3!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.add.f16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_relaxed_sys_add_f16(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -8328,6 +9234,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -8336,8 +9244,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_3!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.add.f32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_relaxed_sys_add_f32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -8349,6 +9258,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -8357,8 +9268,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_3!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.add.f64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_relaxed_sys_add_f64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -8370,6 +9282,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -8378,8 +9292,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_3!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.add.u32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_relaxed_sys_add_u32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -8391,6 +9306,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -8399,8 +9316,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_3!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.add.u64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_relaxed_sys_add_u64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -8412,6 +9330,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -8420,8 +9340,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_4!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.add.bf16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_add_bf16(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -8433,6 +9354,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -8441,8 +9364,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_4!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.add.f16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_add_f16(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -8454,6 +9378,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -8462,8 +9388,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_4!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.add.f32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_add_f32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -8475,6 +9402,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -8483,8 +9412,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_4!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.add.f64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_add_f64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -8496,6 +9426,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -8504,8 +9436,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_4!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.add.u32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_add_u32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -8517,6 +9450,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -8525,8 +9460,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_4!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.add.u64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_add_u64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -8538,6 +9474,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -8546,8 +9484,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_4!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.add.bf16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_relaxed_sys_add_bf16(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -8559,6 +9498,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -8567,8 +9508,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_4!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.add.f16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_relaxed_sys_add_f16(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -8580,6 +9522,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -8588,8 +9532,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_4!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.add.f32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_relaxed_sys_add_f32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -8601,6 +9546,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -8609,8 +9556,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_4!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.add.f64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_relaxed_sys_add_f64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -8622,6 +9570,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -8630,8 +9580,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_4!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.add.u32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_relaxed_sys_add_u32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -8643,6 +9594,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -8651,8 +9604,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_4!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.multimem.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.add.u64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_relaxed_sys_add_u64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -8664,6 +9618,8 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -8672,8 +9628,9 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// # Safety
 ///
 #[doc = safety_5!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.add.bf16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_add_bf16(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -8685,6 +9642,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -8693,8 +9652,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_5!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.add.f16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_add_f16(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -8706,6 +9666,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -8714,8 +9676,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_5!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.add.f32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_add_f32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -8727,6 +9690,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -8735,8 +9700,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_5!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.add.f64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_add_f64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -8748,6 +9714,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -8756,8 +9724,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_5!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.add.u32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_add_u32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -8769,6 +9738,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -8777,8 +9748,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_5!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.add.u64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_add_u64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -8790,6 +9762,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -8798,8 +9772,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_5!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.add.bf16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_relaxed_sys_add_bf16(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -8811,6 +9786,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -8819,8 +9796,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_5!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.add.f16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_relaxed_sys_add_f16(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -8832,6 +9810,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -8840,8 +9820,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_5!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.add.f32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_relaxed_sys_add_f32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -8853,6 +9834,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -8861,8 +9844,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_5!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.add.f64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_relaxed_sys_add_f64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -8874,6 +9858,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -8882,8 +9868,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_5!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.add.u32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_relaxed_sys_add_u32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -8895,6 +9882,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -8903,8 +9892,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_5!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.L2::cache_hint.relaxed.sys.add.u64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_l2_cache_hint_relaxed_sys_add_u64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>, cache_policy: u64) {
     device!(unsafe {
@@ -8916,6 +9906,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -8924,8 +9916,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_6!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.add.bf16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_add_bf16(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -8937,6 +9930,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -8945,8 +9940,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_6!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.add.f16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_add_f16(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -8958,6 +9954,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -8966,8 +9964,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_6!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.add.f32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_add_f32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -8979,6 +9978,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -8987,8 +9988,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_6!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.add.f64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_add_f64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -9000,6 +10002,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -9008,8 +10012,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_6!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.add.u32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_add_u32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -9021,6 +10026,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -9029,8 +10036,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_6!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.add.u64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_add_u64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -9042,6 +10050,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -9050,8 +10060,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_6!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.add.bf16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_relaxed_sys_add_bf16(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -9063,6 +10074,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -9071,8 +10084,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_6!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.add.f16")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_relaxed_sys_add_f16(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -9084,6 +10098,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -9092,8 +10108,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_6!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.add.f32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_relaxed_sys_add_f32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -9105,6 +10122,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -9113,8 +10132,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_6!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.add.f64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_relaxed_sys_add_f64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -9126,6 +10146,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -9134,8 +10156,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_6!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.add.u32")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_relaxed_sys_add_u32(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -9147,6 +10170,8 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 ///
 /// Starts combining an array in shared memory into one at a fabric endpoint.
 ///
+/// <div class="warning">It compiles to a trap on sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a.</div>
+///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -9155,8 +10180,9 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// # Safety
 ///
 #[doc = safety_6!()]
+#[cfg_attr(traps = "sm100_ptx93_2", deprecated = "it traps on this target")]
 #[doc(alias = "fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.counted::bytes.relaxed.sys.add.u64")]
-#[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
+#[cfg_attr(lacks = "sm100_ptx93_2", unavailable(sm100_ptx93_2))]
 #[inline(always)]
 pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_report_fabric_counted_bytes_relaxed_sys_add_u64(dst_le_id: u32, dst_data_off: u64, dst_counter_off: u64, src: Shared<impl Sized>, size: u32, bar: Shared<impl Sized>) {
     device!(unsafe {
@@ -9167,12 +10193,6 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// `fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.and.b32.sync [dst], [srcLeId, srcDataOff], size, [bar], 4294967295;`
 ///
 /// Starts reducing the arrays behind a multicast fabric endpoint into shared memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 129 to 133 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
@@ -9202,12 +10222,6 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 ///
 /// Starts reducing the arrays behind a multicast fabric endpoint into shared memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 129 to 133 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
 /// - Evidence: assembles
@@ -9235,12 +10249,6 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 /// `fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.or.b32.sync [dst], [srcLeId, srcDataOff], size, [bar], 4294967295;`
 ///
 /// Starts reducing the arrays behind a multicast fabric endpoint into shared memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 129 to 133 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
@@ -9270,12 +10278,6 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 ///
 /// Starts reducing the arrays behind a multicast fabric endpoint into shared memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 129 to 133 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
 /// - Evidence: assembles
@@ -9303,12 +10305,6 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 /// `fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.xor.b32.sync [dst], [srcLeId, srcDataOff], size, [bar], 4294967295;`
 ///
 /// Starts reducing the arrays behind a multicast fabric endpoint into shared memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 129 to 133 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
@@ -9338,12 +10334,6 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 ///
 /// Starts reducing the arrays behind a multicast fabric endpoint into shared memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 129 to 133 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
 /// - Evidence: assembles
@@ -9371,12 +10361,6 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 /// `fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.max.bf16.sync [dst], [srcLeId, srcDataOff], size, [bar], 4294967295;`
 ///
 /// Starts reducing the arrays behind a multicast fabric endpoint into shared memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 129 to 133 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
@@ -9406,12 +10390,6 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 ///
 /// Starts reducing the arrays behind a multicast fabric endpoint into shared memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_100f, sm_100a, sm_101f, sm_101a, sm_103f, sm_103a, sm_107f, sm_107a, sm_110f, sm_110a, sm_120f, sm_120a, sm_121f, sm_121a: 129 to 133 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
 /// - Evidence: assembles
@@ -9439,12 +10417,6 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 /// `fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.max.e5m2.sync [dst], [srcLeId, srcDataOff], size, [bar], 4294967295;`
 ///
 /// Starts reducing the arrays behind a multicast fabric endpoint into shared memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_100f, sm_100a, sm_101f, sm_101a, sm_103f, sm_103a, sm_107f, sm_107a, sm_110f, sm_110a, sm_120f, sm_120a, sm_121f, sm_121a: 129 to 133 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
@@ -9474,12 +10446,6 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 ///
 /// Starts reducing the arrays behind a multicast fabric endpoint into shared memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 129 to 133 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
 /// - Evidence: assembles
@@ -9507,12 +10473,6 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 /// `fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.max.s32.sync [dst], [srcLeId, srcDataOff], size, [bar], 4294967295;`
 ///
 /// Starts reducing the arrays behind a multicast fabric endpoint into shared memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 129 to 133 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
@@ -9542,12 +10502,6 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 ///
 /// Starts reducing the arrays behind a multicast fabric endpoint into shared memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 129 to 133 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
 /// - Evidence: assembles
@@ -9575,12 +10529,6 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 /// `fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.max.u32.sync [dst], [srcLeId, srcDataOff], size, [bar], 4294967295;`
 ///
 /// Starts reducing the arrays behind a multicast fabric endpoint into shared memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 129 to 133 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
@@ -9610,12 +10558,6 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 ///
 /// Starts reducing the arrays behind a multicast fabric endpoint into shared memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 129 to 133 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
 /// - Evidence: assembles
@@ -9643,12 +10585,6 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 /// `fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.min.bf16.sync [dst], [srcLeId, srcDataOff], size, [bar], 4294967295;`
 ///
 /// Starts reducing the arrays behind a multicast fabric endpoint into shared memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 129 to 133 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
@@ -9678,12 +10614,6 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 ///
 /// Starts reducing the arrays behind a multicast fabric endpoint into shared memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_100f, sm_100a, sm_101f, sm_101a, sm_103f, sm_103a, sm_107f, sm_107a, sm_110f, sm_110a, sm_120f, sm_120a, sm_121f, sm_121a: 129 to 133 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
 /// - Evidence: assembles
@@ -9711,12 +10641,6 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 /// `fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.min.e5m2.sync [dst], [srcLeId, srcDataOff], size, [bar], 4294967295;`
 ///
 /// Starts reducing the arrays behind a multicast fabric endpoint into shared memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_100f, sm_100a, sm_101f, sm_101a, sm_103f, sm_103a, sm_107f, sm_107a, sm_110f, sm_110a, sm_120f, sm_120a, sm_121f, sm_121a: 129 to 133 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
@@ -9746,12 +10670,6 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 ///
 /// Starts reducing the arrays behind a multicast fabric endpoint into shared memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 129 to 133 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
 /// - Evidence: assembles
@@ -9779,12 +10697,6 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 /// `fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.min.s32.sync [dst], [srcLeId, srcDataOff], size, [bar], 4294967295;`
 ///
 /// Starts reducing the arrays behind a multicast fabric endpoint into shared memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 129 to 133 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
@@ -9814,12 +10726,6 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 ///
 /// Starts reducing the arrays behind a multicast fabric endpoint into shared memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 129 to 133 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
 /// - Evidence: assembles
@@ -9847,12 +10753,6 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 /// `fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.min.u32.sync [dst], [srcLeId, srcDataOff], size, [bar], 4294967295;`
 ///
 /// Starts reducing the arrays behind a multicast fabric endpoint into shared memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 129 to 133 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
@@ -9882,12 +10782,6 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 ///
 /// Starts reducing the arrays behind a multicast fabric endpoint into shared memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 129 to 133 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
 /// - Evidence: assembles
@@ -9915,12 +10809,6 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 /// `fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.bf16.sync [dst], [srcLeId, srcDataOff], size, [bar], 4294967295;`
 ///
 /// Starts reducing the arrays behind a multicast fabric endpoint into shared memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 129 to 133 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
@@ -9950,12 +10838,6 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 ///
 /// Starts reducing the arrays behind a multicast fabric endpoint into shared memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 129 to 133 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
 /// - Evidence: assembles
@@ -9983,12 +10865,6 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 /// `fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.f32.sync [dst], [srcLeId, srcDataOff], size, [bar], 4294967295;`
 ///
 /// Starts reducing the arrays behind a multicast fabric endpoint into shared memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 129 to 133 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
@@ -10018,12 +10894,6 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 ///
 /// Starts reducing the arrays behind a multicast fabric endpoint into shared memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 129 to 133 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
 /// - Evidence: assembles
@@ -10051,12 +10921,6 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 /// `fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.u64.sync [dst], [srcLeId, srcDataOff], size, [bar], 4294967295;`
 ///
 /// Starts reducing the arrays behind a multicast fabric endpoint into shared memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 129 to 133 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
@@ -10086,12 +10950,6 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 ///
 /// Starts reducing the arrays behind a multicast fabric endpoint into shared memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_100f, sm_100a, sm_101f, sm_101a, sm_103f, sm_103a, sm_107f, sm_107a, sm_110f, sm_110a, sm_120f, sm_120a, sm_121f, sm_121a: 129 to 133 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
 /// - Evidence: assembles
@@ -10119,12 +10977,6 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 /// `fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f16.e5m2.sync [dst], [srcLeId, srcDataOff], size, [bar], 4294967295;`
 ///
 /// Starts reducing the arrays behind a multicast fabric endpoint into shared memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_100f, sm_100a, sm_101f, sm_101a, sm_103f, sm_103a, sm_107f, sm_107a, sm_110f, sm_110a, sm_120f, sm_120a, sm_121f, sm_121a: 129 to 133 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
@@ -10154,12 +11006,6 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 ///
 /// Starts reducing the arrays behind a multicast fabric endpoint into shared memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_100f, sm_100a, sm_101f, sm_101a, sm_103f, sm_103a, sm_107f, sm_107a, sm_110f, sm_110a, sm_120f, sm_120a, sm_121f, sm_121a: 129 to 133 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
 /// - Evidence: assembles
@@ -10187,12 +11033,6 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 /// `fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.acc::f32.f16.sync [dst], [srcLeId, srcDataOff], size, [bar], 4294967295;`
 ///
 /// Starts reducing the arrays behind a multicast fabric endpoint into shared memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_100f, sm_100a, sm_101f, sm_101a, sm_103f, sm_103a, sm_107f, sm_107a, sm_110f, sm_110a, sm_120f, sm_120a, sm_121f, sm_121a: 129 to 133 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
@@ -16752,12 +17592,6 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// Starts combining a box in shared memory into a tensor at a fabric endpoint.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107f, sm_107a: 14 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -16779,12 +17613,6 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// `fabric.try_red.async.tensor.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.and [tensorMap, tensorMapLeId, tensorMapOff, tensorCoords], [src], sizeBytes, [mbar];`
 ///
 /// Starts combining a box in shared memory into a tensor at a fabric endpoint.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107f, sm_107a: 14 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
@@ -16808,12 +17636,6 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// Starts combining a box in shared memory into a tensor at a fabric endpoint.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107f, sm_107a: 14 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -16835,12 +17657,6 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// `fabric.try_red.async.tensor.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.min [tensorMap, tensorMapLeId, tensorMapOff, tensorCoords], [src], sizeBytes, [mbar];`
 ///
 /// Starts combining a box in shared memory into a tensor at a fabric endpoint.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107f, sm_107a: 14 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
@@ -16864,12 +17680,6 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// Starts combining a box in shared memory into a tensor at a fabric endpoint.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107f, sm_107a: 14 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -16891,12 +17701,6 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// `fabric.try_red.async.tensor.1d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.xor [tensorMap, tensorMapLeId, tensorMapOff, tensorCoords], [src], sizeBytes, [mbar];`
 ///
 /// Starts combining a box in shared memory into a tensor at a fabric endpoint.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107f, sm_107a: 14 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
@@ -17970,12 +18774,6 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// Starts combining a box in shared memory into a tensor at a fabric endpoint.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107f, sm_107a: 14 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -17997,12 +18795,6 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// `fabric.try_red.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.and [tensorMap, tensorMapLeId, tensorMapOff, tensorCoords], [src], sizeBytes, [mbar];`
 ///
 /// Starts combining a box in shared memory into a tensor at a fabric endpoint.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107f, sm_107a: 14 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
@@ -18026,12 +18818,6 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// Starts combining a box in shared memory into a tensor at a fabric endpoint.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107f, sm_107a: 14 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -18053,12 +18839,6 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// `fabric.try_red.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.min [tensorMap, tensorMapLeId, tensorMapOff, tensorCoords], [src], sizeBytes, [mbar];`
 ///
 /// Starts combining a box in shared memory into a tensor at a fabric endpoint.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107f, sm_107a: 14 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
@@ -18082,12 +18862,6 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// Starts combining a box in shared memory into a tensor at a fabric endpoint.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107f, sm_107a: 14 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -18109,12 +18883,6 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// `fabric.try_red.async.tensor.2d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.xor [tensorMap, tensorMapLeId, tensorMapOff, tensorCoords], [src], sizeBytes, [mbar];`
 ///
 /// Starts combining a box in shared memory into a tensor at a fabric endpoint.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107f, sm_107a: 14 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
@@ -19110,12 +19878,6 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// Starts combining a box in shared memory into a tensor at a fabric endpoint.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107f, sm_107a: 14 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -19137,12 +19899,6 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// `fabric.try_red.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.and [tensorMap, tensorMapLeId, tensorMapOff, tensorCoords], [src], sizeBytes, [mbar];`
 ///
 /// Starts combining a box in shared memory into a tensor at a fabric endpoint.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107f, sm_107a: 14 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
@@ -19166,12 +19922,6 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// Starts combining a box in shared memory into a tensor at a fabric endpoint.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107f, sm_107a: 14 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -19193,12 +19943,6 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// `fabric.try_red.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.min [tensorMap, tensorMapLeId, tensorMapOff, tensorCoords], [src], sizeBytes, [mbar];`
 ///
 /// Starts combining a box in shared memory into a tensor at a fabric endpoint.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107f, sm_107a: 14 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
@@ -19222,12 +19966,6 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// Starts combining a box in shared memory into a tensor at a fabric endpoint.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107f, sm_107a: 14 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -19249,12 +19987,6 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// `fabric.try_red.async.tensor.3d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.xor [tensorMap, tensorMapLeId, tensorMapOff, tensorCoords], [src], sizeBytes, [mbar];`
 ///
 /// Starts combining a box in shared memory into a tensor at a fabric endpoint.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107f, sm_107a: 14 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
@@ -20250,12 +20982,6 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// Starts combining a box in shared memory into a tensor at a fabric endpoint.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107f, sm_107a: 14 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -20277,12 +21003,6 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// `fabric.try_red.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.and [tensorMap, tensorMapLeId, tensorMapOff, tensorCoords], [src], sizeBytes, [mbar];`
 ///
 /// Starts combining a box in shared memory into a tensor at a fabric endpoint.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107f, sm_107a: 14 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
@@ -20306,12 +21026,6 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// Starts combining a box in shared memory into a tensor at a fabric endpoint.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107f, sm_107a: 14 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -20333,12 +21047,6 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// `fabric.try_red.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.min [tensorMap, tensorMapLeId, tensorMapOff, tensorCoords], [src], sizeBytes, [mbar];`
 ///
 /// Starts combining a box in shared memory into a tensor at a fabric endpoint.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107f, sm_107a: 14 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
@@ -20362,12 +21070,6 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// Starts combining a box in shared memory into a tensor at a fabric endpoint.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107f, sm_107a: 14 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -20389,12 +21091,6 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// `fabric.try_red.async.tensor.4d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.xor [tensorMap, tensorMapLeId, tensorMapOff, tensorCoords], [src], sizeBytes, [mbar];`
 ///
 /// Starts combining a box in shared memory into a tensor at a fabric endpoint.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107f, sm_107a: 14 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
@@ -21390,12 +22086,6 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// Starts combining a box in shared memory into a tensor at a fabric endpoint.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107f, sm_107a: 14 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -21417,12 +22107,6 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// `fabric.try_red.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.and [tensorMap, tensorMapLeId, tensorMapOff, tensorCoords], [src], sizeBytes, [mbar];`
 ///
 /// Starts combining a box in shared memory into a tensor at a fabric endpoint.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107f, sm_107a: 14 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
@@ -21446,12 +22130,6 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// Starts combining a box in shared memory into a tensor at a fabric endpoint.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107f, sm_107a: 14 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -21473,12 +22151,6 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// `fabric.try_red.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.min [tensorMap, tensorMapLeId, tensorMapOff, tensorCoords], [src], sizeBytes, [mbar];`
 ///
 /// Starts combining a box in shared memory into a tensor at a fabric endpoint.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107f, sm_107a: 14 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
@@ -21502,12 +22174,6 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 ///
 /// Starts combining a box in shared memory into a tensor at a fabric endpoint.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107f, sm_107a: 14 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -21529,12 +22195,6 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// `fabric.try_red.async.tensor.5d.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.xor [tensorMap, tensorMapLeId, tensorMapOff, tensorCoords], [src], sizeBytes, [mbar];`
 ///
 /// Starts combining a box in shared memory into a tensor at a fabric endpoint.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107f, sm_107a: 14 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
@@ -39186,12 +39846,6 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 ///
 /// Starts an atomic operation at a fabric endpoint, with its operand and result in shared memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -39243,12 +39897,6 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// `fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.or.b32 [dstLeId, dstDataOff], [smem_dst], [smem_src], [mbar], cache_policy;`
 ///
 /// Starts an atomic operation at a fabric endpoint, with its operand and result in shared memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
@@ -39302,12 +39950,6 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// Starts an atomic operation at a fabric endpoint, with its operand and result in shared memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -39360,12 +40002,6 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// Starts an atomic operation at a fabric endpoint, with its operand and result in shared memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -39416,12 +40052,6 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// Starts an atomic operation at a fabric endpoint, with its operand and result in shared memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -39471,12 +40101,6 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// `fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.xor.b32 [dstLeId, dstDataOff], [smem_dst], [smem_src], [mbar];`
 ///
 /// Starts an atomic operation at a fabric endpoint, with its operand and result in shared memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
@@ -39553,12 +40177,6 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// `fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.cas.b32 [dstLeId, dstDataOff], [smem_dst], [smem_src], [mbar], cache_policy;`
 ///
 /// Starts an atomic operation at a fabric endpoint, with its operand and result in shared memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
@@ -39638,12 +40256,6 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// Starts an atomic operation at a fabric endpoint, with its operand and result in shared memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -39721,12 +40333,6 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// Starts an atomic operation at a fabric endpoint, with its operand and result in shared memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -39802,12 +40408,6 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// Starts an atomic operation at a fabric endpoint, with its operand and result in shared memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -39858,12 +40458,6 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// Starts an atomic operation at a fabric endpoint, with its operand and result in shared memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -39890,12 +40484,6 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// Starts an atomic operation at a fabric endpoint, with its operand and result in shared memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -39921,12 +40509,6 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// `fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.max.u32 [dstLeId, dstDataOff], [smem_dst], [smem_src], [mbar], cache_policy;`
 ///
 /// Starts an atomic operation at a fabric endpoint, with its operand and result in shared memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
@@ -39980,12 +40562,6 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// Starts an atomic operation at a fabric endpoint, with its operand and result in shared memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -40012,12 +40588,6 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// Starts an atomic operation at a fabric endpoint, with its operand and result in shared memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -40043,12 +40613,6 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// `fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.min.u32 [dstLeId, dstDataOff], [smem_dst], [smem_src], [mbar], cache_policy;`
 ///
 /// Starts an atomic operation at a fabric endpoint, with its operand and result in shared memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
@@ -40102,12 +40666,6 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// Starts an atomic operation at a fabric endpoint, with its operand and result in shared memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -40133,12 +40691,6 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// Starts an atomic operation at a fabric endpoint, with its operand and result in shared memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -40163,12 +40715,6 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// `fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.max.u32 [dstLeId, dstDataOff], [smem_dst], [smem_src], [mbar];`
 ///
 /// Starts an atomic operation at a fabric endpoint, with its operand and result in shared memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
@@ -40220,12 +40766,6 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// Starts an atomic operation at a fabric endpoint, with its operand and result in shared memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -40251,12 +40791,6 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// Starts an atomic operation at a fabric endpoint, with its operand and result in shared memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -40281,12 +40815,6 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// `fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.min.u32 [dstLeId, dstDataOff], [smem_dst], [smem_src], [mbar];`
 ///
 /// Starts an atomic operation at a fabric endpoint, with its operand and result in shared memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
@@ -40338,12 +40866,6 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// Starts an atomic operation at a fabric endpoint, with its operand and result in shared memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -40370,12 +40892,6 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// Starts an atomic operation at a fabric endpoint, with its operand and result in shared memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -40401,12 +40917,6 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// `fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.L2::cache_hint.relaxed.sys.add.f32 [dstLeId, dstDataOff], [smem_dst], [smem_src], [mbar], cache_policy;`
 ///
 /// Starts an atomic operation at a fabric endpoint, with its operand and result in shared memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
@@ -40460,12 +40970,6 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// Starts an atomic operation at a fabric endpoint, with its operand and result in shared memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -40518,12 +41022,6 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// Starts an atomic operation at a fabric endpoint, with its operand and result in shared memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -40549,12 +41047,6 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 ///
 /// Starts an atomic operation at a fabric endpoint, with its operand and result in shared memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
@@ -40579,12 +41071,6 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// `fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.f32 [dstLeId, dstDataOff], [smem_dst], [smem_src], [mbar];`
 ///
 /// Starts an atomic operation at a fabric endpoint, with its operand and result in shared memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
@@ -40635,12 +41121,6 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// `fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.u32 [dstLeId, dstDataOff], [smem_dst], [smem_src], [mbar];`
 ///
 /// Starts an atomic operation at a fabric endpoint, with its operand and result in shared memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe

@@ -13,12 +13,6 @@ macro_rules! manual_9_7_1_18 {
 ///
 /// Finds the n-th set bit of a mask, counting up or down from a given bit.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 46 to 47 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_30 and later from PTX 6.0
 /// - Contract: pure; unsafe
 /// - Evidence: validated

@@ -59,12 +59,6 @@ pub fn mad_hi_s32(a: i32, b: i32, c: i32) -> i32 {
 ///
 /// Multiplies two integers and adds a third to half or all of the product.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_10 and later from PTX 1.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -369,12 +363,6 @@ pub fn mad_hi_cc_s32(a: i32, b: i32, c: i32) -> (i32, bool) {
 /// `mad.hi.cc.s64 d, a, b, c;`
 ///
 /// Adds a third integer to half of a product and sets the carry flag.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 28 to 29 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 4.3
 /// - Contract: pure, writes the carry flag; safe

@@ -33,12 +33,6 @@ pub fn madc_hi_cc_s32(a: i32, b: i32, c: i32, carry: bool) -> (i32, bool) {
 ///
 /// Adds a third integer and the carry flag to half of a product, and can set the flag anew.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 18 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 4.3
 /// - Contract: pure, reads the carry flag, writes the carry flag; safe
 /// - Evidence: validated
@@ -117,12 +111,6 @@ pub fn madc_hi_s32(a: i32, b: i32, c: i32, carry: bool) -> i32 {
 /// `madc.hi.s64 d, a, b, c;`
 ///
 /// Adds a third integer and the carry flag to half of a product, and can set the flag anew.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 18 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.0
 /// - Contract: pure, reads the carry flag; safe

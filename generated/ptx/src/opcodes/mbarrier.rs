@@ -52,12 +52,6 @@ macro_rules! safety_1 {
 ///
 /// Makes an mbarrier in shared memory that expects a number of arrivals.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_90, sm_90a: 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
@@ -79,12 +73,6 @@ pub unsafe fn mbarrier_init_b64(addr: *const impl Sized, count: u32) {
 /// `mbarrier.init.layout::v0.b64 [addr], count;`
 ///
 /// Makes an mbarrier in shared memory that expects a number of arrivals.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_90, sm_90a: 15 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
@@ -108,12 +96,6 @@ pub unsafe fn mbarrier_init_layout_v0_b64(addr: *const impl Sized, count: u32) {
 ///
 /// Makes an mbarrier in shared memory that expects a number of arrivals.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_90, sm_90a: 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
@@ -135,12 +117,6 @@ pub unsafe fn mbarrier_init_layout_v0_shared_b64(addr: Shared<impl Sized>, count
 /// `mbarrier.init.layout::v0.shared::cta.b64 [addr], count;`
 ///
 /// Makes an mbarrier in shared memory that expects a number of arrivals.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_90, sm_90a: 15 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
@@ -164,12 +140,6 @@ pub unsafe fn mbarrier_init_layout_v0_shared_cta_b64(addr: Shared<impl Sized>, c
 ///
 /// Makes an mbarrier in shared memory that expects a number of arrivals.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_90, sm_90a: 16 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
@@ -191,12 +161,6 @@ pub unsafe fn mbarrier_init_layout_v1_b64(addr: *const impl Sized, count: u32) {
 /// `mbarrier.init.layout::v1.shared.b64 [addr], count;`
 ///
 /// Makes an mbarrier in shared memory that expects a number of arrivals.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_90, sm_90a: 16 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
@@ -220,12 +184,6 @@ pub unsafe fn mbarrier_init_layout_v1_shared_b64(addr: Shared<impl Sized>, count
 ///
 /// Makes an mbarrier in shared memory that expects a number of arrivals.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_90, sm_90a: 16 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
@@ -248,12 +206,6 @@ pub unsafe fn mbarrier_init_layout_v1_shared_cta_b64(addr: Shared<impl Sized>, c
 ///
 /// Makes an mbarrier in shared memory that expects a number of arrivals.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_90, sm_90a: 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
@@ -275,12 +227,6 @@ pub unsafe fn mbarrier_init_shared_b64(addr: Shared<impl Sized>, count: u32) {
 /// `mbarrier.init.shared::cta.b64 [addr], count;`
 ///
 /// Makes an mbarrier in shared memory that expects a number of arrivals.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_90, sm_90a: 15 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe

@@ -19,7 +19,7 @@ macro_rules! manual_9_7_16_6_3 {
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 151 to 153 instructions.
+/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 151 instructions.
 ///
 /// </div>
 ///
@@ -54,7 +54,7 @@ pub unsafe fn mma_sync_aligned_m8n8k4_col_col_f16_f16_f16_f16(a: [F16x2; 2], b: 
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 136 to 139 instructions.
+/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 136 instructions.
 ///
 /// </div>
 ///
@@ -89,7 +89,7 @@ pub unsafe fn mma_sync_aligned_m8n8k4_col_col_f32_f16_f16_f16(a: [F16x2; 2], b: 
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 115 to 117 instructions.
+/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 115 instructions.
 ///
 /// </div>
 ///
@@ -124,7 +124,7 @@ pub unsafe fn mma_sync_aligned_m8n8k4_col_col_f32_f16_f16_f32(a: [F16x2; 2], b: 
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 181 to 184 instructions.
+/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 181 instructions.
 ///
 /// </div>
 ///
@@ -159,7 +159,7 @@ pub unsafe fn mma_sync_aligned_m8n8k4_col_row_f16_f16_f16_f16(a: [F16x2; 2], b: 
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 166 to 170 instructions.
+/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 166 instructions.
 ///
 /// </div>
 ///
@@ -194,7 +194,7 @@ pub unsafe fn mma_sync_aligned_m8n8k4_col_row_f32_f16_f16_f16(a: [F16x2; 2], b: 
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 145 to 148 instructions.
+/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 145 instructions.
 ///
 /// </div>
 ///
@@ -229,7 +229,7 @@ pub unsafe fn mma_sync_aligned_m8n8k4_col_row_f32_f16_f16_f32(a: [F16x2; 2], b: 
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 121 to 122 instructions.
+/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 121 instructions.
 ///
 /// </div>
 ///
@@ -264,7 +264,7 @@ pub unsafe fn mma_sync_aligned_m8n8k4_row_col_f16_f16_f16_f16(a: [F16x2; 2], b: 
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 106 to 108 instructions.
+/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 106 instructions.
 ///
 /// </div>
 ///
@@ -299,7 +299,7 @@ pub unsafe fn mma_sync_aligned_m8n8k4_row_col_f32_f16_f16_f16(a: [F16x2; 2], b: 
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 85 to 86 instructions.
+/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 85 instructions.
 ///
 /// </div>
 ///
@@ -334,7 +334,7 @@ pub unsafe fn mma_sync_aligned_m8n8k4_row_col_f32_f16_f16_f32(a: [F16x2; 2], b: 
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 151 to 154 instructions.
+/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 151 instructions.
 ///
 /// </div>
 ///
@@ -369,7 +369,7 @@ pub unsafe fn mma_sync_aligned_m8n8k4_row_row_f16_f16_f16_f16(a: [F16x2; 2], b: 
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 136 to 139 instructions.
+/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 136 instructions.
 ///
 /// </div>
 ///
@@ -404,7 +404,7 @@ pub unsafe fn mma_sync_aligned_m8n8k4_row_row_f32_f16_f16_f16(a: [F16x2; 2], b: 
 ///
 /// <div class="warning">
 ///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 115 to 118 instructions.
+/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 115 instructions.
 ///
 /// </div>
 ///

@@ -207,12 +207,6 @@ pub fn rcp_rz_ftz_f32(a: f32) -> f32 {
 ///
 /// Divides one by a float, correctly rounded or approximately.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 75 to 79 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -251,12 +245,6 @@ pub fn rcp_rn_f64(a: f64) -> f64 {
 ///
 /// Divides one by a float, correctly rounded or approximately.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 76 to 80 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -275,12 +263,6 @@ pub fn rcp_rp_f64(a: f64) -> f64 {
 /// `rcp.rz.f64 d, a;`
 ///
 /// Divides one by a float, correctly rounded or approximately.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 56 to 59 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe

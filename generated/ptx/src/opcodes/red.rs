@@ -683,12 +683,6 @@ pub unsafe fn red_max_s32(a: *const impl Sized, b: i32) {
 ///
 /// Atomically updates a value in memory, with no result.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
@@ -730,12 +724,6 @@ pub unsafe fn red_max_u32(a: *const impl Sized, b: u32) {
 /// `red.max.u64 [a], b;`
 ///
 /// Atomically updates a value in memory, with no result.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
@@ -779,12 +767,6 @@ pub unsafe fn red_min_s32(a: *const impl Sized, b: i32) {
 ///
 /// Atomically updates a value in memory, with no result.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
@@ -826,12 +808,6 @@ pub unsafe fn red_min_u32(a: *const impl Sized, b: u32) {
 /// `red.min.u64 [a], b;`
 ///
 /// Atomically updates a value in memory, with no result.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
@@ -8603,12 +8579,6 @@ pub unsafe fn red_shared_cluster_max_s32(a: SharedCluster<impl Sized>, b: i32) {
 ///
 /// Atomically updates a value in memory, with no result.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_90, sm_90a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
@@ -8650,12 +8620,6 @@ pub unsafe fn red_shared_cluster_max_u32(a: SharedCluster<impl Sized>, b: u32) {
 /// `red.shared::cluster.max.u64 [a], b;`
 ///
 /// Atomically updates a value in memory, with no result.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_90, sm_90a: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
@@ -8699,12 +8663,6 @@ pub unsafe fn red_shared_cluster_min_s32(a: SharedCluster<impl Sized>, b: i32) {
 ///
 /// Atomically updates a value in memory, with no result.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_90, sm_90a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
@@ -8746,12 +8704,6 @@ pub unsafe fn red_shared_cluster_min_u32(a: SharedCluster<impl Sized>, b: u32) {
 /// `red.shared::cluster.min.u64 [a], b;`
 ///
 /// Atomically updates a value in memory, with no result.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_90, sm_90a: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe

@@ -13,12 +13,6 @@ macro_rules! manual_9_7_1_10 {
 ///
 /// Gives the remainder of an integer division.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 23 to 27 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_10 and later from PTX 1.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -37,12 +31,6 @@ pub fn rem_s16(a: i16, b: i16) -> i16 {
 /// `rem.s32 d, a, b;`
 ///
 /// Gives the remainder of an integer division.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 19 to 22 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_10 and later from PTX 1.0
 /// - Contract: pure; safe
@@ -63,12 +51,6 @@ pub fn rem_s32(a: i32, b: i32) -> i32 {
 ///
 /// Gives the remainder of an integer division.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 55 to 74 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_10 and later from PTX 1.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -87,12 +69,6 @@ pub fn rem_s64(a: i64, b: i64) -> i64 {
 /// `rem.u16 d, a, b;`
 ///
 /// Gives the remainder of an integer division.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 18 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_10 and later from PTX 1.0
 /// - Contract: pure; safe
@@ -113,12 +89,6 @@ pub fn rem_u16(a: u16, b: u16) -> u16 {
 ///
 /// Gives the remainder of an integer division.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 17 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_10 and later from PTX 1.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -137,12 +107,6 @@ pub fn rem_u32(a: u32, b: u32) -> u32 {
 /// `rem.u64 d, a, b;`
 ///
 /// Gives the remainder of an integer division.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 48 to 61 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_10 and later from PTX 1.0
 /// - Contract: pure; safe

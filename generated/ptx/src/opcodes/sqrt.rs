@@ -51,12 +51,6 @@ pub fn sqrt_approx_ftz_f32(a: f32) -> f32 {
 ///
 /// Gives a square root, correctly rounded or approximately.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -75,12 +69,6 @@ pub fn sqrt_rm_f32(a: f32) -> f32 {
 /// `sqrt.rm.ftz.f32 d, a;`
 ///
 /// Gives a square root, correctly rounded or approximately.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
@@ -177,12 +165,6 @@ pub fn sqrt_rp_ftz_f32(a: f32) -> f32 {
 ///
 /// Gives a square root, correctly rounded or approximately.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -201,12 +183,6 @@ pub fn sqrt_rz_f32(a: f32) -> f32 {
 /// `sqrt.rz.ftz.f32 d, a;`
 ///
 /// Gives a square root, correctly rounded or approximately.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
@@ -227,12 +203,6 @@ pub fn sqrt_rz_ftz_f32(a: f32) -> f32 {
 ///
 /// Gives a square root, correctly rounded or approximately.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 44 to 45 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -251,12 +221,6 @@ pub fn sqrt_rm_f64(a: f64) -> f64 {
 /// `sqrt.rn.f64 d, a;`
 ///
 /// Gives a square root, correctly rounded or approximately.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_13 and later from PTX 1.4
 /// - Contract: pure; safe
@@ -277,12 +241,6 @@ pub fn sqrt_rn_f64(a: f64) -> f64 {
 ///
 /// Gives a square root, correctly rounded or approximately.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 44 to 45 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -301,12 +259,6 @@ pub fn sqrt_rp_f64(a: f64) -> f64 {
 /// `sqrt.rz.f64 d, a;`
 ///
 /// Gives a square root, correctly rounded or approximately.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 44 to 45 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe

@@ -20,12 +20,6 @@ macro_rules! safety_1 {
 ///
 /// Loads raw bits from a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -97,12 +91,6 @@ pub unsafe fn suld_b_1d_b16_zero(a: u64, b: [i32; 1]) -> u16 {
 /// `suld.b.1d.b32.clamp d, [a, b];`
 ///
 /// Loads raw bits from a surface at some coordinates.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -176,12 +164,6 @@ pub unsafe fn suld_b_1d_b32_zero(a: u64, b: [i32; 1]) -> u32 {
 ///
 /// Loads raw bits from a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -253,12 +235,6 @@ pub unsafe fn suld_b_1d_b64_zero(a: u64, b: [i32; 1]) -> u64 {
 /// `suld.b.1d.b8.clamp d, [a, b];`
 ///
 /// Loads raw bits from a surface at some coordinates.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -3500,12 +3476,6 @@ pub unsafe fn suld_b_1d_cv_v4_b8_zero(a: u64, b: [i32; 1]) -> [u8; 4] {
 ///
 /// Loads raw bits from a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -3577,12 +3547,6 @@ pub unsafe fn suld_b_1d_v2_b16_zero(a: u64, b: [i32; 1]) -> [u16; 2] {
 /// `suld.b.1d.v2.b32.clamp d, [a, b];`
 ///
 /// Loads raw bits from a surface at some coordinates.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -3656,12 +3620,6 @@ pub unsafe fn suld_b_1d_v2_b32_zero(a: u64, b: [i32; 1]) -> [u32; 2] {
 ///
 /// Loads raw bits from a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 31 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -3733,12 +3691,6 @@ pub unsafe fn suld_b_1d_v2_b64_zero(a: u64, b: [i32; 1]) -> [u64; 2] {
 /// `suld.b.1d.v2.b8.clamp d, [a, b];`
 ///
 /// Loads raw bits from a surface at some coordinates.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -3812,12 +3764,6 @@ pub unsafe fn suld_b_1d_v2_b8_zero(a: u64, b: [i32; 1]) -> [u8; 2] {
 ///
 /// Loads raw bits from a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 31 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -3889,12 +3835,6 @@ pub unsafe fn suld_b_1d_v4_b16_zero(a: u64, b: [i32; 1]) -> [u16; 4] {
 /// `suld.b.1d.v4.b32.clamp d, [a, b];`
 ///
 /// Loads raw bits from a surface at some coordinates.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 31 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -3968,12 +3908,6 @@ pub unsafe fn suld_b_1d_v4_b32_zero(a: u64, b: [i32; 1]) -> [u32; 4] {
 ///
 /// Loads raw bits from a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -4045,12 +3979,6 @@ pub unsafe fn suld_b_1d_v4_b8_zero(a: u64, b: [i32; 1]) -> [u8; 4] {
 /// `suld.b.2d.b16.clamp d, [a, b];`
 ///
 /// Loads raw bits from a surface at some coordinates.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -4124,12 +4052,6 @@ pub unsafe fn suld_b_2d_b16_zero(a: u64, b: [i32; 2]) -> u16 {
 ///
 /// Loads raw bits from a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -4202,12 +4124,6 @@ pub unsafe fn suld_b_2d_b32_zero(a: u64, b: [i32; 2]) -> u32 {
 ///
 /// Loads raw bits from a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -4279,12 +4195,6 @@ pub unsafe fn suld_b_2d_b64_zero(a: u64, b: [i32; 2]) -> u64 {
 /// `suld.b.2d.b8.clamp d, [a, b];`
 ///
 /// Loads raw bits from a surface at some coordinates.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -7526,12 +7436,6 @@ pub unsafe fn suld_b_2d_cv_v4_b8_zero(a: u64, b: [i32; 2]) -> [u8; 4] {
 ///
 /// Loads raw bits from a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -7603,12 +7507,6 @@ pub unsafe fn suld_b_2d_v2_b16_zero(a: u64, b: [i32; 2]) -> [u16; 2] {
 /// `suld.b.2d.v2.b32.clamp d, [a, b];`
 ///
 /// Loads raw bits from a surface at some coordinates.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -7682,12 +7580,6 @@ pub unsafe fn suld_b_2d_v2_b32_zero(a: u64, b: [i32; 2]) -> [u32; 2] {
 ///
 /// Loads raw bits from a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -7759,12 +7651,6 @@ pub unsafe fn suld_b_2d_v2_b64_zero(a: u64, b: [i32; 2]) -> [u64; 2] {
 /// `suld.b.2d.v2.b8.clamp d, [a, b];`
 ///
 /// Loads raw bits from a surface at some coordinates.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -7838,12 +7724,6 @@ pub unsafe fn suld_b_2d_v2_b8_zero(a: u64, b: [i32; 2]) -> [u8; 2] {
 ///
 /// Loads raw bits from a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 31 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -7915,12 +7795,6 @@ pub unsafe fn suld_b_2d_v4_b16_zero(a: u64, b: [i32; 2]) -> [u16; 4] {
 /// `suld.b.2d.v4.b32.clamp d, [a, b];`
 ///
 /// Loads raw bits from a surface at some coordinates.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 31 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -7994,12 +7868,6 @@ pub unsafe fn suld_b_2d_v4_b32_zero(a: u64, b: [i32; 2]) -> [u32; 4] {
 ///
 /// Loads raw bits from a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -8071,12 +7939,6 @@ pub unsafe fn suld_b_2d_v4_b8_zero(a: u64, b: [i32; 2]) -> [u8; 4] {
 /// `suld.b.3d.b16.clamp d, [a, b];`
 ///
 /// Loads raw bits from a surface at some coordinates.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -8150,12 +8012,6 @@ pub unsafe fn suld_b_3d_b16_zero(a: u64, b: [i32; 4]) -> u16 {
 ///
 /// Loads raw bits from a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -8228,12 +8084,6 @@ pub unsafe fn suld_b_3d_b32_zero(a: u64, b: [i32; 4]) -> u32 {
 ///
 /// Loads raw bits from a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -8305,12 +8155,6 @@ pub unsafe fn suld_b_3d_b64_zero(a: u64, b: [i32; 4]) -> u64 {
 /// `suld.b.3d.b8.clamp d, [a, b];`
 ///
 /// Loads raw bits from a surface at some coordinates.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -11552,12 +11396,6 @@ pub unsafe fn suld_b_3d_cv_v4_b8_zero(a: u64, b: [i32; 4]) -> [u8; 4] {
 ///
 /// Loads raw bits from a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -11629,12 +11467,6 @@ pub unsafe fn suld_b_3d_v2_b16_zero(a: u64, b: [i32; 4]) -> [u16; 2] {
 /// `suld.b.3d.v2.b32.clamp d, [a, b];`
 ///
 /// Loads raw bits from a surface at some coordinates.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -11708,12 +11540,6 @@ pub unsafe fn suld_b_3d_v2_b32_zero(a: u64, b: [i32; 4]) -> [u32; 2] {
 ///
 /// Loads raw bits from a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -11785,12 +11611,6 @@ pub unsafe fn suld_b_3d_v2_b64_zero(a: u64, b: [i32; 4]) -> [u64; 2] {
 /// `suld.b.3d.v2.b8.clamp d, [a, b];`
 ///
 /// Loads raw bits from a surface at some coordinates.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -11864,12 +11684,6 @@ pub unsafe fn suld_b_3d_v2_b8_zero(a: u64, b: [i32; 4]) -> [u8; 2] {
 ///
 /// Loads raw bits from a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 31 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -11941,12 +11755,6 @@ pub unsafe fn suld_b_3d_v4_b16_zero(a: u64, b: [i32; 4]) -> [u16; 4] {
 /// `suld.b.3d.v4.b32.clamp d, [a, b];`
 ///
 /// Loads raw bits from a surface at some coordinates.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 31 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -12020,12 +11828,6 @@ pub unsafe fn suld_b_3d_v4_b32_zero(a: u64, b: [i32; 4]) -> [u32; 4] {
 ///
 /// Loads raw bits from a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -12097,12 +11899,6 @@ pub unsafe fn suld_b_3d_v4_b8_zero(a: u64, b: [i32; 4]) -> [u8; 4] {
 /// `suld.b.a1d.b16.clamp d, [a, b];`
 ///
 /// Loads raw bits from a surface at some coordinates.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -12176,12 +11972,6 @@ pub unsafe fn suld_b_a1d_b16_zero(a: u64, b: [u32; 2]) -> u16 {
 ///
 /// Loads raw bits from a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -12254,12 +12044,6 @@ pub unsafe fn suld_b_a1d_b32_zero(a: u64, b: [u32; 2]) -> u32 {
 ///
 /// Loads raw bits from a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -12331,12 +12115,6 @@ pub unsafe fn suld_b_a1d_b64_zero(a: u64, b: [u32; 2]) -> u64 {
 /// `suld.b.a1d.b8.clamp d, [a, b];`
 ///
 /// Loads raw bits from a surface at some coordinates.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -15578,12 +15356,6 @@ pub unsafe fn suld_b_a1d_cv_v4_b8_zero(a: u64, b: [u32; 2]) -> [u8; 4] {
 ///
 /// Loads raw bits from a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -15655,12 +15427,6 @@ pub unsafe fn suld_b_a1d_v2_b16_zero(a: u64, b: [u32; 2]) -> [u16; 2] {
 /// `suld.b.a1d.v2.b32.clamp d, [a, b];`
 ///
 /// Loads raw bits from a surface at some coordinates.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -15734,12 +15500,6 @@ pub unsafe fn suld_b_a1d_v2_b32_zero(a: u64, b: [u32; 2]) -> [u32; 2] {
 ///
 /// Loads raw bits from a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -15811,12 +15571,6 @@ pub unsafe fn suld_b_a1d_v2_b64_zero(a: u64, b: [u32; 2]) -> [u64; 2] {
 /// `suld.b.a1d.v2.b8.clamp d, [a, b];`
 ///
 /// Loads raw bits from a surface at some coordinates.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -15890,12 +15644,6 @@ pub unsafe fn suld_b_a1d_v2_b8_zero(a: u64, b: [u32; 2]) -> [u8; 2] {
 ///
 /// Loads raw bits from a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 31 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -15967,12 +15715,6 @@ pub unsafe fn suld_b_a1d_v4_b16_zero(a: u64, b: [u32; 2]) -> [u16; 4] {
 /// `suld.b.a1d.v4.b32.clamp d, [a, b];`
 ///
 /// Loads raw bits from a surface at some coordinates.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 31 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -16046,12 +15788,6 @@ pub unsafe fn suld_b_a1d_v4_b32_zero(a: u64, b: [u32; 2]) -> [u32; 4] {
 ///
 /// Loads raw bits from a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -16123,12 +15859,6 @@ pub unsafe fn suld_b_a1d_v4_b8_zero(a: u64, b: [u32; 2]) -> [u8; 4] {
 /// `suld.b.a2d.b16.clamp d, [a, b];`
 ///
 /// Loads raw bits from a surface at some coordinates.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -16202,12 +15932,6 @@ pub unsafe fn suld_b_a2d_b16_zero(a: u64, b: [u32; 4]) -> u16 {
 ///
 /// Loads raw bits from a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -16280,12 +16004,6 @@ pub unsafe fn suld_b_a2d_b32_zero(a: u64, b: [u32; 4]) -> u32 {
 ///
 /// Loads raw bits from a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -16357,12 +16075,6 @@ pub unsafe fn suld_b_a2d_b64_zero(a: u64, b: [u32; 4]) -> u64 {
 /// `suld.b.a2d.b8.clamp d, [a, b];`
 ///
 /// Loads raw bits from a surface at some coordinates.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -19604,12 +19316,6 @@ pub unsafe fn suld_b_a2d_cv_v4_b8_zero(a: u64, b: [u32; 4]) -> [u8; 4] {
 ///
 /// Loads raw bits from a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -19681,12 +19387,6 @@ pub unsafe fn suld_b_a2d_v2_b16_zero(a: u64, b: [u32; 4]) -> [u16; 2] {
 /// `suld.b.a2d.v2.b32.clamp d, [a, b];`
 ///
 /// Loads raw bits from a surface at some coordinates.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -19760,12 +19460,6 @@ pub unsafe fn suld_b_a2d_v2_b32_zero(a: u64, b: [u32; 4]) -> [u32; 2] {
 ///
 /// Loads raw bits from a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -19837,12 +19531,6 @@ pub unsafe fn suld_b_a2d_v2_b64_zero(a: u64, b: [u32; 4]) -> [u64; 2] {
 /// `suld.b.a2d.v2.b8.clamp d, [a, b];`
 ///
 /// Loads raw bits from a surface at some coordinates.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -19916,12 +19604,6 @@ pub unsafe fn suld_b_a2d_v2_b8_zero(a: u64, b: [u32; 4]) -> [u8; 2] {
 ///
 /// Loads raw bits from a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 31 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -19994,12 +19676,6 @@ pub unsafe fn suld_b_a2d_v4_b16_zero(a: u64, b: [u32; 4]) -> [u16; 4] {
 ///
 /// Loads raw bits from a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 31 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -20071,12 +19747,6 @@ pub unsafe fn suld_b_a2d_v4_b32_zero(a: u64, b: [u32; 4]) -> [u32; 4] {
 /// `suld.b.a2d.v4.b8.clamp d, [a, b];`
 ///
 /// Loads raw bits from a surface at some coordinates.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe

@@ -82,12 +82,6 @@ pub unsafe fn suq_channel_order_b32(a: u64) -> u32 {
 ///
 /// Reads a property of a surface.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -110,12 +104,6 @@ pub unsafe fn suq_depth_b32(a: u64) -> u32 {
 /// `suq.height.b32 d, [a];`
 ///
 /// Reads a property of a surface.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -162,12 +150,6 @@ pub unsafe fn suq_memory_layout_b32(a: u64) -> u32 {
 /// `suq.width.b32 d, [a];`
 ///
 /// Reads a property of a surface.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe

@@ -20,12 +20,6 @@ macro_rules! safety_1 {
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
@@ -91,12 +85,6 @@ pub unsafe fn sured_b_add_1d_s32_zero(a: u64, b: [i32; 1], c: i32) {
 /// `sured.b.add.1d.u32.clamp [a, b], c;`
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
@@ -164,12 +152,6 @@ pub unsafe fn sured_b_add_1d_u32_zero(a: u64, b: [i32; 1], c: u32) {
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
@@ -235,12 +217,6 @@ pub unsafe fn sured_b_add_1d_u64_zero(a: u64, b: [i32; 1], c: u64) {
 /// `sured.b.add.2d.s32.clamp [a, b], c;`
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
@@ -308,12 +284,6 @@ pub unsafe fn sured_b_add_2d_s32_zero(a: u64, b: [i32; 2], c: i32) {
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
@@ -379,12 +349,6 @@ pub unsafe fn sured_b_add_2d_u32_zero(a: u64, b: [i32; 2], c: u32) {
 /// `sured.b.add.2d.u64.clamp [a, b], c;`
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
@@ -452,12 +416,6 @@ pub unsafe fn sured_b_add_2d_u64_zero(a: u64, b: [i32; 2], c: u64) {
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
@@ -523,12 +481,6 @@ pub unsafe fn sured_b_add_3d_s32_zero(a: u64, b: [i32; 4], c: i32) {
 /// `sured.b.add.3d.u32.clamp [a, b], c;`
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
@@ -596,12 +548,6 @@ pub unsafe fn sured_b_add_3d_u32_zero(a: u64, b: [i32; 4], c: u32) {
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
@@ -667,12 +613,6 @@ pub unsafe fn sured_b_add_3d_u64_zero(a: u64, b: [i32; 4], c: u64) {
 /// `sured.b.and.1d.b32.clamp [a, b], c;`
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
@@ -740,12 +680,6 @@ pub unsafe fn sured_b_and_1d_b32_zero(a: u64, b: [i32; 1], c: u32) {
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
@@ -811,12 +745,6 @@ pub unsafe fn sured_b_and_2d_b32_zero(a: u64, b: [i32; 2], c: u32) {
 /// `sured.b.and.3d.b32.clamp [a, b], c;`
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
@@ -884,12 +812,6 @@ pub unsafe fn sured_b_and_3d_b32_zero(a: u64, b: [i32; 4], c: u32) {
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
@@ -955,12 +877,6 @@ pub unsafe fn sured_b_max_1d_s32_zero(a: u64, b: [i32; 1], c: i32) {
 /// `sured.b.max.1d.s64.clamp [a, b], c;`
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_50 and later from PTX 8.1
 /// - Contract: reads memory, writes memory; unsafe
@@ -1028,12 +944,6 @@ pub unsafe fn sured_b_max_1d_s64_zero(a: u64, b: [i32; 1], c: i64) {
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
@@ -1099,12 +1009,6 @@ pub unsafe fn sured_b_max_1d_u32_zero(a: u64, b: [i32; 1], c: u32) {
 /// `sured.b.max.1d.u64.clamp [a, b], c;`
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_50 and later from PTX 8.1
 /// - Contract: reads memory, writes memory; unsafe
@@ -1172,12 +1076,6 @@ pub unsafe fn sured_b_max_1d_u64_zero(a: u64, b: [i32; 1], c: u64) {
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
@@ -1243,12 +1141,6 @@ pub unsafe fn sured_b_max_2d_s32_zero(a: u64, b: [i32; 2], c: i32) {
 /// `sured.b.max.2d.s64.clamp [a, b], c;`
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_50 and later from PTX 8.1
 /// - Contract: reads memory, writes memory; unsafe
@@ -1316,12 +1208,6 @@ pub unsafe fn sured_b_max_2d_s64_zero(a: u64, b: [i32; 2], c: i64) {
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
@@ -1387,12 +1273,6 @@ pub unsafe fn sured_b_max_2d_u32_zero(a: u64, b: [i32; 2], c: u32) {
 /// `sured.b.max.2d.u64.clamp [a, b], c;`
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_50 and later from PTX 8.1
 /// - Contract: reads memory, writes memory; unsafe
@@ -1460,12 +1340,6 @@ pub unsafe fn sured_b_max_2d_u64_zero(a: u64, b: [i32; 2], c: u64) {
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
@@ -1531,12 +1405,6 @@ pub unsafe fn sured_b_max_3d_s32_zero(a: u64, b: [i32; 4], c: i32) {
 /// `sured.b.max.3d.s64.clamp [a, b], c;`
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_50 and later from PTX 8.1
 /// - Contract: reads memory, writes memory; unsafe
@@ -1604,12 +1472,6 @@ pub unsafe fn sured_b_max_3d_s64_zero(a: u64, b: [i32; 4], c: i64) {
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
@@ -1675,12 +1537,6 @@ pub unsafe fn sured_b_max_3d_u32_zero(a: u64, b: [i32; 4], c: u32) {
 /// `sured.b.max.3d.u64.clamp [a, b], c;`
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_50 and later from PTX 8.1
 /// - Contract: reads memory, writes memory; unsafe
@@ -1748,12 +1604,6 @@ pub unsafe fn sured_b_max_3d_u64_zero(a: u64, b: [i32; 4], c: u64) {
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
@@ -1819,12 +1669,6 @@ pub unsafe fn sured_b_min_1d_s32_zero(a: u64, b: [i32; 1], c: i32) {
 /// `sured.b.min.1d.s64.clamp [a, b], c;`
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_50 and later from PTX 8.1
 /// - Contract: reads memory, writes memory; unsafe
@@ -1892,12 +1736,6 @@ pub unsafe fn sured_b_min_1d_s64_zero(a: u64, b: [i32; 1], c: i64) {
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
@@ -1963,12 +1801,6 @@ pub unsafe fn sured_b_min_1d_u32_zero(a: u64, b: [i32; 1], c: u32) {
 /// `sured.b.min.1d.u64.clamp [a, b], c;`
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_50 and later from PTX 8.1
 /// - Contract: reads memory, writes memory; unsafe
@@ -2036,12 +1868,6 @@ pub unsafe fn sured_b_min_1d_u64_zero(a: u64, b: [i32; 1], c: u64) {
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
@@ -2107,12 +1933,6 @@ pub unsafe fn sured_b_min_2d_s32_zero(a: u64, b: [i32; 2], c: i32) {
 /// `sured.b.min.2d.s64.clamp [a, b], c;`
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_50 and later from PTX 8.1
 /// - Contract: reads memory, writes memory; unsafe
@@ -2180,12 +2000,6 @@ pub unsafe fn sured_b_min_2d_s64_zero(a: u64, b: [i32; 2], c: i64) {
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
@@ -2251,12 +2065,6 @@ pub unsafe fn sured_b_min_2d_u32_zero(a: u64, b: [i32; 2], c: u32) {
 /// `sured.b.min.2d.u64.clamp [a, b], c;`
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_50 and later from PTX 8.1
 /// - Contract: reads memory, writes memory; unsafe
@@ -2324,12 +2132,6 @@ pub unsafe fn sured_b_min_2d_u64_zero(a: u64, b: [i32; 2], c: u64) {
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
@@ -2395,12 +2197,6 @@ pub unsafe fn sured_b_min_3d_s32_zero(a: u64, b: [i32; 4], c: i32) {
 /// `sured.b.min.3d.s64.clamp [a, b], c;`
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_50 and later from PTX 8.1
 /// - Contract: reads memory, writes memory; unsafe
@@ -2468,12 +2264,6 @@ pub unsafe fn sured_b_min_3d_s64_zero(a: u64, b: [i32; 4], c: i64) {
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
@@ -2539,12 +2329,6 @@ pub unsafe fn sured_b_min_3d_u32_zero(a: u64, b: [i32; 4], c: u32) {
 /// `sured.b.min.3d.u64.clamp [a, b], c;`
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_50 and later from PTX 8.1
 /// - Contract: reads memory, writes memory; unsafe
@@ -2612,12 +2396,6 @@ pub unsafe fn sured_b_min_3d_u64_zero(a: u64, b: [i32; 4], c: u64) {
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
@@ -2683,12 +2461,6 @@ pub unsafe fn sured_b_or_1d_b32_zero(a: u64, b: [i32; 1], c: u32) {
 /// `sured.b.or.2d.b32.clamp [a, b], c;`
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
@@ -2756,12 +2528,6 @@ pub unsafe fn sured_b_or_2d_b32_zero(a: u64, b: [i32; 2], c: u32) {
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
@@ -2827,12 +2593,6 @@ pub unsafe fn sured_b_or_3d_b32_zero(a: u64, b: [i32; 4], c: u32) {
 /// `sured.p.add.1d.b32.clamp [a, b], c;`
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
@@ -2903,12 +2663,6 @@ pub unsafe fn sured_p_add_1d_b32_zero(a: u64, b: [i32; 1], c: u32) {
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
@@ -2977,12 +2731,6 @@ pub unsafe fn sured_p_add_2d_b32_zero(a: u64, b: [i32; 2], c: u32) {
 /// `sured.p.add.3d.b32.clamp [a, b], c;`
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
@@ -3053,12 +2801,6 @@ pub unsafe fn sured_p_add_3d_b32_zero(a: u64, b: [i32; 4], c: u32) {
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
@@ -3127,12 +2869,6 @@ pub unsafe fn sured_p_and_1d_b32_zero(a: u64, b: [i32; 1], c: u32) {
 /// `sured.p.and.2d.b32.clamp [a, b], c;`
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
@@ -3203,12 +2939,6 @@ pub unsafe fn sured_p_and_2d_b32_zero(a: u64, b: [i32; 2], c: u32) {
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
@@ -3277,12 +3007,6 @@ pub unsafe fn sured_p_and_3d_b32_zero(a: u64, b: [i32; 4], c: u32) {
 /// `sured.p.max.1d.b32.clamp [a, b], c;`
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
@@ -3353,12 +3077,6 @@ pub unsafe fn sured_p_max_1d_b32_zero(a: u64, b: [i32; 1], c: u32) {
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_50 and later from PTX 8.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
@@ -3427,12 +3145,6 @@ pub unsafe fn sured_p_max_1d_b64_zero(a: u64, b: [i32; 1], c: u64) {
 /// `sured.p.max.2d.b32.clamp [a, b], c;`
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
@@ -3503,12 +3215,6 @@ pub unsafe fn sured_p_max_2d_b32_zero(a: u64, b: [i32; 2], c: u32) {
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_50 and later from PTX 8.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
@@ -3577,12 +3283,6 @@ pub unsafe fn sured_p_max_2d_b64_zero(a: u64, b: [i32; 2], c: u64) {
 /// `sured.p.max.3d.b32.clamp [a, b], c;`
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
@@ -3653,12 +3353,6 @@ pub unsafe fn sured_p_max_3d_b32_zero(a: u64, b: [i32; 4], c: u32) {
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_50 and later from PTX 8.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
@@ -3727,12 +3421,6 @@ pub unsafe fn sured_p_max_3d_b64_zero(a: u64, b: [i32; 4], c: u64) {
 /// `sured.p.min.1d.b32.clamp [a, b], c;`
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
@@ -3803,12 +3491,6 @@ pub unsafe fn sured_p_min_1d_b32_zero(a: u64, b: [i32; 1], c: u32) {
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_50 and later from PTX 8.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
@@ -3877,12 +3559,6 @@ pub unsafe fn sured_p_min_1d_b64_zero(a: u64, b: [i32; 1], c: u64) {
 /// `sured.p.min.2d.b32.clamp [a, b], c;`
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
@@ -3953,12 +3629,6 @@ pub unsafe fn sured_p_min_2d_b32_zero(a: u64, b: [i32; 2], c: u32) {
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_50 and later from PTX 8.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
@@ -4027,12 +3697,6 @@ pub unsafe fn sured_p_min_2d_b64_zero(a: u64, b: [i32; 2], c: u64) {
 /// `sured.p.min.3d.b32.clamp [a, b], c;`
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
@@ -4103,12 +3767,6 @@ pub unsafe fn sured_p_min_3d_b32_zero(a: u64, b: [i32; 4], c: u32) {
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_50 and later from PTX 8.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
@@ -4177,12 +3835,6 @@ pub unsafe fn sured_p_min_3d_b64_zero(a: u64, b: [i32; 4], c: u64) {
 /// `sured.p.or.1d.b32.clamp [a, b], c;`
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
@@ -4253,12 +3905,6 @@ pub unsafe fn sured_p_or_1d_b32_zero(a: u64, b: [i32; 1], c: u32) {
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
@@ -4327,12 +3973,6 @@ pub unsafe fn sured_p_or_2d_b32_zero(a: u64, b: [i32; 2], c: u32) {
 /// `sured.p.or.3d.b32.clamp [a, b], c;`
 ///
 /// Combines a value with the one in a surface, atomically and with no result.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe

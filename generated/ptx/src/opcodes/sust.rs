@@ -20,12 +20,6 @@ macro_rules! safety_1 {
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
@@ -91,12 +85,6 @@ pub unsafe fn sust_b_1d_b16_zero(a: u64, b: [i32; 1], c: u16) {
 /// `sust.b.1d.b32.clamp [a, b], c;`
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
@@ -164,12 +152,6 @@ pub unsafe fn sust_b_1d_b32_zero(a: u64, b: [i32; 1], c: u32) {
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
@@ -235,12 +217,6 @@ pub unsafe fn sust_b_1d_b64_zero(a: u64, b: [i32; 1], c: u64) {
 /// `sust.b.1d.b8.clamp [a, b], c;`
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
@@ -1802,12 +1778,6 @@ pub unsafe fn sust_b_1d_cs_v4_b8_zero(a: u64, b: [i32; 1], c: [u8; 4]) {
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
@@ -1876,12 +1846,6 @@ pub unsafe fn sust_b_1d_v2_b16_zero(a: u64, b: [i32; 1], c: [u16; 2]) {
 /// `sust.b.1d.v2.b32.clamp [a, b], c;`
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
@@ -1952,12 +1916,6 @@ pub unsafe fn sust_b_1d_v2_b32_zero(a: u64, b: [i32; 1], c: [u32; 2]) {
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 37 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
@@ -2026,12 +1984,6 @@ pub unsafe fn sust_b_1d_v2_b64_zero(a: u64, b: [i32; 1], c: [u64; 2]) {
 /// `sust.b.1d.v2.b8.clamp [a, b], c;`
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
@@ -2102,12 +2054,6 @@ pub unsafe fn sust_b_1d_v2_b8_zero(a: u64, b: [i32; 1], c: [u8; 2]) {
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
@@ -2177,12 +2123,6 @@ pub unsafe fn sust_b_1d_v4_b16_zero(a: u64, b: [i32; 1], c: [u16; 4]) {
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 37 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
@@ -2251,12 +2191,6 @@ pub unsafe fn sust_b_1d_v4_b32_zero(a: u64, b: [i32; 1], c: [u32; 4]) {
 /// `sust.b.1d.v4.b8.clamp [a, b], c;`
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
@@ -3821,12 +3755,6 @@ pub unsafe fn sust_b_1d_wt_v4_b8_zero(a: u64, b: [i32; 1], c: [u8; 4]) {
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
@@ -3892,12 +3820,6 @@ pub unsafe fn sust_b_2d_b16_zero(a: u64, b: [i32; 2], c: u16) {
 /// `sust.b.2d.b32.clamp [a, b], c;`
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
@@ -3965,12 +3887,6 @@ pub unsafe fn sust_b_2d_b32_zero(a: u64, b: [i32; 2], c: u32) {
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
@@ -4036,12 +3952,6 @@ pub unsafe fn sust_b_2d_b64_zero(a: u64, b: [i32; 2], c: u64) {
 /// `sust.b.2d.b8.clamp [a, b], c;`
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
@@ -5603,12 +5513,6 @@ pub unsafe fn sust_b_2d_cs_v4_b8_zero(a: u64, b: [i32; 2], c: [u8; 4]) {
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
@@ -5677,12 +5581,6 @@ pub unsafe fn sust_b_2d_v2_b16_zero(a: u64, b: [i32; 2], c: [u16; 2]) {
 /// `sust.b.2d.v2.b32.clamp [a, b], c;`
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 37 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
@@ -5753,12 +5651,6 @@ pub unsafe fn sust_b_2d_v2_b32_zero(a: u64, b: [i32; 2], c: [u32; 2]) {
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 37 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
@@ -5827,12 +5719,6 @@ pub unsafe fn sust_b_2d_v2_b64_zero(a: u64, b: [i32; 2], c: [u64; 2]) {
 /// `sust.b.2d.v2.b8.clamp [a, b], c;`
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
@@ -5903,12 +5789,6 @@ pub unsafe fn sust_b_2d_v2_b8_zero(a: u64, b: [i32; 2], c: [u8; 2]) {
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 36 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
@@ -5978,12 +5858,6 @@ pub unsafe fn sust_b_2d_v4_b16_zero(a: u64, b: [i32; 2], c: [u16; 4]) {
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 39 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
@@ -6052,12 +5926,6 @@ pub unsafe fn sust_b_2d_v4_b32_zero(a: u64, b: [i32; 2], c: [u32; 4]) {
 /// `sust.b.2d.v4.b8.clamp [a, b], c;`
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
@@ -7622,12 +7490,6 @@ pub unsafe fn sust_b_2d_wt_v4_b8_zero(a: u64, b: [i32; 2], c: [u8; 4]) {
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
@@ -7693,12 +7555,6 @@ pub unsafe fn sust_b_3d_b16_zero(a: u64, b: [i32; 4], c: u16) {
 /// `sust.b.3d.b32.clamp [a, b], c;`
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
@@ -7766,12 +7622,6 @@ pub unsafe fn sust_b_3d_b32_zero(a: u64, b: [i32; 4], c: u32) {
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
@@ -7837,12 +7687,6 @@ pub unsafe fn sust_b_3d_b64_zero(a: u64, b: [i32; 4], c: u64) {
 /// `sust.b.3d.b8.clamp [a, b], c;`
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
@@ -9404,12 +9248,6 @@ pub unsafe fn sust_b_3d_cs_v4_b8_zero(a: u64, b: [i32; 4], c: [u8; 4]) {
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
@@ -9478,12 +9316,6 @@ pub unsafe fn sust_b_3d_v2_b16_zero(a: u64, b: [i32; 4], c: [u16; 2]) {
 /// `sust.b.3d.v2.b32.clamp [a, b], c;`
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
@@ -9554,12 +9386,6 @@ pub unsafe fn sust_b_3d_v2_b32_zero(a: u64, b: [i32; 4], c: [u32; 2]) {
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 37 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
@@ -9628,12 +9454,6 @@ pub unsafe fn sust_b_3d_v2_b64_zero(a: u64, b: [i32; 4], c: [u64; 2]) {
 /// `sust.b.3d.v2.b8.clamp [a, b], c;`
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
@@ -9704,12 +9524,6 @@ pub unsafe fn sust_b_3d_v2_b8_zero(a: u64, b: [i32; 4], c: [u8; 2]) {
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
@@ -9779,12 +9593,6 @@ pub unsafe fn sust_b_3d_v4_b16_zero(a: u64, b: [i32; 4], c: [u16; 4]) {
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
@@ -9853,12 +9661,6 @@ pub unsafe fn sust_b_3d_v4_b32_zero(a: u64, b: [i32; 4], c: [u32; 4]) {
 /// `sust.b.3d.v4.b8.clamp [a, b], c;`
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
@@ -11423,12 +11225,6 @@ pub unsafe fn sust_b_3d_wt_v4_b8_zero(a: u64, b: [i32; 4], c: [u8; 4]) {
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
@@ -11497,12 +11293,6 @@ pub unsafe fn sust_p_1d_b32_zero(a: u64, b: [i32; 1], c: u32) {
 /// `sust.p.1d.v2.b32.clamp [a, b], c;`
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
@@ -11576,12 +11366,6 @@ pub unsafe fn sust_p_1d_v2_b32_zero(a: u64, b: [i32; 1], c: [u32; 2]) {
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 37 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
@@ -11654,12 +11438,6 @@ pub unsafe fn sust_p_1d_v4_b32_zero(a: u64, b: [i32; 1], c: [u32; 4]) {
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
@@ -11728,12 +11506,6 @@ pub unsafe fn sust_p_2d_b32_zero(a: u64, b: [i32; 2], c: u32) {
 /// `sust.p.2d.v2.b32.clamp [a, b], c;`
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 37 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
@@ -11807,12 +11579,6 @@ pub unsafe fn sust_p_2d_v2_b32_zero(a: u64, b: [i32; 2], c: [u32; 2]) {
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 39 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
@@ -11885,12 +11651,6 @@ pub unsafe fn sust_p_2d_v4_b32_zero(a: u64, b: [i32; 2], c: [u32; 4]) {
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
@@ -11959,12 +11719,6 @@ pub unsafe fn sust_p_3d_b32_zero(a: u64, b: [i32; 4], c: u32) {
 /// `sust.p.3d.v2.b32.clamp [a, b], c;`
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
@@ -12038,12 +11792,6 @@ pub unsafe fn sust_p_3d_v2_b32_zero(a: u64, b: [i32; 4], c: [u32; 2]) {
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
@@ -12116,12 +11864,6 @@ pub unsafe fn sust_p_3d_v4_b32_zero(a: u64, b: [i32; 4], c: [u32; 4]) {
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
@@ -12187,12 +11929,6 @@ pub unsafe fn sust_b_a1d_b16_zero(a: u64, b: [u32; 2], c: u16) {
 /// `sust.b.a1d.b32.clamp [a, b], c;`
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
@@ -12260,12 +11996,6 @@ pub unsafe fn sust_b_a1d_b32_zero(a: u64, b: [u32; 2], c: u32) {
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
@@ -12331,12 +12061,6 @@ pub unsafe fn sust_b_a1d_b64_zero(a: u64, b: [u32; 2], c: u64) {
 /// `sust.b.a1d.b8.clamp [a, b], c;`
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
@@ -13898,12 +13622,6 @@ pub unsafe fn sust_b_a1d_cs_v4_b8_zero(a: u64, b: [u32; 2], c: [u8; 4]) {
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
@@ -13972,12 +13690,6 @@ pub unsafe fn sust_b_a1d_v2_b16_zero(a: u64, b: [u32; 2], c: [u16; 2]) {
 /// `sust.b.a1d.v2.b32.clamp [a, b], c;`
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 37 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
@@ -14048,12 +13760,6 @@ pub unsafe fn sust_b_a1d_v2_b32_zero(a: u64, b: [u32; 2], c: [u32; 2]) {
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 37 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
@@ -14122,12 +13828,6 @@ pub unsafe fn sust_b_a1d_v2_b64_zero(a: u64, b: [u32; 2], c: [u64; 2]) {
 /// `sust.b.a1d.v2.b8.clamp [a, b], c;`
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
@@ -14198,12 +13898,6 @@ pub unsafe fn sust_b_a1d_v2_b8_zero(a: u64, b: [u32; 2], c: [u8; 2]) {
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 36 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
@@ -14273,12 +13967,6 @@ pub unsafe fn sust_b_a1d_v4_b16_zero(a: u64, b: [u32; 2], c: [u16; 4]) {
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 39 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
@@ -14347,12 +14035,6 @@ pub unsafe fn sust_b_a1d_v4_b32_zero(a: u64, b: [u32; 2], c: [u32; 4]) {
 /// `sust.b.a1d.v4.b8.clamp [a, b], c;`
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
@@ -15917,12 +15599,6 @@ pub unsafe fn sust_b_a1d_wt_v4_b8_zero(a: u64, b: [u32; 2], c: [u8; 4]) {
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
@@ -15988,12 +15664,6 @@ pub unsafe fn sust_b_a2d_b16_zero(a: u64, b: [u32; 4], c: u16) {
 /// `sust.b.a2d.b32.clamp [a, b], c;`
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
@@ -16061,12 +15731,6 @@ pub unsafe fn sust_b_a2d_b32_zero(a: u64, b: [u32; 4], c: u32) {
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
@@ -16132,12 +15796,6 @@ pub unsafe fn sust_b_a2d_b64_zero(a: u64, b: [u32; 4], c: u64) {
 /// `sust.b.a2d.b8.clamp [a, b], c;`
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 34 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
@@ -17699,12 +17357,6 @@ pub unsafe fn sust_b_a2d_cs_v4_b8_zero(a: u64, b: [u32; 4], c: [u8; 4]) {
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
@@ -17773,12 +17425,6 @@ pub unsafe fn sust_b_a2d_v2_b16_zero(a: u64, b: [u32; 4], c: [u16; 2]) {
 /// `sust.b.a2d.v2.b32.clamp [a, b], c;`
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
@@ -17849,12 +17495,6 @@ pub unsafe fn sust_b_a2d_v2_b32_zero(a: u64, b: [u32; 4], c: [u32; 2]) {
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 37 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
@@ -17923,12 +17563,6 @@ pub unsafe fn sust_b_a2d_v2_b64_zero(a: u64, b: [u32; 4], c: [u64; 2]) {
 /// `sust.b.a2d.v2.b8.clamp [a, b], c;`
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
@@ -17999,12 +17633,6 @@ pub unsafe fn sust_b_a2d_v2_b8_zero(a: u64, b: [u32; 4], c: [u8; 2]) {
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
@@ -18074,12 +17702,6 @@ pub unsafe fn sust_b_a2d_v4_b16_zero(a: u64, b: [u32; 4], c: [u16; 4]) {
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
@@ -18148,12 +17770,6 @@ pub unsafe fn sust_b_a2d_v4_b32_zero(a: u64, b: [u32; 4], c: [u32; 4]) {
 /// `sust.b.a2d.v4.b8.clamp [a, b], c;`
 ///
 /// Stores raw bits, or a colour to be converted, to a surface at some coordinates.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 32 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe

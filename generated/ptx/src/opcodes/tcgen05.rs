@@ -201,12 +201,6 @@ macro_rules! safety_14 {
 ///
 /// Takes columns of tensor memory, gives them back, or promises to take no more.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_100f, sm_100a, sm_101f, sm_101a, sm_103f, sm_103a, sm_107f, sm_107a, sm_110f, sm_110a: 20 to 21 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: assembles
@@ -234,12 +228,6 @@ pub unsafe fn tcgen05_alloc_cta_group_1_sync_aligned_b32(dst: *const impl Sized,
 ///
 /// Takes columns of tensor memory, gives them back, or promises to take no more.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_100f, sm_100a, sm_101f, sm_101a, sm_103f, sm_103a, sm_107f, sm_107a, sm_110f, sm_110a: 20 to 21 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: assembles
@@ -266,12 +254,6 @@ pub unsafe fn tcgen05_alloc_cta_group_1_sync_aligned_shared_cta_b32(dst: Shared<
 /// `tcgen05.alloc.cta_group::2.sync.aligned.b32 [dst], nCols;`
 ///
 /// Takes columns of tensor memory, gives them back, or promises to take no more.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_100f, sm_100a, sm_101f, sm_101a, sm_103f, sm_103a, sm_107f, sm_107a, sm_110f, sm_110a: 60 to 61 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
@@ -302,12 +284,6 @@ pub unsafe fn tcgen05_alloc_cta_group_2_sync_aligned_b32(dst: *const impl Sized,
 ///
 /// Takes columns of tensor memory, gives them back, or promises to take no more.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_100f, sm_100a, sm_101f, sm_101a, sm_103f, sm_103a, sm_107f, sm_107a, sm_110f, sm_110a: 60 to 61 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: assembles
@@ -337,12 +313,6 @@ pub unsafe fn tcgen05_alloc_cta_group_2_sync_aligned_shared_cta_b32(dst: Shared<
 ///
 /// Takes columns of tensor memory, gives them back, or promises to take no more.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_100f, sm_100a, sm_101f, sm_101a, sm_103f, sm_103a, sm_107f, sm_107a, sm_110f, sm_110a: 22 to 24 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: assembles
@@ -370,12 +340,6 @@ pub unsafe fn tcgen05_alloc_exclusive_cta_group_1_sync_aligned_b32(dst: *const i
 ///
 /// Takes columns of tensor memory, gives them back, or promises to take no more.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_100f, sm_100a, sm_101f, sm_101a, sm_103f, sm_103a, sm_107f, sm_107a, sm_110f, sm_110a: 22 to 23 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: assembles
@@ -402,12 +366,6 @@ pub unsafe fn tcgen05_alloc_exclusive_cta_group_1_sync_aligned_shared_cta_b32(ds
 /// `tcgen05.alloc.exclusive.cta_group::2.sync.aligned.b32 [dst], nCols;`
 ///
 /// Takes columns of tensor memory, gives them back, or promises to take no more.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_100f, sm_100a, sm_101f, sm_101a, sm_103f, sm_103a, sm_107f, sm_107a, sm_110f, sm_110a: 62 to 63 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
@@ -438,12 +396,6 @@ pub unsafe fn tcgen05_alloc_exclusive_cta_group_2_sync_aligned_b32(dst: *const i
 ///
 /// Takes columns of tensor memory, gives them back, or promises to take no more.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_100f, sm_100a, sm_101f, sm_101a, sm_103f, sm_103a, sm_107f, sm_107a, sm_110f, sm_110a: 62 to 63 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: assembles
@@ -473,12 +425,6 @@ pub unsafe fn tcgen05_alloc_exclusive_cta_group_2_sync_aligned_shared_cta_b32(ds
 ///
 /// Takes columns of tensor memory, gives them back, or promises to take no more.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_100f, sm_100a, sm_101f, sm_101a, sm_103f, sm_103a, sm_107f, sm_107a, sm_110f, sm_110a: 28 to 29 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: assembles
@@ -503,12 +449,6 @@ pub unsafe fn tcgen05_dealloc_cta_group_1_sync_aligned_b32(taddr: Tmem, n_cols: 
 /// `tcgen05.dealloc.cta_group::2.sync.aligned.b32 taddr, nCols;`
 ///
 /// Takes columns of tensor memory, gives them back, or promises to take no more.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_100f, sm_100a, sm_101f, sm_101a, sm_103f, sm_103a, sm_107f, sm_107a, sm_110f, sm_110a: 28 to 29 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
@@ -537,12 +477,6 @@ pub unsafe fn tcgen05_dealloc_cta_group_2_sync_aligned_b32(taddr: Tmem, n_cols: 
 ///
 /// Takes columns of tensor memory, gives them back, or promises to take no more.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_100f, sm_100a, sm_101f, sm_101a, sm_103f, sm_103a, sm_107f, sm_107a, sm_110f, sm_110a: 28 to 29 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: assembles
@@ -567,12 +501,6 @@ pub unsafe fn tcgen05_dealloc_exclusive_cta_group_1_sync_aligned_b32(taddr: Tmem
 /// `tcgen05.dealloc.exclusive.cta_group::2.sync.aligned.b32 taddr, nCols;`
 ///
 /// Takes columns of tensor memory, gives them back, or promises to take no more.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_100f, sm_100a, sm_101f, sm_101a, sm_103f, sm_103a, sm_107f, sm_107a, sm_110f, sm_110a: 28 to 29 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe

@@ -41,12 +41,6 @@ macro_rules! safety_4 {
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 41 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -247,12 +241,6 @@ pub unsafe fn tex_1d_v4_f16_f32_pred_offset_compare(a: u64, c: [f32; 1], e: [i32
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 38 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -352,12 +340,6 @@ pub unsafe fn tex_1d_v4_f16_s32_pred_offset(a: u64, c: [i32; 1], e: [i32; 1]) ->
 /// `tex.1d.v4.f32.f32 d, [a, c];`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 40 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -559,12 +541,6 @@ pub unsafe fn tex_1d_v4_f32_f32_pred_offset_compare(a: u64, c: [f32; 1], e: [i32
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 37 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -664,12 +640,6 @@ pub unsafe fn tex_1d_v4_f32_s32_pred_offset(a: u64, c: [i32; 1], e: [i32; 1]) ->
 /// `tex.1d.v4.s32.f32 d, [a, c];`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 40 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -871,12 +841,6 @@ pub unsafe fn tex_1d_v4_s32_f32_pred_offset_compare(a: u64, c: [f32; 1], e: [i32
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 37 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -976,12 +940,6 @@ pub unsafe fn tex_1d_v4_s32_s32_pred_offset(a: u64, c: [i32; 1], e: [i32; 1]) ->
 /// `tex.1d.v4.u32.f32 d, [a, c];`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 40 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -1183,12 +1141,6 @@ pub unsafe fn tex_1d_v4_u32_f32_pred_offset_compare(a: u64, c: [f32; 1], e: [i32
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 37 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -1288,12 +1240,6 @@ pub unsafe fn tex_1d_v4_u32_s32_pred_offset(a: u64, c: [i32; 1], e: [i32; 1]) ->
 /// `tex.2d.v4.f16.f32 d, [a, c];`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 40 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
@@ -1495,12 +1441,6 @@ pub unsafe fn tex_2d_v4_f16_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [i32
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 40 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -1600,12 +1540,6 @@ pub unsafe fn tex_2d_v4_f16_s32_pred_offset(a: u64, c: [i32; 2], e: [i32; 2]) ->
 /// `tex.2d.v4.f32.f32 d, [a, c];`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 39 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -1807,12 +1741,6 @@ pub unsafe fn tex_2d_v4_f32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [i32
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 39 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -1912,12 +1840,6 @@ pub unsafe fn tex_2d_v4_f32_s32_pred_offset(a: u64, c: [i32; 2], e: [i32; 2]) ->
 /// `tex.2d.v4.s32.f32 d, [a, c];`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 39 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -2119,12 +2041,6 @@ pub unsafe fn tex_2d_v4_s32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [i32
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 39 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -2224,12 +2140,6 @@ pub unsafe fn tex_2d_v4_s32_s32_pred_offset(a: u64, c: [i32; 2], e: [i32; 2]) ->
 /// `tex.2d.v4.u32.f32 d, [a, c];`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 39 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -2431,12 +2341,6 @@ pub unsafe fn tex_2d_v4_u32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [i32
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 39 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -2536,12 +2440,6 @@ pub unsafe fn tex_2d_v4_u32_s32_pred_offset(a: u64, c: [i32; 2], e: [i32; 2]) ->
 /// `tex.2dms.v4.f16.s32 d, [a, c];`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 40 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
@@ -2643,12 +2541,6 @@ pub unsafe fn tex_2dms_v4_f16_s32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) 
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 39 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_30 and later from PTX 3.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
@@ -2748,12 +2640,6 @@ pub unsafe fn tex_2dms_v4_f32_s32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) 
 /// `tex.2dms.v4.s32.s32 d, [a, c];`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 39 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_30 and later from PTX 3.2
 /// - Contract: reads memory; unsafe
@@ -2855,12 +2741,6 @@ pub unsafe fn tex_2dms_v4_s32_s32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) 
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 39 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_30 and later from PTX 3.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
@@ -2960,12 +2840,6 @@ pub unsafe fn tex_2dms_v4_u32_s32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) 
 /// `tex.3d.v4.f16.f32 d, [a, c];`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 41 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
@@ -3067,12 +2941,6 @@ pub unsafe fn tex_3d_v4_f16_f32_pred_offset(a: u64, c: [f32; 4], e: [i32; 4]) ->
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 41 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -3172,12 +3040,6 @@ pub unsafe fn tex_3d_v4_f16_s32_pred_offset(a: u64, c: [i32; 4], e: [i32; 4]) ->
 /// `tex.3d.v4.f32.f32 d, [a, c];`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 40 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -3279,12 +3141,6 @@ pub unsafe fn tex_3d_v4_f32_f32_pred_offset(a: u64, c: [f32; 4], e: [i32; 4]) ->
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 40 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -3384,12 +3240,6 @@ pub unsafe fn tex_3d_v4_f32_s32_pred_offset(a: u64, c: [i32; 4], e: [i32; 4]) ->
 /// `tex.3d.v4.s32.f32 d, [a, c];`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 40 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -3491,12 +3341,6 @@ pub unsafe fn tex_3d_v4_s32_f32_pred_offset(a: u64, c: [f32; 4], e: [i32; 4]) ->
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 40 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -3596,12 +3440,6 @@ pub unsafe fn tex_3d_v4_s32_s32_pred_offset(a: u64, c: [i32; 4], e: [i32; 4]) ->
 /// `tex.3d.v4.u32.f32 d, [a, c];`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 40 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -3703,12 +3541,6 @@ pub unsafe fn tex_3d_v4_u32_f32_pred_offset(a: u64, c: [f32; 4], e: [i32; 4]) ->
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 40 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -3808,12 +3640,6 @@ pub unsafe fn tex_3d_v4_u32_s32_pred_offset(a: u64, c: [i32; 4], e: [i32; 4]) ->
 /// `tex.a1d.v4.f16.f32 d, [a, c];`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 41 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
@@ -4015,12 +3841,6 @@ pub unsafe fn tex_a1d_v4_f16_f32_pred_offset_compare(a: u64, c: [u32; 2], e: [i3
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 41 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -4120,12 +3940,6 @@ pub unsafe fn tex_a1d_v4_f16_s32_pred_offset(a: u64, c: [u32; 2], e: [i32; 1]) -
 /// `tex.a1d.v4.f32.f32 d, [a, c];`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 40 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -4327,12 +4141,6 @@ pub unsafe fn tex_a1d_v4_f32_f32_pred_offset_compare(a: u64, c: [u32; 2], e: [i3
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 40 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -4432,12 +4240,6 @@ pub unsafe fn tex_a1d_v4_f32_s32_pred_offset(a: u64, c: [u32; 2], e: [i32; 1]) -
 /// `tex.a1d.v4.s32.f32 d, [a, c];`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 40 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -4639,12 +4441,6 @@ pub unsafe fn tex_a1d_v4_s32_f32_pred_offset_compare(a: u64, c: [u32; 2], e: [i3
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 40 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -4744,12 +4540,6 @@ pub unsafe fn tex_a1d_v4_s32_s32_pred_offset(a: u64, c: [u32; 2], e: [i32; 1]) -
 /// `tex.a1d.v4.u32.f32 d, [a, c];`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 40 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -4951,12 +4741,6 @@ pub unsafe fn tex_a1d_v4_u32_f32_pred_offset_compare(a: u64, c: [u32; 2], e: [i3
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 40 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -5056,12 +4840,6 @@ pub unsafe fn tex_a1d_v4_u32_s32_pred_offset(a: u64, c: [u32; 2], e: [i32; 1]) -
 /// `tex.a2d.v4.f16.f32 d, [a, c];`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 42 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
@@ -5263,12 +5041,6 @@ pub unsafe fn tex_a2d_v4_f16_f32_pred_offset_compare(a: u64, c: [u32; 4], e: [i3
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 42 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -5368,12 +5140,6 @@ pub unsafe fn tex_a2d_v4_f16_s32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -
 /// `tex.a2d.v4.f32.f32 d, [a, c];`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 41 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -5575,12 +5341,6 @@ pub unsafe fn tex_a2d_v4_f32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: [i3
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 41 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -5680,12 +5440,6 @@ pub unsafe fn tex_a2d_v4_f32_s32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -
 /// `tex.a2d.v4.s32.f32 d, [a, c];`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 41 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -5887,12 +5641,6 @@ pub unsafe fn tex_a2d_v4_s32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: [i3
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 41 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -5992,12 +5740,6 @@ pub unsafe fn tex_a2d_v4_s32_s32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -
 /// `tex.a2d.v4.u32.f32 d, [a, c];`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 41 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -6199,12 +5941,6 @@ pub unsafe fn tex_a2d_v4_u32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: [i3
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 41 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -6304,12 +6040,6 @@ pub unsafe fn tex_a2d_v4_u32_s32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -
 /// `tex.a2dms.v4.f16.s32 d, [a, c];`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 42 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
@@ -6411,12 +6141,6 @@ pub unsafe fn tex_a2dms_v4_f16_s32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2])
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 38 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_30 and later from PTX 3.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
@@ -6516,12 +6240,6 @@ pub unsafe fn tex_a2dms_v4_f32_s32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2])
 /// `tex.a2dms.v4.s32.s32 d, [a, c];`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 38 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_30 and later from PTX 3.2
 /// - Contract: reads memory; unsafe
@@ -6623,12 +6341,6 @@ pub unsafe fn tex_a2dms_v4_s32_s32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2])
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 38 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_30 and later from PTX 3.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
@@ -6729,12 +6441,6 @@ pub unsafe fn tex_a2dms_v4_u32_s32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2])
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 48 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -6832,12 +6538,6 @@ pub unsafe fn tex_acube_v4_f16_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> 
 /// `tex.acube.v4.f32.f32 d, [a, c];`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 47 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -6937,12 +6637,6 @@ pub unsafe fn tex_acube_v4_f32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> 
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 47 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -7040,12 +6734,6 @@ pub unsafe fn tex_acube_v4_s32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> 
 /// `tex.acube.v4.u32.f32 d, [a, c];`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 47 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -7145,12 +6833,6 @@ pub unsafe fn tex_acube_v4_u32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> 
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 43 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -7248,12 +6930,6 @@ pub unsafe fn tex_cube_v4_f16_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -> (
 /// `tex.cube.v4.f32.f32 d, [a, c];`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 42 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -7353,12 +7029,6 @@ pub unsafe fn tex_cube_v4_f32_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -> (
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 42 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -7457,12 +7127,6 @@ pub unsafe fn tex_cube_v4_s32_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -> (
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 42 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -7560,12 +7224,6 @@ pub unsafe fn tex_cube_v4_u32_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -> (
 /// `tex.1d.v2.f16x2.f32 d, [a, c];`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 42 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
@@ -7767,12 +7425,6 @@ pub unsafe fn tex_1d_v2_f16x2_f32_pred_offset_compare(a: u64, c: [f32; 1], e: [i
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 39 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -7872,12 +7524,6 @@ pub unsafe fn tex_1d_v2_f16x2_s32_pred_offset(a: u64, c: [i32; 1], e: [i32; 1]) 
 /// `tex.2d.v2.f16x2.f32 d, [a, c];`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 41 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
@@ -8079,12 +7725,6 @@ pub unsafe fn tex_2d_v2_f16x2_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [i
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 41 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -8184,12 +7824,6 @@ pub unsafe fn tex_2d_v2_f16x2_s32_pred_offset(a: u64, c: [i32; 2], e: [i32; 2]) 
 /// `tex.2dms.v2.f16x2.s32 d, [a, c];`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 41 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
@@ -8291,12 +7925,6 @@ pub unsafe fn tex_2dms_v2_f16x2_s32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 42 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -8397,12 +8025,6 @@ pub unsafe fn tex_3d_v2_f16x2_f32_pred_offset(a: u64, c: [f32; 4], e: [i32; 4]) 
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 42 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -8502,12 +8124,6 @@ pub unsafe fn tex_3d_v2_f16x2_s32_pred_offset(a: u64, c: [i32; 4], e: [i32; 4]) 
 /// `tex.a1d.v2.f16x2.f32 d, [a, c];`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 42 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
@@ -8709,12 +8325,6 @@ pub unsafe fn tex_a1d_v2_f16x2_f32_pred_offset_compare(a: u64, c: [u32; 2], e: [
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 42 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -8814,12 +8424,6 @@ pub unsafe fn tex_a1d_v2_f16x2_s32_pred_offset(a: u64, c: [u32; 2], e: [i32; 1])
 /// `tex.a2d.v2.f16x2.f32 d, [a, c];`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 43 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
@@ -9021,12 +8625,6 @@ pub unsafe fn tex_a2d_v2_f16x2_f32_pred_offset_compare(a: u64, c: [u32; 4], e: [
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 43 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -9126,12 +8724,6 @@ pub unsafe fn tex_a2d_v2_f16x2_s32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2])
 /// `tex.a2dms.v2.f16x2.s32 d, [a, c];`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 40 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
@@ -9233,12 +8825,6 @@ pub unsafe fn tex_a2dms_v2_f16x2_s32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_107, sm_107f, sm_107a: 14 to 49 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -9337,12 +8923,6 @@ pub unsafe fn tex_acube_v2_f16x2_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_107, sm_107f, sm_107a: 13 to 44 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -9440,12 +9020,6 @@ pub unsafe fn tex_cube_v2_f16x2_f32_pred_compare(a: u64, c: [f32; 4], f: f32) ->
 /// `tex.level.1d.v4.f16.f32 d, [a, c], lod;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 38 to 41 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
@@ -9647,12 +9221,6 @@ pub unsafe fn tex_level_1d_v4_f16_f32_pred_offset_compare(a: u64, c: [f32; 1], l
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 36 to 39 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -9752,12 +9320,6 @@ pub unsafe fn tex_level_1d_v4_f16_s32_pred_offset(a: u64, c: [i32; 1], lod: i32,
 /// `tex.level.1d.v4.f32.f32 d, [a, c], lod;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 37 to 40 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -9959,12 +9521,6 @@ pub unsafe fn tex_level_1d_v4_f32_f32_pred_offset_compare(a: u64, c: [f32; 1], l
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 to 38 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -10064,12 +9620,6 @@ pub unsafe fn tex_level_1d_v4_f32_s32_pred_offset(a: u64, c: [i32; 1], lod: i32,
 /// `tex.level.1d.v4.s32.f32 d, [a, c], lod;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 37 to 40 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -10271,12 +9821,6 @@ pub unsafe fn tex_level_1d_v4_s32_f32_pred_offset_compare(a: u64, c: [f32; 1], l
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 to 38 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -10376,12 +9920,6 @@ pub unsafe fn tex_level_1d_v4_s32_s32_pred_offset(a: u64, c: [i32; 1], lod: i32,
 /// `tex.level.1d.v4.u32.f32 d, [a, c], lod;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 37 to 40 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -10583,12 +10121,6 @@ pub unsafe fn tex_level_1d_v4_u32_f32_pred_offset_compare(a: u64, c: [f32; 1], l
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 to 38 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -10688,12 +10220,6 @@ pub unsafe fn tex_level_1d_v4_u32_s32_pred_offset(a: u64, c: [i32; 1], lod: i32,
 /// `tex.level.2d.v4.f16.f32 d, [a, c], lod;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 37 to 40 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
@@ -10895,12 +10421,6 @@ pub unsafe fn tex_level_2d_v4_f16_f32_pred_offset_compare(a: u64, c: [f32; 2], l
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 37 to 40 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -11000,12 +10520,6 @@ pub unsafe fn tex_level_2d_v4_f16_s32_pred_offset(a: u64, c: [i32; 2], lod: i32,
 /// `tex.level.2d.v4.f32.f32 d, [a, c], lod;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 36 to 39 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -11207,12 +10721,6 @@ pub unsafe fn tex_level_2d_v4_f32_f32_pred_offset_compare(a: u64, c: [f32; 2], l
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 36 to 39 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -11312,12 +10820,6 @@ pub unsafe fn tex_level_2d_v4_f32_s32_pred_offset(a: u64, c: [i32; 2], lod: i32,
 /// `tex.level.2d.v4.s32.f32 d, [a, c], lod;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 36 to 39 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -11519,12 +11021,6 @@ pub unsafe fn tex_level_2d_v4_s32_f32_pred_offset_compare(a: u64, c: [f32; 2], l
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 36 to 39 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -11624,12 +11120,6 @@ pub unsafe fn tex_level_2d_v4_s32_s32_pred_offset(a: u64, c: [i32; 2], lod: i32,
 /// `tex.level.2d.v4.u32.f32 d, [a, c], lod;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 36 to 39 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -11831,12 +11321,6 @@ pub unsafe fn tex_level_2d_v4_u32_f32_pred_offset_compare(a: u64, c: [f32; 2], l
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 36 to 39 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -11936,12 +11420,6 @@ pub unsafe fn tex_level_2d_v4_u32_s32_pred_offset(a: u64, c: [i32; 2], lod: i32,
 /// `tex.level.3d.v4.f16.f32 d, [a, c], lod;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 39 to 42 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
@@ -12043,12 +11521,6 @@ pub unsafe fn tex_level_3d_v4_f16_f32_pred_offset(a: u64, c: [f32; 4], lod: f32,
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 39 to 42 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -12148,12 +11620,6 @@ pub unsafe fn tex_level_3d_v4_f16_s32_pred_offset(a: u64, c: [i32; 4], lod: i32,
 /// `tex.level.3d.v4.f32.f32 d, [a, c], lod;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 38 to 41 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -12255,12 +11721,6 @@ pub unsafe fn tex_level_3d_v4_f32_f32_pred_offset(a: u64, c: [f32; 4], lod: f32,
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 38 to 41 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -12360,12 +11820,6 @@ pub unsafe fn tex_level_3d_v4_f32_s32_pred_offset(a: u64, c: [i32; 4], lod: i32,
 /// `tex.level.3d.v4.s32.f32 d, [a, c], lod;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 38 to 41 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -12467,12 +11921,6 @@ pub unsafe fn tex_level_3d_v4_s32_f32_pred_offset(a: u64, c: [f32; 4], lod: f32,
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 38 to 41 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -12572,12 +12020,6 @@ pub unsafe fn tex_level_3d_v4_s32_s32_pred_offset(a: u64, c: [i32; 4], lod: i32,
 /// `tex.level.3d.v4.u32.f32 d, [a, c], lod;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 38 to 41 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -12679,12 +12121,6 @@ pub unsafe fn tex_level_3d_v4_u32_f32_pred_offset(a: u64, c: [f32; 4], lod: f32,
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 38 to 41 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -12784,12 +12220,6 @@ pub unsafe fn tex_level_3d_v4_u32_s32_pred_offset(a: u64, c: [i32; 4], lod: i32,
 /// `tex.level.a1d.v4.f16.f32 d, [a, c], lod;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 39 to 42 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
@@ -12991,12 +12421,6 @@ pub unsafe fn tex_level_a1d_v4_f16_f32_pred_offset_compare(a: u64, c: [u32; 2], 
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 39 to 42 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -13096,12 +12520,6 @@ pub unsafe fn tex_level_a1d_v4_f16_s32_pred_offset(a: u64, c: [u32; 2], lod: i32
 /// `tex.level.a1d.v4.f32.f32 d, [a, c], lod;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 36 to 39 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -13303,12 +12721,6 @@ pub unsafe fn tex_level_a1d_v4_f32_f32_pred_offset_compare(a: u64, c: [u32; 2], 
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 36 to 39 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -13408,12 +12820,6 @@ pub unsafe fn tex_level_a1d_v4_f32_s32_pred_offset(a: u64, c: [u32; 2], lod: i32
 /// `tex.level.a1d.v4.s32.f32 d, [a, c], lod;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 36 to 39 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -13615,12 +13021,6 @@ pub unsafe fn tex_level_a1d_v4_s32_f32_pred_offset_compare(a: u64, c: [u32; 2], 
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 36 to 39 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -13720,12 +13120,6 @@ pub unsafe fn tex_level_a1d_v4_s32_s32_pred_offset(a: u64, c: [u32; 2], lod: i32
 /// `tex.level.a1d.v4.u32.f32 d, [a, c], lod;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 36 to 39 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -13927,12 +13321,6 @@ pub unsafe fn tex_level_a1d_v4_u32_f32_pred_offset_compare(a: u64, c: [u32; 2], 
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 36 to 39 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -14032,12 +13420,6 @@ pub unsafe fn tex_level_a1d_v4_u32_s32_pred_offset(a: u64, c: [u32; 2], lod: i32
 /// `tex.level.a2d.v4.f16.f32 d, [a, c], lod;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 40 to 43 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
@@ -14239,12 +13621,6 @@ pub unsafe fn tex_level_a2d_v4_f16_f32_pred_offset_compare(a: u64, c: [u32; 4], 
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 40 to 43 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -14344,12 +13720,6 @@ pub unsafe fn tex_level_a2d_v4_f16_s32_pred_offset(a: u64, c: [u32; 4], lod: i32
 /// `tex.level.a2d.v4.f32.f32 d, [a, c], lod;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 39 to 42 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -14551,12 +13921,6 @@ pub unsafe fn tex_level_a2d_v4_f32_f32_pred_offset_compare(a: u64, c: [u32; 4], 
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 39 to 42 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -14656,12 +14020,6 @@ pub unsafe fn tex_level_a2d_v4_f32_s32_pred_offset(a: u64, c: [u32; 4], lod: i32
 /// `tex.level.a2d.v4.s32.f32 d, [a, c], lod;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 39 to 42 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -14863,12 +14221,6 @@ pub unsafe fn tex_level_a2d_v4_s32_f32_pred_offset_compare(a: u64, c: [u32; 4], 
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 39 to 42 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -14968,12 +14320,6 @@ pub unsafe fn tex_level_a2d_v4_s32_s32_pred_offset(a: u64, c: [u32; 4], lod: i32
 /// `tex.level.a2d.v4.u32.f32 d, [a, c], lod;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 39 to 42 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -15175,12 +14521,6 @@ pub unsafe fn tex_level_a2d_v4_u32_f32_pred_offset_compare(a: u64, c: [u32; 4], 
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 39 to 42 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -15281,12 +14621,6 @@ pub unsafe fn tex_level_a2d_v4_u32_s32_pred_offset(a: u64, c: [u32; 4], lod: i32
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 42 to 45 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -15384,12 +14718,6 @@ pub unsafe fn tex_level_acube_v4_f16_f32_pred_compare(a: u64, c: [u32; 4], lod: 
 /// `tex.level.acube.v4.f32.f32 d, [a, c], lod;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 41 to 44 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -15489,12 +14817,6 @@ pub unsafe fn tex_level_acube_v4_f32_f32_pred_compare(a: u64, c: [u32; 4], lod: 
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 41 to 44 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -15592,12 +14914,6 @@ pub unsafe fn tex_level_acube_v4_s32_f32_pred_compare(a: u64, c: [u32; 4], lod: 
 /// `tex.level.acube.v4.u32.f32 d, [a, c], lod;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 41 to 44 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -15697,12 +15013,6 @@ pub unsafe fn tex_level_acube_v4_u32_f32_pred_compare(a: u64, c: [u32; 4], lod: 
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 41 to 44 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -15800,12 +15110,6 @@ pub unsafe fn tex_level_cube_v4_f16_f32_pred_compare(a: u64, c: [f32; 4], lod: f
 /// `tex.level.cube.v4.f32.f32 d, [a, c], lod;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 40 to 43 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -15905,12 +15209,6 @@ pub unsafe fn tex_level_cube_v4_f32_f32_pred_compare(a: u64, c: [f32; 4], lod: f
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 40 to 43 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -16009,12 +15307,6 @@ pub unsafe fn tex_level_cube_v4_s32_f32_pred_compare(a: u64, c: [f32; 4], lod: f
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 40 to 43 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -16112,12 +15404,6 @@ pub unsafe fn tex_level_cube_v4_u32_f32_pred_compare(a: u64, c: [f32; 4], lod: f
 /// `tex.grad.1d.v4.f16.f32 d, [a, c], dPdx, dPdy;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 48 to 51 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
@@ -16335,12 +15621,6 @@ pub unsafe fn tex_grad_1d_v4_f16_f32_pred_offset_compare(a: u64, c: [f32; 1], d_
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 43 to 46 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
@@ -16448,12 +15728,6 @@ pub unsafe fn tex_grad_1d_v4_f16_s32_pred_offset(a: u64, c: [i32; 1], d_pdx: [f3
 /// `tex.grad.1d.v4.f32.f32 d, [a, c], dPdx, dPdy;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 47 to 50 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -16671,12 +15945,6 @@ pub unsafe fn tex_grad_1d_v4_f32_f32_pred_offset_compare(a: u64, c: [f32; 1], d_
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 42 to 45 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
@@ -16784,12 +16052,6 @@ pub unsafe fn tex_grad_1d_v4_f32_s32_pred_offset(a: u64, c: [i32; 1], d_pdx: [f3
 /// `tex.grad.1d.v4.s32.f32 d, [a, c], dPdx, dPdy;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 47 to 50 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -17007,12 +16269,6 @@ pub unsafe fn tex_grad_1d_v4_s32_f32_pred_offset_compare(a: u64, c: [f32; 1], d_
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 42 to 45 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
@@ -17120,12 +16376,6 @@ pub unsafe fn tex_grad_1d_v4_s32_s32_pred_offset(a: u64, c: [i32; 1], d_pdx: [f3
 /// `tex.grad.1d.v4.u32.f32 d, [a, c], dPdx, dPdy;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 47 to 50 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -17343,12 +16593,6 @@ pub unsafe fn tex_grad_1d_v4_u32_f32_pred_offset_compare(a: u64, c: [f32; 1], d_
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 42 to 45 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
@@ -17456,12 +16700,6 @@ pub unsafe fn tex_grad_1d_v4_u32_s32_pred_offset(a: u64, c: [i32; 1], d_pdx: [f3
 /// `tex.grad.2d.v4.f16.f32 d, [a, c], dPdx, dPdy;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 46 to 49 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
@@ -17679,12 +16917,6 @@ pub unsafe fn tex_grad_2d_v4_f16_f32_pred_offset_compare(a: u64, c: [f32; 2], d_
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 46 to 49 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
@@ -17792,12 +17024,6 @@ pub unsafe fn tex_grad_2d_v4_f16_s32_pred_offset(a: u64, c: [i32; 2], d_pdx: [f3
 /// `tex.grad.2d.v4.f32.f32 d, [a, c], dPdx, dPdy;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 45 to 48 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -18015,12 +17241,6 @@ pub unsafe fn tex_grad_2d_v4_f32_f32_pred_offset_compare(a: u64, c: [f32; 2], d_
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 45 to 48 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
@@ -18128,12 +17348,6 @@ pub unsafe fn tex_grad_2d_v4_f32_s32_pred_offset(a: u64, c: [i32; 2], d_pdx: [f3
 /// `tex.grad.2d.v4.s32.f32 d, [a, c], dPdx, dPdy;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 45 to 48 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -18351,12 +17565,6 @@ pub unsafe fn tex_grad_2d_v4_s32_f32_pred_offset_compare(a: u64, c: [f32; 2], d_
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 45 to 48 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
@@ -18464,12 +17672,6 @@ pub unsafe fn tex_grad_2d_v4_s32_s32_pred_offset(a: u64, c: [i32; 2], d_pdx: [f3
 /// `tex.grad.2d.v4.u32.f32 d, [a, c], dPdx, dPdy;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 45 to 48 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -18687,12 +17889,6 @@ pub unsafe fn tex_grad_2d_v4_u32_f32_pred_offset_compare(a: u64, c: [f32; 2], d_
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 45 to 48 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
@@ -18800,12 +17996,6 @@ pub unsafe fn tex_grad_2d_v4_u32_s32_pred_offset(a: u64, c: [i32; 2], d_pdx: [f3
 /// `tex.grad.3d.v4.f16.f32 d, [a, c], dPdx, dPdy;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 116 to 122 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
@@ -18915,12 +18105,6 @@ pub unsafe fn tex_grad_3d_v4_f16_f32_pred_offset(a: u64, c: [f32; 4], d_pdx: [f3
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 116 to 122 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
@@ -19028,12 +18212,6 @@ pub unsafe fn tex_grad_3d_v4_f16_s32_pred_offset(a: u64, c: [i32; 4], d_pdx: [f3
 /// `tex.grad.3d.v4.f32.f32 d, [a, c], dPdx, dPdy;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 120 to 124 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -19143,12 +18321,6 @@ pub unsafe fn tex_grad_3d_v4_f32_f32_pred_offset(a: u64, c: [f32; 4], d_pdx: [f3
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 120 to 124 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
@@ -19256,12 +18428,6 @@ pub unsafe fn tex_grad_3d_v4_f32_s32_pred_offset(a: u64, c: [i32; 4], d_pdx: [f3
 /// `tex.grad.3d.v4.s32.f32 d, [a, c], dPdx, dPdy;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 213 to 217 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -19371,12 +18537,6 @@ pub unsafe fn tex_grad_3d_v4_s32_f32_pred_offset(a: u64, c: [f32; 4], d_pdx: [f3
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 213 to 217 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
@@ -19484,12 +18644,6 @@ pub unsafe fn tex_grad_3d_v4_s32_s32_pred_offset(a: u64, c: [i32; 4], d_pdx: [f3
 /// `tex.grad.3d.v4.u32.f32 d, [a, c], dPdx, dPdy;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 213 to 217 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -19599,12 +18753,6 @@ pub unsafe fn tex_grad_3d_v4_u32_f32_pred_offset(a: u64, c: [f32; 4], d_pdx: [f3
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 213 to 217 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
@@ -19712,12 +18860,6 @@ pub unsafe fn tex_grad_3d_v4_u32_s32_pred_offset(a: u64, c: [i32; 4], d_pdx: [f3
 /// `tex.grad.a1d.v4.f16.f32 d, [a, c], dPdx, dPdy;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 46 to 49 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
@@ -19935,12 +19077,6 @@ pub unsafe fn tex_grad_a1d_v4_f16_f32_pred_offset_compare(a: u64, c: [u32; 2], d
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 46 to 49 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
@@ -20048,12 +19184,6 @@ pub unsafe fn tex_grad_a1d_v4_f16_s32_pred_offset(a: u64, c: [u32; 2], d_pdx: [f
 /// `tex.grad.a1d.v4.f32.f32 d, [a, c], dPdx, dPdy;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 45 to 48 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -20271,12 +19401,6 @@ pub unsafe fn tex_grad_a1d_v4_f32_f32_pred_offset_compare(a: u64, c: [u32; 2], d
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 45 to 48 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
@@ -20384,12 +19508,6 @@ pub unsafe fn tex_grad_a1d_v4_f32_s32_pred_offset(a: u64, c: [u32; 2], d_pdx: [f
 /// `tex.grad.a1d.v4.s32.f32 d, [a, c], dPdx, dPdy;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 45 to 48 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -20607,12 +19725,6 @@ pub unsafe fn tex_grad_a1d_v4_s32_f32_pred_offset_compare(a: u64, c: [u32; 2], d
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 45 to 48 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
@@ -20720,12 +19832,6 @@ pub unsafe fn tex_grad_a1d_v4_s32_s32_pred_offset(a: u64, c: [u32; 2], d_pdx: [f
 /// `tex.grad.a1d.v4.u32.f32 d, [a, c], dPdx, dPdy;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 45 to 48 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -20943,12 +20049,6 @@ pub unsafe fn tex_grad_a1d_v4_u32_f32_pred_offset_compare(a: u64, c: [u32; 2], d
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 45 to 48 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
@@ -21056,12 +20156,6 @@ pub unsafe fn tex_grad_a1d_v4_u32_s32_pred_offset(a: u64, c: [u32; 2], d_pdx: [f
 /// `tex.grad.a2d.v4.f16.f32 d, [a, c], dPdx, dPdy;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 46 to 49 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
@@ -21279,12 +20373,6 @@ pub unsafe fn tex_grad_a2d_v4_f16_f32_pred_offset_compare(a: u64, c: [u32; 4], d
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 46 to 49 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
@@ -21392,12 +20480,6 @@ pub unsafe fn tex_grad_a2d_v4_f16_s32_pred_offset(a: u64, c: [u32; 4], d_pdx: [f
 /// `tex.grad.a2d.v4.f32.f32 d, [a, c], dPdx, dPdy;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 45 to 48 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -21615,12 +20697,6 @@ pub unsafe fn tex_grad_a2d_v4_f32_f32_pred_offset_compare(a: u64, c: [u32; 4], d
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 45 to 48 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
@@ -21728,12 +20804,6 @@ pub unsafe fn tex_grad_a2d_v4_f32_s32_pred_offset(a: u64, c: [u32; 4], d_pdx: [f
 /// `tex.grad.a2d.v4.s32.f32 d, [a, c], dPdx, dPdy;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 45 to 48 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -21951,12 +21021,6 @@ pub unsafe fn tex_grad_a2d_v4_s32_f32_pred_offset_compare(a: u64, c: [u32; 4], d
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 45 to 48 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
@@ -22064,12 +21128,6 @@ pub unsafe fn tex_grad_a2d_v4_s32_s32_pred_offset(a: u64, c: [u32; 4], d_pdx: [f
 /// `tex.grad.a2d.v4.u32.f32 d, [a, c], dPdx, dPdy;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 45 to 48 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -22287,12 +21345,6 @@ pub unsafe fn tex_grad_a2d_v4_u32_f32_pred_offset_compare(a: u64, c: [u32; 4], d
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 45 to 48 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
@@ -22401,12 +21453,6 @@ pub unsafe fn tex_grad_a2d_v4_u32_s32_pred_offset(a: u64, c: [u32; 4], d_pdx: [f
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 144 to 150 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -22512,12 +21558,6 @@ pub unsafe fn tex_grad_acube_v4_f16_f32_pred_compare(a: u64, c: [u32; 4], d_pdx:
 /// `tex.grad.acube.v4.f32.f32 d, [a, c], dPdx, dPdy;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 148 to 152 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
@@ -22625,12 +21665,6 @@ pub unsafe fn tex_grad_acube_v4_f32_f32_pred_compare(a: u64, c: [u32; 4], d_pdx:
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 241 to 245 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -22736,12 +21770,6 @@ pub unsafe fn tex_grad_acube_v4_s32_f32_pred_compare(a: u64, c: [u32; 4], d_pdx:
 /// `tex.grad.acube.v4.u32.f32 d, [a, c], dPdx, dPdy;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 241 to 245 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
@@ -22849,12 +21877,6 @@ pub unsafe fn tex_grad_acube_v4_u32_f32_pred_compare(a: u64, c: [u32; 4], d_pdx:
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 140 to 146 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -22960,12 +21982,6 @@ pub unsafe fn tex_grad_cube_v4_f16_f32_pred_compare(a: u64, c: [f32; 4], d_pdx: 
 /// `tex.grad.cube.v4.f32.f32 d, [a, c], dPdx, dPdy;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 144 to 148 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
@@ -23073,12 +22089,6 @@ pub unsafe fn tex_grad_cube_v4_f32_f32_pred_compare(a: u64, c: [f32; 4], d_pdx: 
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 237 to 241 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -23185,12 +22195,6 @@ pub unsafe fn tex_grad_cube_v4_s32_f32_pred_compare(a: u64, c: [f32; 4], d_pdx: 
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 237 to 241 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -23296,12 +22300,6 @@ pub unsafe fn tex_grad_cube_v4_u32_f32_pred_compare(a: u64, c: [f32; 4], d_pdx: 
 /// `tex.level.1d.v2.f16x2.f32 d, [a, c], lod;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 39 to 42 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
@@ -23503,12 +22501,6 @@ pub unsafe fn tex_level_1d_v2_f16x2_f32_pred_offset_compare(a: u64, c: [f32; 1],
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 37 to 40 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -23608,12 +22600,6 @@ pub unsafe fn tex_level_1d_v2_f16x2_s32_pred_offset(a: u64, c: [i32; 1], lod: i3
 /// `tex.level.2d.v2.f16x2.f32 d, [a, c], lod;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 38 to 41 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
@@ -23815,12 +22801,6 @@ pub unsafe fn tex_level_2d_v2_f16x2_f32_pred_offset_compare(a: u64, c: [f32; 2],
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 38 to 41 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -23920,12 +22900,6 @@ pub unsafe fn tex_level_2d_v2_f16x2_s32_pred_offset(a: u64, c: [i32; 2], lod: i3
 /// `tex.level.3d.v2.f16x2.f32 d, [a, c], lod;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 40 to 43 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
@@ -24027,12 +23001,6 @@ pub unsafe fn tex_level_3d_v2_f16x2_f32_pred_offset(a: u64, c: [f32; 4], lod: f3
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 40 to 43 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -24132,12 +23100,6 @@ pub unsafe fn tex_level_3d_v2_f16x2_s32_pred_offset(a: u64, c: [i32; 4], lod: i3
 /// `tex.level.a1d.v2.f16x2.f32 d, [a, c], lod;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 38 to 41 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
@@ -24339,12 +23301,6 @@ pub unsafe fn tex_level_a1d_v2_f16x2_f32_pred_offset_compare(a: u64, c: [u32; 2]
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 38 to 41 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -24444,12 +23400,6 @@ pub unsafe fn tex_level_a1d_v2_f16x2_s32_pred_offset(a: u64, c: [u32; 2], lod: i
 /// `tex.level.a2d.v2.f16x2.f32 d, [a, c], lod;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 41 to 44 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
@@ -24651,12 +23601,6 @@ pub unsafe fn tex_level_a2d_v2_f16x2_f32_pred_offset_compare(a: u64, c: [u32; 4]
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 41 to 44 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -24757,12 +23701,6 @@ pub unsafe fn tex_level_a2d_v2_f16x2_s32_pred_offset(a: u64, c: [u32; 4], lod: i
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_107, sm_107f, sm_107a: 14 to 46 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -24861,12 +23799,6 @@ pub unsafe fn tex_level_acube_v2_f16x2_f32_pred_compare(a: u64, c: [u32; 4], lod
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_107, sm_107f, sm_107a: 13 to 45 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -24964,12 +23896,6 @@ pub unsafe fn tex_level_cube_v2_f16x2_f32_pred_compare(a: u64, c: [f32; 4], lod:
 /// `tex.grad.1d.v2.f16x2.f32 d, [a, c], dPdx, dPdy;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 49 to 52 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
@@ -25187,12 +24113,6 @@ pub unsafe fn tex_grad_1d_v2_f16x2_f32_pred_offset_compare(a: u64, c: [f32; 1], 
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 44 to 47 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
@@ -25300,12 +24220,6 @@ pub unsafe fn tex_grad_1d_v2_f16x2_s32_pred_offset(a: u64, c: [i32; 1], d_pdx: [
 /// `tex.grad.2d.v2.f16x2.f32 d, [a, c], dPdx, dPdy;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 47 to 50 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
@@ -25523,12 +24437,6 @@ pub unsafe fn tex_grad_2d_v2_f16x2_f32_pred_offset_compare(a: u64, c: [f32; 2], 
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 47 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
@@ -25636,12 +24544,6 @@ pub unsafe fn tex_grad_2d_v2_f16x2_s32_pred_offset(a: u64, c: [i32; 2], d_pdx: [
 /// `tex.grad.3d.v2.f16x2.f32 d, [a, c], dPdx, dPdy;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 122 to 130 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
@@ -25751,12 +24653,6 @@ pub unsafe fn tex_grad_3d_v2_f16x2_f32_pred_offset(a: u64, c: [f32; 4], d_pdx: [
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 122 to 130 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
@@ -25864,12 +24760,6 @@ pub unsafe fn tex_grad_3d_v2_f16x2_s32_pred_offset(a: u64, c: [i32; 4], d_pdx: [
 /// `tex.grad.a1d.v2.f16x2.f32 d, [a, c], dPdx, dPdy;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 47 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
@@ -26087,12 +24977,6 @@ pub unsafe fn tex_grad_a1d_v2_f16x2_f32_pred_offset_compare(a: u64, c: [u32; 2],
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 47 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
@@ -26200,12 +25084,6 @@ pub unsafe fn tex_grad_a1d_v2_f16x2_s32_pred_offset(a: u64, c: [u32; 2], d_pdx: 
 /// `tex.grad.a2d.v2.f16x2.f32 d, [a, c], dPdx, dPdy;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 47 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
@@ -26423,12 +25301,6 @@ pub unsafe fn tex_grad_a2d_v2_f16x2_f32_pred_offset_compare(a: u64, c: [u32; 4],
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 47 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
@@ -26537,12 +25409,6 @@ pub unsafe fn tex_grad_a2d_v2_f16x2_s32_pred_offset(a: u64, c: [u32; 4], d_pdx: 
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 150 to 158 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -26648,12 +25514,6 @@ pub unsafe fn tex_grad_acube_v2_f16x2_f32_pred_compare(a: u64, c: [u32; 4], d_pd
 /// `tex.grad.cube.v2.f16x2.f32 d, [a, c], dPdx, dPdy;`
 ///
 /// Samples a texture at some coordinates, with its filtering, mipmaps and depth comparison.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89: 146 to 154 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe

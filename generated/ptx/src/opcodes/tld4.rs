@@ -20,12 +20,6 @@ macro_rules! safety_1 {
 ///
 /// Gathers one colour component from the four texels that bilinear filtering would blend.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -231,12 +225,6 @@ pub unsafe fn tld4_a_2d_v4_f32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [
 /// `tld4.a.2d.v4.s32.f32 d, [a, c];`
 ///
 /// Gathers one colour component from the four texels that bilinear filtering would blend.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -444,12 +432,6 @@ pub unsafe fn tld4_a_2d_v4_s32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [
 ///
 /// Gathers one colour component from the four texels that bilinear filtering would blend.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -655,12 +637,6 @@ pub unsafe fn tld4_a_2d_v4_u32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [
 /// `tld4.a.a2d.v4.f32.f32 d, [a, c];`
 ///
 /// Gathers one colour component from the four texels that bilinear filtering would blend.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
@@ -868,12 +844,6 @@ pub unsafe fn tld4_a_a2d_v4_f32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: 
 ///
 /// Gathers one colour component from the four texels that bilinear filtering would blend.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -1079,12 +1049,6 @@ pub unsafe fn tld4_a_a2d_v4_s32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: 
 /// `tld4.a.a2d.v4.u32.f32 d, [a, c];`
 ///
 /// Gathers one colour component from the four texels that bilinear filtering would blend.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
@@ -1292,12 +1256,6 @@ pub unsafe fn tld4_a_a2d_v4_u32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: 
 ///
 /// Gathers one colour component from the four texels that bilinear filtering would blend.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 41 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -1395,12 +1353,6 @@ pub unsafe fn tld4_a_acube_v4_f32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) 
 /// `tld4.a.acube.v4.s32.f32 d, [a, c];`
 ///
 /// Gathers one colour component from the four texels that bilinear filtering would blend.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 41 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
@@ -1500,12 +1452,6 @@ pub unsafe fn tld4_a_acube_v4_s32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) 
 ///
 /// Gathers one colour component from the four texels that bilinear filtering would blend.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 41 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -1603,12 +1549,6 @@ pub unsafe fn tld4_a_acube_v4_u32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) 
 /// `tld4.a.cube.v4.f32.f32 d, [a, c];`
 ///
 /// Gathers one colour component from the four texels that bilinear filtering would blend.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 36 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
@@ -1708,12 +1648,6 @@ pub unsafe fn tld4_a_cube_v4_f32_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -
 ///
 /// Gathers one colour component from the four texels that bilinear filtering would blend.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 36 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -1811,12 +1745,6 @@ pub unsafe fn tld4_a_cube_v4_s32_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -
 /// `tld4.a.cube.v4.u32.f32 d, [a, c];`
 ///
 /// Gathers one colour component from the four texels that bilinear filtering would blend.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 36 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe

@@ -82,12 +82,6 @@ pub unsafe fn txq_channel_order_b32(a: u64) -> u32 {
 ///
 /// Reads a property of a texture or a sampler.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -110,12 +104,6 @@ pub unsafe fn txq_depth_b32(a: u64) -> u32 {
 /// `txq.height.b32 d, [a];`
 ///
 /// Reads a property of a texture or a sampler.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
@@ -209,12 +197,6 @@ pub unsafe fn txq_num_samples_b32(a: u64) -> u32 {
 ///
 /// Reads a property of a texture or a sampler.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 35 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -237,12 +219,6 @@ pub unsafe fn txq_width_b32(a: u64) -> u32 {
 /// `txq.level.depth.b32 d, [a], lod;`
 ///
 /// Reads a property of a texture or a sampler.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
@@ -267,12 +243,6 @@ pub unsafe fn txq_level_depth_b32(a: u64, lod: i32) -> u32 {
 ///
 /// Reads a property of a texture or a sampler.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
@@ -295,12 +265,6 @@ pub unsafe fn txq_level_height_b32(a: u64, lod: i32) -> u32 {
 /// `txq.level.width.b32 d, [a], lod;`
 ///
 /// Reads a property of a texture or a sampler.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a: 33 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe

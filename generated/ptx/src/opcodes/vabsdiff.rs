@@ -336,12 +336,6 @@ pub fn vabsdiff_s32_s32_s32_add(a: i32, b: i32, c: i32) -> i32 {
 ///
 /// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 14 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -360,12 +354,6 @@ pub fn vabsdiff_s32_s32_s32_max(a: i32, b: i32, c: i32) -> i32 {
 /// `vabsdiff.s32.s32.s32.min d, a, b, c;`
 ///
 /// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 14 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
@@ -462,12 +450,6 @@ pub fn vabsdiff_s32_s32_u32_add(a: i32, b: u32, c: i32) -> i32 {
 ///
 /// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -486,12 +468,6 @@ pub fn vabsdiff_s32_s32_u32_max(a: i32, b: u32, c: i32) -> i32 {
 /// `vabsdiff.s32.s32.u32.min d, a, b, c;`
 ///
 /// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
@@ -588,12 +564,6 @@ pub fn vabsdiff_s32_u32_s32_add(a: u32, b: i32, c: i32) -> i32 {
 ///
 /// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 14 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -612,12 +582,6 @@ pub fn vabsdiff_s32_u32_s32_max(a: u32, b: i32, c: i32) -> i32 {
 /// `vabsdiff.s32.u32.s32.min d, a, b, c;`
 ///
 /// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 14 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
@@ -714,12 +678,6 @@ pub fn vabsdiff_s32_u32_u32_add(a: u32, b: u32, c: i32) -> i32 {
 ///
 /// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -738,12 +696,6 @@ pub fn vabsdiff_s32_u32_u32_max(a: u32, b: u32, c: i32) -> i32 {
 /// `vabsdiff.s32.u32.u32.min d, a, b, c;`
 ///
 /// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
@@ -840,12 +792,6 @@ pub fn vabsdiff_u32_s32_s32_add(a: i32, b: i32, c: u32) -> u32 {
 ///
 /// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -864,12 +810,6 @@ pub fn vabsdiff_u32_s32_s32_max(a: i32, b: i32, c: u32) -> u32 {
 /// `vabsdiff.u32.s32.s32.min d, a, b, c;`
 ///
 /// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
@@ -1080,12 +1020,6 @@ pub fn vabsdiff_u32_u32_s32_add(a: u32, b: i32, c: u32) -> u32 {
 ///
 /// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -1104,12 +1038,6 @@ pub fn vabsdiff_u32_u32_s32_max(a: u32, b: i32, c: u32) -> u32 {
 /// `vabsdiff.u32.u32.s32.min d, a, b, c;`
 ///
 /// Does arithmetic on a chosen byte, half or word of two registers, then can saturate, accumulate or merge.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe

@@ -13,12 +13,6 @@ macro_rules! manual_9_7_20_2_3 {
 ///
 /// Does arithmetic on four 8-bit lanes, and merges or sums the results.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 39 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -56,12 +50,6 @@ pub fn vavrg4_s32_s32_s32_sat(a: i32, b: i32, c: i32) -> i32 {
 /// `vavrg4.s32.s32.u32 d, a, b, c;`
 ///
 /// Does arithmetic on four 8-bit lanes, and merges or sums the results.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 35 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
@@ -101,12 +89,6 @@ pub fn vavrg4_s32_s32_u32_sat(a: i32, b: u32, c: i32) -> i32 {
 ///
 /// Does arithmetic on four 8-bit lanes, and merges or sums the results.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 35 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -144,12 +126,6 @@ pub fn vavrg4_s32_u32_s32_sat(a: u32, b: i32, c: i32) -> i32 {
 /// `vavrg4.s32.u32.u32 d, a, b, c;`
 ///
 /// Does arithmetic on four 8-bit lanes, and merges or sums the results.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
@@ -189,12 +165,6 @@ pub fn vavrg4_s32_u32_u32_sat(a: u32, b: u32, c: i32) -> i32 {
 ///
 /// Does arithmetic on four 8-bit lanes, and merges or sums the results.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 39 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -232,12 +202,6 @@ pub fn vavrg4_u32_s32_s32_sat(a: i32, b: i32, c: u32) -> u32 {
 /// `vavrg4.u32.s32.u32 d, a, b, c;`
 ///
 /// Does arithmetic on four 8-bit lanes, and merges or sums the results.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 35 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
@@ -277,12 +241,6 @@ pub fn vavrg4_u32_s32_u32_sat(a: i32, b: u32, c: u32) -> u32 {
 ///
 /// Does arithmetic on four 8-bit lanes, and merges or sums the results.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 35 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -320,12 +278,6 @@ pub fn vavrg4_u32_u32_s32_sat(a: u32, b: i32, c: u32) -> u32 {
 /// `vavrg4.u32.u32.u32 d, a, b, c;`
 ///
 /// Does arithmetic on four 8-bit lanes, and merges or sums the results.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
@@ -365,12 +317,6 @@ pub fn vavrg4_u32_u32_u32_sat(a: u32, b: u32, c: u32) -> u32 {
 ///
 /// Does arithmetic on four 8-bit lanes, and merges or sums the results.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 34 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -389,12 +335,6 @@ pub fn vavrg4_s32_s32_s32_add(a: i32, b: i32, c: i32) -> i32 {
 /// `vavrg4.s32.s32.u32.add d, a, b, c;`
 ///
 /// Does arithmetic on four 8-bit lanes, and merges or sums the results.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 30 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
@@ -415,12 +355,6 @@ pub fn vavrg4_s32_s32_u32_add(a: i32, b: u32, c: i32) -> i32 {
 ///
 /// Does arithmetic on four 8-bit lanes, and merges or sums the results.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 30 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -439,12 +373,6 @@ pub fn vavrg4_s32_u32_s32_add(a: u32, b: i32, c: i32) -> i32 {
 /// `vavrg4.s32.u32.u32.add d, a, b, c;`
 ///
 /// Does arithmetic on four 8-bit lanes, and merges or sums the results.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 26 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
@@ -465,12 +393,6 @@ pub fn vavrg4_s32_u32_u32_add(a: u32, b: u32, c: i32) -> i32 {
 ///
 /// Does arithmetic on four 8-bit lanes, and merges or sums the results.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 34 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -489,12 +411,6 @@ pub fn vavrg4_u32_s32_s32_add(a: i32, b: i32, c: u32) -> u32 {
 /// `vavrg4.u32.s32.u32.add d, a, b, c;`
 ///
 /// Does arithmetic on four 8-bit lanes, and merges or sums the results.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 30 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
@@ -515,12 +431,6 @@ pub fn vavrg4_u32_s32_u32_add(a: i32, b: u32, c: u32) -> u32 {
 ///
 /// Does arithmetic on four 8-bit lanes, and merges or sums the results.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 30 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -539,12 +449,6 @@ pub fn vavrg4_u32_u32_s32_add(a: u32, b: i32, c: u32) -> u32 {
 /// `vavrg4.u32.u32.u32.add d, a, b, c;`
 ///
 /// Does arithmetic on four 8-bit lanes, and merges or sums the results.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 26 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe

@@ -963,12 +963,6 @@ pub fn vmad_s32_s32_s32_po_sat(a: i32, b: i32, c: i32) -> i32 {
 ///
 /// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -987,12 +981,6 @@ pub fn vmad_s32_s32_s32_po_sat_shr15(a: i32, b: i32, c: i32) -> i32 {
 /// `vmad.s32.s32.s32.po.sat.shr7 d, a, b, c;`
 ///
 /// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
@@ -1089,12 +1077,6 @@ pub fn vmad_s32_s32_u32_po_sat(a: i32, b: u32, c: i32) -> i32 {
 ///
 /// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
 /// - Evidence: executes
@@ -1113,12 +1095,6 @@ pub fn vmad_s32_s32_u32_po_sat_shr15(a: i32, b: u32, c: i32) -> i32 {
 /// `vmad.s32.s32.u32.po.sat.shr7 d, a, b, c;`
 ///
 /// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
@@ -1215,12 +1191,6 @@ pub fn vmad_s32_u32_s32_po_sat(a: u32, b: i32, c: i32) -> i32 {
 ///
 /// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
 /// - Evidence: executes
@@ -1239,12 +1209,6 @@ pub fn vmad_s32_u32_s32_po_sat_shr15(a: u32, b: i32, c: i32) -> i32 {
 /// `vmad.s32.u32.s32.po.sat.shr7 d, a, b, c;`
 ///
 /// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
@@ -1341,12 +1305,6 @@ pub fn vmad_s32_u32_u32_po_sat(a: u32, b: u32, c: u32) -> i32 {
 ///
 /// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
 /// - Evidence: executes
@@ -1365,12 +1323,6 @@ pub fn vmad_s32_u32_u32_po_sat_shr15(a: u32, b: u32, c: u32) -> i32 {
 /// `vmad.s32.u32.u32.po.sat.shr7 d, a, b, c;`
 ///
 /// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
@@ -1467,12 +1419,6 @@ pub fn vmad_u32_s32_s32_po_sat(a: i32, b: i32, c: i32) -> u32 {
 ///
 /// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -1491,12 +1437,6 @@ pub fn vmad_u32_s32_s32_po_sat_shr15(a: i32, b: i32, c: i32) -> u32 {
 /// `vmad.u32.s32.s32.po.sat.shr7 d, a, b, c;`
 ///
 /// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
@@ -1593,12 +1533,6 @@ pub fn vmad_u32_s32_u32_po_sat(a: i32, b: u32, c: i32) -> u32 {
 ///
 /// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
 /// - Evidence: executes
@@ -1617,12 +1551,6 @@ pub fn vmad_u32_s32_u32_po_sat_shr15(a: i32, b: u32, c: i32) -> u32 {
 /// `vmad.u32.s32.u32.po.sat.shr7 d, a, b, c;`
 ///
 /// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
@@ -1719,12 +1647,6 @@ pub fn vmad_u32_u32_s32_po_sat(a: u32, b: i32, c: i32) -> u32 {
 ///
 /// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
 /// - Evidence: executes
@@ -1743,12 +1665,6 @@ pub fn vmad_u32_u32_s32_po_sat_shr15(a: u32, b: i32, c: i32) -> u32 {
 /// `vmad.u32.u32.s32.po.sat.shr7 d, a, b, c;`
 ///
 /// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
@@ -1845,12 +1761,6 @@ pub fn vmad_u32_u32_u32_po_sat(a: u32, b: u32, c: u32) -> u32 {
 ///
 /// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
 /// - Evidence: executes
@@ -1869,12 +1779,6 @@ pub fn vmad_u32_u32_u32_po_sat_shr15(a: u32, b: u32, c: u32) -> u32 {
 /// `vmad.u32.u32.u32.po.sat.shr7 d, a, b, c;`
 ///
 /// Multiplies chosen bytes, halves or words and adds a third value, then can scale and saturate.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe

@@ -488,12 +488,6 @@ pub fn vset_s32_s32_eq_add(a: i32, b: i32, c: u32) -> u32 {
 ///
 /// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 14 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
 /// - Evidence: executes
@@ -512,12 +506,6 @@ pub fn vset_s32_s32_eq_max(a: i32, b: i32, c: u32) -> u32 {
 /// `vset.s32.s32.eq.min d, a, b, c;`
 ///
 /// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 14 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
@@ -557,12 +545,6 @@ pub fn vset_s32_s32_ge_add(a: i32, b: i32, c: u32) -> u32 {
 ///
 /// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 14 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
 /// - Evidence: executes
@@ -581,12 +563,6 @@ pub fn vset_s32_s32_ge_max(a: i32, b: i32, c: u32) -> u32 {
 /// `vset.s32.s32.ge.min d, a, b, c;`
 ///
 /// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 14 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
@@ -626,12 +602,6 @@ pub fn vset_s32_s32_gt_add(a: i32, b: i32, c: u32) -> u32 {
 ///
 /// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 14 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
 /// - Evidence: executes
@@ -650,12 +620,6 @@ pub fn vset_s32_s32_gt_max(a: i32, b: i32, c: u32) -> u32 {
 /// `vset.s32.s32.gt.min d, a, b, c;`
 ///
 /// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 14 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
@@ -695,12 +659,6 @@ pub fn vset_s32_s32_le_add(a: i32, b: i32, c: u32) -> u32 {
 ///
 /// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 14 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
 /// - Evidence: executes
@@ -719,12 +677,6 @@ pub fn vset_s32_s32_le_max(a: i32, b: i32, c: u32) -> u32 {
 /// `vset.s32.s32.le.min d, a, b, c;`
 ///
 /// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 14 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
@@ -764,12 +716,6 @@ pub fn vset_s32_s32_lt_add(a: i32, b: i32, c: u32) -> u32 {
 ///
 /// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 14 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
 /// - Evidence: executes
@@ -788,12 +734,6 @@ pub fn vset_s32_s32_lt_max(a: i32, b: i32, c: u32) -> u32 {
 /// `vset.s32.s32.lt.min d, a, b, c;`
 ///
 /// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 14 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
@@ -833,12 +773,6 @@ pub fn vset_s32_s32_ne_add(a: i32, b: i32, c: u32) -> u32 {
 ///
 /// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 14 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
 /// - Evidence: executes
@@ -857,12 +791,6 @@ pub fn vset_s32_s32_ne_max(a: i32, b: i32, c: u32) -> u32 {
 /// `vset.s32.s32.ne.min d, a, b, c;`
 ///
 /// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 14 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
@@ -902,12 +830,6 @@ pub fn vset_s32_u32_eq_add(a: i32, b: u32, c: u32) -> u32 {
 ///
 /// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
 /// - Evidence: executes
@@ -926,12 +848,6 @@ pub fn vset_s32_u32_eq_max(a: i32, b: u32, c: u32) -> u32 {
 /// `vset.s32.u32.eq.min d, a, b, c;`
 ///
 /// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
@@ -971,12 +887,6 @@ pub fn vset_s32_u32_ge_add(a: i32, b: u32, c: u32) -> u32 {
 ///
 /// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
 /// - Evidence: executes
@@ -995,12 +905,6 @@ pub fn vset_s32_u32_ge_max(a: i32, b: u32, c: u32) -> u32 {
 /// `vset.s32.u32.ge.min d, a, b, c;`
 ///
 /// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
@@ -1040,12 +944,6 @@ pub fn vset_s32_u32_gt_add(a: i32, b: u32, c: u32) -> u32 {
 ///
 /// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
 /// - Evidence: executes
@@ -1064,12 +962,6 @@ pub fn vset_s32_u32_gt_max(a: i32, b: u32, c: u32) -> u32 {
 /// `vset.s32.u32.gt.min d, a, b, c;`
 ///
 /// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
@@ -1109,12 +1001,6 @@ pub fn vset_s32_u32_le_add(a: i32, b: u32, c: u32) -> u32 {
 ///
 /// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
 /// - Evidence: executes
@@ -1133,12 +1019,6 @@ pub fn vset_s32_u32_le_max(a: i32, b: u32, c: u32) -> u32 {
 /// `vset.s32.u32.le.min d, a, b, c;`
 ///
 /// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
@@ -1178,12 +1058,6 @@ pub fn vset_s32_u32_lt_add(a: i32, b: u32, c: u32) -> u32 {
 ///
 /// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
 /// - Evidence: executes
@@ -1202,12 +1076,6 @@ pub fn vset_s32_u32_lt_max(a: i32, b: u32, c: u32) -> u32 {
 /// `vset.s32.u32.lt.min d, a, b, c;`
 ///
 /// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
@@ -1247,12 +1115,6 @@ pub fn vset_s32_u32_ne_add(a: i32, b: u32, c: u32) -> u32 {
 ///
 /// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe
 /// - Evidence: executes
@@ -1271,12 +1133,6 @@ pub fn vset_s32_u32_ne_max(a: i32, b: u32, c: u32) -> u32 {
 /// `vset.s32.u32.ne.min d, a, b, c;`
 ///
 /// Compares chosen bytes, halves or words, then can accumulate or merge the outcome.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_110, sm_110f, sm_110a: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: pure; safe

@@ -13,12 +13,6 @@ macro_rules! manual_9_7_20_2_4 {
 ///
 /// Compares four 8-bit lanes, and merges or sums the outcomes.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -37,12 +31,6 @@ pub fn vset4_s32_s32_eq(a: i32, b: i32, c: u32) -> u32 {
 /// `vset4.s32.s32.ge d, a, b, c;`
 ///
 /// Compares four 8-bit lanes, and merges or sums the outcomes.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
@@ -63,12 +51,6 @@ pub fn vset4_s32_s32_ge(a: i32, b: i32, c: u32) -> u32 {
 ///
 /// Compares four 8-bit lanes, and merges or sums the outcomes.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -87,12 +69,6 @@ pub fn vset4_s32_s32_gt(a: i32, b: i32, c: u32) -> u32 {
 /// `vset4.s32.s32.le d, a, b, c;`
 ///
 /// Compares four 8-bit lanes, and merges or sums the outcomes.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
@@ -113,12 +89,6 @@ pub fn vset4_s32_s32_le(a: i32, b: i32, c: u32) -> u32 {
 ///
 /// Compares four 8-bit lanes, and merges or sums the outcomes.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -137,12 +107,6 @@ pub fn vset4_s32_s32_lt(a: i32, b: i32, c: u32) -> u32 {
 /// `vset4.s32.s32.ne d, a, b, c;`
 ///
 /// Compares four 8-bit lanes, and merges or sums the outcomes.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 31 to 35 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
@@ -163,12 +127,6 @@ pub fn vset4_s32_s32_ne(a: i32, b: i32, c: u32) -> u32 {
 ///
 /// Compares four 8-bit lanes, and merges or sums the outcomes.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 27 to 31 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -187,12 +145,6 @@ pub fn vset4_s32_u32_eq(a: i32, b: u32, c: u32) -> u32 {
 /// `vset4.s32.u32.ge d, a, b, c;`
 ///
 /// Compares four 8-bit lanes, and merges or sums the outcomes.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 27 to 31 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
@@ -213,12 +165,6 @@ pub fn vset4_s32_u32_ge(a: i32, b: u32, c: u32) -> u32 {
 ///
 /// Compares four 8-bit lanes, and merges or sums the outcomes.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 27 to 31 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -237,12 +183,6 @@ pub fn vset4_s32_u32_gt(a: i32, b: u32, c: u32) -> u32 {
 /// `vset4.s32.u32.le d, a, b, c;`
 ///
 /// Compares four 8-bit lanes, and merges or sums the outcomes.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 27 to 31 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
@@ -263,12 +203,6 @@ pub fn vset4_s32_u32_le(a: i32, b: u32, c: u32) -> u32 {
 ///
 /// Compares four 8-bit lanes, and merges or sums the outcomes.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 27 to 31 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -287,12 +221,6 @@ pub fn vset4_s32_u32_lt(a: i32, b: u32, c: u32) -> u32 {
 /// `vset4.s32.u32.ne d, a, b, c;`
 ///
 /// Compares four 8-bit lanes, and merges or sums the outcomes.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 27 to 31 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
@@ -313,12 +241,6 @@ pub fn vset4_s32_u32_ne(a: i32, b: u32, c: u32) -> u32 {
 ///
 /// Compares four 8-bit lanes, and merges or sums the outcomes.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 27 to 31 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -337,12 +259,6 @@ pub fn vset4_u32_s32_eq(a: u32, b: i32, c: u32) -> u32 {
 /// `vset4.u32.s32.ge d, a, b, c;`
 ///
 /// Compares four 8-bit lanes, and merges or sums the outcomes.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 27 to 31 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
@@ -363,12 +279,6 @@ pub fn vset4_u32_s32_ge(a: u32, b: i32, c: u32) -> u32 {
 ///
 /// Compares four 8-bit lanes, and merges or sums the outcomes.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 27 to 31 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -387,12 +297,6 @@ pub fn vset4_u32_s32_gt(a: u32, b: i32, c: u32) -> u32 {
 /// `vset4.u32.s32.le d, a, b, c;`
 ///
 /// Compares four 8-bit lanes, and merges or sums the outcomes.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 27 to 31 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
@@ -413,12 +317,6 @@ pub fn vset4_u32_s32_le(a: u32, b: i32, c: u32) -> u32 {
 ///
 /// Compares four 8-bit lanes, and merges or sums the outcomes.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 27 to 31 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -437,12 +335,6 @@ pub fn vset4_u32_s32_lt(a: u32, b: i32, c: u32) -> u32 {
 /// `vset4.u32.s32.ne d, a, b, c;`
 ///
 /// Compares four 8-bit lanes, and merges or sums the outcomes.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 27 to 31 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
@@ -463,12 +355,6 @@ pub fn vset4_u32_s32_ne(a: u32, b: i32, c: u32) -> u32 {
 ///
 /// Compares four 8-bit lanes, and merges or sums the outcomes.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 23 to 27 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -487,12 +373,6 @@ pub fn vset4_u32_u32_eq(a: u32, b: u32, c: u32) -> u32 {
 /// `vset4.u32.u32.ge d, a, b, c;`
 ///
 /// Compares four 8-bit lanes, and merges or sums the outcomes.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 23 to 27 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
@@ -513,12 +393,6 @@ pub fn vset4_u32_u32_ge(a: u32, b: u32, c: u32) -> u32 {
 ///
 /// Compares four 8-bit lanes, and merges or sums the outcomes.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 23 to 27 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -537,12 +411,6 @@ pub fn vset4_u32_u32_gt(a: u32, b: u32, c: u32) -> u32 {
 /// `vset4.u32.u32.le d, a, b, c;`
 ///
 /// Compares four 8-bit lanes, and merges or sums the outcomes.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 23 to 27 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
@@ -563,12 +431,6 @@ pub fn vset4_u32_u32_le(a: u32, b: u32, c: u32) -> u32 {
 ///
 /// Compares four 8-bit lanes, and merges or sums the outcomes.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 23 to 27 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -587,12 +449,6 @@ pub fn vset4_u32_u32_lt(a: u32, b: u32, c: u32) -> u32 {
 /// `vset4.u32.u32.ne d, a, b, c;`
 ///
 /// Compares four 8-bit lanes, and merges or sums the outcomes.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 23 to 27 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
@@ -613,12 +469,6 @@ pub fn vset4_u32_u32_ne(a: u32, b: u32, c: u32) -> u32 {
 ///
 /// Compares four 8-bit lanes, and merges or sums the outcomes.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 28 to 32 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -637,12 +487,6 @@ pub fn vset4_s32_s32_eq_add(a: i32, b: i32, c: u32) -> u32 {
 /// `vset4.s32.s32.ge.add d, a, b, c;`
 ///
 /// Compares four 8-bit lanes, and merges or sums the outcomes.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 28 to 32 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
@@ -663,12 +507,6 @@ pub fn vset4_s32_s32_ge_add(a: i32, b: i32, c: u32) -> u32 {
 ///
 /// Compares four 8-bit lanes, and merges or sums the outcomes.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 28 to 32 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -687,12 +525,6 @@ pub fn vset4_s32_s32_gt_add(a: i32, b: i32, c: u32) -> u32 {
 /// `vset4.s32.s32.le.add d, a, b, c;`
 ///
 /// Compares four 8-bit lanes, and merges or sums the outcomes.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 28 to 32 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
@@ -713,12 +545,6 @@ pub fn vset4_s32_s32_le_add(a: i32, b: i32, c: u32) -> u32 {
 ///
 /// Compares four 8-bit lanes, and merges or sums the outcomes.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 28 to 32 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -737,12 +563,6 @@ pub fn vset4_s32_s32_lt_add(a: i32, b: i32, c: u32) -> u32 {
 /// `vset4.s32.s32.ne.add d, a, b, c;`
 ///
 /// Compares four 8-bit lanes, and merges or sums the outcomes.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 28 to 32 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
@@ -763,12 +583,6 @@ pub fn vset4_s32_s32_ne_add(a: i32, b: i32, c: u32) -> u32 {
 ///
 /// Compares four 8-bit lanes, and merges or sums the outcomes.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 28 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -787,12 +601,6 @@ pub fn vset4_s32_u32_eq_add(a: i32, b: u32, c: u32) -> u32 {
 /// `vset4.s32.u32.ge.add d, a, b, c;`
 ///
 /// Compares four 8-bit lanes, and merges or sums the outcomes.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 28 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
@@ -813,12 +621,6 @@ pub fn vset4_s32_u32_ge_add(a: i32, b: u32, c: u32) -> u32 {
 ///
 /// Compares four 8-bit lanes, and merges or sums the outcomes.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 28 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -837,12 +639,6 @@ pub fn vset4_s32_u32_gt_add(a: i32, b: u32, c: u32) -> u32 {
 /// `vset4.s32.u32.le.add d, a, b, c;`
 ///
 /// Compares four 8-bit lanes, and merges or sums the outcomes.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 28 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
@@ -863,12 +659,6 @@ pub fn vset4_s32_u32_le_add(a: i32, b: u32, c: u32) -> u32 {
 ///
 /// Compares four 8-bit lanes, and merges or sums the outcomes.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 28 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -887,12 +677,6 @@ pub fn vset4_s32_u32_lt_add(a: i32, b: u32, c: u32) -> u32 {
 /// `vset4.s32.u32.ne.add d, a, b, c;`
 ///
 /// Compares four 8-bit lanes, and merges or sums the outcomes.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 28 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
@@ -913,12 +697,6 @@ pub fn vset4_s32_u32_ne_add(a: i32, b: u32, c: u32) -> u32 {
 ///
 /// Compares four 8-bit lanes, and merges or sums the outcomes.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 28 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -937,12 +715,6 @@ pub fn vset4_u32_s32_eq_add(a: u32, b: i32, c: u32) -> u32 {
 /// `vset4.u32.s32.ge.add d, a, b, c;`
 ///
 /// Compares four 8-bit lanes, and merges or sums the outcomes.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 28 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
@@ -963,12 +735,6 @@ pub fn vset4_u32_s32_ge_add(a: u32, b: i32, c: u32) -> u32 {
 ///
 /// Compares four 8-bit lanes, and merges or sums the outcomes.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 28 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -987,12 +753,6 @@ pub fn vset4_u32_s32_gt_add(a: u32, b: i32, c: u32) -> u32 {
 /// `vset4.u32.s32.le.add d, a, b, c;`
 ///
 /// Compares four 8-bit lanes, and merges or sums the outcomes.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 28 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
@@ -1013,12 +773,6 @@ pub fn vset4_u32_s32_le_add(a: u32, b: i32, c: u32) -> u32 {
 ///
 /// Compares four 8-bit lanes, and merges or sums the outcomes.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 28 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -1037,12 +791,6 @@ pub fn vset4_u32_s32_lt_add(a: u32, b: i32, c: u32) -> u32 {
 /// `vset4.u32.s32.ne.add d, a, b, c;`
 ///
 /// Compares four 8-bit lanes, and merges or sums the outcomes.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 28 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
@@ -1063,12 +811,6 @@ pub fn vset4_u32_s32_ne_add(a: u32, b: i32, c: u32) -> u32 {
 ///
 /// Compares four 8-bit lanes, and merges or sums the outcomes.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 20 to 24 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -1087,12 +829,6 @@ pub fn vset4_u32_u32_eq_add(a: u32, b: u32, c: u32) -> u32 {
 /// `vset4.u32.u32.ge.add d, a, b, c;`
 ///
 /// Compares four 8-bit lanes, and merges or sums the outcomes.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 20 to 24 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
@@ -1113,12 +849,6 @@ pub fn vset4_u32_u32_ge_add(a: u32, b: u32, c: u32) -> u32 {
 ///
 /// Compares four 8-bit lanes, and merges or sums the outcomes.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 20 to 24 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -1137,12 +867,6 @@ pub fn vset4_u32_u32_gt_add(a: u32, b: u32, c: u32) -> u32 {
 /// `vset4.u32.u32.le.add d, a, b, c;`
 ///
 /// Compares four 8-bit lanes, and merges or sums the outcomes.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 20 to 24 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
@@ -1163,12 +887,6 @@ pub fn vset4_u32_u32_le_add(a: u32, b: u32, c: u32) -> u32 {
 ///
 /// Compares four 8-bit lanes, and merges or sums the outcomes.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 20 to 24 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -1187,12 +905,6 @@ pub fn vset4_u32_u32_lt_add(a: u32, b: u32, c: u32) -> u32 {
 /// `vset4.u32.u32.ne.add d, a, b, c;`
 ///
 /// Compares four 8-bit lanes, and merges or sums the outcomes.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 20 to 24 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe

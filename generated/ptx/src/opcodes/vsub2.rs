@@ -13,12 +13,6 @@ macro_rules! manual_9_7_20_2_1 {
 ///
 /// Does arithmetic on two 16-bit lanes, and merges or sums the results.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -56,12 +50,6 @@ pub fn vsub2_s32_s32_s32_sat(a: i32, b: i32, c: i32) -> i32 {
 /// `vsub2.s32.s32.u32 d, a, b, c;`
 ///
 /// Does arithmetic on two 16-bit lanes, and merges or sums the results.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
@@ -177,12 +165,6 @@ pub fn vsub2_s32_u32_u32_sat(a: u32, b: u32, c: i32) -> i32 {
 ///
 /// Does arithmetic on two 16-bit lanes, and merges or sums the results.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe
 /// - Evidence: validated
@@ -220,12 +202,6 @@ pub fn vsub2_u32_s32_s32_sat(a: i32, b: i32, c: u32) -> u32 {
 /// `vsub2.u32.s32.u32 d, a, b, c;`
 ///
 /// Does arithmetic on two 16-bit lanes, and merges or sums the results.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_30 and later from PTX 3.0
 /// - Contract: pure; safe

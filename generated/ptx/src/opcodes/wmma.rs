@@ -83,12 +83,6 @@ macro_rules! safety_7 {
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -113,12 +107,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_f16(p: *const impl Sized) -
 /// `wmma.load.a.sync.aligned.col.m16n16k16.f16 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 17 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -145,12 +133,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_f16_stride(p: *const impl S
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -175,12 +157,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_global_f16(p: Global<impl S
 /// `wmma.load.a.sync.aligned.col.m16n16k16.global.f16 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 17 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -207,12 +183,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_global_f16_stride(p: Global
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 21 to 22 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -237,12 +207,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_global_s8(p: Global<impl Si
 /// `wmma.load.a.sync.aligned.col.m16n16k16.global.s8 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 26 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -269,12 +233,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_global_s8_stride(p: Global<
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 21 to 22 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -299,12 +257,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_global_u8(p: Global<impl Si
 /// `wmma.load.a.sync.aligned.col.m16n16k16.global.u8 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 26 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -331,12 +283,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_global_u8_stride(p: Global<
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 21 to 22 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -361,12 +307,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_s8(p: *const impl Sized) ->
 /// `wmma.load.a.sync.aligned.col.m16n16k16.s8 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 26 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -443,12 +383,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_shared_f16_stride(p: Shared
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 20 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -473,12 +407,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_shared_s8(p: Shared<impl Si
 /// `wmma.load.a.sync.aligned.col.m16n16k16.shared.s8 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 23 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -505,12 +433,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_shared_s8_stride(p: Shared<
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 20 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -535,12 +457,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_shared_u8(p: Shared<impl Si
 /// `wmma.load.a.sync.aligned.col.m16n16k16.shared.u8 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 23 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -617,12 +533,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_shared_cta_f16_stride(p: Sh
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 20 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -647,12 +557,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_shared_cta_s8(p: Shared<imp
 /// `wmma.load.a.sync.aligned.col.m16n16k16.shared::cta.s8 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 23 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
@@ -679,12 +583,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_shared_cta_s8_stride(p: Sha
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 20 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -709,12 +607,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_shared_cta_u8(p: Shared<imp
 /// `wmma.load.a.sync.aligned.col.m16n16k16.shared::cta.u8 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 23 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
@@ -741,12 +633,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_shared_cta_u8_stride(p: Sha
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 21 to 22 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -771,12 +657,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_u8(p: *const impl Sized) ->
 /// `wmma.load.a.sync.aligned.col.m16n16k16.u8 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 26 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -803,12 +683,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_u8_stride(p: *const impl Si
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 22 to 23 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -833,12 +707,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_f16(p: *const impl Sized) ->
 /// `wmma.load.a.sync.aligned.col.m32n8k16.f16 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 25 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -865,12 +733,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_f16_stride(p: *const impl Si
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 22 to 23 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -895,12 +757,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_global_f16(p: Global<impl Si
 /// `wmma.load.a.sync.aligned.col.m32n8k16.global.f16 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 25 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -927,12 +783,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_global_f16_stride(p: Global<
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 35 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -957,12 +807,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_global_s8(p: Global<impl Siz
 /// `wmma.load.a.sync.aligned.col.m32n8k16.global.s8 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 38 to 40 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -989,12 +833,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_global_s8_stride(p: Global<i
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 35 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -1019,12 +857,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_global_u8(p: Global<impl Siz
 /// `wmma.load.a.sync.aligned.col.m32n8k16.global.u8 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 38 to 40 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -1051,12 +883,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_global_u8_stride(p: Global<i
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 35 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -1081,12 +907,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_s8(p: *const impl Sized) -> 
 /// `wmma.load.a.sync.aligned.col.m32n8k16.s8 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 38 to 40 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -1138,12 +958,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_shared_f16(p: Shared<impl Si
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -1168,12 +982,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_shared_f16_stride(p: Shared<
 /// `wmma.load.a.sync.aligned.col.m32n8k16.shared.s8 r, [p];`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 34 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -1200,12 +1008,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_shared_s8(p: Shared<impl Siz
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 37 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -1231,12 +1033,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_shared_s8_stride(p: Shared<i
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 34 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -1261,12 +1057,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_shared_u8(p: Shared<impl Siz
 /// `wmma.load.a.sync.aligned.col.m32n8k16.shared.u8 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 37 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -1318,12 +1108,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_shared_cta_f16(p: Shared<imp
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -1348,12 +1132,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_shared_cta_f16_stride(p: Sha
 /// `wmma.load.a.sync.aligned.col.m32n8k16.shared::cta.s8 r, [p];`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 34 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
@@ -1380,12 +1158,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_shared_cta_s8(p: Shared<impl
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 37 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -1410,12 +1182,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_shared_cta_s8_stride(p: Shar
 /// `wmma.load.a.sync.aligned.col.m32n8k16.shared::cta.u8 r, [p];`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 34 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
@@ -1442,12 +1208,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_shared_cta_u8(p: Shared<impl
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 37 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -1473,12 +1233,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_shared_cta_u8_stride(p: Shar
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 35 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -1503,12 +1257,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_u8(p: *const impl Sized) -> 
 /// `wmma.load.a.sync.aligned.col.m32n8k16.u8 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 38 to 40 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -1560,12 +1308,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_f16(p: *const impl Sized) ->
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_87, sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -1616,12 +1358,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_global_f16(p: Global<impl Si
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_87, sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -1646,12 +1382,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_global_f16_stride(p: Global<
 /// `wmma.load.a.sync.aligned.col.m8n32k16.global.s8 r, [p];`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -1678,12 +1408,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_global_s8(p: Global<impl Siz
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 18 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -1708,12 +1432,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_global_s8_stride(p: Global<i
 /// `wmma.load.a.sync.aligned.col.m8n32k16.global.u8 r, [p];`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -1740,12 +1458,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_global_u8(p: Global<impl Siz
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 18 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -1771,12 +1483,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_global_u8_stride(p: Global<i
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -1801,12 +1507,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_s8(p: *const impl Sized) -> 
 /// `wmma.load.a.sync.aligned.col.m8n32k16.s8 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 18 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -1883,12 +1583,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_shared_f16_stride(p: Shared<
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -1913,12 +1607,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_shared_s8(p: Shared<impl Siz
 /// `wmma.load.a.sync.aligned.col.m8n32k16.shared.s8 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -1945,12 +1633,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_shared_s8_stride(p: Shared<i
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -1975,12 +1657,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_shared_u8(p: Shared<impl Siz
 /// `wmma.load.a.sync.aligned.col.m8n32k16.shared.u8 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -2057,12 +1733,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_shared_cta_f16_stride(p: Sha
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -2087,12 +1757,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_shared_cta_s8(p: Shared<impl
 /// `wmma.load.a.sync.aligned.col.m8n32k16.shared::cta.s8 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
@@ -2119,12 +1783,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_shared_cta_s8_stride(p: Shar
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -2149,12 +1807,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_shared_cta_u8(p: Shared<impl
 /// `wmma.load.a.sync.aligned.col.m8n32k16.shared::cta.u8 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
@@ -2181,12 +1833,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_shared_cta_u8_stride(p: Shar
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -2211,12 +1857,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_u8(p: *const impl Sized) -> 
 /// `wmma.load.a.sync.aligned.col.m8n32k16.u8 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 18 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -2268,12 +1908,6 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_f16(p: *const impl Sized) -
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_87, sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -2323,12 +1957,6 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_global_f16(p: Global<impl S
 /// `wmma.load.a.sync.aligned.row.m16n16k16.global.f16 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_87, sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -2855,12 +2483,6 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_u8_stride(p: *const impl Si
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -2885,12 +2507,6 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_f16(p: *const impl Sized) ->
 /// `wmma.load.a.sync.aligned.row.m32n8k16.f16 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 18 to 19 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -2917,12 +2533,6 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_f16_stride(p: *const impl Si
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -2947,12 +2557,6 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_global_f16(p: Global<impl Si
 /// `wmma.load.a.sync.aligned.row.m32n8k16.global.f16 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 18 to 19 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -3004,12 +2608,6 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_global_s8(p: Global<impl Siz
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 19 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -3059,12 +2657,6 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_global_u8(p: Global<impl Siz
 /// `wmma.load.a.sync.aligned.row.m32n8k16.global.u8 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 19 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -3116,12 +2708,6 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_s8(p: *const impl Sized) -> 
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 19 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -3171,12 +2757,6 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_shared_f16(p: Shared<impl Si
 /// `wmma.load.a.sync.aligned.row.m32n8k16.shared.f16 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -3328,12 +2908,6 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_shared_cta_f16(p: Shared<imp
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -3483,12 +3057,6 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_u8(p: *const impl Sized) -> 
 /// `wmma.load.a.sync.aligned.row.m32n8k16.u8 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 19 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -4140,12 +3708,6 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_f16(p: *const impl Sized) -
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_87, sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -4195,12 +3757,6 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_global_f16(p: Global<impl S
 /// `wmma.load.b.sync.aligned.col.m16n16k16.global.f16 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_87, sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -5327,12 +4883,6 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_u8_stride(p: *const impl Siz
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -5357,12 +4907,6 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_f16(p: *const impl Sized) ->
 /// `wmma.load.b.sync.aligned.col.m8n32k16.f16 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 18 to 19 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -5389,12 +4933,6 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_f16_stride(p: *const impl Si
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -5419,12 +4957,6 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_global_f16(p: Global<impl Si
 /// `wmma.load.b.sync.aligned.col.m8n32k16.global.f16 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 18 to 19 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -5476,12 +5008,6 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_global_s8(p: Global<impl Siz
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 19 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -5531,12 +5057,6 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_global_u8(p: Global<impl Siz
 /// `wmma.load.b.sync.aligned.col.m8n32k16.global.u8 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 19 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -5588,12 +5108,6 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_s8(p: *const impl Sized) -> 
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 19 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -5643,12 +5157,6 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_shared_f16(p: Shared<impl Si
 /// `wmma.load.b.sync.aligned.col.m8n32k16.shared.f16 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -5800,12 +5308,6 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_shared_cta_f16(p: Shared<imp
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -5956,12 +5458,6 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_u8(p: *const impl Sized) -> 
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 19 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -5986,12 +5482,6 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_u8_stride(p: *const impl Siz
 /// `wmma.load.b.sync.aligned.row.m16n16k16.f16 r, [p];`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -6018,12 +5508,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_f16(p: *const impl Sized) -
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 17 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -6048,12 +5532,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_f16_stride(p: *const impl S
 /// `wmma.load.b.sync.aligned.row.m16n16k16.global.f16 r, [p];`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -6080,12 +5558,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_global_f16(p: Global<impl S
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 17 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -6110,12 +5582,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_global_f16_stride(p: Global
 /// `wmma.load.b.sync.aligned.row.m16n16k16.global.s8 r, [p];`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 21 to 22 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -6142,12 +5608,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_global_s8(p: Global<impl Si
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 26 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -6172,12 +5632,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_global_s8_stride(p: Global<
 /// `wmma.load.b.sync.aligned.row.m16n16k16.global.u8 r, [p];`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 21 to 22 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -6204,12 +5658,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_global_u8(p: Global<impl Si
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 26 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -6235,12 +5683,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_global_u8_stride(p: Global<
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 21 to 22 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -6265,12 +5707,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_s8(p: *const impl Sized) ->
 /// `wmma.load.b.sync.aligned.row.m16n16k16.s8 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 26 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -6347,12 +5783,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_shared_f16_stride(p: Shared
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 20 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -6377,12 +5807,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_shared_s8(p: Shared<impl Si
 /// `wmma.load.b.sync.aligned.row.m16n16k16.shared.s8 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 23 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -6409,12 +5833,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_shared_s8_stride(p: Shared<
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 20 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -6439,12 +5857,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_shared_u8(p: Shared<impl Si
 /// `wmma.load.b.sync.aligned.row.m16n16k16.shared.u8 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 23 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -6521,12 +5933,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_shared_cta_f16_stride(p: Sh
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 20 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -6551,12 +5957,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_shared_cta_s8(p: Shared<imp
 /// `wmma.load.b.sync.aligned.row.m16n16k16.shared::cta.s8 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 23 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
@@ -6583,12 +5983,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_shared_cta_s8_stride(p: Sha
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 20 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -6613,12 +6007,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_shared_cta_u8(p: Shared<imp
 /// `wmma.load.b.sync.aligned.row.m16n16k16.shared::cta.u8 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 23 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
@@ -6645,12 +6033,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_shared_cta_u8_stride(p: Sha
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 21 to 22 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -6675,12 +6057,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_u8(p: *const impl Sized) ->
 /// `wmma.load.b.sync.aligned.row.m16n16k16.u8 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 26 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -6732,12 +6108,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_f16(p: *const impl Sized) ->
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_87, sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -6788,12 +6158,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_global_f16(p: Global<impl Si
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_87, sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -6818,12 +6182,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_global_f16_stride(p: Global<
 /// `wmma.load.b.sync.aligned.row.m32n8k16.global.s8 r, [p];`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -6850,12 +6208,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_global_s8(p: Global<impl Siz
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 18 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -6880,12 +6232,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_global_s8_stride(p: Global<i
 /// `wmma.load.b.sync.aligned.row.m32n8k16.global.u8 r, [p];`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -6912,12 +6258,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_global_u8(p: Global<impl Siz
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 18 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -6943,12 +6283,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_global_u8_stride(p: Global<i
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -6973,12 +6307,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_s8(p: *const impl Sized) -> 
 /// `wmma.load.b.sync.aligned.row.m32n8k16.s8 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 18 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -7055,12 +6383,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_shared_f16_stride(p: Shared<
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -7085,12 +6407,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_shared_s8(p: Shared<impl Siz
 /// `wmma.load.b.sync.aligned.row.m32n8k16.shared.s8 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -7117,12 +6433,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_shared_s8_stride(p: Shared<i
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -7147,12 +6457,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_shared_u8(p: Shared<impl Siz
 /// `wmma.load.b.sync.aligned.row.m32n8k16.shared.u8 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -7229,12 +6533,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_shared_cta_f16_stride(p: Sha
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -7259,12 +6557,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_shared_cta_s8(p: Shared<impl
 /// `wmma.load.b.sync.aligned.row.m32n8k16.shared::cta.s8 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
@@ -7291,12 +6583,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_shared_cta_s8_stride(p: Shar
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -7321,12 +6607,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_shared_cta_u8(p: Shared<impl
 /// `wmma.load.b.sync.aligned.row.m32n8k16.shared::cta.u8 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
@@ -7353,12 +6633,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_shared_cta_u8_stride(p: Shar
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -7383,12 +6657,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_u8(p: *const impl Sized) -> 
 /// `wmma.load.b.sync.aligned.row.m32n8k16.u8 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 18 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -7415,12 +6683,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_u8_stride(p: *const impl Siz
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 22 to 23 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -7445,12 +6707,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_f16(p: *const impl Sized) ->
 /// `wmma.load.b.sync.aligned.row.m8n32k16.f16 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 25 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -7477,12 +6733,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_f16_stride(p: *const impl Si
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 22 to 23 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -7507,12 +6757,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_global_f16(p: Global<impl Si
 /// `wmma.load.b.sync.aligned.row.m8n32k16.global.f16 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 25 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -7539,12 +6783,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_global_f16_stride(p: Global<
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 35 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -7569,12 +6807,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_global_s8(p: Global<impl Siz
 /// `wmma.load.b.sync.aligned.row.m8n32k16.global.s8 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 38 to 40 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -7601,12 +6833,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_global_s8_stride(p: Global<i
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 35 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -7631,12 +6857,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_global_u8(p: Global<impl Siz
 /// `wmma.load.b.sync.aligned.row.m8n32k16.global.u8 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 38 to 40 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -7663,12 +6883,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_global_u8_stride(p: Global<i
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 35 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -7693,12 +6907,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_s8(p: *const impl Sized) -> 
 /// `wmma.load.b.sync.aligned.row.m8n32k16.s8 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 38 to 40 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -7750,12 +6958,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_shared_f16(p: Shared<impl Si
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -7780,12 +6982,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_shared_f16_stride(p: Shared<
 /// `wmma.load.b.sync.aligned.row.m8n32k16.shared.s8 r, [p];`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 34 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -7812,12 +7008,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_shared_s8(p: Shared<impl Siz
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 37 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -7843,12 +7033,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_shared_s8_stride(p: Shared<i
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 34 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -7873,12 +7057,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_shared_u8(p: Shared<impl Siz
 /// `wmma.load.b.sync.aligned.row.m8n32k16.shared.u8 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 37 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -7930,12 +7108,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_shared_cta_f16(p: Shared<imp
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -7960,12 +7132,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_shared_cta_f16_stride(p: Sha
 /// `wmma.load.b.sync.aligned.row.m8n32k16.shared::cta.s8 r, [p];`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 34 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
@@ -7992,12 +7158,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_shared_cta_s8(p: Shared<impl
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 37 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -8022,12 +7182,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_shared_cta_s8_stride(p: Shar
 /// `wmma.load.b.sync.aligned.row.m8n32k16.shared::cta.u8 r, [p];`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 34 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
@@ -8054,12 +7208,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_shared_cta_u8(p: Shared<impl
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 37 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -8084,12 +7232,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_shared_cta_u8_stride(p: Shar
 /// `wmma.load.b.sync.aligned.row.m8n32k16.u8 r, [p];`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 35 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -8116,12 +7258,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_u8(p: *const impl Sized) -> 
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 38 to 40 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -8146,12 +7282,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_u8_stride(p: *const impl Siz
 /// `wmma.load.c.sync.aligned.col.m16n16k16.f16 r, [p];`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -8178,12 +7308,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k16_f16(p: *const impl Sized) -
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 17 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -8208,12 +7332,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k16_f16_stride(p: *const impl S
 /// `wmma.load.c.sync.aligned.col.m16n16k16.f32 r, [p];`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -8240,12 +7358,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k16_f32(p: *const impl Sized) -
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 21 to 22 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -8270,12 +7382,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k16_f32_stride(p: *const impl S
 /// `wmma.load.c.sync.aligned.col.m16n16k16.global.f16 r, [p];`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -8302,12 +7408,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k16_global_f16(p: Global<impl S
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 17 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -8332,12 +7432,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k16_global_f16_stride(p: Global
 /// `wmma.load.c.sync.aligned.col.m16n16k16.global.f32 r, [p];`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -8364,12 +7458,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k16_global_f32(p: Global<impl S
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 21 to 22 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -8394,12 +7482,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k16_global_f32_stride(p: Global
 /// `wmma.load.c.sync.aligned.col.m16n16k16.global.s32 r, [p];`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -8426,12 +7508,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k16_global_s32(p: Global<impl S
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 21 to 22 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -8456,12 +7532,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k16_global_s32_stride(p: Global
 /// `wmma.load.c.sync.aligned.col.m16n16k16.s32 r, [p];`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -8488,12 +7558,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k16_s32(p: *const impl Sized) -
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 21 to 22 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -8518,12 +7582,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k16_s32_stride(p: *const impl S
 /// `wmma.load.c.sync.aligned.col.m16n16k16.shared.f16 r, [p];`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -8550,12 +7608,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k16_shared_f16(p: Shared<impl S
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -8580,12 +7632,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k16_shared_f16_stride(p: Shared
 /// `wmma.load.c.sync.aligned.col.m16n16k16.shared.f32 r, [p];`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -8612,12 +7658,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k16_shared_f32(p: Shared<impl S
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 19 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -8642,12 +7682,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k16_shared_f32_stride(p: Shared
 /// `wmma.load.c.sync.aligned.col.m16n16k16.shared.s32 r, [p];`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -8674,12 +7708,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k16_shared_s32(p: Shared<impl S
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 19 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -8704,12 +7732,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k16_shared_s32_stride(p: Shared
 /// `wmma.load.c.sync.aligned.col.m16n16k16.shared::cta.f16 r, [p];`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
@@ -8736,12 +7758,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k16_shared_cta_f16(p: Shared<im
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -8766,12 +7782,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k16_shared_cta_f16_stride(p: Sh
 /// `wmma.load.c.sync.aligned.col.m16n16k16.shared::cta.f32 r, [p];`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
@@ -8798,12 +7808,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k16_shared_cta_f32(p: Shared<im
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 19 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -8828,12 +7832,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k16_shared_cta_f32_stride(p: Sh
 /// `wmma.load.c.sync.aligned.col.m16n16k16.shared::cta.s32 r, [p];`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
@@ -8860,12 +7858,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k16_shared_cta_s32(p: Shared<im
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 19 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -8890,12 +7882,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k16_shared_cta_s32_stride(p: Sh
 /// `wmma.load.c.sync.aligned.col.m32n8k16.f16 r, [p];`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -8922,12 +7908,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_f16(p: *const impl Sized) ->
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -8952,12 +7932,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_f16_stride(p: *const impl Si
 /// `wmma.load.c.sync.aligned.col.m32n8k16.f32 r, [p];`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -8984,12 +7958,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_f32(p: *const impl Sized) ->
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 17 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -9014,12 +7982,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_f32_stride(p: *const impl Si
 /// `wmma.load.c.sync.aligned.col.m32n8k16.global.f16 r, [p];`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -9046,12 +8008,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_global_f16(p: Global<impl Si
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -9076,12 +8032,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_global_f16_stride(p: Global<
 /// `wmma.load.c.sync.aligned.col.m32n8k16.global.f32 r, [p];`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -9108,12 +8058,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_global_f32(p: Global<impl Si
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 17 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -9138,12 +8082,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_global_f32_stride(p: Global<
 /// `wmma.load.c.sync.aligned.col.m32n8k16.global.s32 r, [p];`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -9170,12 +8108,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_global_s32(p: Global<impl Si
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 17 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -9200,12 +8132,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_global_s32_stride(p: Global<
 /// `wmma.load.c.sync.aligned.col.m32n8k16.s32 r, [p];`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -9232,12 +8158,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_s32(p: *const impl Sized) ->
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 17 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -9262,12 +8182,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_s32_stride(p: *const impl Si
 /// `wmma.load.c.sync.aligned.col.m32n8k16.shared.f16 r, [p];`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -9294,12 +8208,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_shared_f16(p: Shared<impl Si
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -9324,12 +8232,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_shared_f16_stride(p: Shared<
 /// `wmma.load.c.sync.aligned.col.m32n8k16.shared.f32 r, [p];`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -9356,12 +8258,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_shared_f32(p: Shared<impl Si
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -9386,12 +8282,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_shared_f32_stride(p: Shared<
 /// `wmma.load.c.sync.aligned.col.m32n8k16.shared.s32 r, [p];`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -9418,12 +8308,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_shared_s32(p: Shared<impl Si
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -9448,12 +8332,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_shared_s32_stride(p: Shared<
 /// `wmma.load.c.sync.aligned.col.m32n8k16.shared::cta.f16 r, [p];`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
@@ -9480,12 +8358,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_shared_cta_f16(p: Shared<imp
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -9510,12 +8382,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_shared_cta_f16_stride(p: Sha
 /// `wmma.load.c.sync.aligned.col.m32n8k16.shared::cta.f32 r, [p];`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
@@ -9542,12 +8408,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_shared_cta_f32(p: Shared<imp
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -9573,12 +8433,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_shared_cta_f32_stride(p: Sha
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -9603,12 +8457,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_shared_cta_s32(p: Shared<imp
 /// `wmma.load.c.sync.aligned.col.m32n8k16.shared::cta.s32 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
@@ -9660,12 +8508,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_f16(p: *const impl Sized) ->
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -9715,12 +8557,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_f32(p: *const impl Sized) ->
 /// `wmma.load.c.sync.aligned.col.m8n32k16.f32 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 19 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -9772,12 +8608,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_global_f16(p: Global<impl Si
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -9828,12 +8658,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_global_f32(p: Global<impl Si
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 19 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -9858,12 +8682,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_global_f32_stride(p: Global<
 /// `wmma.load.c.sync.aligned.col.m8n32k16.global.s32 r, [p];`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75: 15 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -9890,12 +8708,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_global_s32(p: Global<impl Si
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 33 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -9921,12 +8733,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_global_s32_stride(p: Global<
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75: 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -9951,12 +8757,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_s32(p: *const impl Sized) ->
 /// `wmma.load.c.sync.aligned.col.m8n32k16.s32 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 33 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -10008,12 +8808,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_shared_f16(p: Shared<impl Si
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -10064,12 +8858,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_shared_f32(p: Shared<impl Si
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -10095,12 +8883,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_shared_f32_stride(p: Shared<
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75: 14 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -10125,12 +8907,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_shared_s32(p: Shared<impl Si
 /// `wmma.load.c.sync.aligned.col.m8n32k16.shared.s32 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 26 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -10182,12 +8958,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_shared_cta_f16(p: Shared<imp
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -10238,12 +9008,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_shared_cta_f32(p: Shared<imp
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -10269,12 +9033,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_shared_cta_f32_stride(p: Sha
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75: 14 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -10299,12 +9057,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_shared_cta_s32(p: Shared<imp
 /// `wmma.load.c.sync.aligned.col.m8n32k16.shared::cta.s32 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 26 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
@@ -10356,12 +9108,6 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_f16(p: *const impl Sized) -
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_87, sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -10411,12 +9157,6 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_f32(p: *const impl Sized) -
 /// `wmma.load.c.sync.aligned.row.m16n16k16.f32 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_87, sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -10468,12 +9208,6 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_global_f16(p: Global<impl S
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_87, sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -10523,12 +9257,6 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_global_f32(p: Global<impl S
 /// `wmma.load.c.sync.aligned.row.m16n16k16.global.f32 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_87, sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -10580,12 +9308,6 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_global_s32(p: Global<impl S
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_87, sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -10635,12 +9357,6 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_s32(p: *const impl Sized) -
 /// `wmma.load.c.sync.aligned.row.m16n16k16.s32 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_87, sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -10992,12 +9708,6 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_f16(p: *const impl Sized) ->
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -11047,12 +9757,6 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_f32(p: *const impl Sized) ->
 /// `wmma.load.c.sync.aligned.row.m32n8k16.f32 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 19 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -11104,12 +9808,6 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_global_f16(p: Global<impl Si
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -11159,12 +9857,6 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_global_f32(p: Global<impl Si
 /// `wmma.load.c.sync.aligned.row.m32n8k16.global.f32 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 19 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -11216,12 +9908,6 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_global_s32(p: Global<impl Si
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 19 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -11271,12 +9957,6 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_s32(p: *const impl Sized) ->
 /// `wmma.load.c.sync.aligned.row.m32n8k16.s32 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 19 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -11328,12 +10008,6 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_shared_f16(p: Shared<impl Si
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -11383,12 +10057,6 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_shared_f32(p: Shared<impl Si
 /// `wmma.load.c.sync.aligned.row.m32n8k16.shared.f32 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -11440,12 +10108,6 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_shared_s32(p: Shared<impl Si
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -11495,12 +10157,6 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_shared_cta_f16(p: Shared<imp
 /// `wmma.load.c.sync.aligned.row.m32n8k16.shared::cta.f16 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
@@ -11552,12 +10208,6 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_shared_cta_f32(p: Shared<imp
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -11608,12 +10258,6 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_shared_cta_s32(p: Shared<imp
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -11638,12 +10282,6 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_shared_cta_s32_stride(p: Sha
 /// `wmma.load.c.sync.aligned.row.m8n32k16.f16 r, [p];`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -11670,12 +10308,6 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n32k16_f16(p: *const impl Sized) ->
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -11700,12 +10332,6 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n32k16_f16_stride(p: *const impl Si
 /// `wmma.load.c.sync.aligned.row.m8n32k16.f32 r, [p];`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -11732,12 +10358,6 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n32k16_f32(p: *const impl Sized) ->
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 17 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -11762,12 +10382,6 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n32k16_f32_stride(p: *const impl Si
 /// `wmma.load.c.sync.aligned.row.m8n32k16.global.f16 r, [p];`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -11794,12 +10408,6 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n32k16_global_f16(p: Global<impl Si
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -11824,12 +10432,6 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n32k16_global_f16_stride(p: Global<
 /// `wmma.load.c.sync.aligned.row.m8n32k16.global.f32 r, [p];`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -11856,12 +10458,6 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n32k16_global_f32(p: Global<impl Si
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 17 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -11886,12 +10482,6 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n32k16_global_f32_stride(p: Global<
 /// `wmma.load.c.sync.aligned.row.m8n32k16.global.s32 r, [p];`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -11918,12 +10508,6 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n32k16_global_s32(p: Global<impl Si
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 17 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -11948,12 +10532,6 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n32k16_global_s32_stride(p: Global<
 /// `wmma.load.c.sync.aligned.row.m8n32k16.s32 r, [p];`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -11980,12 +10558,6 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n32k16_s32(p: *const impl Sized) ->
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 17 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -12010,12 +10582,6 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n32k16_s32_stride(p: *const impl Si
 /// `wmma.load.c.sync.aligned.row.m8n32k16.shared.f16 r, [p];`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -12042,12 +10608,6 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n32k16_shared_f16(p: Shared<impl Si
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -12072,12 +10632,6 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n32k16_shared_f16_stride(p: Shared<
 /// `wmma.load.c.sync.aligned.row.m8n32k16.shared.f32 r, [p];`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -12104,12 +10658,6 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n32k16_shared_f32(p: Shared<impl Si
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -12134,12 +10682,6 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n32k16_shared_f32_stride(p: Shared<
 /// `wmma.load.c.sync.aligned.row.m8n32k16.shared.s32 r, [p];`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
@@ -12166,12 +10708,6 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n32k16_shared_s32(p: Shared<impl Si
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -12196,12 +10732,6 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n32k16_shared_s32_stride(p: Shared<
 /// `wmma.load.c.sync.aligned.row.m8n32k16.shared::cta.f16 r, [p];`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
@@ -12228,12 +10758,6 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n32k16_shared_cta_f16(p: Shared<imp
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -12258,12 +10782,6 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n32k16_shared_cta_f16_stride(p: Sha
 /// `wmma.load.c.sync.aligned.row.m8n32k16.shared::cta.f32 r, [p];`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
@@ -12290,12 +10808,6 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n32k16_shared_cta_f32(p: Shared<imp
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -12320,12 +10832,6 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n32k16_shared_cta_f32_stride(p: Sha
 /// `wmma.load.c.sync.aligned.row.m8n32k16.shared::cta.s32 r, [p];`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
@@ -12352,12 +10858,6 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n32k16_shared_cta_s32(p: Shared<imp
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -12382,12 +10882,6 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n32k16_shared_cta_s32_stride(p: Sha
 /// `wmma.load.a.sync.aligned.col.m16n16k16.bf16 r, [p];`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
@@ -12414,12 +10908,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_bf16(p: *const impl Sized) 
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 17 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -12445,12 +10933,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_bf16_stride(p: *const impl 
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -12475,12 +10957,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_global_bf16(p: Global<impl 
 /// `wmma.load.a.sync.aligned.col.m16n16k16.global.bf16 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 17 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
@@ -12607,12 +11083,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_shared_cta_bf16_stride(p: S
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 22 to 23 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -12637,12 +11107,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_bf16(p: *const impl Sized) -
 /// `wmma.load.a.sync.aligned.col.m32n8k16.bf16 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 25 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
@@ -12669,12 +11133,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_bf16_stride(p: *const impl S
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 22 to 23 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -12699,12 +11157,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_global_bf16(p: Global<impl S
 /// `wmma.load.a.sync.aligned.col.m32n8k16.global.bf16 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 25 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
@@ -12856,12 +11308,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_bf16(p: *const impl Sized) -
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_87, sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -12911,12 +11357,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_global_bf16(p: Global<impl S
 /// `wmma.load.a.sync.aligned.col.m8n32k16.global.bf16 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_87, sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
@@ -13068,12 +11508,6 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_bf16(p: *const impl Sized) 
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_87, sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -13123,12 +11557,6 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_global_bf16(p: Global<impl 
 /// `wmma.load.a.sync.aligned.row.m16n16k16.global.bf16 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_87, sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
@@ -13255,12 +11683,6 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_shared_cta_bf16_stride(p: S
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -13285,12 +11707,6 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_bf16(p: *const impl Sized) -
 /// `wmma.load.a.sync.aligned.row.m32n8k16.bf16 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 18 to 19 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
@@ -13317,12 +11733,6 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_bf16_stride(p: *const impl S
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -13347,12 +11757,6 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_global_bf16(p: Global<impl S
 /// `wmma.load.a.sync.aligned.row.m32n8k16.global.bf16 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 18 to 19 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
@@ -13704,12 +12108,6 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_bf16(p: *const impl Sized) 
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_87, sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -13759,12 +12157,6 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_global_bf16(p: Global<impl 
 /// `wmma.load.b.sync.aligned.col.m16n16k16.global.bf16 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_87, sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
@@ -14091,12 +12483,6 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_shared_cta_bf16_stride(p: Sh
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -14121,12 +12507,6 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_bf16(p: *const impl Sized) -
 /// `wmma.load.b.sync.aligned.col.m8n32k16.bf16 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 18 to 19 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
@@ -14153,12 +12533,6 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_bf16_stride(p: *const impl S
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -14183,12 +12557,6 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_global_bf16(p: Global<impl S
 /// `wmma.load.b.sync.aligned.col.m8n32k16.global.bf16 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 18 to 19 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
@@ -14315,12 +12683,6 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_shared_cta_bf16_stride(p: Sh
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -14345,12 +12707,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_bf16(p: *const impl Sized) 
 /// `wmma.load.b.sync.aligned.row.m16n16k16.bf16 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 17 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
@@ -14377,12 +12733,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_bf16_stride(p: *const impl 
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -14407,12 +12757,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_global_bf16(p: Global<impl 
 /// `wmma.load.b.sync.aligned.row.m16n16k16.global.bf16 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 17 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
@@ -14564,12 +12908,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_bf16(p: *const impl Sized) -
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_87, sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -14619,12 +12957,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_global_bf16(p: Global<impl S
 /// `wmma.load.b.sync.aligned.row.m32n8k16.global.bf16 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_87, sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
@@ -14751,12 +13083,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_shared_cta_bf16_stride(p: Sh
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 22 to 23 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -14781,12 +13107,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_bf16(p: *const impl Sized) -
 /// `wmma.load.b.sync.aligned.row.m8n32k16.bf16 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 25 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
@@ -14813,12 +13133,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_bf16_stride(p: *const impl S
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 22 to 23 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -14843,12 +13157,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_global_bf16(p: Global<impl S
 /// `wmma.load.b.sync.aligned.row.m8n32k16.global.bf16 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 24 to 25 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
@@ -14975,12 +13283,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_shared_cta_bf16_stride(p: Sh
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -15005,12 +13307,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k8_global_tf32(p: Global<impl S
 /// `wmma.load.a.sync.aligned.col.m16n16k8.global.tf32 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
@@ -15037,12 +13333,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k8_global_tf32_stride(p: Global
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -15067,12 +13357,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k8_shared_tf32(p: Shared<impl S
 /// `wmma.load.a.sync.aligned.col.m16n16k8.shared.tf32 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
@@ -15099,12 +13383,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k8_shared_tf32_stride(p: Shared
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -15129,12 +13407,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k8_shared_cta_tf32(p: Shared<im
 /// `wmma.load.a.sync.aligned.col.m16n16k8.shared::cta.tf32 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
@@ -15161,12 +13433,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k8_shared_cta_tf32_stride(p: Sh
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -15191,12 +13457,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k8_tf32(p: *const impl Sized) -
 /// `wmma.load.a.sync.aligned.col.m16n16k8.tf32 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
@@ -15223,12 +13483,6 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k8_tf32_stride(p: *const impl S
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -15253,12 +13507,6 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k8_global_tf32(p: Global<impl S
 /// `wmma.load.a.sync.aligned.row.m16n16k8.global.tf32 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
@@ -15285,12 +13533,6 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k8_global_tf32_stride(p: Global
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -15315,12 +13557,6 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k8_shared_tf32(p: Shared<impl S
 /// `wmma.load.a.sync.aligned.row.m16n16k8.shared.tf32 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
@@ -15347,12 +13583,6 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k8_shared_tf32_stride(p: Shared
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -15377,12 +13607,6 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k8_shared_cta_tf32(p: Shared<im
 /// `wmma.load.a.sync.aligned.row.m16n16k8.shared::cta.tf32 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
@@ -15409,12 +13633,6 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k8_shared_cta_tf32_stride(p: Sh
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -15439,12 +13657,6 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k8_tf32(p: *const impl Sized) -
 /// `wmma.load.a.sync.aligned.row.m16n16k8.tf32 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
@@ -15471,12 +13683,6 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k8_tf32_stride(p: *const impl S
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -15501,12 +13707,6 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k8_global_tf32(p: Global<impl S
 /// `wmma.load.b.sync.aligned.col.m16n16k8.global.tf32 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
@@ -15533,12 +13733,6 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k8_global_tf32_stride(p: Global
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -15563,12 +13757,6 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k8_shared_tf32(p: Shared<impl S
 /// `wmma.load.b.sync.aligned.col.m16n16k8.shared.tf32 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
@@ -15595,12 +13783,6 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k8_shared_tf32_stride(p: Shared
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -15625,12 +13807,6 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k8_shared_cta_tf32(p: Shared<im
 /// `wmma.load.b.sync.aligned.col.m16n16k8.shared::cta.tf32 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
@@ -15657,12 +13833,6 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k8_shared_cta_tf32_stride(p: Sh
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -15687,12 +13857,6 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k8_tf32(p: *const impl Sized) -
 /// `wmma.load.b.sync.aligned.col.m16n16k8.tf32 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
@@ -15719,12 +13883,6 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k8_tf32_stride(p: *const impl S
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -15749,12 +13907,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k8_global_tf32(p: Global<impl S
 /// `wmma.load.b.sync.aligned.row.m16n16k8.global.tf32 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
@@ -15781,12 +13933,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k8_global_tf32_stride(p: Global
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -15811,12 +13957,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k8_shared_tf32(p: Shared<impl S
 /// `wmma.load.b.sync.aligned.row.m16n16k8.shared.tf32 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
@@ -15843,12 +13983,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k8_shared_tf32_stride(p: Shared
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -15873,12 +14007,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k8_shared_cta_tf32(p: Shared<im
 /// `wmma.load.b.sync.aligned.row.m16n16k8.shared::cta.tf32 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
@@ -15905,12 +14033,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k8_shared_cta_tf32_stride(p: Sh
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -15935,12 +14057,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k8_tf32(p: *const impl Sized) -
 /// `wmma.load.b.sync.aligned.row.m16n16k8.tf32 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
@@ -15967,12 +14083,6 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k8_tf32_stride(p: *const impl S
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -15997,12 +14107,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k8_f32(p: *const impl Sized) ->
 /// `wmma.load.c.sync.aligned.col.m16n16k8.f32 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 21 to 22 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
@@ -16029,12 +14133,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k8_f32_stride(p: *const impl Si
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -16059,12 +14157,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k8_global_f32(p: Global<impl Si
 /// `wmma.load.c.sync.aligned.col.m16n16k8.global.f32 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 21 to 22 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
@@ -16091,12 +14183,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k8_global_f32_stride(p: Global<
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -16121,12 +14207,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k8_shared_f32(p: Shared<impl Si
 /// `wmma.load.c.sync.aligned.col.m16n16k8.shared.f32 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 19 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
@@ -16153,12 +14233,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k8_shared_f32_stride(p: Shared<
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -16183,12 +14257,6 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k8_shared_cta_f32(p: Shared<imp
 /// `wmma.load.c.sync.aligned.col.m16n16k8.shared::cta.f32 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 19 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
@@ -16240,12 +14308,6 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k8_f32(p: *const impl Sized) ->
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_87, sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
@@ -16295,12 +14357,6 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k8_global_f32(p: Global<impl Si
 /// `wmma.load.c.sync.aligned.row.m16n16k8.global.f32 r, [p], stride;`
 ///
 /// Loads a matrix tile from memory into a warp's registers, in a layout that only `wmma` knows.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_87, sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
@@ -19627,12 +17683,6 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k128_shared_cta_s32_stride(p: Sha
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -19660,12 +17710,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_f16(p: *const impl Sized, 
 /// `wmma.store.d.sync.aligned.col.m16n16k16.f16 [p], r, stride;`
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 17 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
@@ -19696,12 +17740,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_f16_stride(p: *const impl 
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -19729,12 +17767,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_f32(p: *const impl Sized, 
 /// `wmma.store.d.sync.aligned.col.m16n16k16.f32 [p], r, stride;`
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 21 to 22 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
@@ -19765,12 +17797,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_f32_stride(p: *const impl 
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -19794,12 +17820,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_global_f16(p: Global<impl 
 /// `wmma.store.d.sync.aligned.col.m16n16k16.global.f16 [p], r, stride;`
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 17 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
@@ -19825,12 +17845,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_global_f16_stride(p: Globa
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -19854,12 +17868,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_global_f32(p: Global<impl 
 /// `wmma.store.d.sync.aligned.col.m16n16k16.global.f32 [p], r, stride;`
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 21 to 22 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
@@ -19885,12 +17893,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_global_f32_stride(p: Globa
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -19915,12 +17917,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_global_s32(p: Global<impl 
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 21 to 22 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -19944,12 +17940,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_global_s32_stride(p: Globa
 /// `wmma.store.d.sync.aligned.col.m16n16k16.s32 [p], r;`
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
@@ -19978,12 +17968,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_s32(p: *const impl Sized, 
 /// `wmma.store.d.sync.aligned.col.m16n16k16.s32 [p], r, stride;`
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 21 to 22 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
@@ -20014,12 +17998,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_s32_stride(p: *const impl 
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -20043,12 +18021,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_shared_f16(p: Shared<impl 
 /// `wmma.store.d.sync.aligned.col.m16n16k16.shared.f16 [p], r, stride;`
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
@@ -20074,12 +18046,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_shared_f16_stride(p: Share
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -20103,12 +18069,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_shared_f32(p: Shared<impl 
 /// `wmma.store.d.sync.aligned.col.m16n16k16.shared.f32 [p], r, stride;`
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 19 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
@@ -20134,12 +18094,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_shared_f32_stride(p: Share
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -20163,12 +18117,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_shared_s32(p: Shared<impl 
 /// `wmma.store.d.sync.aligned.col.m16n16k16.shared.s32 [p], r, stride;`
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 19 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
@@ -20194,12 +18142,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_shared_s32_stride(p: Share
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -20223,12 +18165,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_shared_cta_f16(p: Shared<i
 /// `wmma.store.d.sync.aligned.col.m16n16k16.shared::cta.f16 [p], r, stride;`
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
@@ -20254,12 +18190,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_shared_cta_f16_stride(p: S
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -20283,12 +18213,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_shared_cta_f32(p: Shared<i
 /// `wmma.store.d.sync.aligned.col.m16n16k16.shared::cta.f32 [p], r, stride;`
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 19 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
@@ -20314,12 +18238,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_shared_cta_f32_stride(p: S
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -20344,12 +18262,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_shared_cta_s32(p: Shared<i
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 19 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -20373,12 +18285,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_shared_cta_s32_stride(p: S
 /// `wmma.store.d.sync.aligned.col.m32n8k16.f16 [p], r;`
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
@@ -20407,12 +18313,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_f16(p: *const impl Sized, r
 /// `wmma.store.d.sync.aligned.col.m32n8k16.f16 [p], r, stride;`
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
@@ -20443,12 +18343,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_f16_stride(p: *const impl S
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -20476,12 +18370,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_f32(p: *const impl Sized, r
 /// `wmma.store.d.sync.aligned.col.m32n8k16.f32 [p], r, stride;`
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 17 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
@@ -20512,12 +18400,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_f32_stride(p: *const impl S
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -20541,12 +18423,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_global_f16(p: Global<impl S
 /// `wmma.store.d.sync.aligned.col.m32n8k16.global.f16 [p], r, stride;`
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
@@ -20572,12 +18448,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_global_f16_stride(p: Global
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -20601,12 +18471,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_global_f32(p: Global<impl S
 /// `wmma.store.d.sync.aligned.col.m32n8k16.global.f32 [p], r, stride;`
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 17 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
@@ -20632,12 +18496,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_global_f32_stride(p: Global
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -20662,12 +18520,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_global_s32(p: Global<impl S
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 17 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -20691,12 +18543,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_global_s32_stride(p: Global
 /// `wmma.store.d.sync.aligned.col.m32n8k16.s32 [p], r;`
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
@@ -20725,12 +18571,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_s32(p: *const impl Sized, r
 /// `wmma.store.d.sync.aligned.col.m32n8k16.s32 [p], r, stride;`
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 17 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
@@ -20761,12 +18601,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_s32_stride(p: *const impl S
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -20790,12 +18624,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_shared_f16(p: Shared<impl S
 /// `wmma.store.d.sync.aligned.col.m32n8k16.shared.f16 [p], r, stride;`
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
@@ -20821,12 +18649,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_shared_f16_stride(p: Shared
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -20850,12 +18672,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_shared_f32(p: Shared<impl S
 /// `wmma.store.d.sync.aligned.col.m32n8k16.shared.f32 [p], r, stride;`
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
@@ -20881,12 +18697,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_shared_f32_stride(p: Shared
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -20910,12 +18720,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_shared_s32(p: Shared<impl S
 /// `wmma.store.d.sync.aligned.col.m32n8k16.shared.s32 [p], r, stride;`
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
@@ -20941,12 +18745,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_shared_s32_stride(p: Shared
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -20970,12 +18768,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_shared_cta_f16(p: Shared<im
 /// `wmma.store.d.sync.aligned.col.m32n8k16.shared::cta.f16 [p], r, stride;`
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
@@ -21001,12 +18793,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_shared_cta_f16_stride(p: Sh
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -21030,12 +18816,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_shared_cta_f32(p: Shared<im
 /// `wmma.store.d.sync.aligned.col.m32n8k16.shared::cta.f32 [p], r, stride;`
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
@@ -21061,12 +18841,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_shared_cta_f32_stride(p: Sh
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -21090,12 +18864,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_shared_cta_s32(p: Shared<im
 /// `wmma.store.d.sync.aligned.col.m32n8k16.shared::cta.s32 [p], r, stride;`
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
@@ -21148,12 +18916,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_f16(p: *const impl Sized, r
 /// `wmma.store.d.sync.aligned.col.m8n32k16.f16 [p], r, stride;`
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
@@ -21212,12 +18974,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_f32(p: *const impl Sized, r
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 19 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -21271,12 +19027,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_global_f16(p: Global<impl S
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -21325,12 +19075,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_global_f32(p: Global<impl S
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 19 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -21354,12 +19098,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_global_f32_stride(p: Global
 /// `wmma.store.d.sync.aligned.col.m8n32k16.global.s32 [p], r;`
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75: 15 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
@@ -21385,12 +19123,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_global_s32(p: Global<impl S
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 33 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -21414,12 +19146,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_global_s32_stride(p: Global
 /// `wmma.store.d.sync.aligned.col.m8n32k16.s32 [p], r;`
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75: 15 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
@@ -21448,12 +19174,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_s32(p: *const impl Sized, r
 /// `wmma.store.d.sync.aligned.col.m8n32k16.s32 [p], r, stride;`
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 33 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
@@ -21508,12 +19228,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_shared_f16(p: Shared<impl S
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -21562,12 +19276,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_shared_f32(p: Shared<impl S
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -21592,12 +19300,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_shared_f32_stride(p: Shared
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75: 14 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -21621,12 +19323,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_shared_s32(p: Shared<impl S
 /// `wmma.store.d.sync.aligned.col.m8n32k16.shared.s32 [p], r, stride;`
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 26 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
@@ -21676,12 +19372,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_shared_cta_f16(p: Shared<im
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -21730,12 +19420,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_shared_cta_f32(p: Shared<im
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -21760,12 +19444,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_shared_cta_f32_stride(p: Sh
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75: 14 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -21789,12 +19467,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_shared_cta_s32(p: Shared<im
 /// `wmma.store.d.sync.aligned.col.m8n32k16.shared::cta.s32 [p], r, stride;`
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 26 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
@@ -21847,12 +19519,6 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_f16(p: *const impl Sized, 
 /// `wmma.store.d.sync.aligned.row.m16n16k16.f16 [p], r, stride;`
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
@@ -21911,12 +19577,6 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_f32(p: *const impl Sized, 
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -21970,12 +19630,6 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_global_f16(p: Global<impl 
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -22024,12 +19678,6 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_global_f32(p: Global<impl 
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -22077,12 +19725,6 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_global_s32(p: Global<impl 
 /// `wmma.store.d.sync.aligned.row.m16n16k16.global.s32 [p], r, stride;`
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
@@ -22135,12 +19777,6 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_s32(p: *const impl Sized, 
 /// `wmma.store.d.sync.aligned.row.m16n16k16.s32 [p], r, stride;`
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
@@ -22487,12 +20123,6 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_f16(p: *const impl Sized, r
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -22550,12 +20180,6 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_f32(p: *const impl Sized, r
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 19 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -22609,12 +20233,6 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_global_f16(p: Global<impl S
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -22663,12 +20281,6 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_global_f32(p: Global<impl S
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 19 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -22716,12 +20328,6 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_global_s32(p: Global<impl S
 /// `wmma.store.d.sync.aligned.row.m32n8k16.global.s32 [p], r, stride;`
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 19 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
@@ -22774,12 +20380,6 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_s32(p: *const impl Sized, r
 /// `wmma.store.d.sync.aligned.row.m32n8k16.s32 [p], r, stride;`
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 17 to 19 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
@@ -22834,12 +20434,6 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_shared_f16(p: Shared<impl S
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -22887,12 +20481,6 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_shared_f32(p: Shared<impl S
 /// `wmma.store.d.sync.aligned.row.m32n8k16.shared.f32 [p], r, stride;`
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
@@ -22942,12 +20530,6 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_shared_s32(p: Shared<impl S
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -22995,12 +20577,6 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_shared_cta_f16(p: Shared<im
 /// `wmma.store.d.sync.aligned.row.m32n8k16.shared::cta.f16 [p], r, stride;`
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
@@ -23050,12 +20626,6 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_shared_cta_f32(p: Shared<im
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -23104,12 +20674,6 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_shared_cta_s32(p: Shared<im
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -23133,12 +20697,6 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_shared_cta_s32_stride(p: Sh
 /// `wmma.store.d.sync.aligned.row.m8n32k16.f16 [p], r;`
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
@@ -23167,12 +20725,6 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_f16(p: *const impl Sized, r
 /// `wmma.store.d.sync.aligned.row.m8n32k16.f16 [p], r, stride;`
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
@@ -23203,12 +20755,6 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_f16_stride(p: *const impl S
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -23236,12 +20782,6 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_f32(p: *const impl Sized, r
 /// `wmma.store.d.sync.aligned.row.m8n32k16.f32 [p], r, stride;`
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 17 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
@@ -23272,12 +20812,6 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_f32_stride(p: *const impl S
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 to 15 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -23301,12 +20835,6 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_global_f16(p: Global<impl S
 /// `wmma.store.d.sync.aligned.row.m8n32k16.global.f16 [p], r, stride;`
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
@@ -23332,12 +20860,6 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_global_f16_stride(p: Global
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -23361,12 +20883,6 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_global_f32(p: Global<impl S
 /// `wmma.store.d.sync.aligned.row.m8n32k16.global.f32 [p], r, stride;`
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 17 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
@@ -23392,12 +20908,6 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_global_f32_stride(p: Global
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -23422,12 +20932,6 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_global_s32(p: Global<impl S
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 17 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -23451,12 +20955,6 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_global_s32_stride(p: Global
 /// `wmma.store.d.sync.aligned.row.m8n32k16.s32 [p], r;`
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
@@ -23485,12 +20983,6 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_s32(p: *const impl Sized, r
 /// `wmma.store.d.sync.aligned.row.m8n32k16.s32 [p], r, stride;`
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 16 to 17 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
@@ -23521,12 +21013,6 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_s32_stride(p: *const impl S
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -23550,12 +21036,6 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_shared_f16(p: Shared<impl S
 /// `wmma.store.d.sync.aligned.row.m8n32k16.shared.f16 [p], r, stride;`
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
@@ -23581,12 +21061,6 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_shared_f16_stride(p: Shared
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -23610,12 +21084,6 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_shared_f32(p: Shared<impl S
 /// `wmma.store.d.sync.aligned.row.m8n32k16.shared.f32 [p], r, stride;`
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
@@ -23641,12 +21109,6 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_shared_f32_stride(p: Shared
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -23670,12 +21132,6 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_shared_s32(p: Shared<impl S
 /// `wmma.store.d.sync.aligned.row.m8n32k16.shared.s32 [p], r, stride;`
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
@@ -23701,12 +21157,6 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_shared_s32_stride(p: Shared
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -23730,12 +21180,6 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_shared_cta_f16(p: Shared<im
 /// `wmma.store.d.sync.aligned.row.m8n32k16.shared::cta.f16 [p], r, stride;`
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
@@ -23761,12 +21205,6 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_shared_cta_f16_stride(p: Sh
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -23790,12 +21228,6 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_shared_cta_f32(p: Shared<im
 /// `wmma.store.d.sync.aligned.row.m8n32k16.shared::cta.f32 [p], r, stride;`
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_75, sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
@@ -23821,12 +21253,6 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_shared_cta_f32_stride(p: Sh
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -23850,12 +21276,6 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_shared_cta_s32(p: Shared<im
 /// `wmma.store.d.sync.aligned.row.m8n32k16.shared::cta.s32 [p], r, stride;`
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
@@ -24685,12 +22105,6 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k32_shared_cta_s32_stride(p: Sha
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -24718,12 +22132,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k8_f32(p: *const impl Sized, r
 /// `wmma.store.d.sync.aligned.col.m16n16k8.f32 [p], r, stride;`
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 21 to 22 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: writes memory, convergent; unsafe
@@ -24754,12 +22162,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k8_f32_stride(p: *const impl S
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 15 to 16 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -24783,12 +22185,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k8_global_f32(p: Global<impl S
 /// `wmma.store.d.sync.aligned.col.m16n16k8.global.f32 [p], r, stride;`
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 21 to 22 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: writes memory, convergent; unsafe
@@ -24814,12 +22210,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k8_global_f32_stride(p: Global
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -24843,12 +22233,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k8_shared_f32(p: Shared<impl S
 /// `wmma.store.d.sync.aligned.col.m16n16k8.shared.f32 [p], r, stride;`
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 19 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: writes memory, convergent; unsafe
@@ -24874,12 +22258,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k8_shared_f32_stride(p: Shared
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 14 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -24903,12 +22281,6 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k8_shared_cta_f32(p: Shared<im
 /// `wmma.store.d.sync.aligned.col.m16n16k8.shared::cta.f32 [p], r, stride;`
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100f, sm_100a, sm_101, sm_101f, sm_101a, sm_103, sm_103f, sm_103a, sm_107, sm_107f, sm_107a, sm_110, sm_110f, sm_110a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 19 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
@@ -24962,12 +22334,6 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k8_f32(p: *const impl Sized, r
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
 ///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
-///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
@@ -25020,12 +22386,6 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k8_global_f32(p: Global<impl S
 /// `wmma.store.d.sync.aligned.row.m16n16k8.global.f32 [p], r, stride;`
 ///
 /// Stores a warp's `wmma` accumulator tile to memory.
-///
-/// <div class="warning">
-///
-/// Emulated, and so slow, on sm_107, sm_107f, sm_107a, sm_120, sm_120f, sm_120a, sm_121, sm_121f, sm_121a: 13 instructions.
-///
-/// </div>
 ///
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: writes memory, convergent; unsafe
