@@ -147,7 +147,10 @@ function formCard(entry, form, state) {
   const facts = [
     fact("Operands", describeOperands(signature)),
     fact("Floors", describeFloors(group, state.target)),
-    fact("Lowering", group.lowering === null ? describeRelative(entry, form) : describeLowerings(group)),
+    fact(
+      "Lowering",
+      group.lowering === null ? describeRelative(entry, form) : describeLowerings(group),
+    ),
     fact("Timing", describeTimings(group)),
     fact("Contract", describeContract(DATA.contracts[group.contract])),
     fact("Rust", call ? h("pre", null, call) : "Out of scope"),
