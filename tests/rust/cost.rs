@@ -204,14 +204,16 @@ fn a_layout_costs_no_more_than_its_formulas_by_hand() {
         kernel fn by_layout(out: *mut u32) {
             let thread = ptx::sreg::tid_x();
             for index in 0..sums::ELEMENTS {
-                *out.add((sums::row(thread, index) * 32 + sums::column(thread, index)) as usize) = thread;
+                *out.add(2 * index) = sums::row(thread, index);
+                *out.add(2 * index + 1) = sums::column(thread, index);
             }
         }
         kernel fn by_hand(out: *mut u32) {
             let thread = ptx::sreg::tid_x();
             let (row, column) = ((thread >> 5 & 3) * 16 + (thread >> 2 & 7), (thread & 3) * 2);
             for index in 0..16 {
-                *out.add(((row + (index & 2) * 4) * 32 + column + (index >> 2) * 8 + (index & 1)) as usize) = thread;
+                *out.add(2 * index as usize) = row + (index & 2) * 4;
+                *out.add(2 * index as usize + 1) = column + (index >> 2) * 8 + (index & 1);
             }
         }";
     let module = crate::build("layout-cost", "80", source);
