@@ -40,8 +40,13 @@ pub fn refusals(build: Option<&Build>) -> Vec<Refusal> {
 
 /// The gates that the build passes, although its target compiles their forms to a trap.
 pub fn trapping(build: &Build) -> Vec<&'static str> {
-let traps = |gate: &&Gate| gate.traps.split(' ').any(|target| target == build.target.name) && fault(gate, build).is_none();
-GATES.iter().filter(traps).map(|gate| gate.name).collect()
+    let traps = |gate: &&Gate| {
+        gate.traps
+            .split(' ')
+            .any(|target| target == build.target.name)
+            && fault(gate, build).is_none()
+    };
+    GATES.iter().filter(traps).map(|gate| gate.name).collect()
 }
 
 /// The module `gates`: a trait for each refusal, which nothing implements, and the macros
@@ -56,12 +61,12 @@ pub fn source(refusals: &[Refusal], build: Option<&Build>) -> String {
         );
         arms += &look_up_arm(gate, &format!("({gate} {reason:?})"));
     }
-for gate in build.into_iter().flat_map(trapping) {
-arms += &format!(
+    for gate in build.into_iter().flat_map(trapping) {
+        arms += &format!(
             "({gate} require $form:tt) => {{ const _: () = {{ \
              #[deprecated = concat!(\"`\", $form, \"` traps on this target\")] const FORM: () = (); FORM }}; }};\n"
-);
-}
+        );
+    }
     arms += &look_up_arm("$gate:ident", "()");
     traits + &export("look_up", &arms) + &export("has", &has_arms(build))
 }
@@ -142,7 +147,7 @@ mod tests {
         convergent: true,
         in_words: "something",
         floors: "sm_70:6.0-6.3 sm_90a:8.2",
-traps: "",
+        traps: "",
     };
 
     fn build(target: &str, version: (u8, u8)) -> Build {

@@ -44,9 +44,9 @@ fn configure() -> Result<(), String> {
     for refusal in &refusals {
         println!("cargo::rustc-cfg=lacks=\"{}\"", refusal.gate);
     }
-for gate in build.iter().flat_map(gates::trapping) {
-println!("cargo::rustc-cfg=traps=\"{gate}\"");
-}
+    for gate in build.iter().flat_map(gates::trapping) {
+        println!("cargo::rustc-cfg=traps=\"{gate}\"");
+    }
     let path = PathBuf::from(env::var_os("OUT_DIR").ok_or("OUT_DIR is not set")?).join("gates.rs");
     fs::write(&path, gates::source(&refusals, build.as_ref()))
         .map_err(|error| format!("cannot write {}: {error}", path.display()))
