@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ptxgen_isa_model::{Form, Isa, Run, unfactor};
 
 use super::fact::{ByForm, Fact};
-use super::runs::{RUN, lines_by_run, read_run};
+use super::runs::{each_line_by_run, lines_by_run};
 use super::text::{File, Snapshot, SnapshotError, fields};
 
 const FILE: &str = "layouts.tsv";
@@ -22,14 +22,8 @@ fn run_of(form: &Form) -> Option<&Arc<Run>> {
 
 impl Fact for FragmentProofs {
     fn read(&mut self, snapshot: &Snapshot<'_>) -> Result<(), SnapshotError> {
-        let mut latest = None;
-        snapshot.each_line(FILE, |line| {
-            if line.starts_with(RUN) {
-                latest = Some(read_run(line)?);
-                return Ok(());
-            }
+        each_line_by_run(snapshot, FILE, |run, line| {
             let [spellings, shape, fingerprint] = fields(line)?;
-            let run = latest.as_ref().ok_or("no run stands above it")?;
             let proved = |spelling| (spelling, (fingerprint.to_owned(), run.clone()));
             self.0
                 .of_shape(shape)

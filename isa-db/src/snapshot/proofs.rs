@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ptxgen_isa_model::{Form, Isa, Proof, set_proofs, unfactor};
 
 use super::fact::{ByForm, Fact};
-use super::runs::{RUN, lines_by_run, read_run};
+use super::runs::{each_line_by_run, lines_by_run};
 use super::text::{File, Snapshot, SnapshotError, fields, one_field};
 
 const FILE: &str = "runs.tsv";
@@ -17,15 +17,10 @@ pub(super) struct Proofs(ByForm<Arc<Proof>>);
 
 impl Fact for Proofs {
     fn read(&mut self, snapshot: &Snapshot<'_>) -> Result<(), SnapshotError> {
-        let mut latest = None;
-        snapshot.each_line(FILE, |line| {
-            if line.starts_with(RUN) {
-                latest = Some(read_run(line)?);
-                return Ok(());
-            }
+        each_line_by_run(snapshot, FILE, |run, line| {
             let [spellings, shape, binding, outcome, reason] = fields(line)?;
             let proof = Arc::new(Proof {
-                run: latest.clone().ok_or("no run stands above it")?,
+                run: run.clone(),
                 outcome: outcome.parse()?,
                 reason: (!reason.is_empty()).then(|| reason.to_owned()),
                 binding: binding.to_owned(),

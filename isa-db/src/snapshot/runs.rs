@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use ptxgen_isa_model::{Form, Run};
 
-use super::text::{LineResult, fields, grouped_lines, one_field};
+use super::text::{LineResult, Snapshot, SnapshotError, fields, grouped_lines, one_field};
 
 /// How a run's line starts.
-pub(super) const RUN: &str = "run\t";
+const RUN: &str = "run\t";
 
-pub(super) fn read_run(line: &str) -> LineResult<Arc<Run>> {
+fn read_run(line: &str) -> LineResult<Arc<Run>> {
     let [_, date, device, driver, target] = fields(line)?;
     Ok(Arc::new(Run {
         date: date.to_owned(),
@@ -43,4 +43,20 @@ pub(super) fn lines_by_run(
 pub(super) fn run_line(run: &Run) -> String {
     let [date, device, driver] = [&run.date, &run.device, &run.driver].map(|text| one_field(text));
     format!("{RUN}{date}\t{device}\t{driver}\t{}\n", run.target)
+}
+
+/// Gives `read` each line of a file that is not a run's own, with the run that stands above it.
+pub(super) fn each_line_by_run(
+    snapshot: &Snapshot<'_>,
+    file: &'static str,
+    mut read: impl FnMut(&Arc<Run>, &str) -> LineResult,
+) -> Result<(), SnapshotError> {
+    let mut latest = None;
+    snapshot.each_line(file, |line| {
+        if line.starts_with(RUN) {
+            latest = Some(read_run(line)?);
+            return Ok(());
+        }
+        read(latest.as_ref().ok_or("no run stands above it")?, line)
+    })
 }

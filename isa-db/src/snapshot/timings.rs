@@ -7,7 +7,7 @@ use ptxgen_isa_model::timing::{Figure, Timing, Timings};
 use ptxgen_isa_model::{Form, Isa, Run, unfactor};
 
 use super::fact::{ByForm, Fact};
-use super::runs::{RUN, read_run, run_line};
+use super::runs::{each_line_by_run, run_line};
 use super::text::{File, LineResult, Snapshot, SnapshotError, fields, grouped_lines};
 
 const FILE: &str = "timings.tsv";
@@ -26,19 +26,14 @@ fn read_figure(text: &str) -> LineResult<Option<Figure>> {
 
 impl Fact for AllTimings {
     fn read(&mut self, snapshot: &Snapshot<'_>) -> Result<(), SnapshotError> {
-        let mut latest = None;
-        snapshot.each_line(FILE, |line| {
-            if line.starts_with(RUN) {
-                latest = Some(read_run(line)?);
-                return Ok(());
-            }
+        each_line_by_run(snapshot, FILE, |run, line| {
             let [spellings, shape, latency, throughput, operations, memory] = fields(line)?;
             let timing = Timing {
                 latency: read_figure(latency)?,
                 throughput: read_figure(throughput)?,
                 operations: read_figure(operations)?,
                 memory: (!memory.is_empty()).then(|| memory.parse()).transpose()?,
-                run: latest.clone().ok_or("no run stands above it")?,
+                run: run.clone(),
             };
             let forms = self.0.of_shape(shape);
             for spelling in unfactor(spellings) {
