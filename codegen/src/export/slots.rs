@@ -25,20 +25,13 @@ impl<'a> SlotValues<'a> {
         let values = fit(form.spelling.as_str(), &rule.grid).unwrap_or_default();
         let filled = rule.grid.iter().zip(values.into_iter().rev()).skip(1);
         let filled = filled.filter(|(slot, value)| !slot.name.is_empty() && !value.is_empty());
-        let qualifiers = || form.spelling.as_str().split('.').skip(1);
-        let sizes = |qualifier: &str| {
-            qualifier
-                .strip_prefix('m')?
-                .split(['n', 'k'])
-                .map(|it| it.parse().ok())
-                .collect()
-        };
+        let qualifiers = form.spelling.as_str().split('.').skip(1);
         Self {
             named: filled
                 .map(|(slot, value)| (slot.name.as_str(), value.trim_start_matches('.')))
                 .collect(),
-            shape: qualifiers().find_map(sizes),
-            types: qualifiers().filter(|it| VOCABULARY.is_type(it)).collect(),
+            shape: form.spelling.matrix_sizes(),
+            types: qualifiers.filter(|it| VOCABULARY.is_type(it)).collect(),
         }
     }
 }

@@ -25,6 +25,14 @@ impl Spelling {
         split_qualifiers(&self.0)
     }
 
+    /// The numbers of a qualifier such as `.m16n8k16` or `.m8n8`.
+    pub fn matrix_sizes(&self) -> Option<Vec<u32>> {
+        self.qualifiers().find_map(|qualifier| {
+            let sizes = qualifier.strip_prefix(".m")?.split(['n', 'k']);
+            sizes.map(|size| size.parse().ok()).collect()
+        })
+    }
+
     pub fn has(&self, qualifier: &str) -> bool {
         self.qualifiers().any(|present| present == qualifier)
     }

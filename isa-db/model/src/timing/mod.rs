@@ -104,18 +104,7 @@ impl Form {
     /// The multiplications and additions that one warp's statement stands for, if it is a product with a shape. A
     /// sparse one counts as the dense one that it replaces.
     pub fn operations(&self) -> Option<u32> {
-        let sizes = |qualifier: &str| -> Option<Vec<u32>> {
-            qualifier
-                .strip_prefix(".m")?
-                .split(['n', 'k'])
-                .map(|it| it.parse().ok())
-                .collect()
-        };
-        let shape = self
-            .spelling
-            .qualifiers()
-            .find_map(sizes)
-            .filter(|_| self.is_product())?;
+        let shape = self.spelling.matrix_sizes().filter(|_| self.is_product())?;
         let whole = 2 * shape.iter().product::<u32>();
         let sums = self
             .fragments
