@@ -48,10 +48,6 @@ pub fn build(
     let (forms, skipped): (Vec<&Form>, Vec<_>) = forms
         .into_iter()
         .partition(|form| suite::skip_reason(form).is_none());
-    let called = Isa::new(
-        whole.manual.clone(),
-        forms.iter().copied().cloned().collect(),
-    );
     let call = |form| Call::new(form, Route::Function, true);
     let planted = whole
         .forms
@@ -62,7 +58,7 @@ pub fn build(
         .with_context(|| format!("the ISA has no {PLANTED}"))?
         .with_swapped_operands();
     let mut kernels = vec![Kernel::single("planted".to_owned(), planted)];
-    let mut calls = forms.into_iter().filter_map(call).collect_vec();
+    let mut calls = forms.iter().copied().filter_map(call).collect_vec();
     calls.extend(calls.iter().flat_map(layouts::other_calls).collect_vec());
     kernels.extend(Kernel::pack(calls));
     let (with_error, others) = kernels.split_at(1);
@@ -84,7 +80,13 @@ pub fn build(
         &[rust::generate(whole, None, &vocabulary, &templates)?],
     )?;
     let compiler = (caller == Caller::Cuda)
-        .then(|| cuda::Compiler::new(&called, target, ptxas, &work))
+        .then(|| {
+            let called = Isa::new(
+                whole.manual.clone(),
+                forms.iter().copied().cloned().collect(),
+            );
+            cuda::Compiler::new(&called, target, ptxas, &work)
+        })
         .transpose()?;
     let generate = |kernels: &[Kernel<'_>]| {
         suite::generate(
