@@ -35,7 +35,9 @@ pub struct Launch<'a> {
     pub blocks: usize,
     pub threads: usize,
     pub shared_bytes: usize,
-    /// Those after the buffer.
+    /// Whether the kernel's second argument is the buffer too.
+    pub repeats_buffer: bool,
+    /// The arguments after the buffer.
     pub arguments: &'a [Argument<'a>],
 }
 
@@ -44,6 +46,7 @@ impl Launch<'_> {
         blocks: 1,
         threads: 1,
         shared_bytes: 0,
+        repeats_buffer: false,
         arguments: &[],
     };
 }

@@ -53,6 +53,9 @@ pub struct Args {
     /// Where cargo works [default: a folder in ptxgen's cache]
     #[arg(long, value_name = "DIR", help_heading = "Cargo")]
     target_dir: Option<PathBuf>,
+    /// Also print the lines that make cargo rerun a build.rs when any input of the module changes
+    #[arg(long, help_heading = "Cargo")]
+    cargo_directives: bool,
     /// One more flag for rustc; may be repeated
     #[arg(
         long,
@@ -78,7 +81,7 @@ pub fn run(args: Args, database: &Database) -> anyhow::Result<ExitCode> {
     check_version(&manual, target, version)?;
     let assembler = assembler(&args, &manual, target)?;
 
-    let module = builder(&args, target).ptx(version).build()?;
+    let mut module = builder(&args, target).ptx(version).build()?;
     for warning in &module.warnings {
         warn(warning);
     }
@@ -92,6 +95,11 @@ pub fn run(args: Args, database: &Database) -> anyhow::Result<ExitCode> {
     }
     write_together(&outputs)?;
     report(&args, &manual, &module, assembly.as_ref())?;
+    if args.cargo_directives {
+        // Another ptxgen may correct the module differently.
+        module.inputs.extend(std::env::current_exe());
+        crate::output::print_line(module.cargo_directives().trim_end())?;
+    }
     Ok(ExitCode::SUCCESS)
 }
 

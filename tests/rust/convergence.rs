@@ -147,6 +147,20 @@ fn a_collective_in_a_function_that_is_not_inlined_gets_a_warning() {
 }
 
 #[test]
+fn a_collective_behind_a_function_pointer_is_an_error() {
+    let source = "#[inline(never)] unsafe fn meet() { ptx::bar_sync(0) }
+        unsafe fn step(p: *mut u32) { *p += 1; meet(); *p += 1 }
+        kernel fn k(p: *mut u32) { core::hint::black_box(step as unsafe fn(*mut u32))(p) }";
+    assert_has(
+        &crate::build_error("pointed_to", "80", source),
+        &[
+            "`pointed_to::meet` holds the collective bar.sync",
+            "function pointer",
+        ],
+    );
+}
+
+#[test]
 fn every_named_collective_stands_between_two_fences_and_is_not_pure() {
     let mut collectives = 0;
     for source in files_in(&root().join("generated/ptx/src/opcodes")).into_values() {

@@ -64,6 +64,7 @@ fn the_device_half_passes_clippy() {
     let args = ["clippy", "--target=nvptx64-nvidia-cuda", "--", "-Dwarnings"];
     let mut clippy = cargo(&SMALL, &args);
     clippy.env("RUSTC_BOOTSTRAP", "1");
+    clippy.env("PTX_NO_LLVM_WARNING", "1");
     clippy.env("CARGO_TARGET_DIR", scratch("device-clippy"));
     succeeds(clippy.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f")));
 }

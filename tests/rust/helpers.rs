@@ -193,6 +193,36 @@ fn a_loop_has_as_many_copies_in_the_machine_code_as_unroll_asks_for() {
 }
 
 #[test]
+fn an_unrolled_body_declares_each_of_its_arrays_once_and_is_still_copied() {
+    let arrays = [
+        "ptx::shared_array!([f32; 8]).address()",
+        "hidden!()",
+        "{ ptx::shared! { static TILE: [f32; 8]; } TILE.address() }",
+        "array_for(|| ())",
+        "array_for(move || ())",
+    ];
+    let kernels = arrays.iter().enumerate().map(|(index, array)| {
+        format!(
+            "kernel fn k{index}(p: *mut f32, n: usize) {{ ptx::unroll!(4, for i in 0..n {{
+                let slot = {array}.add(i % 8);
+                slot.write(ptx::ptx!(\"ex2.approx.ftz.f32\", slot.read()));
+                *p.add(i) = slot.read();
+            }}) }}"
+        )
+    });
+    let source = format!(
+        "macro_rules! hidden {{ () => {{ ptx::shared_array!([f32; 8]).address() }} }}
+        fn array_for(_: impl Fn()) -> ptx::Shared<f32> {{ hidden!() }} {}",
+        String::from_iter(kernels)
+    );
+    let module = build("unrolled_arrays", "80", &source);
+    for kernel in module.assemble(&PTXAS, module.target).unwrap().kernels {
+        let copies = body(&module.ptx, &kernel.name).matches("ex2").count();
+        assert_eq!((kernel.shared, copies), (32, 5), "{}", kernel.name);
+    }
+}
+
+#[test]
 fn a_product_can_be_generic_over_its_shape_and_its_types() {
     let source = "use ptx::matrix::*; use ptx::{Bf16, E4m3, F16, Tf32};
         #[ptx::kernel(a = <Shape<16, 8, 16>, Bf16, f32>, b = <Shape<16, 8, 32>, i8, i32>, c = <Shape<8, 8, 4>, f64, f64>)]

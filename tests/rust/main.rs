@@ -10,8 +10,10 @@ mod features;
 mod floors;
 mod helpers;
 mod lines;
+mod llvm_23;
 mod mistakes;
 mod ordinary;
+mod references;
 mod registers;
 #[path = "../support/mod.rs"]
 mod support;

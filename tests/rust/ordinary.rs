@@ -91,7 +91,7 @@ fn an_ordering_survives_in_a_dependency_and_a_call_and_leaves_other_atomics_alon
     .unwrap();
     assert_eq!(
         atomics_in(&module, " k").join(" "),
-        "atom.acquire.sys.global.exch.b32 atom.global.add.u32 atom.global.exch.b64 atom.exch.b32 \
+        "atom.acquire.sys.global.exch.b32 atom.relaxed.sys.global.add.u32 atom.relaxed.sys.global.exch.b64 atom.exch.b32 \
          atom.release.sys.global.exch.b32"
     );
     assert_eq!(
@@ -101,13 +101,17 @@ fn an_ordering_survives_in_a_dependency_and_a_call_and_leaves_other_atomics_alon
 }
 
 #[test]
-fn relaxed_atomics_get_no_fence_unless_their_function_has_an_ordered_one_of_their_kind() {
+fn relaxed_atomics_cover_the_system_and_get_no_fence_unless_their_function_has_an_ordered_one_of_their_kind()
+ {
     let relaxed =
         "kernel fn k(a: &AtomicU32, b: u32) { a.fetch_add(b, Relaxed); a.fetch_max(b, Relaxed); }";
     let module = build("relaxed", "80", &format!("{ATOMICS} {relaxed}"));
     assert_eq!(
         atomics_in(&module, " k"),
-        ["atom.global.add.u32", "atom.global.max.u32"]
+        [
+            "atom.relaxed.sys.global.add.u32",
+            "atom.relaxed.sys.global.max.u32"
+        ]
     );
     assert!(!machine_code(&module).contains("MEMBAR"));
 
@@ -194,13 +198,13 @@ fn a_remainder_of_floats_calls_the_exact_function_unless_its_divisor_is_a_power_
 }
 
 #[test]
-fn a_remainder_that_cannot_be_replaced_gets_a_warning_with_a_replacement_that_builds() {
+fn a_remainder_that_cannot_be_replaced_is_an_error_with_a_replacement_that_builds() {
     let kernel = |expression: &str| format!("kernel fn wrap(p: *mut f32) {{ *p = {expression}; }}");
-    let warnings = build("infinite_divisor", "80", &kernel("*p % f32::INFINITY")).warnings;
+    let error = build_error("infinite_divisor", "80", &kernel("*p % f32::INFINITY"));
     assert_has(
-        &warnings.concat(),
+        &error,
         &[
-            "`%` on floats in `wrap` may be inexact",
+            "in `wrap`: `%` on floats would be inexact",
             "`ptx::math::remainder_f32`",
         ],
     );
@@ -210,6 +214,54 @@ fn a_remainder_that_cannot_be_replaced_gets_a_warning_with_a_replacement_that_bu
         &kernel("ptx::math::remainder_f32(*p, *p.add(1))"),
     );
     assert!(module.warnings.is_empty() && module.ptx.contains("rem.u64"));
+}
+
+#[test]
+fn the_selections_that_stay_beside_a_remainder_are_the_program_s_own() {
+    let cases = [
+        (
+            "let wrapped = x.abs() % (1u32 << n) as f32; *q = wrapped; if y.is_infinite() { x.abs() } else { wrapped }",
+            1,
+        ),
+        ("if y.is_infinite() { x } else { x % y }", 1),
+        ("*q = y % x; if y.is_infinite() { x } else { x % y }", 1),
+        ("*q = x % y; if y.is_infinite() { x } else { x % y }", 1),
+        ("if x.is_infinite() { x } else { x % y }", 1),
+        ("*q = y.is_infinite() as u8 as f32 * 3.0; x % y", 1),
+    ];
+    let kernels = cases.iter().enumerate().map(|(index, (code, _))| {
+        format!("kernel fn k{index}(p: *mut f32, q: *mut f32, x: f32, y: f32, n: u32) {{ *p = {{ {code} }}; }}")
+    });
+    let source = format!("#![allow(unused)] {}", kernels.format("\n"));
+    let module = build("selections", "80", &source);
+    for (index, (_, selections)) in cases.iter().enumerate() {
+        let body = body(&module.ptx, &format!(" k{index}"));
+        assert_eq!(body.matches("selp").count(), *selections, "{body}");
+    }
+}
+
+#[test]
+fn a_choice_between_a_float_and_zero_is_min_or_max_only_where_that_gives_the_same_zero() {
+    let source = "kernel fn below(p: *mut f32, q: *mut f64) { *p = if *p < 0.0 { *p } else { 0.0 }; *q = if *q < 0.0 { *q } else { 0.0 } }
+        kernel fn above(p: *mut f32) { *p = if *p > 0.0 { *p } else { 0.0 } }
+        kernel fn method(p: *mut f32) { *p = (*p).min(0.0) }
+        kernel fn both(p: &mut [f32; 3]) {
+            let [x, y, z] = *p;
+            let is_kept = x >= 0.0;
+            p[0] = if is_kept { x } else { 0.0 };
+            p[1] = if is_kept { y } else { 2.0 };
+            p[2] = if z > 0.0 { z } else { 0.0 };
+        }";
+    let module = build("zeros", "80", source);
+    module.assemble(&PTXAS, module.target).unwrap();
+    let below = body(&module.ptx, " below");
+    assert!(!below.contains("min."), "{below}");
+    assert_has(below, &["setp.lt.f32", "setp.lt.f64"]);
+    assert_has(body(&module.ptx, " above"), &["max.f32"]);
+    assert_has(body(&module.ptx, " method"), &["min.f32"]);
+    let both = body(&module.ptx, " both");
+    assert_has(both, &["setp.ge.f32 ptxgen_p"]);
+    assert_eq!(both.matches("max.f32").count(), 1, "{both}");
 }
 
 #[test]

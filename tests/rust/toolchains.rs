@@ -127,6 +127,48 @@ fn a_chosen_source_wins_over_a_prebuilt_core_and_builds_under_the_rule() {
 }
 
 #[test]
+fn the_kernel_crate_s_choice_of_rust_wins_over_that_of_the_cargo_which_runs_a_build_script() {
+    let second = second_rust().canonicalize().unwrap();
+    let choices = [
+        (
+            "rust-toolchain.toml",
+            format!("[toolchain]\npath = {second:?}\n"),
+        ),
+        (
+            ".cargo/config.toml",
+            format!("build.rustc = {:?}\n", second.join("bin/rustc")),
+        ),
+    ];
+    for (file, text) in choices {
+        let (folder, out) = (kernel_crate("pinned", &SMALL, KERNEL), tempdir().unwrap());
+        fs::create_dir_all(folder.join(".cargo")).unwrap();
+        fs::write(folder.join(file), text).unwrap();
+        let mut command = ptxgen_with_tools(out.path());
+        command
+            .arg("build")
+            .arg(&folder)
+            .arg("--target-dir")
+            .arg(scratch("build-second"));
+        command.args(["--target=sm_90a", "--out=k.ptx", "--cargo-directives"]);
+        // These are what cargo sets for a build script, besides what it has set for this test.
+        command
+            .env("RUSTC", Path::new(env!("CARGO")).with_file_name("rustc"))
+            .env("NUM_JOBS", "1")
+            .env("PTXGEN_CACHE", scratch("cache-second"))
+            .env_remove("PTXGEN_RUST_SRC");
+        let output = command.output().unwrap();
+        fs::remove_file(folder.join(file)).unwrap();
+        assert_has(
+            &String::from_utf8_lossy(&[output.stdout, output.stderr].concat()),
+            &[
+                &format!("changed={}/bin/rustc", second.display()),
+                &format!("pinned/{file}"),
+            ],
+        );
+    }
+}
+
+#[test]
 fn the_plain_cargo_recipe_of_the_docs_builds_under_the_rule() {
     let page = fs::read_to_string(root().join("docs/rust.md")).unwrap();
     let section = page.split_once("## With plain cargo").unwrap().1;
@@ -169,10 +211,6 @@ fn the_plain_cargo_recipe_of_the_docs_builds_under_the_rule() {
     let output = run(block("sh")).output().unwrap();
     let log = String::from_utf8_lossy(&output.stderr);
     assert!(output.status.success(), "{log}");
-    assert_has(
-        &log,
-        &["read-modify-write atomics relaxed", "PTX_NO_LLVM_WARNING"],
-    );
     let ptx = fs::read_to_string(folder.join("kernels.ptx")).unwrap();
     let report = PTXAS
         .run(&ptx, Arch::Real("90a".parse().unwrap()), &[])
@@ -181,6 +219,14 @@ fn the_plain_cargo_recipe_of_the_docs_builds_under_the_rule() {
         report.is_success() && ptx.contains(".entry k("),
         "{}",
         report.log
+    );
+
+    let mut unasked = run(&block("sh").replace("PTX_NO_LLVM_WARNING=1", "UNRELATED=1"));
+    let output = unasked.output().unwrap();
+    assert!(!output.status.success());
+    assert_has(
+        &String::from_utf8_lossy(&output.stderr),
+        &["lacks the corrections", "set PTX_NO_LLVM_WARNING=1"],
     );
 
     let mut on_the_prebuilt_core = run(&block("sh").replace("-Zbuild-std=core", ""));

@@ -1,9 +1,9 @@
-//! Kernels that build and then misbehave, and their twins that must build without a word.
+//! Kernels that would misbehave, and their twins that must build without a word.
 
 use std::fs;
 
 use crate::support::*;
-use crate::{PTXAS, SMALL, build, builder, kernel_crate};
+use crate::{PTXAS, SMALL, build, build_error, builder, kernel_crate};
 
 /// Each warning must hold the parts at its place, and there must be no other warning.
 /// These kernels have arrays on the stack on purpose, and `lines.rs` tests the warning of those.
@@ -23,21 +23,23 @@ fn a_tensor_map_that_is_passed_by_reference_is_followed_through_calls_and_memory
         #[inline(never)] unsafe fn fetch(map: *const TensorMap) { ptx::ptx!(\"prefetch.tensormap\", map) }
         kernel fn a_direct(map: TensorMap) { ptx::ptx!(\"cp.async.bulk.prefetch.tensor.2d.L2.global\", &map, [0, 0]) }
         kernel fn b_called(map: TensorMap) { fetch(&map) }
-        kernel fn c_stored(a: TensorMap, b: TensorMap, i: usize) { fetch(core::hint::black_box([&a, &b])[i % 2]) }
-        kernel fn by_address(map: TensorMap) { core::hint::black_box(&mut [0u32; 64]); fetch(map.address()) }
-        kernel fn in_global_memory(map: &TensorMap) { core::hint::black_box(&mut [0u32; 64]); fetch(map) }";
-    assert_warnings(
-        &build("maps", "90a", source).warnings,
+        kernel fn c_stored(a: TensorMap, b: TensorMap, i: usize) { fetch(core::hint::black_box([&a, &b])[i % 2]) }";
+    let error = build_error("maps", "90a", source);
+    assert_has(
+        &error,
         &[
-            &[
-                "kernel `a_direct`",
-                "tensor map on its stack",
-                "pass `map.address()`",
-            ],
-            &["`b_called`"],
-            &["`c_stored`"],
+            "kernel `a_direct`",
+            "tensor map on its stack",
+            "pass `map.address()`",
+            "`b_called`",
+            "`c_stored`",
         ],
     );
+    let source = "use ptx::kernel::TensorMap;
+        #[inline(never)] unsafe fn fetch(map: *const TensorMap) { ptx::ptx!(\"prefetch.tensormap\", map) }
+        kernel fn by_address(map: TensorMap) { core::hint::black_box(&mut [0u32; 64]); fetch(map.address()) }
+        kernel fn in_global_memory(map: &TensorMap) { core::hint::black_box(&mut [0u32; 64]); fetch(map) }";
+    assert_warnings(&build("right_maps", "90a", source).warnings, &[]);
 }
 
 #[test]
@@ -169,46 +171,73 @@ fn printing_a_float_needs_more_than_the_default_stack() {
 }
 
 #[test]
-fn a_link_section_gets_a_warning_even_if_every_read_was_folded() {
+fn a_link_section_of_a_variable_is_an_error_even_if_every_read_was_folded() {
     let source =
         "#[unsafe(no_mangle)] #[unsafe(link_section = \".const\")] pub static COEFFICIENTS: [f32; 4] = [0.0; 4];
         #[unsafe(link_section = \".shared\")] static mut TILE: [f32; 4] = [0.0; 4];
         kernel fn reader(p: *mut f32, i: usize) { *p = COEFFICIENTS[i % 4] }
         kernel fn writer(p: *mut f32, i: usize) { TILE[i % 4] = *p; *p = TILE[1] }";
-    let mut warnings = build("sections", "80", source).warnings;
-    warnings.sort();
-    let constant: &[&str] = &[
-        "`link_section = \".const\"` on `COEFFICIENTS` is ignored",
-        "`reader`",
-        "kernel parameter",
-    ];
+    assert_has(
+        &build_error("sections", "80", source),
+        &[
+            "`link_section = \".const\"` on `COEFFICIENTS` would be ignored",
+            "kernel parameter",
+            "on `sections::TILE`",
+            "of the kernel `writer`.",
+            "`ptx::shared!`",
+        ],
+    );
+    let source = "#[inline(never)] #[unsafe(link_section = \".text.hot\")] fn hot(x: u32) -> u32 { x.pow(x) }
+        kernel fn k(p: *mut u32) { *p = hot(*p) }";
+    assert_warnings(&build("function_section", "80", source).warnings, &[]);
+}
+
+#[test]
+fn two_dynamic_shared_arrays_are_an_error_only_in_one_kernel() {
+    let apart = "ptx::shared! { static KEYS: [u32]; static VALUES: [f32]; }
+        kernel fn keys() { KEYS.at(0).write(1) }
+        kernel fn values() { VALUES.at(0).write(2.0) }";
+    assert_warnings(&build("dynamic_apart", "80", apart).warnings, &[]);
+    let both =
+        format!("{apart} kernel fn both() {{ KEYS.at(0).write(1); VALUES.at(0).write(2.0) }}");
+    assert_has(
+        &build_error("dynamic", "80", &both),
+        &["kernel `both`", "same address: `KEYS`, `VALUES`"],
+    );
+}
+
+#[test]
+fn formatting_gets_the_warning_of_recursion_only_if_a_value_can_format_its_own_kind() {
+    let source = "#![allow(dead_code)] use core::fmt::{self, Display, Formatter};
+        struct Down(u32);
+        impl Display for Down {
+            fn fmt(&self, f: &mut Formatter) -> fmt::Result { if self.0 == 0 { Ok(()) } else { write!(f, \"({})\", Down(self.0 - 1)) } }
+        }
+        #[derive(Debug)] pub struct List<'a>(u32, Option<&'a List<'a>>);
+        struct Wrapped<'a>(&'a dyn Display);
+        impl Display for Wrapped<'_> { fn fmt(&self, f: &mut Formatter) -> fmt::Result { write!(f, \"[{}]\", self.0) } }
+        #[derive(Debug)] pub struct Point { x: u32, y: Option<i8> }
+        #[derive(Debug)] pub struct Wide { a: u8, b: u16, c: u32, d: u64, e: bool, f: i8, g: Point }
+        kernel fn a_counted(n: u32) { ptx::println!(\"{}\", Down(n)) }
+        kernel fn b_linked(list: &List) { ptx::println!(\"{list:?}\") }
+        kernel fn c_wrapped(n: u32) { ptx::println!(\"{}\", Wrapped(core::hint::black_box(&Wrapped(&n)))) }
+        kernel fn flat(point: &Point, wide: &Wide) { ptx::println!(\"{point:#?} {wide:?}\"); assert_eq!(point.x, 1) }";
+    let mut warnings = build("nested_formatting", "80", source).warnings;
+    warnings.retain(|warning| warning.contains("is unbounded"));
     assert_warnings(
         &warnings,
         &[
-            constant,
-            &[
-                "on `sections::TILE`",
-                "of the kernel `writer`.",
-                "`ptx::shared!`",
-            ],
+            &["`a_counted`", "Down as core::fmt::Display>::fmt"],
+            &["`b_linked`"],
+            &["`c_wrapped`"],
         ],
     );
 }
 
 #[test]
-fn two_dynamic_shared_arrays_in_one_kernel_get_a_warning() {
-    let source = "ptx::shared! { static KEYS: [u32]; static VALUES: [f32]; }
-        kernel fn both() { KEYS.at(0).write(1); VALUES.at(0).write(2.0) }
-        kernel fn one() { KEYS.at(0).write(1) }";
-    assert_warnings(
-        &build("dynamic", "80", source).warnings,
-        &[&["kernel `both`", "same address: `KEYS`, `VALUES`"]],
-    );
-}
-
-#[test]
 fn rustflags_in_a_cargo_config_get_a_warning_unless_they_are_used_or_for_the_host() {
-    let folder = kernel_crate("configured", &SMALL, "kernel fn k() {}");
+    let source = "#![allow(unexpected_cfgs)] kernel fn k() {} #[cfg(fast)] kernel fn quick() {}";
+    let folder = kernel_crate("configured", &SMALL, source);
     fs::create_dir_all(folder.join(".cargo")).unwrap();
     let build = |config: &str, flags: &[&str]| {
         fs::write(folder.join(".cargo/config.toml"), config).unwrap();
@@ -227,19 +256,25 @@ fn rustflags_in_a_cargo_config_get_a_warning_unless_they_are_used_or_for_the_hos
     ];
     for table in tables {
         let module = build(
-            &format!("[{table}]\nrustflags = [\"--cfg\", \"fast\", \"-C\", \"target-cpu=sm_80\"]"),
+            &format!(
+                "[{table}]\nrustflags = [\"--cfg\", \"fast\", \"-C\", \"target-cpu=sm_80\", \"-C\", \"no-vectorize-slp\"]"
+            ),
             &[],
         );
         let parts = [
             "configured/.cargo/config.toml",
-            "the kernel `k`: --cfg=fast.",
-            "`--rustc-flag=--cfg=fast`",
+            "the kernels `k`, `quick`: -Cno-vectorize-slp.",
+            "`--rustc-flag=-Cno-vectorize-slp`",
         ];
         assert_warnings(&module.warnings, &[&parts]);
         assert!(module.inputs.contains(&folder.join(".cargo/config.toml")));
     }
     assert_warnings(
-        &build("[build]\nrustflags = \"--cfg fast\"", &["--cfg=fast"]).warnings,
+        &build(
+            "[build]\nrustflags = \"-C no-vectorize-slp\"",
+            &["-Cno-vectorize-slp"],
+        )
+        .warnings,
         &[],
     );
     assert_warnings(

@@ -27,6 +27,66 @@ fn cargo_fails(command: &mut Command) -> String {
     String::from_utf8(output.stderr).unwrap()
 }
 
+/// Gives the kernels a third crate, and changes in turn each kind of thing that it is made from.
+fn assert_every_input_is_watched(folder: &Path) {
+    let write = |path: &str, text: &str| {
+        fs::create_dir_all(folder.join(path).parent().unwrap()).unwrap();
+        fs::write(folder.join(path), text).unwrap();
+    };
+    let append = |path: &str, text: &str| {
+        write(
+            path,
+            &(fs::read_to_string(folder.join(path)).unwrap() + text),
+        )
+    };
+    let with_constant = |value: &str| format!("#![no_std]\npub const MARK: u32 = {value};");
+    write(
+        "common/Cargo.toml",
+        "[package]\nname = \"common\"\nedition = \"2024\"",
+    );
+    write("common/src/lib.rs", &with_constant("1234501"));
+    append(
+        "kernels/Cargo.toml",
+        "[dependencies.common]\npath = \"../common\"",
+    );
+    append(
+        "kernels/src/lib.rs",
+        "#[ptx::kernel] unsafe fn mark(out: &mut u32) { *out = common::MARK }",
+    );
+    let build = |variable: &str| {
+        let output = cargo(folder, &["build"])
+            .env("MARK_OF_TEST", variable)
+            .output()
+            .unwrap();
+        let log = String::from_utf8(output.stderr).unwrap();
+        assert!(output.status.success(), "{log}");
+        let program = fs::read(scratch("workspace").join("debug/host")).unwrap();
+        let program = String::from_utf8_lossy(&program);
+        let (_, after) = program.split_once(", 12345").unwrap();
+        (
+            after[..2].parse::<u32>().unwrap(),
+            log.contains("Compiling host"),
+        )
+    };
+    assert_eq!(build(""), (1, true));
+    write("common/src/lib.rs", &with_constant("1234502"));
+    assert_eq!(build(""), (2, true));
+    assert_eq!(build(""), (2, false));
+
+    write("value.txt", "1234503");
+    let sum = "include!(\"../../value.txt\") + env!(\"MARK_OF_TEST\").len() as u32 + cfg!(scripted) as u32 * 10";
+    write("common/src/lib.rs", &with_constant(sum));
+    assert_eq!(build(""), (3, true));
+    write("value.txt", "1234504");
+    assert_eq!(build(""), (4, true));
+    assert_eq!(build("x"), (5, true));
+    write(
+        "common/build.rs",
+        "fn main() { println!(\"cargo::rustc-cfg=scripted\") }",
+    );
+    assert_eq!(build("x"), (15, true));
+}
+
 #[test]
 fn a_new_workspace_builds_its_kernel_and_passes_cargo_s_checks_on_the_host() {
     let parent = tempdir().unwrap();
@@ -52,6 +112,8 @@ fn a_new_workspace_builds_its_kernel_and_passes_cargo_s_checks_on_the_host() {
     ));
     succeeds(cargo(&folder, &["doc", "--no-deps"]).env("RUSTDOCFLAGS", "-Dwarnings"));
     succeeds(&mut cargo(&folder, &["fmt", "--check"]));
+
+    assert_every_input_is_watched(&folder);
 
     // An edit is seen, and an error that only the GPU's build has is shown.
     let kernels = folder.join("kernels/src/lib.rs");

@@ -19,6 +19,30 @@ pub(crate) struct WrappedType<'a> {
     ptx: &'a str,
     pub name: String,
     bits: u16,
+    lanes: Option<FloatLanes>,
+}
+
+/// The fields of the `ptx` crate's type of this name.
+#[derive(Serialize)]
+struct FloatLanes {
+    count: u16,
+    width: u16,
+    magnitude: String,
+    greatest: String,
+}
+
+impl FloatLanes {
+    /// A packed type such as `f16x2` has the format of the type before its `x`.
+    fn of(ptx: &str, bits: u16, vocabulary: &Vocabulary) -> Option<Self> {
+        let (element, count) = ptx.split_once('x').unwrap_or((ptx, "1"));
+        let (format, count) = (vocabulary.floats.get(element)?, count.parse().ok()?);
+        Some(Self {
+            count,
+            width: bits / count,
+            magnitude: format!("{:#x}", format.magnitude),
+            greatest: format!("{:#x}", format.greatest),
+        })
+    }
 }
 
 #[derive(Serialize)]
@@ -56,8 +80,12 @@ pub(crate) fn wrapped_types(vocabulary: &Vocabulary) -> Vec<WrappedType<'_>> {
         let bits = info.bits.next_power_of_two().max(8);
         let is_opaque = matches!(Value::of_type(ptx, bits), Value::Opaque(_));
         if is_opaque && ptx != "pred" && bits <= 128 {
-            let name = upper_camel(ptx);
-            types.push(WrappedType { ptx, name, bits });
+            types.push(WrappedType {
+                ptx,
+                name: upper_camel(ptx),
+                bits,
+                lanes: FloatLanes::of(ptx, bits, vocabulary),
+            });
         }
     }
     types

@@ -186,7 +186,8 @@ impl Device for Gpu {
     fn launch_plain(&mut self, case: &Case, launch: &Launch<'_>, buffer: &mut [u8]) -> Result<()> {
         ensure!(buffer.len() <= BUFFER_BYTES, "the trial is too large");
         let kernel = self.kernel(case)?.0;
-        let mut arguments = vec![(&raw mut self.buffer).cast::<c_void>()];
+        let buffers = if launch.repeats_buffer { 2 } else { 1 };
+        let mut arguments = vec![(&raw mut self.buffer).cast::<c_void>(); buffers];
         arguments.extend(
             launch
                 .arguments

@@ -3,6 +3,7 @@
 //! Each runs as one block of `HELPER_THREADS`, on zeroed memory that starts with a `Report`.
 
 use core::array;
+use core::hint::black_box;
 
 use ptx::atomic::{Ordering, Scope};
 use ptx::{Bf16, Bf16x2, F16, F16x2, Global, Shared, ptx, warp};
@@ -190,9 +191,15 @@ macro_rules! check_halves {
             );
             let (x, y) = (a.to_f32(), b.to_f32());
             let same = |got: $half, exact: f32| {
-                got == $half::from_f32(exact) || exact.is_nan() && got.to_f32().is_nan()
+                got.0 == $half::from_f32(exact).0 || exact.is_nan() && got.to_f32().is_nan()
             };
             check!($report, same(a, x) && same(-a, -x));
+            check!($report, (a == b) == (x == y) && (a == -a) == (x == 0.0));
+            let pair = $pair::from([a, b]);
+            check!(
+                $report,
+                (pair != black_box(pair)) == (x.is_nan() || y.is_nan())
+            );
             check!(
                 $report,
                 same(a + b, x + y)
@@ -251,6 +258,43 @@ unsafe fn helpers_unrolling(report: *mut Report) {
     check_unrolling!(report, THREADS / 8, -9..=end);
     check_unrolling!(report, 3, (end..100).step_by(1 + thread() % 4));
     check_unrolling!(report, 8, 0..8);
+    check_unrolling!(report, 5 - !0 % 7, 0..end);
+
+    // This body has no macro, so it is written out four times.
+    let mut sum = 0;
+    ptx::unroll!(
+        4,
+        for item in 0..end {
+            if item == 41 {
+                break;
+            } else if item % 2 == 1 {
+                continue;
+            }
+            sum += item;
+        }
+    );
+    check!(report, sum == (0..end.min(41)).step_by(2).sum());
+
+    // Each array in a body is one array, even that of a generic function which takes a closure.
+    #[inline(always)]
+    fn array_for(_: impl Fn()) -> Shared<i32> {
+        ptx::shared_array!([i32; THREADS]).at(thread())
+    }
+    macro_rules! check_counter {
+        ($slot:expr) => {
+            ptx::unroll!(
+                4,
+                for item in 0..end {
+                    let slot = $slot;
+                    slot.write(if item == 0 { 1 } else { slot.read() + 1 });
+                    sum = slot.read();
+                }
+            );
+            check!(report, sum == end);
+        };
+    }
+    check_counter!(ptx::shared_array!([i32; THREADS]).at(thread()));
+    check_counter!(array_for(|| ()));
 }
 
 /// The builder makes this read the parameter in place.

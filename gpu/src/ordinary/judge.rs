@@ -5,7 +5,8 @@ use anyhow::{Context, Result, ensure};
 use super::inputs::pairs;
 use super::shared::parameters::*;
 use super::shared::{
-    HELPER_THREADS, Inputs, MOST_WORDS, Observer, Report, groups, with_groups, with_locks,
+    HELPER_THREADS, Inputs, MOST_WORDS, Observer, Report, SHARING_THREADS, groups, with_groups,
+    with_locks,
 };
 use crate::bundle::{Case, Outcome};
 use crate::device::{Argument, Device, Launch};
@@ -28,6 +29,8 @@ pub(super) enum Check {
         operand: u64,
     },
     SharedArrays,
+    /// A kernel of `references.rs`, which must turn ones into the numbers from 1.
+    References,
     /// A kernel of `helpers.rs`, which checks itself.
     Helpers {
         takes_table: bool,
@@ -52,6 +55,16 @@ pub(super) fn checks() -> Vec<(String, Check)> {
     ] {
         let takes_table = name == "table";
         checks.push((format!("helpers_{name}"), Check::Helpers { takes_table }));
+    }
+    for name in [
+        "scan",
+        "scan_in_a_helper",
+        "scan_in_place",
+        "scan_in_place_in_a_helper",
+        "exit",
+        "exit_in_a_helper",
+    ] {
+        checks.push((format!("references_{name}"), Check::References));
     }
     macro_rules! add_groups {
         ($($name:ident: $inputs:ident;)*) => {
@@ -100,6 +113,21 @@ pub(crate) fn judge(case: &Case, device: &mut dyn Device) -> Result<Outcome> {
             );
         }
         Check::Helpers { takes_table } => run_helpers(case, device, takes_table)?,
+        Check::References => {
+            let mut words = [1u32; SHARING_THREADS];
+            let launch = Launch {
+                threads: SHARING_THREADS,
+                repeats_buffer: true,
+                ..Launch::ONE_THREAD
+            };
+            device.launch_plain(case, &launch, bytemuck::cast_slice_mut(&mut words))?;
+            let wrong = words
+                .iter()
+                .zip(1..)
+                .filter(|(word, number)| *word != number)
+                .count();
+            ensure!(wrong == 0, "{wrong} of {SHARING_THREADS} words are wrong");
+        }
         Check::SharedArrays => {
             let mut memory = [0u32; 3];
             let launch = Launch {

@@ -10,6 +10,7 @@
 )]
 
 mod helpers;
+mod references;
 mod shared;
 
 use core::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};

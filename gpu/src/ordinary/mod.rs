@@ -22,9 +22,10 @@ use crate::bundle::{Case, Subject};
 pub const INSTRUCTION: &str = "rust";
 
 /// The files under `src/` of the kernel crate. It needs `ptx!`, and no named function.
-pub const SOURCES: [(&str, &str); 7] = [
+pub const SOURCES: [(&str, &str); 8] = [
     ("helpers.rs", include_str!("helpers.rs")),
     ("lib.rs", include_str!("kernels.rs")),
+    ("references.rs", include_str!("references.rs")),
     ("shared/mod.rs", include_str!("shared/mod.rs")),
     ("shared/floats.rs", include_str!("shared/floats.rs")),
     ("shared/integers.rs", include_str!("shared/integers.rs")),

@@ -41,6 +41,17 @@ pub struct Vocabulary {
     pub operations: Vec<String>,
     pub spaces: BTreeMap<String, Space>,
     pub types: BTreeMap<String, TypeInfo>,
+    pub floats: BTreeMap<String, FloatFormat>,
+}
+
+/// Which bits of a floating-point type stand for numbers.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct FloatFormat {
+    /// The mask of the bits below the sign.
+    pub magnitude: u32,
+    /// The greatest magnitude that is no NaN.
+    pub greatest: u32,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

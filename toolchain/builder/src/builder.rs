@@ -1,4 +1,3 @@
-use std::env;
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::{self, Path, PathBuf};
@@ -9,7 +8,7 @@ use super::cargo::Cargo;
 use super::compiler::Compiler;
 use super::settings::Settings;
 use super::sysroot::Sysroot;
-use super::{BuildError, Module, default_version, files};
+use super::{BuildError, Module, default_version, files, programs};
 
 /// The settings for compiling one kernel crate. Nothing is written in the crate's folder.
 #[derive(Debug, Clone)]
@@ -148,10 +147,12 @@ impl Builder {
             }
         };
         let work_dir = target_dir.join("ptxgen").join(key);
+        let settings = Settings::read(&folder, &compiler);
         let cargo = Cargo {
             builder: self,
             compiler: &compiler,
             sysroot: &sysroot,
+            settings: &settings,
             folder,
             target_dir,
             work_dir,
@@ -177,11 +178,9 @@ impl Builder {
                 |other: &Module| other.slow_places < module.slow_places && !other.has_collectives();
             module = other.filter(is_better).unwrap_or(module);
         }
-        let settings = Settings::read(&cargo.folder, &compiler);
         module
             .warnings
             .extend(settings.unused_flags_warning(&cargo.rustc_flags(), &module.kernels));
-        module.inputs.extend(settings.files);
         Ok(module)
     }
 
@@ -195,15 +194,10 @@ impl Builder {
             .get_or_insert_with(|| out.join("ptxgen").join(name));
         let module = builder.build()?;
         files::write_whole(&out.join(name), module.ptx.as_bytes())?;
-        let inputs = module
-            .inputs
-            .iter()
-            .map(|path| format!("cargo::rerun-if-changed={}\n", path.display()));
-        let lines = module.warnings.iter().flat_map(|warning| warning.lines());
-        let directives: String = inputs
-            .chain(lines.map(|line| format!("cargo::warning={line}\n")))
-            .collect();
-        let directives = directives + "cargo::rerun-if-env-changed=PTXGEN_RUST_SRC\n";
+        let mut directives = module.cargo_directives();
+        for line in module.warnings.iter().flat_map(|warning| warning.lines()) {
+            directives += &format!("cargo::warning={line}\n");
+        }
         io::stdout()
             .write_all(directives.as_bytes())
             .map_err(BuildError::file(Path::new("standard output")))?;
@@ -245,9 +239,7 @@ pub fn cache_folder() -> Option<PathBuf> {
 }
 
 fn path_in(variable: &str) -> Option<PathBuf> {
-    env::var_os(variable)
-        .filter(|value| !value.is_empty())
-        .map(PathBuf::from)
+    programs::variable(variable).map(PathBuf::from)
 }
 
 /// Cargo runs in the crate's folder, where a relative path would mean something else.

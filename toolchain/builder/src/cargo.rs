@@ -8,9 +8,11 @@ use std::process::{Command, Stdio};
 use itertools::Itertools;
 
 use super::compiler::{Compiler, TRIPLE, cannot_start, output_of};
-use super::ir::Ir;
+use super::inputs::OtherInputs;
+use super::ir::{Ir, Metadata};
 use super::messages::{Library, Run};
 use super::outputs::Outputs;
+use super::settings::Settings;
 use super::sources::Sources;
 use super::supplied::SuppliedByCrate;
 use super::sysroot::Sysroot;
@@ -18,6 +20,16 @@ use super::{BuildError, Builder, failure, files};
 
 /// Jump threading copies collectives into the arms of a branch, which splits the warp that was to run them together.
 const NO_JUMP_THREADING: &str = "-Zmir-enable-passes=-JumpThreading";
+
+/// rustc promises that nothing else reaches the memory behind a reference, not even `asm!`. On a GPU the other threads
+/// do, so a store before a barrier or an `exit` would be dropped, and a load after a barrier would be reused.
+pub(super) const NO_ALIASING_FLAGS: [&str; 4] = [
+    "-Zmutable-noalias=no",
+    "-Zbox-noalias=no",
+    // No flag takes the promise off `&`. These two keep rustc and LLVM from using it in inlined code.
+    "-Zmir-enable-passes=-GVN",
+    "-Cllvm-args=-enable-noalias-to-md-conversion=false",
+];
 
 const RUSTC_FLAGS: [&str; 6] = [
     // LLVM would copy a call of a helper that holds a collective. It takes the mark off the functions that hold none.
@@ -47,6 +59,7 @@ pub(super) struct Cargo<'a> {
     pub builder: &'a Builder,
     pub compiler: &'a Compiler,
     pub sysroot: &'a Sysroot,
+    pub settings: &'a Settings,
     pub folder: PathBuf,
     pub target_dir: PathBuf,
     /// For this crate's files that are not cargo's.
@@ -61,6 +74,7 @@ pub(super) struct Compiled {
     pub ir: Ir,
     pub warnings: Vec<String>,
     pub inputs: Vec<PathBuf>,
+    pub other_inputs: OtherInputs,
     pub sources: Sources,
     /// Whether the user asked for line information.
     pub keeps_lines: bool,
@@ -86,15 +100,20 @@ impl Cargo<'_> {
             .inputs
             .into_iter()
             .chain(workspace_files)
+            .chain(self.settings.files.clone())
+            .chain(self.compiler.files())
             .sorted()
             .dedup()
             .collect();
+        run.other_inputs.profile.clone_from(&self.builder.profile);
+        let metadata = Metadata::read(&ir);
         Ok(Compiled {
             ptx,
-            ir: Ir::read(&ir),
+            ir: Ir::read(&ir, &metadata),
             warnings: run.warnings,
             inputs,
-            sources: Sources::read(&ir, run.library_folders),
+            other_inputs: run.other_inputs,
+            sources: Sources::read(&metadata, run.library_folders),
             keeps_lines: run.library.has_debug_profile || self.builder.asks_for_lines(),
         })
     }
@@ -102,7 +121,11 @@ impl Cargo<'_> {
     /// The flags for the crate and all its dependencies.
     pub fn rustc_flags(&self) -> Vec<String> {
         let mut flags = Vec::from(RUSTC_FLAGS.map(String::from));
-        flags.extend((!self.threads_jumps).then(|| NO_JUMP_THREADING.to_owned()));
+        flags.extend(NO_ALIASING_FLAGS.map(String::from));
+        if !self.threads_jumps {
+            flags.push(NO_JUMP_THREADING.to_owned());
+        }
+        flags.extend(self.settings.flags_of_meaning());
         flags.extend(self.sysroot.flags());
         flags.extend(self.compiler.version_flag(self.builder.version));
         flags.extend(self.builder.rustc_flags.iter().cloned());
@@ -149,7 +172,7 @@ impl Cargo<'_> {
         let run = self.run(command).ok().filter(|run| run.succeeded)?;
         // Otherwise the next such build would reuse the library, and write no IR.
         self.forget(&run.library).ok()?;
-        outputs.ir().ok().map(|text| Ir::read(&text))
+        Some(Ir::read(&outputs.ir().ok()?, &Metadata::default()))
     }
 
     /// Makes cargo compile the kernel crate again.
@@ -165,7 +188,7 @@ impl Cargo<'_> {
     /// Gives cargo a copy of the crate's Cargo.lock to work on. Returns the workspace's manifest, and its lock file if
     /// it has one.
     fn copy_lockfile(&self) -> Result<Vec<PathBuf>, BuildError> {
-        let root = output_of(self.compiler.cargo().args([
+        let root = output_of(self.compiler.programs.cargo().args([
             "locate-project",
             "--workspace",
             "--message-format=plain",
@@ -180,7 +203,7 @@ impl Cargo<'_> {
     }
 
     fn command(&self, subcommand: &str) -> Command {
-        let mut cargo = self.compiler.cargo();
+        let mut cargo = self.compiler.programs.cargo();
         cargo.args([
             subcommand,
             "--target",
@@ -204,7 +227,7 @@ impl Cargo<'_> {
         cargo
             .env("PTX_TARGET", self.builder.target.to_string())
             .env("PTX_VERSION", self.builder.version.to_string());
-        // The `ptx` crate warns of the faults of LLVM that `Module::finish` mends.
+        // The `ptx` crate refuses a build that lacks the corrections of `Module::finish`.
         cargo.env("PTX_NO_LLVM_WARNING", "1");
         cargo.envs(self.builder.variables.iter().cloned());
         cargo

@@ -1,31 +1,18 @@
 //! The Rust toolchain that serves one crate.
 
-use std::env;
-use std::ffi::OsString;
+use std::env::consts::EXE_SUFFIX;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use ptxgen_isa_model::{Flavor, Target, Version};
 
 use super::BuildError;
+use super::programs::Programs;
 
 pub(super) const TRIPLE: &str = "nvptx64-nvidia-cuda";
 
-/// What an outer cargo tells a build script about the host crate, and which would mislead the
-/// kernels' build.
-const HOST_VARIABLES: [&str; 7] = [
-    "CARGO_CFG_",
-    "CARGO_FEATURE_",
-    "CARGO_PRIMARY_PACKAGE",
-    "CLIPPY_ARGS",
-    "DEP_",
-    "RUSTC_LINKER",
-    "RUSTC_WORKSPACE_WRAPPER",
-];
-
 pub(super) struct Compiler {
-    /// The crate's folder, where rustup and cargo look for their settings.
-    folder: PathBuf,
+    pub programs: Programs,
     /// All of `rustc -vV`.
     identity: String,
     pub sysroot: PathBuf,
@@ -35,11 +22,11 @@ pub(super) struct Compiler {
 
 impl Compiler {
     pub fn find(folder: &Path) -> Result<Self, BuildError> {
-        let rustc = || rustc_command(folder);
-        let identity = output_of(rustc().arg("-vV"))?;
+        let programs = Programs::find(folder);
+        let identity = output_of(programs.rustc().arg("-vV"))?;
         let prints =
             ["sysroot", "target-cpus", "target-features"].map(|what| format!("--print={what}"));
-        let facts = output_of(rustc().args(["--target", TRIPLE]).args(prints))?;
+        let facts = output_of(programs.rustc().args(["--target", TRIPLE]).args(prints))?;
         let names = || {
             facts
                 .lines()
@@ -52,7 +39,7 @@ impl Compiler {
                 .map(|n| Version::new(n / 10, n % 10))
         };
         Ok(Self {
-            folder: folder.to_owned(),
+            programs,
             identity,
             sysroot: facts.lines().next().unwrap_or_default().into(),
             chips: names()
@@ -82,7 +69,7 @@ impl Compiler {
 
     /// Differs between two compilers that could treat one crate differently.
     pub fn fingerprint(&self) -> String {
-        let (rustc, wrapper) = (program("RUSTC", "rustc"), wrapper());
+        let Programs { rustc, wrapper, .. } = &self.programs;
         // Cargo names rustup's real rustc to a build script, and that is the same compiler as the
         // one on PATH.
         let is_default_rustc = rustc == "rustc" || Path::new(&rustc).starts_with(&self.sysroot);
@@ -90,17 +77,15 @@ impl Compiler {
         format!("{}{:?}{stand_in:?}{wrapper:?}", self.identity, self.sysroot)
     }
 
-    /// rustc as cargo would run it.
-    pub fn rustc(&self) -> Command {
-        rustc_command(&self.folder)
-    }
-
-    pub fn cargo(&self) -> Command {
-        command(program("CARGO", "cargo"), &self.folder)
+    /// The files that change when the toolchain is replaced or updated.
+    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
+        let rustc = self.sysroot.join(format!("bin/rustc{EXE_SUFFIX}"));
+        let files = [Some(rustc), self.programs.toolchain_file.clone()];
+        files.into_iter().flatten().filter(|path| path.is_file())
     }
 
     /// The nearest chip that LLVM knows. Later ones accept what it writes for that one.
-    pub fn nearest_chip(&self, target: Target) -> Option<Target> {
+    pub fn nearest_chip(&self, target: Target) -> Result<Target, BuildError> {
         let earlier = self
             .chips
             .iter()
@@ -110,11 +95,10 @@ impl Compiler {
             .find(|&&chip| chip == target)
             .or(earlier.max())
             .copied()
-    }
-
-    pub fn chip_flag(&self, target: Target) -> Option<String> {
-        self.nearest_chip(target)
-            .map(|chip| format!("-Ctarget-cpu={chip}"))
+            .ok_or_else(|| BuildError::DroppedChip {
+                target,
+                release: self.release(),
+            })
     }
 
     /// The flag for the nearest version that LLVM knows.
@@ -129,44 +113,6 @@ impl Compiler {
             known.major, known.minor
         ))
     }
-}
-
-fn program(variable: &str, default: &str) -> OsString {
-    env::var_os(variable)
-        .filter(|value| !value.is_empty())
-        .unwrap_or_else(|| default.into())
-}
-
-fn wrapper() -> Option<OsString> {
-    env::var_os("RUSTC_WRAPPER").filter(|wrapper| !wrapper.is_empty())
-}
-
-fn rustc_command(folder: &Path) -> Command {
-    let rustc = program("RUSTC", "rustc");
-    let Some(wrapper) = wrapper() else {
-        return command(rustc, folder);
-    };
-    let mut wrapped = command(wrapper, folder);
-    wrapped.arg(rustc);
-    wrapped
-}
-
-fn command(program: OsString, folder: &Path) -> Command {
-    let mut command = Command::new(program);
-    for (name, _) in env::vars_os() {
-        if HOST_VARIABLES
-            .iter()
-            .any(|prefix| name.to_string_lossy().starts_with(prefix))
-        {
-            command.env_remove(name);
-        }
-    }
-    // Inline assembly and kernels are unstable on nvptx64.
-    command
-        .current_dir(folder)
-        .stdin(Stdio::null())
-        .env("RUSTC_BOOTSTRAP", "1");
-    command
 }
 
 pub(super) fn cannot_start(command: &Command, source: std::io::Error) -> BuildError {

@@ -1,6 +1,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use ptxgen_isa_model::Target;
 use ptxgen_ptxas::ToolError;
 
 /// Why a kernel crate gave no module.
@@ -33,6 +34,11 @@ pub enum BuildError {
         release: String,
         output: String,
     },
+    #[error(
+        "Rust {release} cannot compile for a chip as old as {target}: \
+         choose a later target, or an earlier Rust (1.96 is the last one for chips before sm_70)"
+    )]
+    DroppedChip { target: Target, release: String },
     #[error("there is no cache folder: set PTXGEN_CACHE to a folder that can be written")]
     NoCache,
     #[error("cannot write in {}: set PTXGEN_CACHE to a folder that can be written", path.display())]
@@ -53,8 +59,9 @@ pub enum BuildError {
         .0.join(", ")
     )]
     Unresolved(Vec<String>),
-    #[error("in `{function}`: {problem}")]
-    Function { function: String, problem: String },
+    /// Each fault names its kernel or function, its cause and its cure.
+    #[error("{}", .0.join("\n\n"))]
+    Faults(Vec<String>),
     #[error("OUT_DIR is not set: call `build_in_script` from a build.rs, and `build` elsewhere")]
     NoScript,
     #[error(transparent)]

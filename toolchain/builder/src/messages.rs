@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 use serde::Deserialize;
 
+use super::inputs::OtherInputs;
+
 #[derive(Deserialize)]
 #[serde(tag = "reason", rename_all = "kebab-case")]
 pub(super) enum Message {
@@ -19,6 +21,9 @@ pub(super) enum Message {
         fresh: bool,
         target: CrateTarget,
         profile: Profile,
+    },
+    BuildScriptExecuted {
+        out_dir: PathBuf,
     },
 }
 
@@ -49,6 +54,7 @@ pub(super) struct Run {
     /// Cargo's standard error, less its progress.
     pub log: String,
     pub inputs: Vec<PathBuf>,
+    pub other_inputs: OtherInputs,
     pub library: Library,
     /// Those of the wrappers and of downloaded crates.
     pub library_folders: Vec<PathBuf>,
@@ -80,6 +86,10 @@ impl Run {
                     .push(text.trim_start_matches("warning: ").trim_end().to_owned());
             }
             Message::CompilerMessage { .. } => {}
+            Message::BuildScriptExecuted { out_dir } => {
+                let records = &mut self.other_inputs.records;
+                records.extend(out_dir.parent().map(PathBuf::from));
+            }
             Message::CompilerArtifact {
                 package_id,
                 manifest_path,
@@ -88,10 +98,18 @@ impl Run {
                 target,
                 profile,
             } => {
-                let is_library = target.name == "ptx" || !package_id.starts_with("path+");
-                let package_folder = manifest_path.parent().filter(|_| is_library);
-                self.library_folders
-                    .extend(package_folder.map(PathBuf::from));
+                let is_local = package_id.starts_with("path+");
+                let package_folder = manifest_path.with_file_name("");
+                if target.name == "ptx" || !is_local {
+                    self.library_folders.push(package_folder.clone());
+                }
+                if is_local {
+                    self.other_inputs.packages.insert(package_folder);
+                }
+                for folder in filenames.iter().filter_map(|file| file.parent()) {
+                    let records = [folder.to_owned(), folder.join("deps")];
+                    self.other_inputs.records.extend(records);
+                }
                 // The kernel crate is built last.
                 if let Some(path) = filenames
                     .iter()

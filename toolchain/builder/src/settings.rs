@@ -17,9 +17,18 @@ const HOST_FLAGS: [&str; 3] = [
 /// Cargo adds it to the files' flags.
 const TARGET_FLAGS: &str = "CARGO_TARGET_NVPTX64_NVIDIA_CUDA_RUSTFLAGS";
 
+/// The starts of the flags that change what a program means. The host may share code with the kernels, so the two
+/// must agree on these.
+const FLAGS_OF_MEANING: [&str; 4] = [
+    "--cfg=",
+    "--check-cfg=",
+    "-Cdebug-assertions",
+    "-Coverflow-checks",
+];
+
 pub(super) struct Settings {
     pub files: Vec<PathBuf>,
-    /// The `rustflags` that plain cargo would use for the GPU. The builder's own take their place.
+    /// The `rustflags` that plain cargo would use for the GPU. The builder's own take the place of most.
     flags: Vec<String>,
 }
 
@@ -30,7 +39,7 @@ impl Settings {
         let options = ResolveOptions::default()
             .env(variables)
             .host_triple(compiler.host());
-        // Cargo has read the same files by now, and has reported any fault in them.
+        // Cargo reads the same files later, and reports any fault in them.
         let flags =
             Config::load_with_options(folder, options).and_then(|config| config.rustflags(TRIPLE));
         let flags = flags
@@ -40,14 +49,20 @@ impl Settings {
             .unwrap_or_default();
         Self {
             files: Walk::new(folder).collect(),
-            flags,
+            flags: whole_flags(&flags),
         }
+    }
+
+    pub fn flags_of_meaning(&self) -> impl Iterator<Item = String> {
+        let has_meaning = |flag: &String| FLAGS_OF_MEANING.iter().any(|it| flag.starts_with(it));
+        self.flags.iter().cloned().filter(has_meaning)
     }
 
     pub fn unused_flags_warning(&self, used: &[String], kernels: &[String]) -> Option<String> {
         let used = whole_flags(used);
-        let unused = whole_flags(&self.flags)
-            .into_iter()
+        let unused = self
+            .flags
+            .iter()
             .filter(|flag| !used.contains(flag))
             .collect_vec();
         let first = unused.first()?;
@@ -65,7 +80,7 @@ impl Settings {
              `Builder::rustc_flag`. If they are for the host, move them under `[target.HOST-TRIPLE]`",
             sources.join(" and "),
             super::module::kernel_list(kernels),
-            unused.join(" "),
+            unused.iter().join(" "),
         ))
     }
 }

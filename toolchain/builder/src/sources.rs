@@ -9,6 +9,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::ir::{Metadata, Position, field};
+
 const STANDARD_LIBRARIES: [&str; 2] = ["library/core/src", "library/alloc/src"];
 
 static FILE: LazyLock<Regex> = LazyLock::new(|| {
@@ -25,13 +27,10 @@ pub(crate) struct Sources {
 }
 
 impl Sources {
-    pub fn read(ir: &str, libraries: Vec<PathBuf>) -> Self {
-        let nodes: HashMap<&str, &str> = ir
-            .lines()
-            .filter_map(|line| line.strip_prefix('!')?.split_once(" = "))
-            .collect();
+    pub fn read(metadata: &Metadata<'_>, libraries: Vec<PathBuf>) -> Self {
+        let nodes = &metadata.0;
         let mut names: HashMap<&str, (String, PathBuf)> = HashMap::new();
-        for (number, node) in &nodes {
+        for (number, node) in nodes {
             if let Some((_, [name, folder])) = FILE.captures(node).map(|found| found.extract()) {
                 let name = unescaped(name);
                 names.insert(
@@ -43,19 +42,16 @@ impl Sources {
         let file_of = |scope: &str| names.get(field(scope, "file: !")?);
         let mut files: HashMap<_, BTreeSet<PathBuf>> = HashMap::new();
         for node in nodes.values() {
-            let is_location = node.contains("!DILocation(");
-            let scope = field(node, "scope: !").filter(|_| is_location);
-            let scope = scope.and_then(|number| nodes.get(number)).unwrap_or(node);
+            let scope = match metadata.referred_to(node, "scope: !") {
+                Some(scope) if node.contains("!DILocation(") => scope,
+                _ => node,
+            };
             let Some((name, path)) = file_of(scope) else {
                 continue;
             };
-            let number = |name| {
-                field(node, name)
-                    .and_then(|it| it.parse().ok())
-                    .unwrap_or(0)
-            };
+            let Position { line, column } = Position::of(node);
             // The second is for code that LLVM merges from several lines.
-            for (line, column) in [(number("line: "), number("column: ")), (0, 0)] {
+            for (line, column) in [(line, column), (0, 0)] {
                 let key = (name.clone(), line, column);
                 files.entry(key).or_default().insert(path.clone());
             }
@@ -78,11 +74,6 @@ impl Sources {
         !STANDARD_LIBRARIES.iter().any(in_folder)
             && !self.libraries.iter().any(|folder| file.starts_with(folder))
     }
-}
-
-/// The digits after a field's name.
-fn field<'a>(node: &'a str, name: &str) -> Option<&'a str> {
-    node.rsplit_once(name)?.1.split([',', ')']).next()
 }
 
 /// LLVM writes a backslash twice, and any other byte that is not plain as `\` and two hex digits.

@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 use ptxgen_isa_model::Target;
 
+use super::cargo::NO_ALIASING_FLAGS;
 use super::compiler::{Compiler, TRIPLE, output_of};
 use super::runtime::{ARITHMETIC, COMPILER_BUILTINS, PANIC, PANIC_MESSAGES, REMAINDER_SOURCE};
 use super::{BuildError, files};
@@ -34,7 +35,7 @@ pub(super) struct Sysroot {
     folder: PathBuf,
     /// The `library` folder that `core` is built from. `None` if the compiler has a prebuilt one.
     source: Option<PathBuf>,
-    chip_flag: Option<String>,
+    chip: Target,
 }
 
 impl Sysroot {
@@ -60,17 +61,18 @@ impl Sysroot {
             COMPILER_BUILTINS,
             ARITHMETIC,
             REMAINDER_SOURCE,
+            &NO_ALIASING_FLAGS.concat(),
         ]
         .concat();
         let key = files::digest(&format!("{}{source:?}{runtime}", compiler.fingerprint()));
-        let chip = compiler.nearest_chip(target).unwrap_or(target);
+        let chip = compiler.nearest_chip(target)?;
         let folder = cache
             .join("sysroots")
             .join(format!("{}-{chip}-{key}", compiler.release()));
         let sysroot = Self {
             folder,
             source,
-            chip_flag: compiler.chip_flag(target),
+            chip,
         };
         if !sysroot.is_whole() {
             let _lock = files::lock(&sysroot.folder).map_err(BuildError::cache(cache))?;
@@ -87,7 +89,7 @@ impl Sysroot {
 
     /// What every crate on these libraries must be compiled with.
     pub fn flags(&self) -> Vec<String> {
-        let mut flags = Vec::from_iter(self.chip_flag.clone());
+        let mut flags = vec![format!("-Ctarget-cpu={}", self.chip)];
         if self.source.is_some() {
             flags.push(format!("--sysroot={}", self.folder.display()));
         }
@@ -190,7 +192,7 @@ impl Sysroot {
         root: &Path,
         flags: &[&str],
     ) -> Result<(), BuildError> {
-        let mut rustc = compiler.rustc();
+        let mut rustc = compiler.programs.rustc();
         rustc.args([
             "--target",
             TRIPLE,
@@ -201,6 +203,7 @@ impl Sysroot {
         rustc
             .args(["-Copt-level=3", "--crate-name", name])
             .args(self.flags())
+            .args(NO_ALIASING_FLAGS)
             .args(flags);
         output_of(
             rustc

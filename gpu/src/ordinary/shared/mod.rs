@@ -105,6 +105,8 @@ macro_rules! with_groups {
             atomic_values: Integers;
             float_f32: F32;
             float_f64: F64;
+            choices_f32: F32;
+            choices_f64: F64;
             enums: Integers;
             closures_and_trait_objects: Integers;
             slices: Integers;
@@ -141,7 +143,10 @@ pub(crate) use with_locks;
 /// The threads of each kernel in `helpers.rs`.
 pub const HELPER_THREADS: usize = 64;
 
-/// What such a kernel found.
+/// The threads of each kernel in `references.rs`.
+pub const SHARING_THREADS: usize = 256;
+
+/// What a kernel of `helpers.rs` found.
 #[repr(C)]
 pub struct Report {
     /// The line of a check that failed, or zero.

@@ -1,7 +1,8 @@
 //! What the bodies of the functions and the expansions of the macros use. It is no part of the public interface.
 
 pub use ptx_intrinsics_macros::{
-    form, if_available, raw, repeat, require_floors_of, requires, unavailable, with_shared_symbol,
+    form, if_available, if_copyable, raw, repeat, require_floors_of, requires, unavailable,
+    with_shared_symbol,
 };
 
 pub use self::platform::*;

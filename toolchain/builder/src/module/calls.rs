@@ -1,6 +1,7 @@
 //! The functions and variables that each kernel can reach.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 use super::items::{self, Function, Item};
 use super::statement::{Statement, words};
@@ -11,6 +12,8 @@ pub(super) struct Reach<'a> {
     pub functions: BTreeMap<&'a str, &'a Function>,
     /// The functions and variables that any of those use other than by a direct call.
     pub addressed: BTreeSet<&'a str>,
+    /// What each function and variable of the module names.
+    mentions: Rc<BTreeMap<&'a str, Mentions<'a>>>,
 }
 
 /// The operands of `call (result), callee, (arguments), prototype`.
@@ -67,11 +70,13 @@ impl<'a> Reach<'a> {
                 .map(|(&name, function)| (name, function_mentions(function))),
         );
 
+        let mentions = Rc::new(mentions);
         let reach = |kernel: &'a Function| {
             let mut reach = Self {
                 kernel,
                 functions: BTreeMap::new(),
                 addressed: BTreeSet::new(),
+                mentions: Rc::clone(&mentions),
             };
             let mut seen = BTreeSet::new();
             let mut pending = vec![kernel.name.as_str()];
@@ -94,6 +99,35 @@ impl<'a> Reach<'a> {
             .filter(|function| function.is_kernel())
             .map(reach)
             .collect()
+    }
+
+    /// The functions whose addresses a function takes, itself or through tables such as vtables.
+    pub fn addressed_by(&self, function: &'a str) -> BTreeSet<&'a str> {
+        let mut found = BTreeSet::new();
+        let mut pending = vec![function];
+        while let Some(name) = pending.pop() {
+            for &symbol in self.mentions.get(name).iter().flat_map(|it| &it.addressed) {
+                if found.insert(symbol) && !self.functions.contains_key(symbol) {
+                    pending.push(symbol);
+                }
+            }
+        }
+        found.retain(|symbol| self.functions.contains_key(symbol));
+        found
+    }
+
+    /// The functions that may run inside a call through a pointer.
+    pub fn behind_pointers(&self) -> Vec<&'a Function> {
+        let mut found = BTreeMap::new();
+        let mut pending = Vec::from_iter(self.addressed.iter().copied());
+        while let Some(name) = pending.pop() {
+            if let Some(&function) = self.functions.get(name)
+                && found.insert(name, function).is_none()
+            {
+                pending.extend(&self.mentions[name].called);
+            }
+        }
+        found.into_values().collect()
     }
 }
 

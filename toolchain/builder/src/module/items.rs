@@ -59,6 +59,13 @@ impl Function {
         self.body.iter().flat_map(|line| Statement::all_in(line))
     }
 
+    /// Replaces lines of the body, each given by its index.
+    pub fn replace_lines(&mut self, edits: Vec<(usize, String)>) {
+        for (index, text) in edits {
+            self.body[index] = text;
+        }
+    }
+
     fn has_word(&self, word: &str) -> bool {
         self.head
             .first()

@@ -6,9 +6,12 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
+
 use super::items::{
     ASSEMBLY_END, ASSEMBLY_START, FILE_ASSEMBLY_END, FILE_ASSEMBLY_START, Function,
 };
+use crate::ir::{Located, Position};
 use crate::sources::Sources;
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -99,12 +102,7 @@ impl<'a> Lines<'a> {
 
     /// The user's line that gave a line of a function's body.
     pub fn place_of(&self, function: &Function, index: usize) -> Option<Place> {
-        let mut earlier = function.body[..index].iter().rev();
-        let directive = earlier.find_map(|line| line.strip_prefix("\t.loc "))?;
-        let mut numbers = directive
-            .split(' ')
-            .map(|number| number.parse::<u32>().ok());
-        let (file, line, column) = (numbers.next()??, numbers.next()??, numbers.next()??);
+        let (file, Position { line, column }) = directive_before(function, index)?;
         let file = self.files.get(file as usize - 1)?.clone();
         (line > 0 && self.sources.is_users(&file)).then_some(Place { file, line, column })
     }
@@ -116,6 +114,35 @@ impl<'a> Lines<'a> {
         }
         ptx
     }
+}
+
+/// The file's number and the position in the last `.loc` before a line of a function's body.
+fn directive_before(function: &Function, index: usize) -> Option<(u32, Position)> {
+    let mut earlier = function.body[..index].iter().rev();
+    let directive = earlier.find_map(|line| line.strip_prefix("\t.loc "))?;
+    let mut numbers = directive.split(' ').map(|number| number.parse().ok());
+    let (file, line, column) = (numbers.next()??, numbers.next()??, numbers.next()??);
+    Some((file, Position { line, column }))
+}
+
+/// The operation of the IR that gave a line of a function's body, if the candidates are all alike
+/// or the line's position tells.
+pub(super) fn source_of<T: Copy + PartialEq>(
+    function: &Function,
+    index: usize,
+    candidates: &[&Located<T>],
+) -> Option<T> {
+    let mut all = candidates.iter().map(|candidate| candidate.operation);
+    if let Ok(operation) = all.all_equal_value() {
+        return Some(operation);
+    }
+    let (_, position) = directive_before(function, index)?;
+    let here = candidates
+        .iter()
+        .filter(|candidate| position.line > 0 && candidate.positions.contains(&position));
+    here.map(|candidate| candidate.operation)
+        .all_equal_value()
+        .ok()
 }
 
 pub(super) fn without_lines(ptx: &str) -> String {

@@ -2,11 +2,12 @@
 //!
 //! ptxas keeps a frame in registers if every access to it is at a constant offset.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 
 use super::calls::Reach;
+use super::definitions::Definitions;
 use super::items::Function;
 use super::kernel_list;
 use super::lines::{Lines, Place};
@@ -16,25 +17,7 @@ use super::statement::{Statement, words};
 const FRAME: &str = "%SPL";
 const MOST_PLACES: usize = 4;
 
-/// The statement that sets each register, or `None` if several may.
-struct Definitions<'a>(HashMap<&'a str, Option<Statement<'a>>>);
-
 impl<'a> Definitions<'a> {
-    fn of(function: &'a Function) -> Self {
-        let mut definitions = HashMap::new();
-        for statement in function.statements() {
-            for register in results(statement) {
-                let entry = definitions.entry(register).and_modify(|it| *it = None);
-                entry.or_insert(Some(statement));
-            }
-        }
-        Self(definitions)
-    }
-
-    fn only(&self, register: &str) -> Option<Statement<'a>> {
-        *self.0.get(register)?
-    }
-
     /// The offset in the frame that a statement accesses, if that is a constant.
     fn frame_offset(&self, access: Statement<'_>) -> Option<i64> {
         let (mut base, mut offset) = address(access)?;
@@ -55,20 +38,9 @@ impl<'a> Definitions<'a> {
             .only(register)
             .filter(|it| it.spelling.starts_with("ld.param"))?;
         let ((parameter, offset), bytes) = (address(load)?, element_bytes(load)?);
-        let lane = results(load).position(|result| result == register)? as i64;
+        let lane = load.results().position(|result| result == register)? as i64;
         Some((parameter, offset + lane * bytes, bytes))
     }
-}
-
-/// The registers of a statement's first operand, which it writes unless that is an address.
-fn results(statement: Statement<'_>) -> impl Iterator<Item = &str> {
-    let end = if statement.operands.starts_with('{') {
-        '}'
-    } else {
-        ','
-    };
-    let first = statement.operands.split(end).next().unwrap_or_default();
-    words(if first.starts_with('[') { "" } else { first })
 }
 
 /// The base and the offset in `[base+offset]`.

@@ -1,11 +1,13 @@
 //! Turns what LLVM wrote into the module that the user asked for.
 //!
 //! Rust cannot say everything that PTX can, so the `ptx` crate leaves markers in its inline
-//! assembly. And LLVM gets some ordinary Rust wrong, which its IR shows and this module mends.
+//! assembly. And LLVM gets some ordinary Rust wrong, which its IR shows and this module corrects.
 
 mod atomics;
 mod attributes;
 mod calls;
+mod collectives;
+mod definitions;
 mod items;
 mod lines;
 mod local_memory;
@@ -18,7 +20,9 @@ mod stack_addresses;
 mod statement;
 mod symbols;
 mod variables;
+mod zeros;
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use itertools::Itertools;
@@ -30,6 +34,7 @@ use self::lines::Lines;
 pub(super) use self::stack::Stack;
 use super::BuildError;
 use super::cargo::Compiled;
+use super::inputs::OtherInputs;
 use super::ir::{Ir, rust_name};
 
 /// A kernel crate, compiled.
@@ -46,7 +51,8 @@ pub struct Module {
     pub warnings: Vec<String>,
     /// The files that it was made from.
     pub inputs: Vec<PathBuf>,
-    /// Of each kernel.
+    pub(super) other_inputs: OtherInputs,
+    /// The stack of each kernel.
     pub(super) stacks: Vec<Stack>,
     /// How many of the user's lines index local memory at run time.
     pub(super) slow_places: usize,
@@ -65,6 +71,7 @@ impl Module {
             ir,
             mut warnings,
             inputs,
+            other_inputs,
             sources,
             keeps_lines,
         } = compiled;
@@ -72,6 +79,7 @@ impl Module {
         let mut items = items::read(&ptx);
         shared_arrays::hoist(&mut items);
         symbols::resolve(&mut items)?;
+        let mut faults = Vec::new();
         for item in &mut items {
             match item {
                 Item::Line(line) if line.starts_with(".version ") => {
@@ -81,37 +89,30 @@ impl Module {
                     *line = format!(".target {target}")
                 }
                 Item::Function(function) if !function.body.is_empty() => {
-                    let edited = attributes::hoist(function)
-                        .and_then(|()| parameters::take_addresses(function));
-                    edited.map_err(|problem| BuildError::Function {
-                        function: function.rust_name(),
-                        problem,
-                    })?;
-                    if let Some(operations) = ir.functions.get(&function.name) {
-                        atomics::restore_orderings(function, &operations.ordered_atomics, target);
-                        warnings.extend(remainder::make_exact(function, operations));
-                    }
-                    signs::keep_other_bits(function);
-                    if function.is_kernel() {
-                        local_memory::read_parameter_in_place(function);
-                    } else {
-                        warnings.extend(collectives_in(function));
+                    if let Err(problem) = correct(function, &ir, target) {
+                        faults.push(format!("in `{}`: {problem}", function.rust_name()));
                     }
                 }
                 _ => {}
             }
         }
         remainder::define_functions(&mut items, arithmetic);
-        warnings.extend(unmended_functions(&items, &ir));
+        faults.extend(lost_functions(&items, &ir));
 
         let reaches = Reach::of_kernels(&items);
         let stacks = reaches.iter().map(Stack::of).collect_vec();
         for (reach, stack) in reaches.iter().zip(&stacks) {
             warnings.extend(stack.warning());
-            warnings.extend(stack_addresses::warnings(reach));
-            warnings.extend(variables::overlap_warning(reach, &items));
+            warnings.extend(stack_addresses::atomic_warning(reach));
+            faults.extend(stack_addresses::tensor_map_fault(reach));
+            faults.extend(variables::overlap_fault(reach, &items));
         }
-        warnings.extend(variables::section_warnings(&reaches, &ir));
+        faults.extend(variables::section_faults(&reaches, &ir));
+        faults.extend(collectives::pointer_faults(&reaches));
+        if !faults.is_empty() {
+            return Err(BuildError::Faults(faults));
+        }
+        warnings.extend(items::definitions(&items).filter_map(collectives::call_warning));
         let slow_places = local_memory::indexed_places(&reaches, &lines);
         warnings.extend(local_memory::warnings(&slow_places));
         let kernels = reaches
@@ -134,6 +135,7 @@ impl Module {
             kernels,
             warnings,
             inputs,
+            other_inputs,
             stacks,
             slow_places: slow_places.len(),
         })
@@ -155,39 +157,36 @@ impl Module {
     }
 }
 
-/// A later LLVM may name or lay out its functions in a way that the builder does not follow.
-fn unmended_functions(items: &[Item], ir: &Ir) -> Vec<String> {
-    let needing = ir
-        .functions
-        .iter()
-        .filter(|(_, operations)| operations.need_mending());
-    let lost = needing
-        .filter(|(name, _)| !items::definitions(items).any(|function| function.name == **name));
-    let warning = |name: &str| {
-        format!(
-            "`{}` was not found in the PTX, so its atomics may have lost their ordering and its `%` on floats may be \
-             inexact: use a Rust release that ptxgen's README names",
-            rust_name(name)
-        )
-    };
-    lost.map(|(name, _)| warning(name)).collect()
+/// Acts on a function's markers, and corrects what LLVM got wrong in it.
+fn correct(function: &mut Function, ir: &Ir, target: Target) -> Result<(), String> {
+    attributes::hoist(function)?;
+    parameters::take_addresses(function)?;
+    if let Some(operations) = ir.functions.get(&function.name) {
+        atomics::restore_orderings(function, &operations.atomics, target)?;
+        remainder::make_exact(function, operations)?;
+        zeros::keep_signs(function, operations)?;
+    }
+    signs::keep_other_bits(function);
+    if function.is_kernel() {
+        local_memory::read_parameter_in_place(function);
+    }
+    Ok(())
 }
 
-/// LLVM may copy or merge a call whatever is inside it, which changes the threads that meet at a
-/// collective.
-fn collectives_in(function: &Function) -> Option<String> {
-    let marked = function
-        .body
-        .iter()
-        .filter_map(|line| line.split_once("/* collective ")?.1.split_once(" */"));
-    let spellings = marked.map(|(spelling, _)| spelling).unique().join(", ");
-    (!spellings.is_empty()).then(|| {
-        format!(
-            "`{}` was not inlined, and holds the collective {spellings}. The compiler may copy a call to it into \
-             the arms of a branch, so that the threads no longer run it together: mark it #[inline(always)]",
-            function.rust_name()
-        )
-    })
+/// A later LLVM may name or lay out its functions in a way that the builder does not follow.
+fn lost_functions(items: &[Item], ir: &Ir) -> Vec<String> {
+    let found: HashSet<&str> = items::definitions(items).map(|it| &*it.name).collect();
+    let mut faults = Vec::new();
+    for (name, operations) in &ir.functions {
+        if operations.need_corrections() && !found.contains(name.as_str()) {
+            faults.push(format!(
+                "`{}` was not found in the PTX, so the builder cannot correct its atomics or its floats: \
+                 use a Rust release that ptxgen's README names",
+                rust_name(name)
+            ));
+        }
+    }
+    faults
 }
 
 /// Names some kernels in a sentence.

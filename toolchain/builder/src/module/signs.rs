@@ -39,9 +39,7 @@ pub(super) fn keep_other_bits(function: &mut Function) {
             edits.push((line, format!("\t{spelling} {result}, {source}, {mask};")));
         }
     }
-    for (line, text) in edits {
-        function.body[line] = text;
-    }
+    function.replace_lines(edits);
 }
 
 fn is_arithmetic(statement: &Statement<'_>) -> bool {

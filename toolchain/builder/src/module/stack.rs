@@ -33,6 +33,23 @@ struct Frame {
     direct_callees: BTreeSet<String>,
     /// The functions that its calls through pointers can reach.
     indirect_callees: BTreeSet<String>,
+    /// The functions whose addresses it takes, as `write!` does of each argument's `fmt`.
+    addressed: BTreeSet<String>,
+    role: Role,
+}
+
+/// A function's part in formatting. Every `fmt` is called by pointer and may call another so, which
+/// looks like a cycle in all formatting. Only the values that each one formats tell a real cycle.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+enum Role {
+    #[default]
+    None,
+    /// A part of `core::fmt`, or of a `Write` that takes the text.
+    Machinery,
+    /// The `fmt` of a type.
+    Formatter,
+    /// The `fmt` of a reference to a trait object, which can lead to that of any type.
+    Dynamic,
 }
 
 impl Stack {
@@ -61,12 +78,24 @@ impl Stack {
         stack
     }
 
-    /// The size of the deepest chain of calls in which no function stands twice.
+    /// The size of the deepest chain of calls that has no recursion.
     pub fn bytes(&self) -> u32 {
-        let graph = self.graph(|_| true);
+        let once_each = self.deepest(&self.calls(), |frame| frame.bytes);
+        // `core::fmt::write` has one more frame for each `fmt` that runs inside another.
+        let is_formatter = |frame: &Frame| u32::from(frame.role == Role::Formatter);
+        let nesting = self.deepest(&self.nesting(), is_formatter);
+        let frames = self.frames.values();
+        let dispatchers =
+            frames.filter(|it| it.role == Role::Machinery && !it.indirect_callees.is_empty());
+        let dispatch = dispatchers.map(|frame| frame.bytes).max().unwrap_or(0);
+        once_each.saturating_add(nesting.saturating_sub(1).saturating_mul(dispatch))
+    }
+
+    /// The greatest sum of weights on a path from the kernel, on which a cycle counts once.
+    fn deepest(&self, graph: &DiGraphMap<&str, ()>, weight: impl Fn(&Frame) -> u32) -> u32 {
         let mut depths: BTreeMap<&str, u32> = BTreeMap::new();
         // Each set of functions that call one another comes after those that it calls.
-        for cycle in tarjan_scc(&graph) {
+        for cycle in tarjan_scc(graph) {
             let callees = cycle.iter().flat_map(|&name| graph.neighbors(name));
             let below = callees
                 .filter_map(|callee| depths.get(callee).copied())
@@ -74,7 +103,7 @@ impl Stack {
                 .unwrap_or(0);
             let depth = cycle
                 .iter()
-                .map(|&name| self.frames[name].bytes)
+                .map(|&name| weight(&self.frames[name]))
                 .fold(below, u32::saturating_add);
             depths.extend(cycle.iter().map(|&name| (name, depth)));
         }
@@ -83,7 +112,7 @@ impl Stack {
 
     /// The warning, as far as it can be told without ptxas.
     pub fn warning(&self) -> Option<String> {
-        let has_cycle = is_cyclic_directed(&self.graph(|_| true));
+        let has_cycle = is_cyclic_directed(&self.calls());
         self.warning_given(if has_cycle {
             self.frames[&self.kernel].bytes
         } else {
@@ -114,9 +143,7 @@ impl Stack {
     }
 
     fn recursive_function(&self) -> Option<&str> {
-        // All formatting has a cycle, since a `fmt` is called by pointer and formats its fields. It
-        // is seldom deep.
-        let graph = self.graph(|caller| !is_formatting(caller));
+        let graph = self.nesting();
         let is_recursive =
             |cycle: &Vec<&str>| cycle.len() > 1 || graph.contains_edge(cycle[0], cycle[0]);
         // The functions that report a panic call one another, and never return.
@@ -128,15 +155,40 @@ impl Stack {
             .min()
     }
 
-    fn graph(&self, follows_pointers_in: impl Fn(&str) -> bool) -> DiGraphMap<&str, ()> {
+    /// Every call that ptxas takes to be possible.
+    fn calls(&self) -> DiGraphMap<&str, ()> {
+        self.graph(|frame| frame.indirect_callees.iter().collect())
+    }
+
+    /// The calls, with the machinery of formatting left out between a function and each `fmt` that it names.
+    fn nesting(&self) -> DiGraphMap<&str, ()> {
+        let role = |name: &&String| self.frames[*name].role;
+        let is_a_fmt = |name: &&String| matches!(role(name), Role::Formatter | Role::Dynamic);
+        self.graph(|frame| {
+            let pointed_to = frame.indirect_callees.iter();
+            match frame.role {
+                Role::Machinery => Vec::new(),
+                Role::Dynamic => pointed_to
+                    .filter(|name| role(name) == Role::Formatter)
+                    .collect(),
+                // The machinery may have been inlined, with its call of any `fmt` through a pointer.
+                Role::None | Role::Formatter => pointed_to
+                    .filter(|name| !is_a_fmt(name))
+                    .chain(frame.addressed.iter().filter(is_a_fmt))
+                    .collect(),
+            }
+        })
+    }
+
+    /// The direct calls, and those to the further functions that are given for each caller.
+    fn graph<'a>(
+        &'a self,
+        further: impl Fn(&'a Frame) -> Vec<&'a String>,
+    ) -> DiGraphMap<&'a str, ()> {
         let mut graph = DiGraphMap::new();
         for (name, frame) in &self.frames {
             graph.add_node(name.as_str());
-            let indirect = follows_pointers_in(name)
-                .then_some(&frame.indirect_callees)
-                .into_iter()
-                .flatten();
-            for callee in frame.direct_callees.iter().chain(indirect) {
+            for callee in frame.direct_callees.iter().chain(further(frame)) {
                 graph.add_edge(name.as_str(), callee.as_str(), ());
             }
         }
@@ -144,13 +196,30 @@ impl Stack {
     }
 }
 
-fn is_formatting(function: &str) -> bool {
-    rust_name(function).contains("core::fmt::")
+impl Role {
+    /// Reads a path such as `<kernels::Point as core::fmt::Display>::fmt`.
+    fn of(path: &str) -> Self {
+        let implementer = path.trim_start_matches(['<', '&']);
+        if !path.contains("core::fmt::") {
+            Self::None
+        } else if implementer.starts_with("core::fmt::") || !path.ends_with(">::fmt") {
+            Self::Machinery
+        } else if implementer.starts_with("dyn ") {
+            Self::Dynamic
+        } else {
+            Self::Formatter
+        }
+    }
 }
 
 impl Frame {
-    fn of(function: &Function, reach: &Reach<'_>) -> Self {
-        let mut frame = Self::default();
+    fn of<'a>(function: &'a Function, reach: &Reach<'a>) -> Self {
+        let addressed = reach.addressed_by(&function.name).into_iter();
+        let mut frame = Self {
+            addressed: addressed.map(String::from).collect(),
+            role: Role::of(&function.rust_name()),
+            ..Self::default()
+        };
         for statement in function.statements() {
             if statement.opcode() == "ret" {
                 frame.returns = true;

@@ -10,28 +10,25 @@ use super::statement::Statement;
 const FRAME: &str = "%SP";
 const TENSOR_MAP_BYTES: usize = 128;
 
-pub(super) fn warnings(reach: &Reach<'_>) -> Vec<String> {
-    let kernel = &reach.kernel.name;
-    let mut warnings = Vec::new();
+pub(super) fn tensor_map_fault(reach: &Reach<'_>) -> Option<String> {
     // Following addresses through memory is a guess, so it is done only where a map may have been
     // copied.
-    if let Some(spelling) = first_use(reach, uses_tensor_map, has_unaddressed_map(reach.kernel)) {
-        warnings.push(format!(
-            "the kernel `{kernel}` gives `{spelling}` a tensor map on its stack, where the copy engine cannot read it, \
-             so it will fault. `&map` is the address of a copy of the parameter: pass `map.address()`"
-        ));
-    }
-    if let Some(spelling) = first_use(
-        reach,
-        |statement| matches!(statement.opcode(), "atom" | "red"),
-        false,
-    ) {
-        warnings.push(format!(
-            "the kernel `{kernel}` may use `{spelling}` on a variable on its stack, and PTX does not define atomics \
-             on local memory: keep the atomic in a `static` or in global memory, or use a `Cell`"
-        ));
-    }
-    warnings
+    let spelling = first_use(reach, uses_tensor_map, has_unaddressed_map(reach.kernel))?;
+    Some(format!(
+        "the kernel `{}` gives `{spelling}` a tensor map on its stack, where the copy engine cannot read it, \
+         so it would fault. `&map` is the address of a copy of the parameter: pass `map.address()`",
+        reach.kernel.name
+    ))
+}
+
+pub(super) fn atomic_warning(reach: &Reach<'_>) -> Option<String> {
+    let is_atomic = |statement: Statement<'_>| matches!(statement.opcode(), "atom" | "red");
+    let spelling = first_use(reach, is_atomic, false)?;
+    Some(format!(
+        "the kernel `{}` may use `{spelling}` on a variable on its stack, and PTX does not define atomics \
+         on local memory: keep the atomic in a `static` or in global memory, or use a `Cell`",
+        reach.kernel.name
+    ))
 }
 
 fn uses_tensor_map(statement: Statement<'_>) -> bool {

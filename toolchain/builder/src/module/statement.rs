@@ -43,8 +43,21 @@ impl<'a> Statement<'a> {
         self.spelling.split('.').skip(1)
     }
 
+    /// A qualifier such as `param::func` counts as `param`.
     pub fn has(&self, qualifier: &str) -> bool {
-        self.qualifiers().any(|found| found == qualifier)
+        self.qualifiers()
+            .any(|found| found.split("::").next() == Some(qualifier))
+    }
+
+    /// The registers of the first operand, which the statement writes unless that is an address.
+    pub fn results(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        let end = if self.operands.starts_with('{') {
+            '}'
+        } else {
+            ','
+        };
+        let first = self.operands.split(end).next().unwrap_or_default();
+        words(if first.starts_with('[') { "" } else { first })
     }
 
     /// The registers, names and constants among its operands, in order.

@@ -1,4 +1,4 @@
-//! Warnings about variables that do not lie where the programmer meant them to.
+//! Finds variables that would not lie where the programmer meant them to.
 
 use itertools::Itertools;
 
@@ -7,20 +7,17 @@ use super::items::Item;
 use super::kernel_list;
 use crate::ir::{Ir, rust_name};
 
-/// LLVM drops `link_section` on nvptx64.
-pub(super) fn section_warnings(reaches: &[Reach<'_>], ir: &Ir) -> Vec<String> {
-    let warning = |(symbol, section): &(String, String)| {
-        let uses = |reach: &&Reach<'_>| {
-            reach.addressed.contains(symbol.as_str())
-                || reach.functions.contains_key(symbol.as_str())
-        };
+/// LLVM drops `link_section` on nvptx64. That changes nothing for a function.
+pub(super) fn section_faults(reaches: &[Reach<'_>], ir: &Ir) -> Vec<String> {
+    let fault = |(symbol, section): &(String, String)| {
+        let uses = |reach: &&Reach<'_>| reach.addressed.contains(symbol.as_str());
         let mut users = reaches.iter().filter(uses).collect_vec();
         // LLVM may have put the variable's value in place of every use.
         if users.is_empty() {
             users = reaches.iter().collect();
         }
         format!(
-            "`link_section = \"{section}\"` on `{}` is ignored, in the module of {}. A static lies in global memory, \
+            "`link_section = \"{section}\"` on `{}` would be ignored, in the module of {}. A static lies in global memory, \
              and if it is immutable a kernel may never see what the host writes to it. Remove the attribute; for values \
              that the host sets, use `ptx::constant!` or a kernel parameter, \
              and for shared memory use `ptx::shared!`",
@@ -28,11 +25,13 @@ pub(super) fn section_warnings(reaches: &[Reach<'_>], ir: &Ir) -> Vec<String> {
             kernel_list(&users.iter().map(|reach| &reach.kernel.name).collect_vec()),
         )
     };
-    ir.sections.iter().map(warning).collect()
+    let sections = ir.sections.iter();
+    let of_variables = sections.filter(|(symbol, _)| !ir.functions.contains_key(symbol));
+    of_variables.map(fault).collect()
 }
 
 /// A block has one piece of dynamic shared memory, and every array without a length starts there.
-pub(super) fn overlap_warning(reach: &Reach<'_>, items: &[Item]) -> Option<String> {
+pub(super) fn overlap_fault(reach: &Reach<'_>, items: &[Item]) -> Option<String> {
     let dynamic = items.iter().filter_map(|item| match item {
         Item::Line(line) | Item::Assembly(line) if line.starts_with(".extern .shared") => {
             declared_name(line)
