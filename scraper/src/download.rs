@@ -194,10 +194,10 @@ impl Downloader<'_> {
 
     /// The cache only saves time, so a failure to fill it is no error.
     fn keep(&self, url: &str, page: &str) -> Option<()> {
-        let folder = self.cache.as_ref()?;
-        std::fs::create_dir_all(folder).ok()?;
-        let mut file = tempfile::NamedTempFile::new_in(folder).ok()?;
+        let path = self.cache_file(url)?;
+        std::fs::create_dir_all(path.parent()?).ok()?;
+        let mut file = ptxgen_temporary::file_beside(&path).ok()?;
         file.write_all(page.as_bytes()).ok()?;
-        file.persist(self.cache_file(url)?).ok().map(drop)
+        file.persist(path).ok().map(drop)
     }
 }

@@ -4,11 +4,11 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use itertools::Itertools;
 use ptxgen::builtin;
 use ptxgen_codegen::export::SourceFile;
-use ptxgen_codegen::output::{self, Difference, Files, State};
+use ptxgen_codegen::output::{self, Difference, Files, OutputError, State};
 use ptxgen_codegen::templates::{SUFFIX, Templates};
 use ptxgen_codegen::{coverage, cuda, export, fixtures, rust, site};
 use ptxgen_isa_db::store::{Kind, Selection};
@@ -30,6 +30,9 @@ pub struct Args {
     /// Write nothing, and exit with 1 if a file is changed, missing or stale
     #[arg(long)]
     check: bool,
+    /// Also replace or delete files that you have edited, or that ptxgen did not write
+    #[arg(long, conflicts_with = "check")]
+    force: bool,
     /// Make fixtures of every form, and not only enough to cover every rule and qualifier
     #[arg(long)]
     all: bool,
@@ -113,7 +116,12 @@ pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
     if args.check {
         return report_check(folder, &outputs, &output::check(folder, &outputs)?);
     }
-    let differences = output::write(folder, &outputs)?;
+    let differences = if args.force {
+        output::overwrite(folder, &outputs)
+    } else {
+        output::write(folder, &outputs)
+    };
+    let differences = differences.map_err(with_cure)?;
     for files in &outputs {
         let has_changed = |path: &str| {
             differences
@@ -121,9 +129,9 @@ pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
                 .any(|found| found.output == files.output() && found.path == path)
         };
         let written = files.iter().filter(|(path, _)| has_changed(path)).count();
-        let deleted = differences
-            .iter()
-            .filter(|found| found.output == files.output() && found.state == State::Stale);
+        let deleted = differences.iter().filter(|found| {
+            found.output == files.output() && !files.contains(&found.path) && !found.is_ledger()
+        });
         let (name, places, count) = (
             files.output(),
             places(folder, files),
@@ -194,6 +202,23 @@ fn generate(output: Output, args: &Args, isa: &Isa, database: &Database) -> Resu
     Ok(vec![files])
 }
 
+/// Adds to a refusal what the user can do about it.
+fn with_cure(error: OutputError) -> anyhow::Error {
+    let OutputError::InTheWay(paths) = &error else {
+        return error.into();
+    };
+    let has = |wanted| paths.iter().any(|&(_, state)| state == wanted);
+    let cure = if has(State::Obstacle) {
+        "Move these away, or choose another folder with --out"
+    } else if has(State::PerhapsEdited) {
+        "The ptxgen that wrote a file which is \"changed or edited\" left no record of its contents. \
+         Move away any that you have edited, and then replace the rest with --force"
+    } else {
+        "Move these away, choose another folder with --out, or discard them with --force"
+    };
+    anyhow!("{error}\n{cure}")
+}
+
 fn report_check(folder: &Path, outputs: &[Files], differences: &[Difference]) -> Result<ExitCode> {
     let mut out = stdout();
     for found in differences {
@@ -215,8 +240,13 @@ fn report_check(folder: &Path, outputs: &[Files], differences: &[Difference]) ->
         return Ok(ExitCode::SUCCESS);
     }
     out.flush()?;
+    let cure = if differences.iter().any(|found| found.state.is_in_the_way()) {
+        "move away any that you have written or edited, and run the same command with --force in place of --check"
+    } else {
+        "run the same command without --check"
+    };
     bail!(
-        "{} not up to date; run the same command without --check",
+        "{} not up to date; {cure}",
         counted(differences.len(), "file")
     )
 }

@@ -1,11 +1,12 @@
 //! `ptxgen new`: writes a workspace in which `cargo run` builds a kernel and runs it.
 
-use std::path::{Path, PathBuf};
+use std::env;
+use std::path::PathBuf;
 use std::process::ExitCode;
-use std::{env, fs, io};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use ptxgen::builtin;
+use ptxgen_codegen::output::OutputError;
 use ptxgen_codegen::templates::Templates;
 use ptxgen_codegen::{output, rust, workspace};
 
@@ -32,21 +33,23 @@ Examples:
 
 pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
     let folder = &args.folder;
-    ensure_empty(folder)?;
+    ensure!(
+        output::workspace::is_vacant(folder)?,
+        "{} is not empty, so nothing was written: name a new folder, \
+         or add the wrappers alone with `ptxgen emit rust --out DIR`",
+        folder.display()
+    );
     let isa = database.load(&Filters::default())?;
     let target = target_names::resolve(&args.target, &isa.manual)?;
     let templates = Templates::new(builtin::template_files())?;
     let wrappers = rust::generate(&isa, None, &builtin::vocabulary()?, &templates)?;
-    let mut files = workspace::generate(target, &templates)?;
+    let files = workspace::generate(target, &templates)?;
     let program = env::current_exe().context("cannot find this program's path")?;
-    files.push((workspace::PROGRAM_FILE, format!("{}\n", program.display())));
-
-    output::write(&folder.join(workspace::VENDOR), &[wrappers])?;
-    for (path, text) in files {
-        let path = folder.join(path);
-        fs::create_dir_all(path.parent().unwrap_or(folder))
-            .and_then(|()| fs::write(&path, text))
-            .with_context(|| format!("cannot write {}", path.display()))?;
+    match output::workspace::write(folder, wrappers, files, &program) {
+        Err(error @ OutputError::InTheWay(_)) => {
+            bail!("{error}\nMove these away, or name a new folder")
+        }
+        result => result?,
     }
     progress(&format!(
         "{}: a workspace for {target}, with the wrappers of PTX ISA {}\n\
@@ -55,20 +58,4 @@ pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
         isa.manual.version
     ));
     Ok(ExitCode::SUCCESS)
-}
-
-/// A repository with no files counts as empty.
-fn ensure_empty(folder: &Path) -> Result<()> {
-    let name = folder.display();
-    let entries = match fs::read_dir(folder) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
-        entries => entries.with_context(|| format!("cannot use {name} as a folder"))?,
-    };
-    if entries.flatten().any(|entry| entry.file_name() != ".git") {
-        bail!(
-            "{name} is not empty, so nothing was written: name a new folder, \
-             or add the wrappers alone with `ptxgen emit rust --out DIR`"
-        );
-    }
-    Ok(())
 }

@@ -5,8 +5,7 @@ use anyhow::{Context, Result};
 use itertools::Itertools;
 use ptxgen::builtin;
 use ptxgen_isa_db::Isa;
-use ptxgen_isa_db::snapshot::{Snapshot, write_versions};
-use ptxgen_toolchain::build::write_together;
+use ptxgen_isa_db::snapshot::{self, Snapshot};
 
 use crate::database::Database;
 use crate::filters::Filters;
@@ -41,19 +40,8 @@ pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
     {
         isa.manual.source.origin = origin;
     }
-    let texts = write_versions(&isas);
-    let paths = texts
-        .iter()
-        .map(|(name, _)| args.out.join(name))
-        .collect_vec();
-    let contents = texts.iter().map(|(_, text)| text.as_bytes());
-    let files = paths
-        .iter()
-        .map(PathBuf::as_path)
-        .zip(contents)
-        .collect_vec();
     let out = args.out.display();
-    write_together(&files)
+    snapshot::save(&args.out, &snapshot::write_versions(&isas))
         .with_context(|| format!("cannot write the snapshot, so {out} is as it was"))?;
 
     let versions = isas.iter().map(|isa| isa.manual.version).join(", ");

@@ -182,7 +182,7 @@ fn snapshot_writes_all_of_its_files_or_none() {
     let out = folder.path().join("out");
     fs::create_dir_all(out.join("verdicts.tsv")).unwrap();
     for name in ["floors.tsv", "manual.jsonl"] {
-        fs::write(out.join(name), "as before").unwrap();
+        fs::copy(root().join("data/snapshot").join(name), out.join(name)).unwrap();
     }
     let before = files_in(&out);
     let mut snapshot = ptxgen(folder.path());
@@ -193,4 +193,27 @@ fn snapshot_writes_all_of_its_files_or_none() {
     fs::remove_dir(out.join("verdicts.tsv")).unwrap();
     assert_has(&fails(&mut with_file_limit(&snapshot, 400)), &["as it was"]);
     assert_eq!(files_in(&out), before);
+
+    // A whole run leaves nothing of a killed one, and can replace its own files.
+    assert_is_killed_writing(&snapshot);
+    succeeds(&mut snapshot);
+    succeeds(&mut snapshot);
+    let built_in = files_in(&root().join("data/snapshot"));
+    assert!(files_in(&out).keys().eq(built_in.keys()));
+}
+
+#[test]
+fn snapshot_replaces_no_file_of_the_user() {
+    let folder = tempdir().unwrap();
+    let names = files_in(&root().join("data/snapshot"));
+    let names: Vec<&str> = names.keys().map(String::as_str).collect();
+    for name in &names {
+        fs::write(folder.path().join(name), "mine").unwrap();
+    }
+    let before = files_in(folder.path());
+    for out in [".", "new/.."] {
+        let refusal = fails(ptxgen(folder.path()).args(["snapshot", "--isa=9.2", "--out", out]));
+        assert_has(&refusal, &names);
+        assert_eq!(files_in(folder.path()), before);
+    }
 }

@@ -2,6 +2,7 @@
 
 mod evidence;
 mod faults;
+mod killed;
 mod lowerings;
 mod stale;
 mod store;

@@ -54,6 +54,35 @@ fn check_finds_changed_missing_and_stale_files_and_emit_leaves_foreign_ones() {
 }
 
 #[test]
+fn every_output_keeps_an_edited_file_unless_it_is_forced() {
+    for (output, file) in [
+        ("rust", "ptx/src/opcodes/redux.rs"),
+        ("cuda", "cuda/include/ptx/redux.cuh"),
+        ("coverage", "coverage/README.md"),
+        ("fixtures", "fixtures/manifest.json"),
+        ("json", "json/isa.json"),
+        ("site", "site/index.html"),
+    ] {
+        let folder = tempdir().unwrap();
+        let emit = |opcode: &str| {
+            let mut command = ptxgen(folder.path());
+            command.args(["emit", output, "--out=.", "--opcode", opcode]);
+            command
+        };
+        succeeds(&mut emit("redux"));
+        let path = folder.path().join(file);
+        fs::write(&path, fs::read_to_string(&path).unwrap() + "my edit").unwrap();
+        let before = files_in(folder.path());
+
+        let refusal = fails(&mut emit("elect"));
+        assert_has(&refusal, &[&format!("edited: ./{file}"), "--force"]);
+        assert!(files_in(folder.path()) == before, "{output}");
+        succeeds(emit("elect").arg("--force"));
+        assert!(!fs::read_to_string(&path).is_ok_and(|text| text.ends_with("my edit")));
+    }
+}
+
+#[test]
 fn a_full_disk_or_a_kill_leaves_no_half_written_file() {
     let (folder, complete) = (tempdir().unwrap(), tempdir().unwrap());
     succeeds(&mut emit(&folder, "redux"));

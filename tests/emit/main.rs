@@ -7,3 +7,4 @@ mod files;
 mod others;
 #[path = "../support/mod.rs"]
 mod support;
+mod workspace;

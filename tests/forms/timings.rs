@@ -127,6 +127,25 @@ fn a_run_on_another_gpu_is_stored_beside_the_built_in_one() {
 }
 
 #[test]
+fn a_bundle_replaces_only_the_files_of_an_earlier_one() {
+    let folder = tempdir().unwrap();
+    let mut bundle = ptxgen_with_tools(folder.path());
+    bundle.args(["gpu", "bundle", "--timings", "--match=xor.b32", "--out=."]);
+    let write = |name: &str| std::fs::write(folder.path().join(name), "mine").unwrap();
+    write(bundle::SUITE);
+    assert_has(&fails(&mut bundle), &["is in use"]);
+    std::fs::remove_file(folder.path().join(bundle::SUITE)).unwrap();
+
+    succeeds(&mut bundle);
+    write("mine.cubin.gz");
+    succeeds(&mut bundle);
+    write("run");
+    assert_has(&fails(&mut bundle), &["edited: ./run"]);
+    let files = files_in(folder.path());
+    assert!(files["mine.cubin.gz"] == b"mine" && files["run"] == b"mine");
+}
+
+#[test]
 fn a_ranking_answers_only_for_a_chip_that_was_measured() {
     let query = |target: &str| {
         let mut command = ptxgen(root());

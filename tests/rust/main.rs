@@ -112,7 +112,7 @@ fn build_kernels(name: &str, kernels: &[Kernel<'_>], header: Header) -> Module {
         &templates,
     )
     .unwrap();
-    output::write(&folder, &[files]).unwrap();
+    output::overwrite(&folder, &[files]).unwrap();
     let lane = scratch(&format!("lane-{}-{}", header.target, header.version));
     let builder = builder(&folder, &header.target.to_string())
         .ptx(header.version)

@@ -199,12 +199,20 @@ pub fn script(path: &Path, body: &str) {
 
 /// The same command, with files limited to this many blocks of 512 bytes, as on a disk that fills.
 pub fn with_file_limit(command: &Command, blocks: usize) -> Command {
+    after_shell_line(&format!("trap '' XFSZ; ulimit -f {blocks}"), command)
+}
+
+/// Runs a command until it has written 500 KiB of one file, where a signal kills it.
+#[track_caller]
+pub fn assert_is_killed_writing(command: &Command) {
+    let mut limited = after_shell_line("ulimit -c 0; ulimit -f 1000", command);
+    let output = limited.output().unwrap();
+    assert_eq!(output.status.code(), None, "{}", text_of(&output));
+}
+
+fn after_shell_line(line: &str, command: &Command) -> Command {
     let mut shell = Command::new("sh");
-    shell.args([
-        "-c",
-        &format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$@\""),
-        "sh",
-    ]);
+    shell.args(["-c", &format!("{line}; exec \"$@\""), "sh"]);
     shell
         .arg(command.get_program())
         .args(command.get_args())

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
+use super::plan::State;
+
 #[derive(Debug, thiserror::Error)]
 pub enum OutputError {
     #[error("`{}` cannot be the path of a generated file", .0.escape_debug())]
@@ -12,11 +14,12 @@ pub enum OutputError {
     #[error("two generated files have the path `{0}`")]
     Duplicate(String),
     #[error(
-        "nothing was written, because ptxgen would have to replace what it did not write:\n{}\n\
-         Move these away, or choose another folder with --out",
-        .0.iter().map(|path| format!("  {}", path.display())).join("\n")
+        "nothing was written, because ptxgen would have to replace or delete what it did not write:\n{}",
+        listed(.0)
     )]
-    Foreign(Vec<PathBuf>),
+    InTheWay(Vec<(PathBuf, State)>),
+    #[error("cannot use {} as a folder", path.display())]
+    NoFolder { path: PathBuf, source: io::Error },
     #[error("cannot {action} {}", path.display())]
     Io {
         action: &'static str,
@@ -33,4 +36,9 @@ impl OutputError {
             source,
         }
     }
+}
+
+fn listed(paths: &[(PathBuf, State)]) -> String {
+    let line = |(path, state): &(PathBuf, State)| format!("  {state}: {}", path.display());
+    paths.iter().map(line).join("\n")
 }

@@ -99,6 +99,10 @@ impl Files {
             .map(|(path, file)| (path, str::from_utf8(&file.bytes).unwrap_or_default()))
     }
 
+    pub fn contains(&self, path: &str) -> bool {
+        self.files.contains_key(path)
+    }
+
     pub fn get(&self, path: &str) -> Option<&str> {
         str::from_utf8(&self.files.get(path)?.bytes).ok()
     }

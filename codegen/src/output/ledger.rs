@@ -1,19 +1,17 @@
-//! The record of the files that an output has written, so that it deletes no other.
-//!
-//! It holds the hash of each that has no room for a marker, so a file that someone has since put in its place is not
-//! taken for it.
+//! The record of the files that an output has written, with their hashes, so that it replaces or
+//! deletes none that someone else has written or edited.
 
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
 use ptxgen_isa_model::digest;
 
-use super::files::{Contents, Files};
+use super::files::Files;
 use super::marker;
 use super::names::{LEDGER_PREFIX, stays_inside};
 
-/// In place of the hash of a file that has a marker.
-const MARKED: &str = "marked";
+/// What release 0.1.0 wrote in place of the hash of a file that has a marker.
+const NO_HASH: &str = "marked";
 
 /// Paths with hashes. While files are being replaced, a path has both its old hash and its new one.
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -25,18 +23,10 @@ impl Ledger {
     }
 
     pub fn of(files: &Files) -> Self {
-        let entry = |(path, file): (&str, &Contents)| {
-            let is_marked = marker::is_marked(files.output(), &file.bytes);
-            (
-                path.to_owned(),
-                if is_marked {
-                    MARKED.to_owned()
-                } else {
-                    digest(&file.bytes)
-                },
-            )
-        };
-        Self(files.contents().map(entry).collect())
+        let entries = files
+            .contents()
+            .map(|(path, file)| (path.to_owned(), digest(&file.bytes)));
+        Self(entries.collect())
     }
 
     pub fn parse(text: &str) -> Self {
@@ -68,6 +58,12 @@ impl Ledger {
 
     pub fn paths(&self) -> impl Iterator<Item = &str> {
         self.0.iter().map(|(path, _)| path.as_str()).dedup()
+    }
+
+    pub fn has_hash_of(&self, path: &str) -> bool {
+        self.0
+            .iter()
+            .any(|(listed, hash)| listed == path && hash != NO_HASH)
     }
 
     pub fn lists(&self, path: &str, bytes: &[u8]) -> bool {

@@ -4,14 +4,11 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::{fmt, fs, io};
 
-use itertools::Itertools;
-use walkdir::{DirEntry, WalkDir};
-
 use super::error::OutputError;
 use super::files::{Contents, Files};
 use super::ledger::Ledger;
-use super::marker;
-use super::names::STAGED_SUFFIX;
+use super::names::{LEDGER_PREFIX, Stage, staged_path};
+use super::{marker, released};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum State {
@@ -19,8 +16,21 @@ pub enum State {
     Changed,
     /// The output wrote it, and no longer has it.
     Stale,
-    /// Something that the output did not write stands where it needs a file or a folder.
+    /// The output wrote it, and someone has changed it since.
+    Edited,
+    /// The file has the output's marker, but no hash of it was kept.
+    PerhapsEdited,
+    /// A file that the output did not write stands where it needs one.
     Foreign,
+    /// A link stands where the output needs a file or a folder, or one of those in the other's place.
+    Obstacle,
+}
+
+impl State {
+    /// Whether bringing the path up to date may destroy someone's work.
+    pub fn is_in_the_way(self) -> bool {
+        !matches!(self, Self::Missing | Self::Changed | Self::Stale)
+    }
 }
 
 impl fmt::Display for State {
@@ -29,7 +39,9 @@ impl fmt::Display for State {
             Self::Missing => "missing",
             Self::Changed => "changed",
             Self::Stale => "stale",
-            Self::Foreign => "not written by ptxgen",
+            Self::Edited => "edited",
+            Self::PerhapsEdited => "changed or edited",
+            Self::Foreign | Self::Obstacle => "not written by ptxgen",
         })
     }
 }
@@ -42,9 +54,18 @@ pub struct Difference {
     pub state: State,
 }
 
+impl Difference {
+    /// Whether it concerns the output's hidden list of its files.
+    pub fn is_ledger(&self) -> bool {
+        self.path.starts_with(LEDGER_PREFIX)
+    }
+}
+
 pub(super) struct Plan<'a> {
     pub files: &'a Files,
     pub differences: Vec<Difference>,
+    /// The files that a killed run staged, in the order in which to delete them.
+    pub leftovers: Vec<String>,
     pub old_ledger: Ledger,
     pub new_ledger: Ledger,
 }
@@ -57,6 +78,15 @@ enum PathContents<'a> {
     Obstacle(&'a str),
 }
 
+/// What is known of the files that an output has written into a folder.
+struct History {
+    output: &'static str,
+    ledger_path: String,
+    ledger: Ledger,
+    /// Release 0.1.0 had one ledger for all sources. What that lists may be replaced, but may be another's.
+    shared_ledger: Ledger,
+}
+
 impl<'a> Plan<'a> {
     pub fn new(folder: &Path, files: &'a Files) -> Result<Self, OutputError> {
         let output = files.output();
@@ -66,18 +96,16 @@ impl<'a> Plan<'a> {
                 output,
                 path: path.to_owned(),
                 state,
-            })
+            });
         };
 
         let (ledger_path, new_ledger) = (Ledger::path(&files.owner()), Ledger::of(files));
         let ledger_text = new_ledger.text(output).map(Contents::of_text);
-        let old_ledger = read_ledger(folder, &ledger_path, output)?;
-        // Release 0.1.0 had one ledger for all sources. What that lists may be replaced, but may be another's.
-        let shared_ledger = read_ledger(folder, &Ledger::path(output), output)?;
-        let owns = |path: &str, bytes: &[u8]| {
-            marker::is_marked(output, bytes)
-                || old_ledger.lists(path, bytes)
-                || shared_ledger.lists(path, bytes)
+        let history = History {
+            output,
+            ledger_path: ledger_path.clone(),
+            ledger: read_ledger(folder, &ledger_path, output)?,
+            shared_ledger: read_ledger(folder, &Ledger::path(output), output)?,
         };
 
         for (path, file) in files
@@ -85,39 +113,83 @@ impl<'a> Plan<'a> {
             .chain(ledger_text.iter().map(|text| (ledger_path.as_str(), text)))
         {
             match look(folder, path)? {
-                PathContents::File(bytes) if bytes == file.bytes => {
-                    if has_permissions(&folder.join(path), file) {
-                        continue;
+                PathContents::File(bytes) if history.is_current(path, &bytes, &file.bytes) => {
+                    if !has_permissions(&folder.join(path), file) {
+                        note(path, State::Changed);
                     }
-                    note(path, State::Changed)
                 }
-                PathContents::File(bytes) if owns(path, &bytes) => note(path, State::Changed),
-                PathContents::File(_) => note(path, State::Foreign),
-                PathContents::Obstacle(part) => note(part, State::Foreign),
+                PathContents::File(bytes) => match history.objection(path, &bytes) {
+                    Some(State::PerhapsEdited)
+                        if released::differs_only_in_version(&bytes, &file.bytes) =>
+                    {
+                        note(path, State::Changed)
+                    }
+                    objection => note(path, objection.unwrap_or(State::Changed)),
+                },
+                PathContents::Obstacle(part) => note(part, State::Obstacle),
                 PathContents::Nothing => note(path, State::Missing),
-            };
+            }
         }
 
         let unneeded_ledger = ledger_text.is_none().then_some(ledger_path.as_str());
-        for path in old_ledger
-            .paths()
-            .chain(unneeded_ledger)
-            .filter(|path| files.contents_of(path).is_none())
-        {
-            if matches!(look(folder, path)?, PathContents::File(bytes) if owns(path, &bytes)) {
-                note(path, State::Stale);
+        for path in history.ledger.paths().chain(unneeded_ledger) {
+            if files.contents_of(path).is_none()
+                && let PathContents::File(bytes) = look(folder, path)?
+            {
+                match history.objection(path, &bytes) {
+                    Some(State::Foreign) => {}
+                    objection => note(path, objection.unwrap_or(State::Stale)),
+                }
             }
         }
-        for path in &staged_files(folder, files)? {
-            note(path, State::Stale);
-        }
+        let listed = history.ledger.union(&new_ledger);
         Ok(Self {
             files,
             differences: differences.into_iter().collect(),
-            old_ledger,
+            leftovers: leftovers(folder, &ledger_path, &listed, output)?,
+            old_ledger: history.ledger,
             new_ledger,
         })
     }
+}
+
+impl History {
+    /// Whether a file has the wanted bytes, apart from line ends that a checkout gave it.
+    fn is_current(&self, path: &str, found: &[u8], wanted: &[u8]) -> bool {
+        // If the ledger lists the file as it is, the output chose its line ends, and now wants others.
+        found == wanted
+            || (without_crlf(found).is_some_and(|bytes| bytes == wanted)
+                && !self.ledger.lists(path, found))
+    }
+
+    /// Why a file may not be replaced or deleted, unless it is as the output wrote it.
+    fn objection(&self, path: &str, bytes: &[u8]) -> Option<State> {
+        let is_marked = marker::is_marked(self.output, bytes);
+        let was_written = |bytes: &[u8]| {
+            self.ledger.lists(path, bytes)
+                || self.shared_ledger.lists(path, bytes)
+                || (is_marked && released::wrote(bytes))
+        };
+        if (is_marked && path == self.ledger_path)
+            || was_written(bytes)
+            || without_crlf(bytes).is_some_and(|bytes| was_written(&bytes))
+        {
+            None
+        } else if self.ledger.has_hash_of(path) {
+            Some(State::Edited)
+        } else if is_marked {
+            Some(State::PerhapsEdited)
+        } else {
+            Some(State::Foreign)
+        }
+    }
+}
+
+/// A text as it was before a checkout gave it CRLF line ends. Nothing if it has none.
+fn without_crlf(bytes: &[u8]) -> Option<Vec<u8>> {
+    let text = str::from_utf8(bytes).ok()?;
+    text.contains("\r\n")
+        .then(|| text.replace("\r\n", "\n").into_bytes())
 }
 
 fn read_ledger(folder: &Path, path: &str, output: &str) -> Result<Ledger, OutputError> {
@@ -160,56 +232,20 @@ fn look<'a>(folder: &Path, path: &'a str) -> Result<PathContents<'a>, OutputErro
         .map_err(OutputError::io("read", &place))
 }
 
-/// What a killed run has left, in those folders under `folder` where the output puts files with its marker.
-fn staged_files(folder: &Path, files: &Files) -> Result<Vec<String>, OutputError> {
-    let marked = files
-        .iter()
-        .filter(|(_, text)| marker::is_marked(files.output(), text.as_bytes()));
-    let tops: BTreeSet<&str> = marked
-        .filter_map(|(path, _)| Some(path.split_once('/')?.0))
-        .collect();
-    let is_searched = |entry: &DirEntry| {
-        let is_tools = entry.file_type().is_dir() && is_a_tools_folder(entry.path());
-        entry.file_name().to_str().is_some() && !is_tools
-    };
-    let mut found = Vec::new();
-    for top in tops {
-        let root = folder.join(top);
-        if fs::symlink_metadata(&root).is_err() {
-            continue;
-        }
-        let walk = WalkDir::new(&root).follow_root_links(false);
-        for entry in walk.into_iter().filter_entry(is_searched) {
-            let entry = entry.map_err(|error| cannot_list(&root, error))?;
-            if entry.file_type().is_file() && is_staged_by(files.output(), &entry) {
-                let path = entry.path().strip_prefix(folder).unwrap_or(entry.path());
-                found.push(path.iter().map(|part| part.to_string_lossy()).join("/"));
-            }
-        }
-    }
-    Ok(found)
-}
-
-fn cannot_list(root: &Path, error: walkdir::Error) -> OutputError {
-    let path = error.path().unwrap_or(root).to_owned();
-    // Only a loop of links has no I/O error, and no link is followed.
-    let source = error
-        .into_io_error()
-        .unwrap_or_else(|| io::ErrorKind::Other.into());
-    OutputError::io("list", &path)(source)
-}
-
-fn is_staged_by(output: &str, file: &DirEntry) -> bool {
-    // A run that is killed just after it creates the file leaves that without a marker.
-    let is_empty = || file.metadata().is_ok_and(|metadata| metadata.len() == 0);
-    let is_marked = || marker::file_is_marked(output, file.path()).unwrap_or(false);
-    file.file_name().to_string_lossy().ends_with(STAGED_SUFFIX) && (is_empty() || is_marked())
-}
-
-/// Cargo and version control keep copies of generated files, markers and all.
-fn is_a_tools_folder(folder: &Path) -> bool {
-    let name = folder.file_name().unwrap_or_default().to_string_lossy();
-    name.starts_with('.')
-        || folder.join("CACHEDIR.TAG").exists()
-        || (name == "target" && folder.with_file_name("Cargo.toml").exists())
+/// The files that a killed run staged. A run that changes the ledger stages the interim one before
+/// any file, so that lists whatever `listed` does not. It comes last, for a run that is killed again.
+fn leftovers(
+    folder: &Path,
+    ledger_path: &str,
+    listed: &Ledger,
+    output: &str,
+) -> Result<Vec<String>, OutputError> {
+    let interim_path = staged_path(ledger_path, Stage::Interim);
+    let listed = listed.union(&read_ledger(folder, &interim_path, output)?);
+    let places = listed.paths().chain([ledger_path]);
+    Ok(places
+        .map(|path| staged_path(path, Stage::Final))
+        .chain([interim_path])
+        .filter(|path| matches!(look(folder, path), Ok(PathContents::File(_))))
+        .collect())
 }

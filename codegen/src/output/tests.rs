@@ -2,7 +2,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use super::State::{Changed, Foreign, Missing, Stale};
+use super::State::{Changed, Edited, Foreign, Missing, Obstacle, PerhapsEdited, Stale};
 use super::*;
 
 fn files(output: &'static str, entries: &[(&str, &str)]) -> [Files; 1] {
@@ -95,10 +95,7 @@ fn a_file_in_the_way_stops_everything() {
         ]
         .concat();
         let error = write(out.path(), &outputs).unwrap_err().to_string();
-        assert!(
-            error.contains("z/mine.rs") && error.contains("--out"),
-            "{error}"
-        );
+        assert!(error.contains("z/mine.rs"), "{error}");
         assert_eq!(
             fs::read_to_string(out.path().join("z/mine.rs")).unwrap(),
             mine
@@ -139,45 +136,118 @@ fn json_stays_json_and_is_owned() {
 }
 
 #[test]
-fn a_file_without_comments_is_owned_only_while_it_is_as_written() {
-    let out = tempfile::tempdir().unwrap();
-    let out = out.path();
-    write(
-        out,
-        &files("custom", &[("a.csv", "1"), ("b.csv", "1"), ("c.csv", "1")]),
-    )
-    .unwrap();
-    put(out.join("c.csv"), "mine");
-    assert!(matches!(
-        write(out, &files("custom", &[("c.csv", "2")])),
-        Err(OutputError::Foreign(_))
-    ));
+fn an_edited_file_is_replaced_or_deleted_only_by_force() {
+    // One kind of file has a marker, and the other has no room for one.
+    for name in ["a.rs", "a.csv"] {
+        for wanted in [vec![(name, "1")], vec![(name, "2")], vec![]] {
+            let folder = tempfile::tempdir().unwrap();
+            let (out, path) = (folder.path(), folder.path().join(name));
+            write(out, &files("rust", &[(name, "1")])).unwrap();
+            let edited = fs::read_to_string(&path).unwrap() + " ";
+            put(path.clone(), &edited);
 
-    write(out, &files("custom", &[("a.csv", "2")])).unwrap();
-    assert_eq!(fs::read_to_string(out.join("a.csv")).unwrap(), "2");
-    assert!(!out.join("b.csv").exists());
+            let new = files("rust", &wanted);
+            let Err(OutputError::InTheWay(refused)) = write(out, &new) else {
+                panic!("{name} was lost to {wanted:?}");
+            };
+            assert_eq!(refused, [(path.clone(), Edited)]);
+            assert_eq!(fs::read_to_string(&path).unwrap(), edited);
 
-    write(out, &files("custom", &[])).unwrap();
-    assert_eq!(
-        fs::read_dir(out)
-            .unwrap()
-            .map(|entry| entry.unwrap().file_name())
-            .collect_vec(),
-        ["c.csv"]
+            overwrite(out, &new).unwrap();
+            assert_eq!(fs::read_to_string(&path).ok().as_deref(), new[0].get(name));
+            assert_eq!(fs::read_dir(out).unwrap().count(), 2 * wanted.len());
+        }
+    }
+}
+
+#[test]
+fn a_file_with_no_recorded_hash_is_kept_unless_it_is_current() {
+    let folder = tempfile::tempdir().unwrap();
+    let out = folder.path();
+    let old = files(
+        "rust",
+        &[
+            ("a.rs", "1"),
+            ("b.rs", "1"),
+            ("c.rs", "1"),
+            ("e.toml", "0.1.0"),
+        ],
     );
+    write(out, &old).unwrap();
+    let entries = "marked  a.rs\nmarked  b.rs\nmarked  c.rs\n";
+    put(
+        out.join(".ptxgen-rust"),
+        format!("# {}\n{entries}", marker::text("rust")),
+    );
+    put(out.join("d.rs"), "mine");
+    assert_differences(
+        out,
+        &files(
+            "rust",
+            &[
+                ("a.rs", "1"),
+                ("b.rs", "2"),
+                ("d.rs", ""),
+                ("e.toml", env!("CARGO_PKG_VERSION")),
+            ],
+        ),
+        &[
+            (".ptxgen-rust", Changed),
+            ("b.rs", PerhapsEdited),
+            ("c.rs", PerhapsEdited),
+            ("d.rs", Foreign),
+            ("e.toml", Changed),
+        ],
+    );
+}
+
+#[test]
+fn the_line_ends_of_a_checkout_are_no_edit() {
+    let folder = tempfile::tempdir().unwrap();
+    let out = folder.path();
+    let old = files("rust", &[("a.rs", "1\n"), ("b.csv", "1\n")]);
+    write(out, &old).unwrap();
+    for entry in fs::read_dir(out).unwrap() {
+        let path = entry.unwrap().path();
+        put(
+            path.clone(),
+            fs::read_to_string(path).unwrap().replace('\n', "\r\n"),
+        );
+    }
+    assert_differences(out, &old, &[]);
+    assert_differences(
+        out,
+        &files("rust", &[("a.rs", "2\n")]),
+        &[
+            (".ptxgen-rust", Changed),
+            ("a.rs", Changed),
+            ("b.csv", Stale),
+        ],
+    );
+}
+
+#[test]
+fn an_output_can_change_its_own_line_ends() {
+    let out = tempfile::tempdir().unwrap();
+    for text in ["1\r\n", "1\n", "1\r\n"] {
+        write(out.path(), &files("custom", &[("a.bat", text)])).unwrap();
+        assert_eq!(fs::read_to_string(out.path().join("a.bat")).unwrap(), text);
+    }
 }
 
 #[test]
 fn what_a_killed_run_staged_is_cleared_away() {
     let out = tempfile::tempdir().unwrap();
-    let rust = files("rust", &[("a/b.rs", "")]);
-    for name in ["a/.b.rs.ptxgen-new", "a/.gone.rs.ptxgen-new"] {
-        put(out.path().join(name), rust[0].get("a/b.rs").unwrap());
+    let killed = files("cuda", &[("a/b.rs", ""), ("c/gone.csv", "1"), ("d.rs", "")]);
+    let ledger = Ledger::of(&killed[0]).text("cuda").unwrap();
+    put(out.path().join("..ptxgen-cuda.both.ptxgen-new"), ledger);
+    for name in ["a/.b.rs", "c/.gone.csv", ".d.rs"] {
+        put(out.path().join(format!("{name}.ptxgen-new")), "cut sh");
     }
-    put(out.path().join("a/.empty.rs.ptxgen-new"), "");
-    write(out.path(), &rust).unwrap();
-    assert_differences(out.path(), &rust, &[]);
-    assert_eq!(fs::read_dir(out.path().join("a")).unwrap().count(), 1);
+    assert!(has_ledger(out.path(), "cuda"));
+    write(out.path(), &files("cuda", &[("a/b.rs", "")])).unwrap();
+    let count = |folder: &str| fs::read_dir(out.path().join(folder)).unwrap().count();
+    assert_eq!((count(""), count("a")), (2, 1));
 }
 
 #[test]
@@ -219,11 +289,11 @@ fn links_are_not_followed() {
         &through,
         &[
             (".ptxgen-rust", Changed),
-            ("a/file.rs", Foreign),
-            ("a/folder", Foreign),
+            ("a/file.rs", Obstacle),
+            ("a/folder", Obstacle),
         ],
     );
-    assert!(write(out, &through).is_err());
+    assert!(write(out, &through).is_err() && overwrite(out, &through).is_err());
     assert_differences(elsewhere, &theirs, &[]);
 }
 

@@ -9,7 +9,7 @@ use ptxgen_isa_model::{
 
 const FILE: &str = "manual.jsonl";
 /// How the first line of a manual starts.
-const HEAD: &str = r#"{"manual""#;
+pub(super) const HEAD: &str = r#"{"manual""#;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

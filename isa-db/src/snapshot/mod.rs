@@ -4,6 +4,7 @@
 //! results recorded for its spelling and shape, so a change to a curated rule cannot misplace one.
 
 mod fact;
+mod folder;
 mod fragments;
 mod lowerings;
 mod manual;
@@ -13,6 +14,7 @@ mod text;
 mod timings;
 mod verdicts;
 
+pub use folder::{SaveError, save};
 pub use ptxgen_isa_model::{factor, unfactor};
 pub use text::{Snapshot, SnapshotError};
 

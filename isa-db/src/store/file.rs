@@ -40,16 +40,10 @@ pub(super) fn check_header(path: &Path) -> Result<(), StoreError> {
 
 /// Makes a file that appears whole or not at all. Returns false if the name is taken.
 pub(super) fn create(path: &Path, bytes: &[u8]) -> io::Result<bool> {
-    let path = std::path::absolute(path)?;
-    // Made as any file is, where a plain temporary one would be private to its owner.
-    let mut file = tempfile::Builder::new()
-        .prefix(".ptxgen-")
-        .make_in(path.parent().unwrap_or(&path), |name| {
-            File::create_new(name)
-        })?;
+    let mut file = ptxgen_temporary::file_beside(path)?;
     file.write_all(bytes)?;
     file.as_file().sync_all()?;
-    match file.persist_noclobber(&path) {
+    match file.persist_noclobber(path) {
         Ok(_) => Ok(true),
         Err(failure) if failure.error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
         Err(failure) => Err(failure.error),

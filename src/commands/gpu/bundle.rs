@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, bail, ensure};
 use ptxgen::build::Ptxas;
 use ptxgen::builtin;
+use ptxgen_codegen::output::{Files, OutputError, has_ledger, is_empty, overwrite, write};
 use ptxgen_gpu::bundle::{self, Suite};
 use ptxgen_isa_db::{Disposition, Flavor, Form, Target};
 use ptxgen_toolchain::lower::Lowerer;
@@ -18,6 +19,8 @@ use crate::filters::Filters;
 use crate::output::{self, counted};
 
 const DEFAULT_TARGET: Target = Target::new(90, Flavor::Arch);
+/// The name of a bundle's list of its files.
+const OUTPUT: &str = "bundle";
 pub const CUBIN: &str = ".cubin.gz";
 
 #[derive(Debug, clap::Args)]
@@ -62,10 +65,10 @@ pub fn run(args: &Args, database: &Database) -> Result<()> {
         "there is no {}; `cargo install` and `cargo build` put it there",
         runner.display()
     );
-    let is_free =
-        fs::read_dir(&args.out).map_or(!args.out.exists(), |mut entries| entries.next().is_none());
+    let has_ledger = has_ledger(&args.out, OUTPUT);
+    let is_from_first_release = !has_ledger && has_suite(&args.out);
     ensure!(
-        is_free || args.out.join(bundle::SUITE).is_file(),
+        has_ledger || is_from_first_release || is_empty(&args.out, &[])?,
         "{} is in use; choose another --out",
         args.out.display()
     );
@@ -87,7 +90,7 @@ pub fn run(args: &Args, database: &Database) -> Result<()> {
     let is_usable = |form: &&Form| {
         form.disposition <= Disposition::Generic && form.floors.allows(target, version)
     };
-    let staged = tempfile::tempdir()?;
+    let staged = ptxgen_temporary::Folder::new()?;
     let cases = if args.timings {
         let lowerer = Lowerer::new(&ptxas, args.nvdisasm.as_deref(), &whole.manual)?;
         let forms = timed_forms(&chosen, target, &builtin::vocabulary()?)
@@ -136,8 +139,19 @@ pub fn run(args: &Args, database: &Database) -> Result<()> {
         &serde_json::to_vec(&suite)?,
     )?;
     fs::copy(runner, staged.path().join("run"))?;
-    let bytes = publish(staged.path(), &args.out)
-        .with_context(|| format!("cannot write {}", args.out.display()))?;
+    let (files, bytes) = read_files(staged.path())?;
+    // A bundle of release 0.1.0 has no record of its files.
+    let publish = if is_from_first_release {
+        overwrite
+    } else {
+        write
+    };
+    match publish(&args.out, &[files]) {
+        Err(error @ OutputError::InTheWay(_)) => {
+            bail!("{error}\nMove these away, or choose another --out")
+        }
+        result => result?,
+    };
     let cases = suite.cases.iter().filter(|case| !case.planted).count();
     let (cases, out) = (counted(cases, "case"), args.out.display());
     Ok(output::print_line(&format!(
@@ -159,14 +173,20 @@ fn sample(forms: Vec<&Form>, most: Option<u32>) -> Vec<&Form> {
         .collect()
 }
 
-/// Replaces the files of any earlier bundle, and returns the size of the new ones.
-fn publish(staged: &Path, out: &Path) -> std::io::Result<u64> {
-    fs::create_dir_all(out)?;
-    let files = fs::read_dir(out)?.flatten().map(|entry| entry.path());
-    files
-        .filter(|old| old.to_string_lossy().ends_with(CUBIN))
-        .try_for_each(fs::remove_file)?;
-    fs::read_dir(staged)?
-        .map(|entry| entry.and_then(|file| fs::copy(file.path(), out.join(file.file_name()))))
-        .sum()
+fn has_suite(folder: &Path) -> bool {
+    bundle::read_compressed(&folder.join(bundle::SUITE))
+        .is_ok_and(|json| serde_json::from_slice::<Suite>(&json).is_ok())
+}
+
+/// The files in a folder, and their total size.
+fn read_files(folder: &Path) -> Result<(Files, u64)> {
+    let (mut files, mut size) = (Files::new(OUTPUT), 0);
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        let metadata = entry.metadata()?;
+        size += metadata.len();
+        let name = entry.file_name().to_string_lossy().into_owned();
+        files.add_bytes(name, fs::read(entry.path())?, Some(metadata.permissions()))?;
+    }
+    Ok((files, size))
 }

@@ -25,7 +25,7 @@ impl Compiler {
     /// Writes the headers of `isa` under `work`.
     pub fn new(isa: &Isa, target: Target, ptxas: &Ptxas, work: &Path) -> Result<Self> {
         let nvcc = Tool::nvcc(ptxas.path())?;
-        output::write(work, &[cuda::generate(isa, &builtin::template_files())?])?;
+        output::overwrite(work, &[cuda::generate(isa, &builtin::template_files())?])?;
         Ok(Self {
             nvcc,
             target,
@@ -35,7 +35,7 @@ impl Compiler {
 
     /// The PTX of a function for each case.
     pub fn compile(&self, kernels: &[Kernel<'_>], templates: &Templates) -> Result<String> {
-        let folder = tempfile::tempdir()?;
+        let folder = ptxgen_temporary::Folder::new()?;
         let (source, ptx) = (
             folder.path().join("cases.cu"),
             folder.path().join("cases.ptx"),

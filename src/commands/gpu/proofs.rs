@@ -75,7 +75,7 @@ pub fn build(
         builtin::vocabulary()?,
         Templates::new(builtin::template_files())?,
     );
-    output::write(
+    output::overwrite(
         &work,
         &[rust::generate(whole, None, &vocabulary, &templates)?],
     )?;
@@ -111,7 +111,7 @@ pub fn build(
                 files
             }
         };
-        output::write(&folder, &[files])?;
+        output::overwrite(&folder, &[files])?;
         let lane = work.join(format!(
             "target-{}",
             rayon::current_thread_index().unwrap_or(0)
@@ -137,7 +137,7 @@ pub fn build(
     let mut cases = cases(&modules, &skipped, whole);
     let build_plain = |name: &str, sources: &[(&str, &str)], cubin: &str| {
         let folder = work.join(name);
-        output::write(
+        output::overwrite(
             &folder,
             &[suite::plain_crate(sources, "../ptx", &templates)?],
         )?;

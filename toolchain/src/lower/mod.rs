@@ -145,12 +145,13 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(crate) fn disassemble(&self, cubin: &[u8]) -> Result<String, ToolError> {
-        let file = tempfile::NamedTempFile::with_suffix(".cubin")?;
+        let folder = ptxgen_temporary::Folder::new()?;
+        let file = folder.path().join("module.cubin");
         std::fs::write(&file, cubin)?;
         let arguments = [
             OsStr::new("--print-code"),
             "--no-dataflow".as_ref(),
-            file.path().as_os_str(),
+            file.as_os_str(),
         ];
         let output = self.nvdisasm.run(&arguments, PATIENCE)?;
         if output.ending.is_success() {
