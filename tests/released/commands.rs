@@ -7,67 +7,20 @@ use std::path::Path;
 use itertools::Itertools;
 use regex::Regex;
 use serde_json::Value;
-use tempfile::tempdir;
+use tempfile::{TempDir, tempdir};
 
 use crate::support::*;
-use crate::{Program, database, pinned};
-
-/// Each output's name and command, and the file that it writes if it does not print. Between them the commands give
-/// every field.
-const OUTPUTS: [(&str, &str, Option<&str>); 17] = [
-    (
-        "show",
-        "show --format json add.s32 ld.global.f32 vmad.s32.s32.s32 shfl.up.b32 lop3.b32 bra %tid.x stir",
-        None,
-    ),
-    (
-        "query",
-        "query --format json --opcode shfl,vadd,mma,call,tensormap,stacksave",
-        None,
-    ),
-    (
-        "query",
-        "query --format json --opcode shfl,add --target sm_90",
-        None,
-    ),
-    ("query", "query --format json --refused", None),
-    ("check", "check --format json k.ptx", None),
-    ("check", "check --format json k.ptx --target sm_75", None),
-    ("lower", "lower --format json div.rn.f32 --target 90", None),
-    (
-        "lower",
-        "lower --format json add.s32 --target 90 --sass",
-        None,
-    ),
-    ("targets", "targets --format json", None),
-    ("info", "info --format json", None),
-    (
-        "sql",
-        "sql --format json SELECT(1)AS'one',NULL'none',2.5'half','x'AS'text'",
-        None,
-    ),
-    ("diff", "diff --format json 9.3 9.4 --db released.db", None),
-    ("diff", "diff --format json 9.4 9.3 --db released.db", None),
-    (
-        "census",
-        "census --format json k.ptx k.cu --target sm_80",
-        None,
-    ),
-    (
-        "dispositions",
-        "census --format json --dispositions project.toml",
-        None,
-    ),
-    ("export", "emit json", Some("generated/json/isa.json")),
-    (
-        "fixtures",
-        "emit fixtures --opcode shfl,elect",
-        Some("generated/fixtures/manifest.json"),
-    ),
-];
+use crate::{NEWEST, Program, RELEASES, pinned};
 
 const MODULE: &str = ".version 8.0\n.target sm_90\n.entry k {\n.reg .b32 r;\nredux.sync.add.s32 r, r, -1;\nstir.u32 r;\n\
                       wgmma.fence.sync.aligned;\nadd.s32 r r;\n[\n}\n";
+
+const GUARDED: &str = r#"__device__ void f(int r) {
+#if __CUDA_ARCH__ < 700
+  asm("membar.gl;");
+#endif
+  asm("redux.sync.add.s32 %0, %0, -1;" : "+r"(r));
+}"#;
 
 /// The types that each field takes, by its path. A key that is a target's name stands as `*`.
 type Types = BTreeMap<String, BTreeSet<String>>;
@@ -102,10 +55,15 @@ fn note_types(value: &Value, path: &str, types: &mut Types) {
         .insert(name.to_owned());
 }
 
-fn json_types(program: &Program) -> Types {
-    let folder = database::folder_with_copy();
-    let folder = folder.path();
-    fs::rename(folder.join("ptxgen.db"), folder.join("released.db")).unwrap();
+/// A folder with the files that the pinned commands read.
+fn inputs() -> TempDir {
+    let inputs = tempdir().unwrap();
+    let folder = inputs.path();
+    for release in RELEASES {
+        let copy = folder.join(format!("{release}.db"));
+        fs::copy(pinned(release, "database.db"), copy).unwrap();
+    }
+    fs::write(folder.join("guarded.cu"), GUARDED).unwrap();
     fs::write(folder.join("k.ptx"), MODULE).unwrap();
     fs::write(
         folder.join("k.cu"),
@@ -117,8 +75,18 @@ fn json_types(program: &Program) -> Types {
         folder.join("project.toml"),
     )
     .unwrap();
-    let mut types = Types::new();
-    for (name, arguments, file) in OUTPUTS {
+    inputs
+}
+
+/// Runs the commands that were pinned with a release, and adds their fields to `types`.
+fn note_outputs(program: &Program, folder: &Path, release: &str, types: &mut Types) {
+    let commands = fs::read_to_string(pinned(release, "json-commands.txt")).unwrap();
+    for line in commands.lines() {
+        let (name, command) = line.split_once(": ").unwrap();
+        let (arguments, file) = match command.split_once(" > ") {
+            Some((arguments, file)) => (arguments, Some(file)),
+            None => (command, None),
+        };
         let output = program(folder).args(arguments.split(' ')).output().unwrap();
         let text = file.map_or(output.stdout, |file| fs::read(folder.join(file)).unwrap());
         assert!(
@@ -127,10 +95,9 @@ fn json_types(program: &Program) -> Types {
             String::from_utf8_lossy(&output.stderr)
         );
         for value in serde_json::Deserializer::from_slice(&text).into_iter::<Value>() {
-            note_types(&value.unwrap(), name, &mut types);
+            note_types(&value.unwrap(), name, types);
         }
     }
-    types
 }
 
 /// A line for `command` and each command under it, with its flags.
@@ -161,53 +128,69 @@ fn flags(program: &Program, folder: &Path, command: &[&str]) -> Vec<String> {
     lines
 }
 
-pub fn pin(release: &Program) {
-    let lines = json_types(release)
+pub fn pin(program: &Program) {
+    let (folder, mut types) = (inputs(), Types::new());
+    for release in RELEASES {
+        note_outputs(program, folder.path(), release, &mut types);
+    }
+    let lines = types
         .into_iter()
         .map(|(path, types)| format!("{path} {}\n", types.iter().join(" ")));
-    fs::write(pinned("json-types.txt"), lines.collect::<String>()).unwrap();
-    fs::write(
-        pinned("flags.txt"),
-        flags(release, tempdir().unwrap().path(), &[]).join("\n") + "\n",
-    )
-    .unwrap();
+    fs::write(pinned(NEWEST, "json-types.txt"), lines.collect::<String>()).unwrap();
+    let lines = flags(program, folder.path(), &[]);
+    fs::write(pinned(NEWEST, "flags.txt"), lines.join("\n") + "\n").unwrap();
 }
 
 #[test]
 fn every_json_field_is_there_with_no_new_type() {
-    let present = json_types(&ptxgen_with_tools);
-    for line in fs::read_to_string(pinned("json-types.txt"))
-        .unwrap()
-        .lines()
-    {
-        let (path, released) = line.split_once(' ').unwrap();
-        let types = present
-            .get(path)
-            .unwrap_or_else(|| panic!("{path} is gone"));
-        assert!(
-            types
-                .iter()
-                .all(|name| released.split(' ').contains(name.as_str())),
-            "{line} is now {types:?}"
-        );
+    let (folder, mut present) = (inputs(), Types::new());
+    for release in RELEASES {
+        note_outputs(&ptxgen_with_tools, folder.path(), release, &mut present);
+        let lines = fs::read_to_string(pinned(release, "json-types.txt")).unwrap();
+        for line in lines.lines() {
+            let (path, released) = line.split_once(' ').unwrap();
+            let types = present
+                .get(path)
+                .unwrap_or_else(|| panic!("{release}: {path} is gone"));
+            assert!(
+                types
+                    .iter()
+                    .all(|name| released.split(' ').contains(name.as_str())),
+                "{release}: {line} is now {types:?}"
+            );
+        }
     }
+}
+
+#[test]
+fn the_export_is_schema_1() {
+    let folder = tempdir().unwrap();
+    succeeds(ptxgen(folder.path()).args(["emit", "json", "--opcode=elect", "--out=."]));
+    let export = fs::read(folder.path().join("json/isa.json")).unwrap();
+    assert_eq!(
+        serde_json::from_slice::<Value>(&export).unwrap()["schema"],
+        1
+    );
 }
 
 #[test]
 fn every_command_takes_its_flags() {
     let present = flags(&ptxgen, tempdir().unwrap().path(), &[]);
-    for line in fs::read_to_string(pinned("flags.txt")).unwrap().lines() {
-        let (command, released) = line.split_once(": ").unwrap();
-        let now = present
-            .iter()
-            .find_map(|line| line.strip_prefix(command)?.strip_prefix(": "));
-        let now = now
-            .unwrap_or_else(|| panic!("`{command}` is gone"))
-            .split(' ')
-            .collect_vec();
-        assert!(
-            released.split(' ').all(|flag| now.contains(&flag)),
-            "{line} is now {now:?}"
-        );
+    for release in RELEASES {
+        let lines = fs::read_to_string(pinned(release, "flags.txt")).unwrap();
+        for line in lines.lines() {
+            let (command, released) = line.split_once(": ").unwrap();
+            let now = present
+                .iter()
+                .find_map(|line| line.strip_prefix(command)?.strip_prefix(": "));
+            let now = now
+                .unwrap_or_else(|| panic!("{release}: `{command}` is gone"))
+                .split(' ')
+                .collect_vec();
+            assert!(
+                released.split(' ').all(|flag| now.contains(&flag)),
+                "{release}: {line} is now {now:?}"
+            );
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! A database that the release wrote.
+//! The database that each release wrote.
 
 use std::fs;
 use std::io::Write;
@@ -9,10 +9,12 @@ use serde_json::{Value, json};
 use tempfile::{TempDir, tempdir};
 
 use crate::support::*;
-use crate::{Program, page, pinned};
+use crate::{NEWEST, Program, RELEASES, page, pinned};
 
 /// A real instruction, so that the curated rules and ptxas know it. ptxas refuses its `.fast` forms.
 const ADD: &str = "add{.fast}.type d, a, b;\n.type = { .u32, .s32 };";
+/// The smallest instruction that has layouts.
+const MOVMATRIX: &str = "movmatrix.sync.aligned.m8n8.trans.b16";
 
 fn sql(program: &Program, folder: &Path, query: &str) -> Vec<Value> {
     serde_json::from_str(&succeeds(program(folder).args([
@@ -23,10 +25,14 @@ fn sql(program: &Program, folder: &Path, query: &str) -> Vec<Value> {
     .unwrap()
 }
 
-/// A folder whose `ptxgen.db` is a copy of the pinned one.
-pub fn folder_with_copy() -> TempDir {
+/// A folder whose `ptxgen.db` is a copy of a release's.
+fn folder_with_copy(release: &str) -> TempDir {
     let folder = tempdir().unwrap();
-    fs::copy(pinned("released.db"), folder.path().join("ptxgen.db")).unwrap();
+    fs::copy(
+        pinned(release, "database.db"),
+        folder.path().join("ptxgen.db"),
+    )
+    .unwrap();
     folder
 }
 
@@ -45,14 +51,7 @@ pub fn pin(release: &Program) {
     let folder = folder.path();
     let results = gpu_results(release, folder);
     for (version, syntax) in [("9.1", ADD.replace(", .s32", "")), ("9.3", ADD.to_owned())] {
-        let page = page::page(version, &syntax)
-            .replace("kitchen-stir", "integer-arithmetic-instructions-add");
-        fs::write(
-            folder.join("page.html"),
-            page.replace("stir", "add")
-                .replace("add.f32", "add.fast.s32"),
-        )
-        .unwrap();
+        fs::write(folder.join("page.html"), manual_page(version, &syntax)).unwrap();
         succeeds(release(folder).args(["scrape", "--isa", version, "--from=page.html"]));
     }
     succeeds(release(folder).args(["verify", "--force"]));
@@ -61,7 +60,7 @@ pub fn pin(release: &Program) {
     file.write_all(results.to_string().as_bytes()).unwrap();
     fs::write(folder.join("results.json.gz"), file.finish().unwrap()).unwrap();
     succeeds(release(folder).args(["gpu", "record", "results.json.gz"]));
-    fs::copy(folder.join("ptxgen.db"), pinned("released.db")).unwrap();
+    fs::copy(folder.join("ptxgen.db"), pinned(NEWEST, "database.db")).unwrap();
 
     let columns =
         "SELECT group_concat('\"' || name || '\"', ', ') FROM pragma_table_info(views.name)";
@@ -72,34 +71,61 @@ pub fn pin(release: &Program) {
     let queries = queries.iter().map(|row| row["query"].as_str().unwrap());
     let mut parts =
         queries.map(|query| format!("{query}\n{}\n", rows(release, folder, query).join("\n")));
-    fs::write(pinned("views.txt"), parts.join("\n")).unwrap();
+    fs::write(pinned(NEWEST, "views.txt"), parts.join("\n")).unwrap();
 }
 
-/// The part of the release's own GPU run that concerns [`ADD`], as a bundle's `run` writes it.
+/// The invented manual, with two real instructions in place of its own.
+fn manual_page(version: &str, add: &str) -> String {
+    page::page(version, add)
+        .replace("kitchen-stir", "integer-arithmetic-instructions-add")
+        .replace("stir", "add")
+        .replace("add.f32", "add.fast.s32")
+        .replace("kitchen-whisk", "warp-level-matrix-instructions-movmatrix")
+        .replace("whisk.b32 d[|p]", "movmatrix.sync.aligned.shape.trans.type d")
+        .replace(" d, a;", " d, a;\n.shape = { .m8n8 };\n.type = { .b16 };")
+        .replace("<code>whisk</code> is not supported on <code>sm_80</code> or higher starting PTX ISA version 9.0", "Requires <code>sm_80</code> or higher")
+        .replace("whisk", "movmatrix")
+}
+
+/// A run on an invented GPU, as a bundle's `run` writes it. The hashes are the release's own.
 fn gpu_results(release: &Program, folder: &Path) -> Value {
-    let rows = sql(
-        release,
-        folder,
-        "SELECT * FROM gpu_results WHERE spelling IN ('add.u32', 'add.s32')",
-    );
-    let case = |row: &Value| json!([{ "spelling": row["spelling"], "shape": row["shape"], "binding": row["binding"] }, row["outcome"]]);
-    let run = &rows[0];
+    let subject = |spelling: &str| {
+        let query = format!(
+            "SELECT spelling, shape, binding FROM gpu_results WHERE spelling = '{spelling}'"
+        );
+        sql(release, folder, &query).remove(0)
+    };
+    // No view has the hash of a form's layouts.
+    succeeds(release(folder).args(["snapshot", "--isa=9.2", "--out=snapshot"]));
+    let layouts = fs::read_to_string(folder.join("snapshot/layouts.tsv")).unwrap();
+    let line = layouts.lines().find(|line| line.starts_with(MOVMATRIX));
+    let (_, shape, hash) = line.unwrap().split('\t').collect_tuple().unwrap();
+    let benchmark = |is_latency: bool| json!({ "is_latency": is_latency, "threads": 32, "statements": 128, "buffer_bytes": 0, "clock_bytes": 0 });
     json!({
-        "isa": "9.3", "target": run["target"], "date": run["date"], "device": run["device"], "driver": run["driver"],
-        "caught_planted_swap": true, "cases": rows.iter().map(case).collect_vec(),
+        "isa": "9.3", "target": "sm_100", "date": "2026-01-02", "device": "The user's own GPU", "driver": "13.1",
+        "caught_planted_swap": true,
+        "cases": [[subject("add.s32"), "validated"], [subject("add.u32"), { "mismatch": "1 + 1 gave 3" }]],
+        "layouts": [[{ "spelling": MOVMATRIX, "shape": shape, "binding": hash }, "validated"]],
+        "timings": [
+            [subject("add.s32"), benchmark(true), { "timed": 57_344 }],
+            [subject("add.s32"), benchmark(false), { "timed": 16_384 }],
+        ],
     })
 }
 
 #[track_caller]
-fn assert_has_the_pinned_rows(folder: &Path) {
-    let views = fs::read_to_string(pinned("views.txt")).unwrap();
-    for view in views.split("\n\n") {
-        let (query, wanted) = view.split_once('\n').unwrap();
-        // The release gave the invented `add.fast` the contract of `add`, though nobody had reviewed it.
+fn assert_has_the_pinned_rows(folder: &Path, release: &str) {
+    let views = fs::read_to_string(pinned(release, "views.txt")).unwrap();
+    for view in views.trim_end().split("\n\n") {
+        // A view with no rows has only its query, and leaves an empty line before the next.
+        let view = view.trim_start();
+        let (query, wanted) = view.split_once('\n').unwrap_or((view, ""));
+        // Release 3378db5 gave the invented `add.fast` the contract of `add`, though nobody had reviewed it.
         let has_contracts = query.ends_with("FROM forms") || query.ends_with("FROM contracts");
-        let is_kept = |row: &&str| !(has_contracts && row.contains("add.fast"));
+        let is_corrected = release == "3378db5" && has_contracts;
+        let is_kept = |row: &&str| !(is_corrected && row.contains("add.fast"));
         let found = rows(&ptxgen, folder, query);
-        assert_eq!(found.len(), wanted.lines().count(), "{query}");
+        assert_eq!(found.len(), wanted.lines().count(), "{release}: {query}");
         assert_eq!(
             found
                 .iter()
@@ -107,34 +133,38 @@ fn assert_has_the_pinned_rows(folder: &Path) {
                 .filter(is_kept)
                 .collect_vec(),
             wanted.lines().filter(is_kept).collect_vec(),
-            "{query}"
+            "{release}: {query}"
         );
     }
-    let corrected = "SELECT disposition FROM forms WHERE spelling = 'add.fast.u32'";
+    let corrected = "SELECT DISTINCT disposition FROM forms WHERE spelling = 'add.fast.u32'";
     assert_eq!(rows(&ptxgen, folder, corrected), ["\"raw-only\""]);
 }
 
 #[test]
 fn every_view_has_the_columns_and_the_rows_that_the_release_saw() {
-    assert_has_the_pinned_rows(folder_with_copy().path());
+    for release in RELEASES {
+        assert_has_the_pinned_rows(folder_with_copy(release).path(), release);
+    }
 }
 
 #[test]
 fn the_database_answers_and_keeps_its_rows_when_it_is_measured_again() {
-    let folder = folder_with_copy();
-    let shown = succeeds(ptxgen(folder.path()).args(["show", "add.s32"]));
-    assert_has(&shown, &["validated", "ptx::add_s32(a, b)"]);
-    assert_has(
-        &succeeds(ptxgen(folder.path()).args(["diff", "9.1", "9.3"])),
-        &["s32"],
-    );
-    succeeds(ptxgen(folder.path()).args(["emit", "rust"]));
-    let functions =
-        fs::read_to_string(folder.path().join("generated/ptx/src/opcodes/add.rs")).unwrap();
-    assert_has(
-        &functions,
-        &["fn add_s32(a: i32, b: i32) -> i32", "Evidence: validated"],
-    );
-    succeeds(ptxgen_with_tools(folder.path()).args(["verify", "--force"]));
-    assert_has_the_pinned_rows(folder.path());
+    for release in RELEASES {
+        let folder = folder_with_copy(release);
+        let shown = succeeds(ptxgen(folder.path()).args(["show", "add.s32"]));
+        assert_has(&shown, &["validated", "ptx::add_s32(a, b)"]);
+        assert_has(
+            &succeeds(ptxgen(folder.path()).args(["diff", "9.1", "9.3"])),
+            &["s32"],
+        );
+        succeeds(ptxgen(folder.path()).args(["emit", "rust"]));
+        let functions =
+            fs::read_to_string(folder.path().join("generated/ptx/src/opcodes/add.rs")).unwrap();
+        assert_has(
+            &functions,
+            &["fn add_s32(a: i32, b: i32) -> i32", "Evidence: validated"],
+        );
+        succeeds(ptxgen_with_tools(folder.path()).args(["verify", "--force"]));
+        assert_has_the_pinned_rows(folder.path(), release);
+    }
 }

@@ -27,13 +27,14 @@ fn the_kernel_crate_builds_and_assembles_for_each_of_its_targets() {
             "--cubin",
             "k.cubin",
             "--features",
-            "printing",
+            "printing,helpers",
         ]);
         assert_has(
             &succeeds(&mut build),
             &[
                 &format!("k.ptx: {target}, PTX 8.7"),
                 "everyday:",
+                "scale_bf16:",
                 "bytes spill loads",
             ],
         );

@@ -37,5 +37,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         Builder::new("nowhere", target).build(),
         Err(BuildError::NoCrate(_))
     ));
+
+    // The line that the guide of release 422ac75 shows.
+    ptxgen_builder::Builder::new("../kernels", "sm_90a".parse()?).build_in_script("guide.ptx")?;
     Ok(())
 }

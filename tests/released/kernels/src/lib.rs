@@ -3,6 +3,9 @@
 #![no_std]
 #![allow(unsafe_op_in_unsafe_fn)]
 
+#[cfg(feature = "helpers")]
+mod helpers;
+
 use ptx::kernel::{
     Element, InstructionDescriptor, MatrixDescriptor, SharedArray, Swizzle, TensorMap,
 };

@@ -1,29 +1,27 @@
-//! The signature of every generated function. rustc judges whether a call written against it still compiles.
+//! The signature of every generated Rust function. rustc judges whether a call written against it still compiles.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::fs;
-use std::io::{Read, Write};
 use std::process::Command;
 
-use flate2::Compression;
-use flate2::read::GzDecoder;
-use flate2::write::GzEncoder;
 use itertools::Itertools;
 use regex::Regex;
 use tempfile::tempdir;
 
+use crate::Program;
+use crate::signatures::{self, Functions};
 use crate::support::*;
-use crate::{Program, pinned};
 
-/// Writes a line for each signature: whether it is safe, its generics, parameters and result, and then each function's
-/// module and name.
+const FILE: &str = "rust-functions.txt.gz";
+
+/// A signature's fields are whether it is safe, its generics, its parameters and its result.
 pub fn pin(release: &Program) {
     let folder = tempdir().unwrap();
     succeeds(release(folder.path()).args(["emit", "rust", "--out=."]));
     let declaration =
         Regex::new(r"(?m)^ *pub (unsafe )?fn (\w+)(?:<(.*?)>)?\((.*?)\)(?: -> (.*?))?(?:;| \{)$")
             .unwrap();
-    let mut signatures: BTreeMap<String, Vec<String>> = BTreeMap::new();
+    let mut functions = Functions::new();
     for (path, text) in files_in(&folder.path().join("ptx/src")) {
         if !path.starts_with("opcodes/") && path != "sreg.rs" {
             continue;
@@ -33,22 +31,34 @@ pub fn pin(release: &Program) {
             let part =
                 |index: usize, absent| found.get(index).map_or(absent, |part| part.as_str().trim());
             let signature = [part(1, "safe"), part(3, ""), part(4, ""), part(5, "()")].join("\t");
-            signatures
+            functions
                 .entry(signature)
                 .or_default()
-                .push(format!("{module}::{}", &found[2]));
+                .insert(format!("{module}::{}", &found[2]));
         }
     }
-    let mut file = GzEncoder::new(Vec::new(), Compression::best());
-    for (signature, paths) in signatures {
-        writeln!(file, "{signature}\t{}", paths.join(" ")).unwrap();
-    }
-    fs::write(pinned("functions.txt.gz"), file.finish().unwrap()).unwrap();
+    let layouts = fs::read_to_string(folder.path().join("ptx/src/layout.rs")).unwrap();
+    let signature = "safe\t\tthread: u32, index: usize\tu32".to_owned();
+    functions.insert(signature, layout_functions(&layouts));
+    signatures::pin(FILE, functions);
 }
 
-/// A function with the signature of a line, which calls each function of that line by both its paths.
-fn caller(index: usize, line: &str) -> String {
-    let (safety, generics, parameters, result, paths) = line.split('\t').collect_tuple().unwrap();
+/// A macro writes these functions, so they have no declaration to read.
+fn layout_functions(source: &str) -> BTreeSet<String> {
+    let formula = Regex::new(r"(\w+) = \|thread, index\|").unwrap();
+    let mut paths = BTreeSet::new();
+    for module in source.split("\npub mod ").skip(1) {
+        let (name, body) = module.split_once(' ').unwrap();
+        for found in formula.captures_iter(body) {
+            paths.insert(format!("layout::{name}::{}", &found[1]));
+        }
+    }
+    paths
+}
+
+/// A function with a signature, which calls each of `paths`, and imports it from the crate's root too.
+fn caller(index: usize, signature: &str, paths: &BTreeSet<String>) -> String {
+    let (safety, generics, parameters, result) = signature.split('\t').collect_tuple().unwrap();
     let named = Regex::new(r"(\w+): ").unwrap();
     let names = |list: &str| {
         named
@@ -61,7 +71,7 @@ fn caller(index: usize, line: &str) -> String {
         pointee.into_iter().chain(names(generics)).join(", "),
         names(parameters).join(", "),
     );
-    let calls = paths.split(' ').map(|path| {
+    let calls = paths.iter().map(|path| {
         let call = format!("ptx::{path}::<{constants}>({arguments})");
         let call = if safety == "unsafe" {
             format!("unsafe {{ {call} }}")
@@ -87,14 +97,10 @@ fn caller(index: usize, line: &str) -> String {
 
 #[test]
 fn a_call_of_every_function_compiles() {
-    let mut signatures = String::new();
-    GzDecoder::new(fs::File::open(pinned("functions.txt.gz")).unwrap())
-        .read_to_string(&mut signatures)
-        .unwrap();
-    let callers: String = signatures
-        .lines()
+    let callers: String = signatures::read(FILE)
+        .iter()
         .enumerate()
-        .map(|(index, line)| caller(index, line))
+        .map(|(index, (signature, paths))| caller(index, signature, paths))
         .collect();
     let folder = scratch("released-functions");
     let wrappers = root().join("generated/ptx");
