@@ -234,13 +234,13 @@ fn a_descriptor_differs_by_target() {
     );
     refuses("descriptor i8 0 --target sm_90a", &["sm_90a has no `i8`"]);
     for kind in &DESCRIPTORS.kinds {
-        assert!(
-            ISA.forms
-                .iter()
-                .any(|form| form.spelling.as_str() == kind.form),
-            "{}",
-            kind.form
-        );
+        let mut forms = ISA.forms.iter();
+        let form = forms.find(|form| form.spelling.as_str() == kind.form);
+        let floors = form.unwrap().floors.iter();
+        let first = floors.map(|(_, floor)| floor.min).min().unwrap();
+        // mxf4nvf4 came one version before the `.block16` of its form.
+        let is_earlier = kind.name == "mxf4nvf4" && kind.since < first;
+        assert!(kind.since == first || is_earlier, "{}: {first}", kind.name);
         let masks = kind.fields().into_iter().map(|field| field.place(u64::MAX));
         assert!(
             masks
@@ -250,6 +250,86 @@ fn a_descriptor_differs_by_target() {
             kind.name
         );
     }
+}
+
+#[test]
+fn a_descriptor_takes_only_the_combinations_of_the_manual() {
+    let bytes = "d_type=f32 a_type=e4m3 b_type=e4m3";
+    let halves = "d_type=f32 a_type=f16 b_type=f16";
+    let integers = "a_type=s8 b_type=s8";
+    // The part in braces is valid as its first half, and not as its second.
+    for line in [
+        "mxf4 m=128 n=8 sparse=1 k=192 --target {sm_107f|sm_103a}".to_owned(),
+        "mxf4 m=128 n=8 a_scale_id=1 k={96|64}".to_owned(),
+        "mxf4nvf4 m=128 n=8 scale_type=ue8m0 b_scale_id=3 k={96|128}".to_owned(),
+        "mxf4 m=256 n={16|8}".to_owned(),
+        "mxf4 m=128 n=8 k=128 --isa {9.4|9.2}".to_owned(),
+        "ti16 m=64 n=8 --isa {9.4|9.2}".to_owned(),
+        "ti16 m={64|128} n=24".to_owned(),
+        "ti16 m={128|256} n=48".to_owned(),
+        format!("i8 {integers} m=128 n=8 sparse=1 sparsity_selector={{0|1}}"),
+        format!("i8 {integers} m=256 n={{32|16}}"),
+        format!("f8f6f4 {bytes} m=128 n=8 sparse=1 sparsity_selector={{0|2}}"),
+        format!("f8f6f4 {bytes} m=256 n=48 b_transpose={{0|1}}"),
+        format!("f16 {halves} m=256 n={{16|24}}"),
+        format!("f16 {halves} m=32 n={{64|32}}"),
+        format!("f16 {halves} m=32 n=256 sparse={{0|1}}"),
+    ] {
+        let (start, valid, invalid, end) = line.split(['{', '|', '}']).collect_tuple().unwrap();
+        let answer = &answers(&format!("descriptor {start}{valid}{end}"))[0];
+        assert_eq!(answer["problems"], json!([]), "{line}");
+        refuses(&format!("descriptor {start}{invalid}{end}"), &["error"]);
+    }
+    let has_ti16 = |isa: &str| {
+        let kinds = answers(&format!("descriptor --isa {isa}"));
+        kinds.iter().any(|kind| kind["name"] == "ti16")
+    };
+    assert_eq!([has_ti16("9.2"), has_ti16("9.4")], [false, true]);
+}
+
+#[test]
+fn a_step_of_96_goes_on_at_the_address_of_the_next_strip() {
+    let tile = "descriptor tcgen05 type=e2m1-packed major=k mn=128 step=96 start=1024";
+    let answer = &answers(&format!("{tile} swizzle=128B --target sm_103a"))[0];
+    // A strip has 128 rows of 128 bytes, and each step reads 48 bytes of a row.
+    assert_eq!(
+        json!([
+            answer["value"],
+            answer["tile"]["starts"],
+            answer["tile"]["leadings"]
+        ]),
+        json!([
+            "0x4010404004400040",
+            [0, 48, 96, 16400, 16448, 16496, 32800, 32848],
+            [16384, 16384, 16384, 32768, 32768, 32768, 49152, 49152]
+        ])
+    );
+    refuses(&format!("{tile} swizzle=64B"), &["128B"]);
+    refuses(
+        &format!("{tile} swizzle=128B --target sm_100a"),
+        &["sm_103a"],
+    );
+}
+
+#[test]
+fn safety_conditions_name_the_fences_and_the_order_that_the_manual_asks() {
+    let mut checked = 0;
+    for form in &ISA.forms {
+        let (spelling, mut needed) = (form.spelling.as_str(), Vec::new());
+        if spelling.starts_with("clusterlaunchcontrol.try_cancel") {
+            needed.push("fence.proxy.async");
+        }
+        if spelling.starts_with("fabric.try_") {
+            needed.extend(["fence.proxy.async", "phase advances"]);
+            needed.extend(spelling.contains(".multimem").then_some("as a member"));
+            needed.extend(spelling.contains("pullred").then_some("exited"));
+        }
+        if !needed.is_empty() {
+            assert_has(&form.contract.safety.join(" "), &needed);
+            checked += 1;
+        }
+    }
+    assert!(checked > 100);
 }
 
 #[test]

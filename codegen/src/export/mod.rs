@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexSet;
 use itertools::Itertools;
-use ptxgen_isa_model::descriptor::{DESCRIPTORS, Described, Kind};
+use ptxgen_isa_model::descriptor::{DESCRIPTORS, Described};
 use ptxgen_isa_model::timing::Timings;
 use ptxgen_isa_model::{
     Contract, Disposition, Evidence, Floors, Form, Isa, Lowerings, Manual, Operand, PerGroup,
@@ -286,7 +286,7 @@ impl<'a> Export<'a> {
             schema: SCHEMA,
             layout_sets,
             layouts: layouts.values.into_iter().map(LayoutEntry::new).collect(),
-            descriptors: DESCRIPTORS.kinds.iter().map(Kind::described).collect(),
+            descriptors: DESCRIPTORS.described(manual),
             isa: manual.version,
             source: &manual.source,
             releases: &manual.releases,

@@ -8,9 +8,9 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use itertools::Itertools;
 use ptxgen_isa_db::descriptor::{
-    Chip, DESCRIPTORS, Decoded, Kind, Major, Reading, Tile, TileRequest, parse_number,
+    Chip, DESCRIPTORS, Decoded, Described, Kind, Major, Reading, Tile, TileRequest, parse_number,
 };
-use ptxgen_isa_db::{Form, describe};
+use ptxgen_isa_db::{Form, Target, describe};
 use serde_json::{Map, Value, json};
 
 use crate::database::Database;
@@ -100,50 +100,40 @@ fn kind_named(text: &str) -> Option<&'static Kind> {
 
 pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
     let mut out = output::stdout();
+    let manual = database.manual()?;
+    let kinds = DESCRIPTORS.described(&manual);
     let Some(name) = &args.kind else {
-        describe_kinds(
-            &mut out,
-            &DESCRIPTORS.kinds.iter().collect_vec(),
-            args.format,
-        )?;
+        describe_kinds(&mut out, &kinds, args.format)?;
         return Ok(ExitCode::SUCCESS);
     };
     let kind = kind_named(name).with_context(|| {
-        let known = DESCRIPTORS.kinds.iter().map(|kind| &kind.name).join(", ");
+        let known = kinds.iter().map(|it| &it.kind.name).join(", ");
         format!(
             "there is no kind of descriptor `{}`; choose from {known}",
             printable(name)
         )
     })?;
-
-    let isa = args
-        .target
-        .as_ref()
-        .map(|_| database.lookup(&[&kind.form]))
-        .transpose()?;
-    let mut chip = None;
-    if let (Some(isa), Some(target)) = (&isa, &args.target) {
-        let (target, targets) = (
-            target_names::resolve(target, &isa.manual)?,
-            &isa.manual.targets,
-        );
-        let form = isa.forms.first().with_context(|| {
-            format!(
-                "PTX ISA {} has no `{}` descriptor",
-                isa.manual.version, kind.name
-            )
-        })?;
-        let floors = describe::floors(&form.floors, &isa.manual);
-        ensure!(
-            form.floors.get(target).is_some(),
-            "{target} has no `{}` descriptor, which needs {floors}",
-            kind.name
-        );
-        chip = Some(Chip { target, targets });
-    }
+    ensure!(
+        kind.since <= manual.version,
+        "PTX ISA {} has no `{}` descriptor, which came with {}; choose a later one with --isa",
+        manual.version,
+        kind.name,
+        kind.since
+    );
+    let chip = Chip {
+        target: args
+            .target
+            .as_deref()
+            .map(|text| target_with(kind, text, database))
+            .transpose()?,
+        targets: &manual.targets,
+    };
 
     let (value, tile) = match &args.values[..] {
-        [] => return describe_kinds(&mut out, &[kind], args.format).map(|()| ExitCode::SUCCESS),
+        [] => {
+            return describe_kinds(&mut out, &[kind.described(&manual)], args.format)
+                .map(|()| ExitCode::SUCCESS);
+        }
         [number] if !number.contains('=') => (read_value(number, kind)?, None),
         settings => encode(kind, read_settings(settings)?, chip)
             .map_err(|error| anyhow!(printable(&error.to_string())))?,
@@ -166,13 +156,30 @@ pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
     })
 }
 
-fn describe_kinds(out: &mut impl Write, kinds: &[&Kind], format: TextOrJson) -> Result<()> {
+/// The target that `text` names, which must have the kind.
+fn target_with(kind: &Kind, text: &str, database: &Database) -> Result<Target> {
+    let isa = database.lookup(&[&kind.form])?;
+    let target = target_names::resolve(text, &isa.manual)?;
+    let form = isa
+        .forms
+        .first()
+        .with_context(|| format!("PTX ISA {} has no `{}`", isa.manual.version, kind.form))?;
+    ensure!(
+        form.floors.get(target).is_some(),
+        "{target} has no `{}` descriptor, which needs {}",
+        kind.name,
+        describe::floors(&form.floors, &isa.manual)
+    );
+    Ok(target)
+}
+
+fn describe_kinds(out: &mut impl Write, kinds: &[Described<'_>], format: TextOrJson) -> Result<()> {
     match (format, kinds) {
         (TextOrJson::Text, [kind]) => text::fields(out, kind)?,
         (TextOrJson::Text, _) => text::kinds(out, kinds)?,
         (TextOrJson::Json, _) => {
             for kind in kinds {
-                writeln!(out, "{}", json!(kind.described()))?;
+                writeln!(out, "{}", json!(kind))?;
             }
         }
     }
@@ -214,11 +221,7 @@ fn read_settings(texts: &[String]) -> Result<Settings<'_>> {
     Ok(settings)
 }
 
-fn encode(
-    kind: &Kind,
-    settings: Settings<'_>,
-    chip: Option<Chip<'_>>,
-) -> Result<(u64, Option<Tile>)> {
+fn encode(kind: &Kind, settings: Settings<'_>, chip: Chip<'_>) -> Result<(u64, Option<Tile>)> {
     if !kind.has_tiles() || !settings.iter().any(|(name, _)| TILE_KEYS.contains(name)) {
         return Ok((kind.encode(&settings, chip)?, None));
     }
@@ -256,16 +259,32 @@ fn encode(
         given("leading").or(given("stride")).is_none(),
         "the tile decides `leading` and `stride`; give either those or the tile"
     );
+    if let Some(mode) = given("leading_mode") {
+        let needed = if tile.has_split_steps {
+            "absolute"
+        } else {
+            "relative"
+        };
+        ensure!(
+            mode.eq_ignore_ascii_case(needed),
+            "this tile needs leading_mode={needed}"
+        );
+    }
     let (start, alignment) = (number("start")?.unwrap_or(0), tile.alignment());
     ensure!(
         start.is_multiple_of(alignment) || given("base_offset").is_some(),
         "this tile must start at a multiple of {alignment}, or else have a `base_offset`"
     );
 
-    let [leading, stride] =
-        [tile.leading(), tile.stride()].map(|it| it.bytes.unwrap_or(IGNORED_OFFSET).to_string());
+    let [mut leading, stride] =
+        [tile.leading(), tile.stride()].map(|it| u64::from(it.bytes.unwrap_or(IGNORED_OFFSET)));
     let mut fields = settings.clone();
     fields.retain(|(name, _)| !TILE_KEYS.contains(name));
+    if tile.has_split_steps {
+        leading += u64::from(start);
+        fields.push(("leading_mode", "absolute"));
+    }
+    let (leading, stride) = (leading.to_string(), stride.to_string());
     fields.extend([("leading", leading.as_str()), ("stride", stride.as_str())]);
     Ok((kind.encode(&fields, chip)?, Some(tile)))
 }
@@ -308,6 +327,9 @@ impl Answer {
                 "ignored": ignored.collect_vec(),
                 "starts": tile.steps(),
             });
+            if tile.has_split_steps {
+                answer["tile"]["leadings"] = json!(tile.next_strips());
+            }
         }
         answer
     }

@@ -3,13 +3,13 @@
 use std::io::{self, Write};
 
 use itertools::Itertools;
-use ptxgen_isa_db::descriptor::{Choice, Distance, Field, Kind, Major, Offset, Reading, Tile};
+use ptxgen_isa_db::descriptor::{Choice, Described, Distance, Field, Major, Offset, Reading, Tile};
 
 use super::Answer;
 use crate::output::{BOLD, ERROR, align, counted};
 
-pub fn kinds(out: &mut impl Write, kinds: &[&Kind]) -> io::Result<()> {
-    let row = |kind: &&Kind| {
+pub fn kinds(out: &mut impl Write, kinds: &[Described<'_>]) -> io::Result<()> {
+    let row = |Described { kind, .. }: &Described<'_>| {
         vec![
             kind.name.clone(),
             format!("{} bits", kind.bits),
@@ -23,10 +23,11 @@ pub fn kinds(out: &mut impl Write, kinds: &[&Kind]) -> io::Result<()> {
     )
 }
 
-pub fn fields(out: &mut impl Write, kind: &Kind) -> io::Result<()> {
+pub fn fields(out: &mut impl Write, described: &Described<'_>) -> io::Result<()> {
+    let Described { kind, fields } = described;
     writeln!(out, "{BOLD}{}{BOLD:#}: {}", kind.name, kind.about)?;
     let mut rows = Vec::new();
-    for field in kind.fields() {
+    for field in fields {
         rows.push(vec![bits(field), field.name.clone(), field.about.clone()]);
         let describe = |choice: &Choice| {
             let needs = choice
@@ -127,8 +128,16 @@ fn write_tile(out: &mut impl Write, tile: &Tile) -> io::Result<()> {
         "add {} bytes, for each {step} of K in turn",
         tile.steps().iter().join(", ")
     );
+    let leading = if tile.has_split_steps {
+        format!(
+            "the next strip's address: the tile's plus {} bytes, for each {step} of K in turn",
+            tile.next_strips().iter().join(", ")
+        )
+    } else {
+        describe(tile.leading())
+    };
     let rows = [
-        ("leading", describe(tile.leading())),
+        ("leading", leading),
         ("stride", describe(tile.stride())),
         ("start", starts),
     ];

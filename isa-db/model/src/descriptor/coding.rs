@@ -10,7 +10,8 @@ use crate::{Target, Targets};
 /// The target that a descriptor is for.
 #[derive(Debug, Clone, Copy)]
 pub struct Chip<'a> {
-    pub target: Target,
+    /// `None` stands for any of `targets`.
+    pub target: Option<Target>,
     pub targets: &'a Targets,
 }
 
@@ -36,7 +37,7 @@ pub struct Reading {
 type Settings<'a> = BTreeMap<&'a str, String>;
 
 impl Kind {
-    pub fn decode(&self, descriptor: u64, chip: Option<Chip<'_>>) -> Decoded {
+    pub fn decode(&self, descriptor: u64, chip: Chip<'_>) -> Decoded {
         let fields = self.fields();
         let mut settings = Settings::new();
         for field in &fields {
@@ -76,11 +77,7 @@ impl Kind {
     }
 
     /// The descriptor with these values for some fields, and the defaults for the rest.
-    pub fn encode(
-        &self,
-        given: &[(&str, &str)],
-        chip: Option<Chip<'_>>,
-    ) -> Result<u64, DescriptorError> {
+    pub fn encode(&self, given: &[(&str, &str)], chip: Chip<'_>) -> Result<u64, DescriptorError> {
         let fields = self.fields();
         let mut settings = Settings::new();
         for &(name, text) in given {
@@ -148,7 +145,7 @@ impl Kind {
 }
 
 impl Reading {
-    fn problem(&self, settings: &Settings<'_>, chip: Option<Chip<'_>>) -> Option<String> {
+    fn problem(&self, settings: &Settings<'_>, chip: Chip<'_>) -> Option<String> {
         let name = &self.field.name;
         let Some((text, choice)) = &self.value else {
             let (code, choices) = (self.code, self.field.choices_in_words());
@@ -157,9 +154,20 @@ impl Reading {
             ));
         };
         if choice.conflicts(settings) > 0 {
-            return Some(format!("{name}={text} needs {}", choice.with_in_words()?));
+            let ways = self
+                .field
+                .meanings(self.code)
+                .filter(|(other, _)| other == text);
+            let needs = ways.filter_map(|(_, it)| it.with_in_words()).join(", or ");
+            return Some(format!("{name}={text} needs {needs}"));
         }
-        let target = chip.filter(|_| !choice.is_on(chip))?.target;
+        if choice.is_on(chip) {
+            return None;
+        }
+        let target = match chip.target {
+            Some(target) => target.to_string(),
+            None => "any target of this ISA".to_owned(),
+        };
         Some(format!(
             "{name}={text} is not valid on {target} ({})",
             choice.targets_in_words()?
@@ -225,9 +233,9 @@ impl Choice {
         self.with.iter().filter(conflicts).count()
     }
 
-    fn is_on(&self, chip: Option<Chip<'_>>) -> bool {
-        let Some(Chip { target, targets }) = chip else {
-            return true;
+    pub(super) fn is_on(&self, Chip { target, targets }: Chip<'_>) -> bool {
+        let Some(target) = target else {
+            return self.only.is_empty() || self.only.iter().any(|&it| targets.get(it).is_some());
         };
         let is_among = |bases: &[Target]| bases.iter().any(|&base| targets.includes(target, base));
         (self.only.is_empty() || is_among(&self.only)) && !is_among(&self.never)

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 pub use coding::{Chip, Decoded, Reading};
 pub use tile::{Distance, Major, Offset, Swizzle, Tile, TileRequest, Tiles};
 
-use crate::{Target, Values, read_curated_file};
+use crate::{Manual, Target, Values, Version, read_curated_file};
 
 pub static DESCRIPTORS: LazyLock<Descriptors> = LazyLock::new(|| {
     read_curated_file(Descriptors::FILE, include_str!("descriptors.toml"))
@@ -35,20 +35,22 @@ pub struct Descriptors {
 pub struct Kind {
     pub name: String,
     pub bits: u32,
+    #[serde(skip_serializing)]
+    pub since: Version,
     /// A spelling that has the kind's floors.
     pub form: String,
     pub about: String,
 }
 
-/// A kind with its fields, as JSON gives it.
+/// A kind with its fields, as one manual has them.
 #[derive(Debug, Serialize)]
 pub struct Described<'a> {
     #[serde(flatten)]
-    kind: &'a Kind,
-    fields: Vec<&'a Field>,
+    pub kind: &'a Kind,
+    pub fields: Vec<Field>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Field {
     #[serde(skip_serializing)]
@@ -68,7 +70,7 @@ fn one() -> u64 {
 }
 
 /// Something that a field can hold.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Choice {
     #[serde(flatten)]
     pub value: Value,
@@ -82,7 +84,7 @@ pub struct Choice {
     pub with: BTreeMap<String, Vec<String>>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum Value {
     Named { name: String, code: u64 },
@@ -96,6 +98,15 @@ pub struct DescriptorError(pub String);
 
 impl Descriptors {
     pub const FILE: &str = "descriptors.toml";
+
+    /// The kinds that a manual has.
+    pub fn described(&self, manual: &Manual) -> Vec<Described<'_>> {
+        let kinds = self
+            .kinds
+            .iter()
+            .filter(|kind| kind.since <= manual.version);
+        kinds.map(|kind| kind.described(manual)).collect()
+    }
 
     pub fn kind(&self, name: &str) -> Option<&Kind> {
         self.kinds.iter().find(|kind| kind.name == name)
@@ -112,11 +123,17 @@ impl Kind {
         fields.sorted_by_key(|field| field.bits.first()).collect()
     }
 
-    pub fn described(&self) -> Described<'_> {
-        Described {
-            kind: self,
-            fields: self.fields(),
+    /// The kind without the values that only a later manual's targets have.
+    pub fn described(&self, manual: &Manual) -> Described<'_> {
+        let any_chip = Chip {
+            target: None,
+            targets: &manual.targets,
+        };
+        let mut fields = self.fields().into_iter().cloned().collect_vec();
+        for field in &mut fields {
+            field.values.retain(|choice| choice.is_on(any_chip));
         }
+        Described { kind: self, fields }
     }
 
     /// The bits that are in no field.

@@ -23,6 +23,7 @@ pub struct Tiles {
     #[serde(rename = "swizzle")]
     swizzles: Vec<Swizzle>,
     offsets: Vec<OffsetRule>,
+    split_steps: Vec<SplitStep>,
     #[serde(rename = "tile")]
     tiles: Vec<TileRule>,
 }
@@ -73,6 +74,16 @@ struct OffsetRule {
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
+struct SplitStep {
+    kind: String,
+    #[serde(rename = "type")]
+    element: String,
+    step: u32,
+    swizzle: String,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
 struct TileRule {
     kind: String,
     major: Major,
@@ -101,6 +112,8 @@ pub struct Tile {
     pub mn: u32,
     pub k: u32,
     pub step: u32,
+    /// Whether a step can end in the next strip, whose address `leading` then holds.
+    pub has_split_steps: bool,
     rule: &'static OffsetRule,
 }
 
@@ -169,7 +182,28 @@ impl Kind {
         let bits = rule.types[element];
         let across = swizzle.width * 8 / bits;
         let step = request.step.unwrap_or(STEP_BITS / bits);
+        let split = TILES
+            .split_steps
+            .iter()
+            .find(|it| major == Major::K && it.kind == self.name && it.element == element);
+        let has_split_steps = split.is_some_and(|it| it.step == step);
+        if let Some(split) = split
+            && has_split_steps
+            && split.swizzle != swizzle.name
+        {
+            return Err(DescriptorError(format!(
+                "a step of {step} needs the swizzle {}",
+                split.swizzle
+            )));
+        }
         let (mn, k) = match major {
+            // The fewest steps that fill whole strips.
+            Major::K if has_split_steps => {
+                let filled = (1..across)
+                    .map(|steps| steps * step)
+                    .find(|k| k.is_multiple_of(across));
+                (DEFAULT_MN, filled.unwrap_or(across * step))
+            }
             Major::K => (DEFAULT_MN, step.max(across)),
             Major::Mn => (DEFAULT_MN.max(across), step),
         };
@@ -183,13 +217,14 @@ impl Kind {
             mn: request.mn.unwrap_or(mn),
             k: request.k.unwrap_or(k),
             step,
+            has_split_steps,
             rule: TILES
                 .offsets
                 .iter()
                 .find(fits)
                 .expect("each major order has a rule for any swizzle"),
         };
-        tile.check_sizes().map(|()| tile)
+        tile.check_sizes(split).map(|()| tile)
     }
 }
 
@@ -217,6 +252,13 @@ impl Tile {
         starts.map(|k| self.unswizzled(0, k)).collect()
     }
 
+    /// With split steps: what to add to the tile's address for the `leading` of each instruction along K.
+    pub fn next_strips(&self) -> Vec<u32> {
+        let strip = self.strip_bytes();
+        let next = |start: u32| (start / strip + 1) * strip;
+        self.steps().into_iter().map(next).collect()
+    }
+
     /// The byte that holds an element, from the tile's start.
     pub fn byte_of(&self, mn: u32, k: u32) -> u32 {
         let Swizzle { width, unit, .. } = *self.swizzle;
@@ -230,8 +272,9 @@ impl Tile {
 
     fn offset(&self, to: Distance) -> Offset {
         // Such an instruction never leaves its strip.
-        let is_within_strip =
-            self.major == Major::K && self.step * self.bits <= self.swizzle.width * 8;
+        let is_within_strip = self.major == Major::K
+            && !self.has_split_steps
+            && self.step * self.bits <= self.swizzle.width * 8;
         let bytes = match to {
             Distance::Strip if is_within_strip => None,
             Distance::Strip => Some(self.strip_bytes()),
@@ -262,15 +305,16 @@ impl Tile {
         self.oriented(self.mn, self.k).1 * self.swizzle.width
     }
 
-    fn check_sizes(&self) -> Result<(), DescriptorError> {
+    fn check_sizes(&self, split: Option<&SplitStep>) -> Result<(), DescriptorError> {
         let Self {
             mn, k, step, bits, ..
         } = *self;
         let dense = STEP_BITS / bits;
         let bytes = (u64::from(mn) * u64::from(k)).saturating_mul(bits.into()) / 8;
-        let fault = if step != dense && step != 2 * dense {
+        let fault = if step != dense && step != 2 * dense && !self.has_split_steps {
+            let split = split.map(|it| format!("{}, ", it.step)).unwrap_or_default();
             format!(
-                "`step` must be {dense}, or {} where an instruction reads twice as much, as of B in a sparse product",
+                "`step` must be {dense}, {split}or {} where an instruction reads twice as much, as of B in a sparse product",
                 2 * dense
             )
         } else if mn == 0 || !mn.is_multiple_of(8) {
