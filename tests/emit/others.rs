@@ -15,7 +15,7 @@ fn the_example_template_gives_python_with_predicates_and_vectors() {
             .args([
                 "emit",
                 "custom",
-                "--opcode=testp,selp,mov",
+                "--opcode=testp,selp,mov,tanh,mul,cvt",
                 "--out=.",
                 "--templates",
             ])
@@ -30,6 +30,19 @@ fn the_example_template_gives_python_with_predicates_and_vectors() {
             r#""mov.b64 {$0, $1}, $2;", "=r,=r,l", [x0], dtype=(tl.int32, tl.int32),"#,
         ],
     );
+    for (name, result) in [
+        ("tanh_approx_f16", "dtype=tl.float16,"),
+        ("tanh_approx_bf16", "dtype=tl.bfloat16,"),
+        ("tanh_approx_f16x2", "dtype=tl.int32,"),
+        ("mul_hi_u32", "dtype=tl.uint32,"),
+        ("mul_hi_s32", "dtype=tl.int32,"),
+        ("mul_wide_u32", "dtype=tl.uint64,"),
+        ("cvt_rna_tf32_f32", "dtype=tl.float32,"),
+        ("cvt_rzi_s8_f32", ").to(tl.int8)"),
+    ] {
+        let (_, rest) = python.split_once(&format!("def {name}(")).unwrap();
+        assert_has(rest.split("@triton").next().unwrap(), &[result]);
+    }
     succeeds(
         Command::new("python3")
             .current_dir(&folder)
