@@ -104,8 +104,12 @@ impl Entry {
         self.path.to_string_lossy().into_owned()
     }
 
-    /// `-` is standard input.
     pub fn read(&self) -> Result<String> {
+        Ok(reader::decode(&self.bytes()?)?.into_owned())
+    }
+
+    /// `-` is standard input.
+    pub fn bytes(&self) -> Result<Vec<u8>> {
         let (mut bytes, limit) = (Vec::new(), reader::MAX_BYTES as u64);
         if self.path == Path::new("-") {
             std::io::stdin().take(limit + 1).read_to_end(&mut bytes)?;
@@ -118,7 +122,7 @@ impl Entry {
                 .read_to_end(&mut bytes)
                 .context("cannot read it")?;
         }
-        Ok(reader::decode(&bytes)?.into_owned())
+        Ok(bytes)
     }
 
     /// Says that a file in a folder cannot be read. One with no extension was only guessed to be a source.

@@ -1,11 +1,15 @@
 //! The flags that select forms.
 
-use anyhow::{Context, Result, bail, ensure};
+use std::sync::Once;
+
+use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
+use ptxgen_isa_db::cuda::{self, CudaRelease};
 use ptxgen_isa_db::lookup::nearest;
 use ptxgen_isa_db::store::Selection;
-use ptxgen_isa_db::{Disposition, Evidence, LoweringClass, Manual, ParseError, Version};
+use ptxgen_isa_db::{Disposition, Evidence, LoweringClass, Manual, Target, Version};
 
+use crate::output::warn;
 use crate::{opcode_prefixes, target_names};
 
 const HEADING: &str = "Filters";
@@ -50,21 +54,13 @@ pub struct Filters {
         long,
         value_name = "RELEASE",
         conflicts_with = "ptx",
-        value_parser = cuda_release,
+        value_parser = cuda::parse_release,
         help_heading = HEADING
     )]
     pub cuda: Option<Version>,
     /// Measured to be native, a sequence, emulated or a trap, on the target asked for or else on any
     #[arg(long, value_name = "CLASS", value_delimiter = ',', help_heading = HEADING)]
     pub lowering: Vec<LoweringClass>,
-}
-
-/// Takes `12`, `12.4` and `12.4.1`.
-pub fn cuda_release(text: &str) -> Result<Version, ParseError> {
-    let release = text.split('.').chain(["0"]).take(2).join(".");
-    release
-        .parse()
-        .map_err(|_| ParseError::new(text, "a CUDA release: write one such as 12.4"))
 }
 
 impl Filters {
@@ -89,10 +85,20 @@ impl Filters {
     /// The filters in one manual's terms. A name that it does not know is an error, not an empty
     /// answer.
     pub fn selection(&self, manual: &Manual) -> Result<Selection> {
-        let target = |text: &Option<String>| {
-            text.as_deref()
-                .map(|text| target_names::resolve(text, manual))
-                .transpose()
+        if let Some(ptx) = self.ptx {
+            known_version(ptx, manual)?;
+        }
+        let cuda = self.cuda.map(|it| known_release(it, manual)).transpose()?;
+        let version = self.ptx.or(cuda.map(|cuda| cuda.ptx));
+        let resolve = |text: &String| -> Result<Target> {
+            Ok(target_names::destination(text, manual, version)?.target)
+        };
+        let usable_target = |text: &String| {
+            let target = resolve(text)?;
+            if let Some(lack) = cuda.and_then(|cuda| cuda.lack_of(target, manual)) {
+                bail!(lack);
+            }
+            Ok(target)
         };
         Ok(Selection {
             prefixes: self
@@ -110,31 +116,30 @@ impl Filters {
             dispositions: self.disposition.clone(),
             evidence: self.evidence.clone(),
             since: self.since,
-            target: target(&self.target)?,
-            needs: target(&self.needs)?,
-            not_targets: self
-                .not_target
-                .iter()
-                .map(|text| target_names::resolve(text, manual))
-                .try_collect()?,
-            version: self.version(manual)?,
+            target: self.target.as_ref().map(usable_target).transpose()?,
+            needs: self.needs.as_ref().map(usable_target).transpose()?,
+            not_targets: self.not_target.iter().map(resolve).try_collect()?,
+            version,
             lowering: self.lowering.clone(),
             ..Selection::default()
         })
     }
+}
 
-    fn version(&self, manual: &Manual) -> Result<Option<Version>> {
-        if let Some(cuda) = self.cuda {
-            return manual
-                .version_of_cuda(cuda)
-                .map(Some)
-                .with_context(|| format!("there is no CUDA {cuda}"));
-        }
-        if let Some(ptx) = self.ptx {
-            known_version(ptx, manual)?;
-        }
-        Ok(self.ptx)
+/// The CUDA release with this number. A warning says if the release is newer than the data.
+pub fn known_release(number: Version, manual: &Manual) -> Result<CudaRelease> {
+    // A command may select forms several times.
+    static WARNED: Once = Once::new();
+    let release = CudaRelease::find(number, manual)?;
+    if release.is_newer_than_data {
+        WARNED.call_once(|| {
+            warn(&format!(
+                "CUDA {number} is newer than this data, so the answer is for PTX {}; `ptxgen scrape --isa VERSION` reads a later manual",
+                release.ptx
+            ));
+        });
     }
+    Ok(release)
 }
 
 pub fn known_version(ptx: Version, manual: &Manual) -> Result<()> {

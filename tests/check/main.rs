@@ -6,6 +6,7 @@ mod conditions;
 mod floors;
 mod inline;
 mod libraries;
+mod loading;
 mod mutants;
 mod operands;
 mod oracle;

@@ -20,7 +20,7 @@ fn each_kind_of_diagnostic_has_its_line_and_column_however_the_file_was_saved() 
     let path = folder.path().join("k.ptx");
     for text in [
         MODULE.to_owned(),
-        format!("\u{feff}{}\0", MODULE.replace('\n', "\r\n")),
+        format!("{}\0", MODULE.replace('\n', "\r\n")),
     ] {
         fs::write(&path, text).unwrap();
         let report =
@@ -54,7 +54,13 @@ fn each_kind_of_diagnostic_has_its_line_and_column_however_the_file_was_saved() 
     )
     .unwrap();
     assert_has(
-        &succeeds(ptxgen(folder.path()).args(["check", "k.ptx", "--target=90a", "--ptx=8.1"])),
+        &succeeds(ptxgen(folder.path()).args([
+            "check",
+            "k.ptx",
+            "--retarget",
+            "--target=90a",
+            "--ptx=8.1",
+        ])),
         &["sm_90a 8.1 line 8: %aggr_smem_size"],
     );
 }
@@ -154,11 +160,17 @@ fn only_a_module_newer_than_the_data_has_unknown_statements() {
 }
 
 #[test]
-fn a_module_is_checked_for_each_target_and_for_a_cuda_release() {
+fn a_retargeted_module_is_checked_for_each_target_and_for_a_cuda_release() {
     let module = [("k.ptx", kernel("9.0", "wgmma.fence.sync.aligned;"))];
     let report = check_all(
         &module,
-        &["--target=90a", "--target=120", "--target=80", "--cuda=12.8"],
+        &[
+            "--retarget",
+            "--target=90a",
+            "--target=120",
+            "--target=80",
+            "--cuda=12.8",
+        ],
     )
     .remove(0);
     let targets: Vec<&Value> = errors(&report).map(|error| &error["targets"]).collect();

@@ -9,18 +9,31 @@ use crate::reader::Module;
 /// The first target with double precision of its own.
 const FIRST_WITH_F64: u16 = 13;
 
-pub fn declared_target(module: &Module<'_>, manual: &Manual) -> Result<Target, Finding> {
+/// `is_newer` says that the module is newer than the data, so that its target may be too.
+pub(super) fn declared_target(
+    module: &Module<'_>,
+    manual: &Manual,
+    is_newer: bool,
+) -> Result<Target, Finding> {
     let Some(token) = module.target else {
-        let message = "the module has no `.target`; name one with --target".to_owned();
-        return Err(Finding::new(Code::Syntax, None, message, &[0]));
+        let message = "the module has no `.target`; add one, or use --retarget with --target";
+        return Err(Finding::new(Code::Syntax, None, message.to_owned(), &[0]));
     };
     manual.targets.resolve(token.text).map_err(|error| {
-        let message = format!("{error}; name one with --target");
-        Finding::new(Code::Unavailable, None, message, &[token.offset])
+        let (code, message) = if is_newer {
+            let message = format!(
+                "`{}` is not in this data, so it was not checked",
+                token.text
+            );
+            (Code::Unknown, message)
+        } else {
+            (Code::Unavailable, error.to_string())
+        };
+        Finding::new(code, None, message, &[token.offset])
     })
 }
 
-pub fn declared_version(module: &Module<'_>) -> Option<Version> {
+pub(super) fn declared_version(module: &Module<'_>) -> Option<Version> {
     module.version?.text.parse().ok()
 }
 
@@ -29,7 +42,12 @@ impl Checker<'_> {
         declared_version(module).is_some_and(|version| version > self.isa.manual.version)
     }
 
-    pub(super) fn header(&self, module: &Module<'_>, needs: &[Need<'_>]) -> Vec<Finding> {
+    pub(super) fn header(
+        &self,
+        module: &Module<'_>,
+        needs: &[Need<'_>],
+        is_newer: bool,
+    ) -> Vec<Finding> {
         if module.details.fragment.is_some() {
             return Vec::new();
         }
@@ -37,7 +55,7 @@ impl Checker<'_> {
         let mut report = |code, message: String, offsets: &[usize]| {
             findings.push(Finding::new(code, None, message, offsets));
         };
-        if let Some((code, message)) = self.version_fault(declared_version(module)) {
+        if let Some((code, message)) = self.version_fault(declared_version(module), is_newer) {
             report(
                 code,
                 message,
@@ -55,7 +73,7 @@ impl Checker<'_> {
                 .iter()
                 .find(|option| option.text == name)
         };
-        let target = declared_target(module, &self.isa.manual).ok();
+        let target = declared_target(module, &self.isa.manual, is_newer).ok();
         if let Some(option) = option("map_f64_to_f32")
             && target.is_some_and(|target| target.number >= FIRST_WITH_F64)
         {
@@ -76,7 +94,7 @@ impl Checker<'_> {
         findings
     }
 
-    fn version_fault(&self, declared: Option<Version>) -> Option<(Code, String)> {
+    fn version_fault(&self, declared: Option<Version>, is_newer: bool) -> Option<(Code, String)> {
         let manual = &self.isa.manual;
         let Some(version) = declared else {
             let message = "the module must start with a version, such as `.version 8.7`";
@@ -89,6 +107,8 @@ impl Checker<'_> {
                 Code::Unavailable,
                 format!("there is no PTX {version}; the next is {next}"),
             )),
+            // A version was asked for, and this one exceeds it or is replaced by it.
+            None if !is_newer => None,
             None => {
                 let cure = format!("`ptxgen scrape --isa {version}` reads it");
                 Some((

@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use itertools::Itertools;
+use ptxgen_isa_model::cuda::CudaRelease;
 use ptxgen_isa_model::{Target, Version};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::snippet::{Surroundings, unresolved};
+use super::verdict::Compilation;
 use super::{Checker, Code, Finding, Needs, Severity};
 use crate::source::{Build, Fragments, Origin, Snippet, Truth};
 
@@ -64,15 +66,20 @@ fn tally(lists: &[Vec<Finding>]) -> FxHashMap<&str, usize> {
 }
 
 impl<'a> Checker<'a> {
-    /// `builds` are those that the file was extracted for.
-    pub fn source(&self, fragments: &'a Fragments<'_>, builds: &[Build]) -> SourceVerdict {
+    /// `builds` are those that the file was extracted for. `cuda` is the release that the user named, if any.
+    pub fn source(
+        &self,
+        fragments: &'a Fragments<'_>,
+        builds: &[Build],
+        cuda: Option<CudaRelease>,
+    ) -> SourceVerdict {
         let mut surroundings = Surroundings::new(fragments);
         let mut statements = Vec::new();
         for (snippet, module) in fragments
             .iter()
             .filter(|(it, _)| it.origin != Origin::Mention)
         {
-            let mut needs = self.needs(module);
+            let mut needs = self.needs(module, false);
             needs.findings = self.snippet_findings(snippet, module, &needs, &surroundings);
             surroundings.pass(snippet, module);
             let is_ptx =
@@ -92,16 +99,9 @@ impl<'a> Checker<'a> {
         }
         for (index, build) in builds.iter().enumerate() {
             verdict.floors.extend(self.floor(&statements, index, build));
-            let first = statements
-                .iter()
-                .find(|(it, _)| it.presence[index] == Truth::Yes);
-            if let Some((target, (snippet, _))) = build.target.zip(first) {
-                for too_early in self.findings(&Needs::default(), target, build.version, 0) {
-                    verdict
-                        .remarks
-                        .extend(remarks_of(&too_early, snippet, false, Some(target)));
-                }
-            }
+            verdict
+                .remarks
+                .extend(self.missing_target(&statements, index, build, cuda));
         }
         drop_repeated_in_expansions(&mut verdict.remarks, &statements);
         for (span, why) in &fragments.extraction.unread {
@@ -120,6 +120,34 @@ impl<'a> Checker<'a> {
         verdict
     }
 
+    /// An error at the first statement, if the CUDA release or the PTX version lacks the build's target.
+    fn missing_target(
+        &self,
+        statements: &Variants<'_, '_>,
+        index: usize,
+        build: &Build,
+        cuda: Option<CudaRelease>,
+    ) -> Option<Remark> {
+        let target = build.target?;
+        let mut snippets = statements.iter().map(|(snippet, _)| *snippet);
+        let certain = snippets.clone().find(|it| it.presence[index] == Truth::Yes);
+        let (finding, snippet) = match cuda {
+            Some(cuda) => {
+                let lack = cuda.lack_of(target, &self.isa.manual)?;
+                let finding = Finding::new(Code::Unavailable, None, lack, &[0]);
+                (finding, certain.or(snippets.next())?)
+            }
+            None => {
+                let compilation = Compilation::of(target, build.version);
+                (
+                    self.findings(&Needs::default(), compilation, 0).pop()?,
+                    certain?,
+                )
+            }
+        };
+        remarks_of(&finding, snippet, false, Some(target)).next()
+    }
+
     fn in_build(&self, variants: &Variants<'_, '_>, index: usize, build: &Build) -> Vec<Remark> {
         let is_compiled = |snippet: &Snippet| {
             snippet.presence[index] != Truth::No
@@ -133,8 +161,9 @@ impl<'a> Checker<'a> {
             .iter()
             .filter(|(snippet, _)| is_compiled(snippet))
             .collect_vec();
-        let findings =
-            |needs: &Needs<'_>| self.findings(needs, target, build.version.max(since), 0);
+        let findings = |needs: &Needs<'_>| {
+            self.findings(needs, Compilation::of(target, build.version.max(since)), 0)
+        };
         let by_variant = variants
             .iter()
             .map(|(_, needs)| findings(needs))

@@ -185,7 +185,7 @@ impl Checker<'_> {
     }
 
     /// What is to be said of the module's kernels on one target, besides [`Self::findings`].
-    pub fn kernel_findings(&self, module: &Module<'_>, target: Target) -> Vec<Finding> {
+    pub(super) fn kernel_findings(&self, module: &Module<'_>, target: Target) -> Vec<Finding> {
         let of_kernel =
             |kernel: Kernel<'_, '_>| [kernel.shared_memory(target), kernel.launch_bounds(target)];
         kernels_of(module).flat_map(of_kernel).flatten().collect()

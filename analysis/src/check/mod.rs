@@ -7,6 +7,7 @@ mod header;
 mod inline;
 mod kernels;
 mod limits;
+mod loading;
 mod misfit;
 mod needs;
 mod pattern;
@@ -25,9 +26,9 @@ use ptxgen_isa_model::{Isa, Vocabulary};
 use ptxgen_isa_rules::Curated;
 
 pub use finding::{Code, Finding, Severity};
-pub use header::{declared_target, declared_version};
 pub use inline::{Remark, SourceVerdict};
 pub use limits::{Limit, limits};
+pub use loading::{ModuleVerdict, Request};
 pub use needs::{Need, Needs};
 pub use shape::layout;
 

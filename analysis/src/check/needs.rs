@@ -55,7 +55,7 @@ type Miss<'a> = (&'a str, &'a [usize]);
 
 impl<'a> Checker<'a> {
     /// The needs of a module's uses, with what is wrong with their operands.
-    fn needs_of_uses(&self, module: &'a Module<'_>) -> (Needs<'a>, Vec<Miss<'a>>) {
+    fn needs_of_uses(&self, module: &'a Module<'_>, is_newer: bool) -> (Needs<'a>, Vec<Miss<'a>>) {
         let fragment = module.details.fragment.as_ref();
         let context = Context {
             checker: self,
@@ -84,7 +84,7 @@ impl<'a> Checker<'a> {
                         offsets,
                         writings,
                         patterns,
-                        is_newer: self.is_newer(module),
+                        is_newer,
                     };
                     known.extend(self.judge(&statements, &context, &mut findings));
                 }
@@ -105,19 +105,23 @@ impl<'a> Checker<'a> {
 
     /// The floors of each use that has a form, by the use's first offset.
     pub(crate) fn floors_by_offset(&self, module: &'a Module<'_>) -> FxHashMap<usize, Floors> {
-        let known = self.needs_of_uses(module).0.known.into_iter();
+        let known = self
+            .needs_of_uses(module, self.is_newer(module))
+            .0
+            .known
+            .into_iter();
         known.map(|need| (need.offsets[0], need.floors)).collect()
     }
 
-    pub fn needs(&self, module: &'a Module<'_>) -> Needs<'a> {
-        let is_newer = self.is_newer(module);
+    /// With `is_newer`, the module may use what the data lacks, and that is not an error.
+    pub(super) fn needs(&self, module: &'a Module<'_>, is_newer: bool) -> Needs<'a> {
         let (
             Needs {
                 mut known,
                 mut findings,
             },
             misses,
-        ) = self.needs_of_uses(module);
+        ) = self.needs_of_uses(module, is_newer);
         for (spelling, places) in misses.into_iter().into_group_map() {
             let (code, message) = self.no_form(spelling, is_newer);
             findings.push(Finding::new(
@@ -134,7 +138,7 @@ impl<'a> Checker<'a> {
         let problems = module.details.problems.iter();
         findings.extend(problems.map(|problem| self.problem(problem, is_newer)));
         findings.extend(self.pragmas(module));
-        findings.extend(self.header(module, &known));
+        findings.extend(self.header(module, &known, is_newer));
         findings.extend(self.kernels(module, &known));
         // What no target takes is wrong whichever is asked about.
         known.retain(|need| {

@@ -1,21 +1,44 @@
 //! What is to be said of a module on one target, at one version.
 
-use ptxgen_isa_model::{Form, Standing, Target, Version, describe};
+use ptxgen_isa_model::{Floors, Form, Standing, Target, Version, describe};
 
 use super::needs::merged;
 use super::rules::Weight;
 use super::{Checker, Code, Finding, Need, Needs};
 
+/// One run of ptxas.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Compilation {
+    /// The module's `.target`, which decides what the module may use.
+    pub target: Target,
+    /// The module's `.version`. With none, any that the target has will do.
+    pub version: Option<Version>,
+    /// What machine code is made for, which decides the limits and what is emulated.
+    pub architecture: Target,
+}
+
+impl Compilation {
+    /// The compilation of a module for its own target.
+    pub fn of(target: Target, version: Option<Version>) -> Self {
+        Self {
+            target,
+            version,
+            architecture: target,
+        }
+    }
+}
+
 impl Checker<'_> {
-    /// With no `version`, any that the target has will do. `header` is where the module names its
-    /// target.
-    pub fn findings(
+    /// `header` is where the module names its target.
+    pub(super) fn findings(
         &self,
         needs: &Needs<'_>,
-        target: Target,
-        version: Option<Version>,
+        mut compilation: Compilation,
         header: usize,
     ) -> Vec<Finding> {
+        let Compilation {
+            target, version, ..
+        } = compilation;
         let since = self.isa.manual.targets.get(target).map(|info| info.since);
         let mut findings = Vec::new();
         if let Some((version, since)) = version
@@ -26,19 +49,21 @@ impl Checker<'_> {
             findings.push(Finding::new(Code::Unavailable, None, message, &[header]));
         }
         // That one error stands for every statement.
-        let version = version.max(since).filter(|_| version.is_some());
+        if version.is_some() {
+            compilation.version = version.max(since);
+        }
         for need in &needs.known {
-            findings.extend(self.findings_of(need, target, version));
+            findings.extend(self.findings_of(need, compilation));
         }
         merged(findings)
     }
 
-    pub(super) fn findings_of(
-        &self,
-        need: &Need<'_>,
-        target: Target,
-        version: Option<Version>,
-    ) -> Vec<Finding> {
+    pub(super) fn findings_of(&self, need: &Need<'_>, compilation: Compilation) -> Vec<Finding> {
+        let Compilation {
+            target,
+            version,
+            architecture,
+        } = compilation;
         let finding = |code, fault: String| {
             let message = format!("`{}` {fault}", need.subject);
             Finding::new(code, Some(&need.subject), message, need.offsets)
@@ -46,17 +71,24 @@ impl Checker<'_> {
         let has_form = need
             .form
             .is_some_and(|form| form.floors.get(target).is_some());
-        if let Some(rule) = need.refusal(target).filter(|_| has_form) {
+        if let Some(rule) = need.refusal(architecture).filter(|_| has_form) {
             return vec![need.finding(rule, need.offsets)];
         }
-        if let Some(lack) = self.lack(need, target, version) {
+        // A need's floors leave out the targets that refuse it, but the code is made for another one.
+        let floors = match need.form {
+            Some(form) if has_form && need.refusal(target).is_some() => &form.floors,
+            _ => &need.floors,
+        };
+        if let Some(lack) = self.lack(floors, target, version) {
             return vec![finding(Code::Unavailable, lack)];
         }
         let advisories = need.rules_on(target, Weight::Advisory);
         let mut findings: Vec<_> = advisories
             .map(|rule| need.finding(rule, need.offsets))
             .collect();
-        let fault = need.form.and_then(|form| lowering_fault(form, target));
+        let fault = need
+            .form
+            .and_then(|form| lowering_fault(form, architecture));
         findings.extend(fault.map(|(code, fault)| finding(code, fault)));
         findings.extend(
             self.caveat(need, version)
@@ -65,13 +97,13 @@ impl Checker<'_> {
         findings
     }
 
-    /// Why the target does not have it at `version`.
-    fn lack(&self, need: &Need<'_>, target: Target, version: Option<Version>) -> Option<String> {
+    /// Why the target does not have something with these floors at `version`.
+    fn lack(&self, floors: &Floors, target: Target, version: Option<Version>) -> Option<String> {
         let manual = &self.isa.manual;
-        let Some(floor) = need.floors.get(target) else {
+        let Some(floor) = floors.get(target) else {
             return Some(format!(
                 "is not on {target}; it needs {}",
-                describe::floors(&need.floors, manual)
+                describe::floors(floors, manual)
             ));
         };
         let (version, min) = (version?, floor.min);

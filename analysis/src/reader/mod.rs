@@ -30,7 +30,7 @@ pub use lexer::{Kind, Token};
 pub use module::{Fault, Module, Use};
 pub use shape::{Element, Shape};
 pub use statement::statement;
-pub use text::{Lines, MAX_BYTES, NotPtx, Position, decode};
+pub use text::{BYTE_ORDER_MARK, Lines, MAX_BYTES, NotPtx, Position, decode};
 
 pub(crate) use binding::{Binding, HOLE, Holds};
 pub(crate) use constant::{Constant, OPERATORS, apply};

@@ -7,6 +7,9 @@ use serde::Serialize;
 /// The largest file that is read.
 pub const MAX_BYTES: usize = 256 << 20;
 
+/// Some editors start a file with these bytes. C++ compilers skip them, and ptxas does not.
+pub const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
+
 const EXTRACT: &str = "`cuobjdump --dump-ptx` prints the PTX inside it, if there is any";
 const UNPACK: &str = "unpack it first";
 
@@ -59,7 +62,7 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, NotPtx> {
     if bytes.len() > MAX_BYTES {
         return Err(NotPtx::TooLarge);
     }
-    let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
+    let bytes = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes);
     let end = bytes
         .iter()
         .rposition(|&byte| byte != 0 && !byte.is_ascii_whitespace())

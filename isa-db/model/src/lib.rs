@@ -1,5 +1,6 @@
 //! The types that every other part of ptxgen speaks in, and pure functions on them. It does no I/O.
 
+pub mod cuda;
 pub mod describe;
 pub mod descriptor;
 pub mod expr;
@@ -59,7 +60,7 @@ pub use rule::{OperandPattern, Pattern, Rule, Slot};
 pub use spelling::Spelling;
 pub use standing::Standing;
 pub use target::{Flavor, Target};
-pub use targets::{Rename, TargetInfo, Targets};
+pub use targets::{Destination, Rename, TargetInfo, Targets};
 pub use text::ParseError;
 pub use verdict::{Assembler, Judge, Verdict};
 pub use version::Version;

@@ -23,6 +23,26 @@ pub struct TargetInfo {
     pub renamed: Option<Rename>,
 }
 
+/// What a user named for code to run on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Destination {
+    /// For a GPU, this is the target that has the most of its features.
+    pub target: Target,
+    pub is_gpu: bool,
+}
+
+impl Destination {
+    /// What a module with `.target written` is compiled for. ptxas is told that, and a GPU's driver
+    /// takes the suffix from the module.
+    pub fn architecture_for(self, written: Target) -> Target {
+        if self.is_gpu {
+            Target::new(self.target.number, written.flavor.min(self.target.flavor))
+        } else {
+            self.target
+        }
+    }
+}
+
 /// The targets of one manual, in order.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Targets(Vec<TargetInfo>);
@@ -66,6 +86,43 @@ impl Targets {
             _ => format!("one target; choose among{}", self.list(&gpus)),
         };
         Err(ParseError::new(text, expected))
+    }
+
+    /// As [`Self::resolve`], but a GPU stands for the most capable of its targets that `version` has.
+    pub fn destination(
+        &self,
+        text: &str,
+        version: Option<Version>,
+    ) -> Result<Destination, ParseError> {
+        let (mut target, is_gpu) = (self.resolve(text)?, self.named(text).is_none());
+        if is_gpu && let Some(version) = version {
+            let flavors = [Flavor::Arch, Flavor::Family, Flavor::Plain].into_iter();
+            let mut names =
+                flavors.filter_map(|it| self.name_at(Target::new(target.number, it), version));
+            target = names.next().unwrap_or(target);
+        }
+        Ok(Destination { target, is_gpu })
+    }
+
+    /// The name that a target has at a version. `None` if the version has it under no name.
+    pub fn name_at(&self, target: Target, version: Version) -> Option<Target> {
+        let is_in_use = |info: &&TargetInfo| {
+            self.current_name(info.target) == self.current_name(target)
+                && info.since <= version
+                && info.renamed.is_none_or(|rename| version < rename.since)
+        };
+        Some(self.iter().find(is_in_use)?.target)
+    }
+
+    /// Whether ptxas compiles a module with `.target written` for `architecture`.
+    pub fn compiles_for(&self, written: Target, architecture: Target) -> bool {
+        let (own, other) = (self.current_name(written), self.current_name(architecture));
+        let family = |target: Target| self.get(target).map(|info| &info.family);
+        match written.flavor {
+            Flavor::Plain => written.number <= architecture.number || own.number == other.number,
+            Flavor::Family => family(own) == family(other) && own.number <= other.number,
+            Flavor::Arch => own == other,
+        }
     }
 
     /// The target that `text` spells, if the ISA has it.

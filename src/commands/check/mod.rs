@@ -10,20 +10,21 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use itertools::Itertools;
 use ptxgen::builtin;
-use ptxgen_analysis::check::{Checker, Code};
-use ptxgen_analysis::reader::{Item, Reader};
+use ptxgen_analysis::check::{Checker, Code, Request};
+use ptxgen_analysis::reader::{self, Item, Reader};
 use ptxgen_analysis::source::{Define, File, Language};
-use ptxgen_isa_db::{Isa, Manual, Target, Version, Vocabulary};
+use ptxgen_isa_db::{Isa, Manual, Version, Vocabulary, cuda};
 use rayon::prelude::*;
 
 use crate::database::Database;
 use crate::files::{self, Entry, LANGUAGES};
-use crate::filters::{cuda_release, known_version};
+use crate::filters::{known_release, known_version};
 use crate::output::{self, printable};
 use crate::target_names;
+use modules::ModuleFile;
 use policy::Policy;
 use report::{Report, Totals};
 
@@ -35,7 +36,8 @@ The exit status is 1 if there is an error. The comment `// ptxgen: allow(CODE)` 
 
 Examples:
   ptxgen check kernel.ptx
-  ptxgen check *.ptx --target sm_100a --ptx 8.7 --format json
+  ptxgen check *.ptx --target H100 --cuda 12.8
+  ptxgen check *.ptx --retarget --target sm_100a --ptx 8.7 --format json
   ptxgen check include/ src/ --target sm_90a --target sm_120 --cuda 12.8 -D FAST
   ptxgen check . --target sm_90a --deny clobber --format sarif";
 
@@ -57,16 +59,18 @@ pub struct Args {
     /// PTX modules; C, C++, CUDA, Rust, Python or Julia sources; or folders. - is a module on standard input
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// A target to check for; give it again for more [default: a module's own]
+    /// A target or a GPU to check for; give it again for more [default: a module's own]
     #[arg(long, value_delimiter = ',')]
     target: Vec<String>,
-    /// The .version to check for [default: a module's own, or with --target at least that target's
-    /// first; for sources the newest]
+    /// The newest .version that a module may have, and the one that sources are checked at [default: the newest]
     #[arg(long, value_name = "VERSION")]
     ptx: Option<Version>,
     /// The CUDA release to check for, in place of --ptx
-    #[arg(long, value_name = "VERSION", value_parser = cuda_release, conflicts_with = "ptx")]
+    #[arg(long, value_name = "RELEASE", value_parser = cuda::parse_release, conflicts_with = "ptx")]
     cuda: Option<Version>,
+    /// Check a module as if --target and the version replaced its own .target and .version
+    #[arg(long)]
+    retarget: bool,
     #[command(flatten)]
     macros: files::Macros,
     /// Leave out the diagnostics with this code
@@ -85,9 +89,7 @@ struct Question<'a> {
     database: &'a Database,
     manual: Manual,
     vocabulary: Vocabulary,
-    targets: Vec<Target>,
-    version: Option<Version>,
-    cuda: Option<Version>,
+    request: Request,
     defines: Vec<Define>,
     policy: Policy,
     format: Format,
@@ -103,25 +105,27 @@ enum Input {
 impl<'a> Question<'a> {
     fn new(args: &Args, database: &'a Database) -> Result<Self> {
         let manual = database.manual()?;
-        let targets: Vec<Target> = args
-            .target
-            .iter()
-            .map(|text| target_names::resolve(text, &manual))
-            .try_collect()?;
         if let Some(version) = args.ptx {
             known_version(version, &manual)?;
         }
-        let of_cuda = |cuda| {
-            manual
-                .version_of_cuda(cuda)
-                .with_context(|| format!("there is no CUDA {cuda}"))
+        let mut request = Request {
+            destinations: Vec::new(),
+            ptx: args.ptx,
+            cuda: args.cuda.map(|it| known_release(it, &manual)).transpose()?,
+            retarget: args.retarget,
         };
+        // Only a toolkit limits a GPU's target. The GPU itself loads modules of any older version.
+        let version = request.cuda.map(|cuda| cuda.ptx);
+        for text in &args.target {
+            let destination = target_names::destination(text, &manual, version)?;
+            if !request.targets().contains(&destination.target) {
+                request.destinations.push(destination);
+            }
+        }
 
         Ok(Self {
             database,
-            targets: targets.into_iter().unique().collect(),
-            version: args.ptx.or(args.cuda.map(of_cuda).transpose()?),
-            cuda: args.cuda,
+            request,
             defines: args.macros.defines(),
             policy: Policy::new(&args.allow, &args.deny)?,
             format: args.format,
@@ -141,9 +145,15 @@ impl<'a> Question<'a> {
     }
 }
 
+enum Contents {
+    Module(ModuleFile),
+    Source(File),
+}
+
 /// A named file of no known kind is taken for a module.
-fn read(entry: &Entry) -> Result<File> {
-    let text = entry.read()?;
+fn read(entry: &Entry) -> Result<Contents> {
+    let bytes = entry.bytes()?;
+    let text = reader::decode(&bytes)?.into_owned();
     let starts_as_module = matches!(Reader::new(&text).next_item(), Some(Item::Directive([first, ..])) if first.text == ".version");
     // Headers of C++ often have no extension, and neither has standard input.
     let looks_like_c = || {
@@ -156,12 +166,18 @@ fn read(entry: &Entry) -> Result<File> {
     let language = Language::of(&entry.path)
         .filter(|_| !is_module)
         .unwrap_or(Language::Ptx);
-    let path = entry.path.clone();
-    Ok(File {
-        path,
+    if language == Language::Ptx {
+        return Ok(Contents::Module(ModuleFile {
+            name: entry.name(),
+            text,
+            has_byte_order_mark: bytes.starts_with(reader::BYTE_ORDER_MARK),
+        }));
+    }
+    Ok(Contents::Source(File {
+        path: entry.path.clone(),
         language,
         text,
-    })
+    }))
 }
 
 /// Files are checked many at a time, which is far quicker than one by one.
@@ -181,11 +197,11 @@ fn check(entries: &[Entry], question: &Question<'_>) -> Result<Vec<Report>> {
     let (mut inputs, mut modules, mut sources) = (Vec::new(), Vec::new(), Vec::new());
     for file in entries.par_iter().map(read).collect::<Vec<_>>() {
         match file {
-            Ok(file) if file.language == Language::Ptx => {
+            Ok(Contents::Module(file)) => {
                 inputs.push(Input::Module);
                 modules.push(file);
             }
-            Ok(file) => {
+            Ok(Contents::Source(file)) => {
                 inputs.push(Input::Source);
                 sources.push(file);
             }

@@ -1,10 +1,8 @@
 //! The check of PTX modules.
 
 use anyhow::Result;
-use ptxgen_analysis::check::{Checker, Finding, declared_target, declared_version, limits};
+use ptxgen_analysis::check::{Checker, Code, Finding, limits};
 use ptxgen_analysis::reader::{Lines, Module, NotPtx};
-use ptxgen_analysis::source::File;
-use ptxgen_isa_db::Target;
 use rayon::prelude::*;
 
 use super::diagnostic::Diagnostic;
@@ -12,8 +10,14 @@ use super::floors::Floors;
 use super::report::{Contents, Report};
 use super::{Format, Question};
 
+pub struct ModuleFile {
+    pub name: String,
+    pub text: String,
+    pub has_byte_order_mark: bool,
+}
+
 /// A report for each file that is a module.
-pub fn check(files: &[File], question: &Question<'_>) -> Result<Vec<Result<Report, NotPtx>>> {
+pub fn check(files: &[ModuleFile], question: &Question<'_>) -> Result<Vec<Result<Report, NotPtx>>> {
     if files.is_empty() {
         return Ok(Vec::new());
     }
@@ -23,69 +27,45 @@ pub fn check(files: &[File], question: &Question<'_>) -> Result<Vec<Result<Repor
         .collect();
     let isa = question.lookup(modules.iter().flatten().flat_map(Module::spellings))?;
     let checker = question.checker(&isa);
-    let report = |(file, module): (&File, &Result<Module<'_>, NotPtx>)| {
-        let name = file.path.to_string_lossy().into_owned();
-        Ok(report(
-            name,
-            module.as_ref().map_err(Clone::clone)?,
-            &checker,
-            question,
-        ))
+    let report = |(file, module): (&ModuleFile, &Result<Module<'_>, NotPtx>)| {
+        let module = module.as_ref().map_err(Clone::clone)?;
+        Ok(report(file, module, &checker, question))
     };
     Ok(files.par_iter().zip(&modules).map(report).collect())
 }
 
 fn report(
-    name: String,
+    file: &ModuleFile,
     module: &Module<'_>,
     checker: &Checker<'_>,
     question: &Question<'_>,
 ) -> Report {
-    let (text, manual, needs) = (module.text, &question.manual, checker.needs(module));
+    let (text, manual) = (module.text, &question.manual);
+    let mut verdict = checker.module(module, &question.request);
+    if file.has_byte_order_mark {
+        let message =
+            "ptxas refuses a file that starts with a byte-order mark; save it without one";
+        let finding = Finding::new(Code::Syntax, None, message.to_owned(), &[0]);
+        verdict.findings.push((finding, None));
+    }
     let lines = Lines::new(text);
     let mut diagnostics = Vec::new();
-    let mut add = |findings: &[Finding], target: Option<Target>| {
-        for finding in findings {
-            diagnostics.extend(finding.offsets.iter().map(|&offset| Diagnostic {
-                targets: Vec::from_iter(target),
-                ..Diagnostic::new(finding, offset, &lines)
-            }));
-        }
-    };
-    add(&needs.findings, None);
-    let mut targets = question.targets.clone();
-    if targets.is_empty() {
-        match declared_target(module, manual) {
-            Ok(target) => targets.push(target),
-            Err(finding) => add(&[finding], None),
-        }
-    }
-    let version_for = |target: Option<Target>| {
-        // Whoever asks about another target would raise the version to one that has it.
-        let asked = target.filter(|_| !question.targets.is_empty());
-        let least = asked
-            .and_then(|it| manual.targets.get(it))
-            .map(|info| info.since);
-        let raised =
-            declared_version(module).map(|declared| least.map_or(declared, |it| it.max(declared)));
-        question.version.or(raised)
-    };
-    let header = module.target.map_or(0, |token| token.offset);
-    for &target in &targets {
-        add(
-            &checker.findings(&needs, target, version_for(Some(target)), header),
-            Some(target),
-        );
-        add(&checker.kernel_findings(module, target), Some(target));
+    for (finding, target) in &verdict.findings {
+        diagnostics.extend(finding.offsets.iter().map(|&offset| Diagnostic {
+            targets: Vec::from_iter(*target),
+            ..Diagnostic::new(finding, offset, &lines)
+        }));
     }
 
     let mut diagnostics = merged(diagnostics);
-    question.policy.apply(&mut diagnostics, &name, text, &lines);
-    let limits = limits(&needs, manual);
+    question
+        .policy
+        .apply(&mut diagnostics, &file.name, text, &lines);
+    let limits = limits(&verdict.needs, manual);
     Report {
-        file: name,
-        version: version_for(targets.first().copied()),
-        targets,
+        file: file.name.clone(),
+        version: verdict.version,
+        targets: verdict.targets,
         diagnostics,
         floors: match question.format {
             Format::Text => Floors::with_table(&limits, &lines, manual),

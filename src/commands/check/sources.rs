@@ -25,7 +25,7 @@ pub fn check(files: &[File], question: &Question<'_>) -> Result<Vec<Report>> {
     let checker = question.checker(&isa);
 
     let report = |(file, extraction, fragments): (&File, &Extraction, &Fragments<'_>)| {
-        let verdict = checker.source(fragments, &builds);
+        let verdict = checker.source(fragments, &builds, question.request.cuda);
         let (name, lines) = (
             file.path.to_string_lossy().into_owned(),
             Lines::new(&file.text),
@@ -46,7 +46,7 @@ pub fn check(files: &[File], question: &Question<'_>) -> Result<Vec<Report>> {
             .map(|(&target, &least)| (target, Floor::since(least)));
         Report {
             file: name,
-            targets: question.targets.clone(),
+            targets: question.request.targets(),
             version: builds[0].version,
             diagnostics,
             floors: Floors {
@@ -68,15 +68,19 @@ pub fn check(files: &[File], question: &Question<'_>) -> Result<Vec<Report>> {
 
 /// One for each target, or one that leaves the target open.
 fn builds(question: &Question<'_>) -> Vec<Build> {
-    let version = question.version.unwrap_or(question.manual.version);
+    let (request, manual) = (&question.request, &question.manual);
+    let version = request.version().unwrap_or(manual.version);
+    let cuda = request.cuda.map(|cuda| cuda.number);
     let build = |target| Build {
         target,
         version: Some(version),
-        cuda: question.cuda.or(question.manual.first_cuda(version)),
+        cuda: cuda.or(manual.first_cuda(version)),
         defines: question.defines.clone(),
     };
-    let targets = question.targets.iter().copied().map(Some);
-    targets.pad_using(1, |_| None).map(build).collect()
+    if request.destinations.is_empty() {
+        return vec![build(None)];
+    }
+    request.targets().into_iter().map(Some).map(build).collect()
 }
 
 fn diagnostic(remark: &Remark, lines: &Lines<'_>) -> Diagnostic {

@@ -11,6 +11,7 @@ pub use rules::{
 
 use std::sync::LazyLock;
 
+use ptxgen_isa_model::cuda::Toolkits;
 use ptxgen_isa_model::descriptor::{Descriptors, Tiles};
 use ptxgen_isa_model::expr::glob;
 use ptxgen_isa_model::gpus::Gpus;
@@ -23,7 +24,7 @@ use rules::File;
 use crate::review::{Review, Reviewed};
 
 /// The files that hold no rules about sections.
-const READ_ELSEWHERE: [&str; 10] = [
+const READ_ELSEWHERE: [&str; 11] = [
     "checking.toml",
     Descriptors::FILE,
     DirectiveUsages::FILE,
@@ -33,6 +34,7 @@ const READ_ELSEWHERE: [&str; 10] = [
     Reviewed::FILE,
     Tiles::FILE,
     TimingRules::FILE,
+    Toolkits::FILE,
     Wording::FILE,
 ];
 

@@ -1,0 +1,206 @@
+//! Whether a module, with the header that it has, can be compiled for some targets by some toolkit.
+
+use ptxgen_isa_model::cuda::CudaRelease;
+use ptxgen_isa_model::{Destination, Flavor, Target, Version};
+
+use super::header::{declared_target, declared_version};
+use super::verdict::Compilation;
+use super::{Checker, Code, Finding, Needs};
+use crate::reader::Module;
+
+/// What files are checked for.
+#[derive(Debug, Default)]
+pub struct Request {
+    /// With none, a module is checked for its own `.target`.
+    pub destinations: Vec<Destination>,
+    pub ptx: Option<Version>,
+    pub cuda: Option<CudaRelease>,
+    /// Whether the destination and the version replace a module's `.target` and `.version`.
+    pub retarget: bool,
+}
+
+#[derive(Debug)]
+pub struct ModuleVerdict<'a> {
+    pub needs: Needs<'a>,
+    pub targets: Vec<Target>,
+    /// The version that the statements were checked at, for the first target.
+    pub version: Option<Version>,
+    /// Each finding with the target that it holds for, or with `None` if it holds for any.
+    pub findings: Vec<(Finding, Option<Target>)>,
+}
+
+impl Request {
+    /// The PTX version that was asked for, by its own number or by a CUDA release's.
+    pub fn version(&self) -> Option<Version> {
+        self.ptx.or(self.cuda.map(|cuda| cuda.ptx))
+    }
+
+    pub fn targets(&self) -> Vec<Target> {
+        self.destinations.iter().map(|it| it.target).collect()
+    }
+
+    /// The version that no module may exceed. A release that is newer than the data has no known limit.
+    fn newest_version(&self) -> Option<Version> {
+        match self.cuda {
+            Some(cuda) if cuda.is_newer_than_data => None,
+            _ => self.version(),
+        }
+    }
+}
+
+impl<'a> Checker<'a> {
+    pub fn module(&self, module: &'a Module<'_>, request: &Request) -> ModuleVerdict<'a> {
+        let is_newer = self.is_newer(module) && request.newest_version().is_none();
+        let needs = self.needs(module, is_newer);
+        let mut everywhere = needs.findings.clone();
+        everywhere.extend(non_ascii(module, request));
+        if !request.retarget {
+            everywhere.extend(self.version_past_limit(module, request));
+        }
+
+        let replaces_target = request.retarget && !request.destinations.is_empty();
+        let declared = match declared_target(module, &self.isa.manual, is_newer) {
+            Ok(target) => Some(target),
+            Err(_) if replaces_target => None,
+            Err(finding) => {
+                everywhere.push(finding);
+                None
+            }
+        };
+        let mut findings = Vec::from_iter(everywhere.into_iter().map(|it| (it, None)));
+        let mut add = |found: Vec<Finding>, target| {
+            findings.extend(found.into_iter().map(|it| (it, Some(target))));
+        };
+
+        let header = module.target.map_or(0, |token| token.offset);
+        let mut targets = request.targets();
+        if let (true, Some(own)) = (targets.is_empty(), declared) {
+            targets.push(own);
+            let compilation = Compilation::of(own, self.version_for(module, request, None));
+            add(self.compiled(module, &needs, compilation, header), own);
+            add(Vec::from_iter(dropped(own, request, header)), own);
+        }
+        for &destination in &request.destinations {
+            let target = destination.target;
+            let written = match declared {
+                Some(own) if !replaces_target => own,
+                _ => target,
+            };
+            let mut compilation =
+                Compilation::of(written, self.version_for(module, request, Some(target)));
+            let mut faults = Vec::new();
+            if let Some(cuda) = request.cuda {
+                faults.extend(cuda.lack_of(target, &self.isa.manual));
+            }
+            if replaces_target && !faults.is_empty() {
+                // That fault already says so if the version is too early for the target.
+                compilation.version = compilation.version.max(self.first_version(target));
+            }
+            if self.isa.manual.targets.compiles_for(written, target) {
+                compilation.architecture = destination.architecture_for(written);
+            } else {
+                faults.push(self.mismatch(written, target));
+            }
+            let finding = |message| Finding::new(Code::Unavailable, None, message, &[header]);
+            add(faults.into_iter().map(finding).collect(), target);
+            add(self.compiled(module, &needs, compilation, header), target);
+        }
+        ModuleVerdict {
+            version: self.version_for(module, request, request.targets().first().copied()),
+            needs,
+            targets,
+            findings,
+        }
+    }
+
+    fn compiled(
+        &self,
+        module: &Module<'_>,
+        needs: &Needs<'_>,
+        compilation: Compilation,
+        header: usize,
+    ) -> Vec<Finding> {
+        let mut findings = self.findings(needs, compilation, header);
+        findings.extend(self.kernel_findings(module, compilation.architecture));
+        findings
+    }
+
+    /// The version that a module's statements are checked at.
+    fn version_for(
+        &self,
+        module: &Module<'_>,
+        request: &Request,
+        asked: Option<Target>,
+    ) -> Option<Version> {
+        let declared = declared_version(module);
+        if !request.retarget {
+            return declared;
+        }
+        // Whoever changes the target would raise the version to one that has it.
+        let least = asked.and_then(|target| self.first_version(target));
+        request.version().or(declared.max(least))
+    }
+
+    fn first_version(&self, target: Target) -> Option<Version> {
+        Some(self.isa.manual.targets.get(target)?.since)
+    }
+
+    fn version_past_limit(&self, module: &Module<'_>, request: &Request) -> Option<Finding> {
+        let (declared, newest) = (declared_version(module)?, request.newest_version()?);
+        if declared <= newest {
+            return None;
+        }
+        let limit = match request.cuda {
+            Some(cuda) => format!("CUDA {} takes PTX up to {newest}", cuda.number),
+            None => format!("--ptx allows up to {newest}"),
+        };
+        let other_cure = match self.isa.manual.first_cuda(declared) {
+            Some(cuda) => format!("use CUDA {cuda} or later, or "),
+            None => String::new(),
+        };
+        let message = format!(
+            "the module has `.version {declared}`, and {limit}; {other_cure}lower the version, which --retarget checks"
+        );
+        let offset = module.version?.offset;
+        Some(Finding::new(Code::Unavailable, None, message, &[offset]))
+    }
+
+    /// Why a module for `written` cannot be compiled for `asked`.
+    fn mismatch(&self, written: Target, asked: Target) -> String {
+        let targets = &self.isa.manual.targets;
+        let reach = match written.flavor {
+            Flavor::Plain => format!("{written} and later targets"),
+            Flavor::Family => format!("{} and later chips of its family", written.chip()),
+            Flavor::Arch => targets.current_name(written).to_string(),
+        };
+        let cure = if targets.current_name(written).chip() == targets.current_name(asked).chip() {
+            format!("check for {written}, or by the GPU's name")
+        } else {
+            "change the module's target, which --retarget checks".to_owned()
+        };
+        format!(
+            "a module with `.target {written}` is only for {reach}, and not for {asked}; {cure}"
+        )
+    }
+}
+
+/// A toolkit that has dropped a module's own target still compiles the module for later ones.
+fn dropped(target: Target, request: &Request, header: usize) -> Option<Finding> {
+    let cuda = request.cuda?;
+    let since = cuda.dropped_since(target)?;
+    let message = format!(
+        "CUDA {} has no {target}, and compiles this module only for later targets; for {target} itself, use a release before {since}",
+        cuda.number
+    );
+    Some(Finding::new(Code::Deprecated, None, message, &[header]))
+}
+
+fn non_ascii(module: &Module<'_>, request: &Request) -> Option<Finding> {
+    let cuda = request.cuda.filter(|cuda| !cuda.takes_non_ascii())?;
+    let offset = module.text.bytes().position(|byte| !byte.is_ascii())?;
+    let message = format!(
+        "the ptxas of CUDA {} takes only ASCII, even in comments; remove this character",
+        cuda.number
+    );
+    Some(Finding::new(Code::Syntax, None, message, &[offset]))
+}
