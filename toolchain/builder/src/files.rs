@@ -64,12 +64,10 @@ pub fn write_together(files: &[(&Path, &[u8])]) -> Result<(), BuildError> {
 }
 
 fn write_beside(path: &Path, contents: &[u8]) -> io::Result<NamedTempFile> {
-    let folder = path
-        .parent()
-        .filter(|folder| *folder != Path::new(""))
-        .unwrap_or(Path::new("."));
-    fs::create_dir_all(folder)?;
-    let mut file = tempfile::Builder::new().make_in(folder, |name| File::create_new(name))?;
+    if let Some(folder) = path.parent() {
+        fs::create_dir_all(folder)?;
+    }
+    let mut file = ptxgen_temporary::file_beside(path)?;
     file.write_all(contents)?;
     Ok(file)
 }
