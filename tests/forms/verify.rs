@@ -50,6 +50,71 @@ fn a_crash_costs_only_its_form_and_the_rest_come_out_as_stored() {
 }
 
 #[test]
+fn a_failure_of_ptxas_itself_is_no_verdict_and_is_not_resumed() {
+    let starved = "echo 'ptxas fatal   : Memory allocation failure' >&2; exit 255";
+    let failures = [
+        ("clz.b64", starved),
+        ("volatile", starved),
+        (".target sm_90$", starved),
+        (
+            "clz.b64",
+            "echo \"ptxas $module, line 9; fatal   : Memory allocation failure\" >&2; exit 255",
+        ),
+        (
+            "clz.b64",
+            "echo 'what():  std::bad_alloc' >&2; kill -ABRT $$",
+        ),
+        (
+            "clz.b64",
+            "echo \"ptxas fatal   : Output file 'a' could not be opened\" >&2; exit 255",
+        ),
+        ("clz.b64", "kill -BUS $$"),
+        ("clz.b64", "exit 127"),
+        (
+            "clz.b64",
+            "echo \"ptxas fatal   : Trouble $$\" >&2; exit 255",
+        ),
+    ];
+    let (folder, empty) = (tempdir().unwrap(), tempdir().unwrap());
+    for (text, failure) in failures {
+        let shell = format!("grep -q '{text}' \"$module\" && {{ {failure}; }}");
+        let error = fails(&mut verify(&folder, "clz", &shell));
+        assert_has(&error, &["ptxas gave no verdict"]);
+        assert!(!folder.path().join("ptxgen.db").exists(), "{failure}");
+    }
+    let mut lowerings = verify(
+        &folder,
+        "clz",
+        &format!("grep -q clz.b64 \"$module\" && {{ {starved}; }}"),
+    );
+    lowerings
+        .args(["--lowerings", "--nvdisasm"])
+        .arg(tool("nvdisasm"));
+    assert_has(&fails(&mut lowerings), &["ptxas gave no verdict"]);
+
+    // One crash that does not repeat, and a form that this ptxas cannot compile, cost nothing either.
+    let once = "grep -q clz.b64 \"$module\" && ! grep -q clz.b32 \"$module\" && mkdir once 2>/dev/null && kill -SEGV $$";
+    let narrow = ["--match", "clz.b64"];
+    assert_has(
+        &succeeds(verify(&folder, "clz", once).args(narrow)),
+        &["1 assemble"],
+    );
+    assert!(folder.path().join("once").exists());
+    succeeds(&mut verify(&folder, "clz", ":"));
+    let mut lowerings = verify(
+        &folder,
+        "clz",
+        "grep -q clz.b64 \"$module\" && kill -SEGV $$",
+    );
+    succeeds(
+        lowerings
+            .args(["--lowerings", "--nvdisasm"])
+            .arg(tool("nvdisasm")),
+    );
+    assert_eq!(form(&folder, "clz.b64"), form(&empty, "clz.b64"));
+}
+
+#[test]
 fn a_killed_run_writes_no_database_and_the_next_resumes() {
     let folder = tempdir().unwrap();
     let kill = "grep -q volatile \"$module\" && kill -KILL $PPID";

@@ -59,6 +59,34 @@ impl Verdict {
         WRONG_SPELLING.iter().any(|words| message.contains(words))
     }
 
+    /// Whether a message of ptxas says that it lacked memory, a file or another resource, and so judged nothing.
+    pub fn blames_machine(message: &str) -> bool {
+        const SHORTAGES: [&str; 20] = [
+            "allocation failure",
+            "bad_alloc",
+            "cannot allocate",
+            "cannot open",
+            "could not be opened",
+            "could not open",
+            "could not read",
+            "error while loading shared libraries",
+            "failed to open",
+            "failed to write",
+            "input/output error",
+            "memory exhausted",
+            "no space left",
+            "out of dynamic memory",
+            "out of memory",
+            "permission denied",
+            "quota exceeded",
+            "read-only file system",
+            "resource temporarily unavailable",
+            "too many open files",
+        ];
+        let message = message.to_lowercase();
+        SHORTAGES.iter().any(|words| message.contains(words))
+    }
+
     /// The floors to answer with: ptxas's wherever it judged, else the manual's, within that manual.
     pub fn settle(&self, documented: &Floors, manual: &Manual) -> Floors {
         self.settle_over(documented, documented, manual)

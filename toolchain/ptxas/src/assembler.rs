@@ -99,9 +99,11 @@ impl Ptxas {
         let Some(arch) = self.architecture(header.target, targets) else {
             return Ok(false);
         };
-        Ok(self
-            .run(&checking_module(header, &[]).text, Arch::Virtual(arch), &[])?
-            .is_success())
+        let report = self.judge(&checking_module(header, &[]).text, Arch::Virtual(arch), &[])?;
+        if report.ending.is_crash() {
+            return Err(self.tool.no_verdict(format!("it {}", report.ending)));
+        }
+        Ok(report.is_success())
     }
 
     /// The newest of a manual's versions that it takes.
@@ -122,6 +124,15 @@ impl Ptxas {
             }
         }
         Err(self.tool.broken("it takes no empty module"))
+    }
+
+    /// As [`Self::run`], but a run that says nothing of the module is an error.
+    pub fn judge(&self, module: &str, arch: Arch, options: &[&str]) -> Result<Report, ToolError> {
+        let report = self.run(module, arch, options)?;
+        match report.why_void() {
+            Some(why) => Err(self.tool.no_verdict(why)),
+            None => Ok(report),
+        }
     }
 
     /// Runs ptxas on the text of a module. A refusal or a crash is a [`Report`], and no error.

@@ -2,7 +2,8 @@
 //!
 //! An error can hide another, a fatal one hides all that follow, and a crash names no line. So a
 //! form counts as accepted only in a module that ptxas accepts whole, and a failure that names no
-//! form is found by halving.
+//! form is found by halving. Such a failure counts only if it happens twice, and an empty kernel
+//! passes in between.
 
 use std::collections::BTreeMap;
 
@@ -27,22 +28,17 @@ impl Ptxas {
         mut accepted: impl FnMut(&[usize], Report) -> Result<(), ToolError>,
     ) -> Result<Vec<Refusal>, ToolError> {
         let mut refusals = Vec::new();
+        let mut first_failures: BTreeMap<usize, String> = BTreeMap::new();
         let mut batches = vec![(0..items.len()).collect_vec()];
         while let Some(mut batch) = batches.pop() {
             if batch.is_empty() {
                 continue;
             }
             let module = module(&batch.iter().map(|&place| &items[place]).collect_vec());
-            let report = self.run(&module.text, arch, &["--disable-warnings"])?;
+            let report = self.judge(&module.text, arch, &["--disable-warnings"])?;
             if report.is_success() {
                 accepted(&batch, report)?;
                 continue;
-            }
-            if report.ending.is_imposed() {
-                return Err(self.tool().broken(format!(
-                    "it {}; run the command again to resume",
-                    report.ending
-                )));
             }
             let mut blamed: BTreeMap<usize, Vec<&str>> = BTreeMap::new();
             for error in report.errors() {
@@ -62,7 +58,15 @@ impl Ptxas {
                 batches.push(batch);
             } else if let [only] = batch[..] {
                 self.still_works(arch)?;
-                refusals.push((only, report.failure()));
+                let failure = report.failure();
+                match first_failures.insert(only, failure.clone()) {
+                    None => batches.push(batch),
+                    Some(first) if first == failure => refusals.push((only, failure)),
+                    Some(first) => {
+                        let why = format!("one module gave \"{first}\" and then \"{failure}\"");
+                        return Err(self.tool().no_verdict(why));
+                    }
+                }
             } else {
                 let second_half = batch.split_off(batch.len() / 2);
                 batches.extend([second_half, batch]);
@@ -73,7 +77,7 @@ impl Ptxas {
 
     /// A ptxas that fails whatever it is given, as on a full disk, says nothing of a form.
     fn still_works(&self, arch: Arch) -> Result<(), ToolError> {
-        let report = self.run(
+        let report = self.judge(
             ".version 2.3\n.target sm_20\n.address_size 64\n.entry k { exit; }\n",
             arch,
             &[],

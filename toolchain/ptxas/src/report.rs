@@ -1,6 +1,7 @@
 //! What ptxas printed.
 
 use itertools::Itertools;
+use ptxgen_isa_model::Verdict;
 
 use super::Ending;
 
@@ -32,6 +33,19 @@ impl Report {
 
     pub fn errors(&self) -> impl Iterator<Item = Diagnostic<'_>> {
         self.log.lines().filter_map(Diagnostic::parse)
+    }
+
+    /// Why the run says nothing of its module, if it does not: ptxas was stopped, lacked a resource,
+    /// or failed with neither an error nor a crash.
+    pub(super) fn why_void(&self) -> Option<String> {
+        if self.is_success() {
+            return None;
+        }
+        if let Some(line) = self.log.lines().find(|line| Verdict::blames_machine(line)) {
+            return Some(format!("it said \"{}\"", line.trim()));
+        }
+        let is_unexplained = self.errors().next().is_none() && !self.ending.is_crash();
+        (self.ending.is_imposed() || is_unexplained).then(|| format!("it {}", self.ending))
     }
 
     /// Why the run failed, in one line.

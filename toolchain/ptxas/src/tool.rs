@@ -27,6 +27,11 @@ pub enum ToolError {
         path: PathBuf,
         why: String,
     },
+    #[error(
+        "{name} gave no verdict: {why}. See that it has enough memory and disk space, \
+         and run the command again to resume"
+    )]
+    NoVerdict { name: &'static str, why: String },
     #[error("cannot use a temporary file; free some space, or point TMPDIR at another folder")]
     Scratch(#[from] io::Error),
 }
@@ -57,20 +62,29 @@ impl Ending {
         matches!(self, Self::Exited(status) if status.success())
     }
 
-    /// Whether something outside the program ended it, so that the run says nothing of its input.
-    pub fn is_imposed(self) -> bool {
+    /// Whether the program's own code faulted, which its input may have caused.
+    pub fn is_crash(self) -> bool {
         match self {
-            Self::TimedOut(_) => true,
-            // SIGHUP, SIGINT, SIGKILL, SIGTERM and SIGXFSZ.
+            Self::TimedOut(_) => false,
+            // SIGILL, SIGTRAP, SIGABRT, SIGFPE and SIGSEGV.
             #[cfg(unix)]
             Self::Exited(status) => {
                 matches!(
                     std::os::unix::process::ExitStatusExt::signal(&status),
-                    Some(1 | 2 | 9 | 15 | 25)
+                    Some(4 | 5 | 6 | 8 | 11)
                 )
             }
+            // An unhandled exception on Windows, such as 0xC0000005.
             #[cfg(not(unix))]
-            Self::Exited(_) => false,
+            Self::Exited(status) => status.code().is_some_and(|code| code < -1),
+        }
+    }
+
+    /// Whether something outside the program ended it, so that the run says nothing of its input.
+    pub fn is_imposed(self) -> bool {
+        match self {
+            Self::TimedOut(_) => true,
+            Self::Exited(status) => status.code().is_none() && !self.is_crash(),
         }
     }
 }
@@ -138,6 +152,13 @@ impl Tool {
         ToolError::Broken {
             name: self.name,
             path: self.path.clone(),
+            why: why.into(),
+        }
+    }
+
+    pub fn no_verdict(&self, why: impl Into<String>) -> ToolError {
+        ToolError::NoVerdict {
+            name: self.name,
             why: why.into(),
         }
     }

@@ -33,7 +33,7 @@ pub fn run_fixture(
     };
     // One error can hide another, so the cases that drew none go in again without those that did.
     loop {
-        let report = ptxas.run(&(lines.join("\n") + "\n"), arch, &["--disable-warnings"])?;
+        let report = ptxas.judge(&(lines.join("\n") + "\n"), arch, &["--disable-warnings"])?;
         if report.log.contains("Unsupported .version") {
             return Ok(None);
         }
