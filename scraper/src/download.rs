@@ -1,16 +1,21 @@
 //! Fetches a page over HTTP, with retries and a cache. Proxies come from the usual variables.
+//!
+//! An address may hold a password or a token. Only the request has it whole: events, errors, results
+//! and the cache have its [`public_origin`].
 
+use std::collections::VecDeque;
 use std::error::Error;
+use std::fmt;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::Duration;
 
 use itertools::Itertools;
-use ptxgen_isa_model::Version;
+use ptxgen_isa_model::{Release, Version, public_origin};
 use reqwest::{Client, StatusCode, header};
 
-use crate::PageError;
 use crate::text::{self, MAX_PAGE_BYTES};
+use crate::{PageError, address, history, page};
 
 const TRIES: u32 = 4;
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
@@ -34,7 +39,6 @@ pub enum Event<'a> {
         url: &'a str,
     },
     Received {
-        url: &'a str,
         bytes: u64,
         total: Option<u64>,
     },
@@ -52,7 +56,14 @@ pub enum Failure {
         retry_after: Option<Duration>,
     },
     #[error("{}", causes(.0))]
-    Network(#[from] reqwest::Error),
+    Network(reqwest::Error),
+    /// The page is the manual of another version, whose release history may lead to the right one.
+    #[error("{}", PageError::OtherVersion { found: *found, wanted: *wanted })]
+    OtherManual {
+        found: Version,
+        wanted: Version,
+        history: Vec<Release>,
+    },
     #[error(transparent)]
     Page(#[from] PageError),
     #[error(transparent)]
@@ -61,8 +72,28 @@ pub enum Failure {
 
 /// What went wrong at each address.
 #[derive(Debug, thiserror::Error)]
-#[error("{}", .0.iter().map(|(url, failure)| format!("{url}: {failure}")).join("\n"))]
 pub struct DownloadError(pub Vec<(String, Failure)>);
+
+/// A line for each run of addresses that failed alike.
+impl fmt::Display for DownloadError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let runs = self.0.chunk_by(|a, b| a.1.to_string() == b.1.to_string());
+        let lines = runs.map(|run| {
+            let (url, failure) = &run[0];
+            match run.len() - 1 {
+                0 => format!("{url}: {failure}"),
+                more => format!("{url} and {more} more: {failure}"),
+            }
+        });
+        write!(f, "{}", lines.format("\n"))
+    }
+}
+
+impl From<reqwest::Error> for Failure {
+    fn from(error: reqwest::Error) -> Self {
+        Self::Network(error.without_url())
+    }
+}
 
 impl Failure {
     fn is_passing(&self) -> bool {
@@ -73,7 +104,7 @@ impl Failure {
             }
             Self::Network(error) => !error.is_builder() && !error.is_redirect(),
             Self::Page(error) => matches!(error, PageError::CutShort),
-            Self::Io(_) => false,
+            Self::OtherManual { .. } | Self::Io(_) => false,
         }
     }
 }
@@ -87,32 +118,87 @@ fn causes(error: &reqwest::Error) -> String {
     }
 }
 
-impl Downloader<'_> {
-    /// The first of `urls` that serves the whole manual of `version`, and its text.
-    pub fn fetch(
-        &self,
-        urls: &[String],
-        version: Version,
-    ) -> Result<(String, String), DownloadError> {
-        let cached = urls.iter().filter(|_| !self.refresh).find_map(|url| {
-            let bytes = std::fs::read(self.cache_file(url)?).ok()?;
-            Some((url.clone(), text::decode(&bytes, version).ok()?))
-        });
-        if let Some((url, page)) = cached {
-            (self.report)(Event::Cached { url: &url });
-            return Ok((url, page));
+fn decode(bytes: &[u8], wanted: Version) -> Result<String, Failure> {
+    match text::decode(bytes, wanted) {
+        Err(PageError::OtherVersion { found, .. }) => {
+            let other = text::decode(bytes, found).ok();
+            let history = other.and_then(|text| history::history(&page::sections(&text)));
+            Err(Failure::OtherManual {
+                found,
+                wanted,
+                history: history.map(|it| it.releases).unwrap_or_default(),
+            })
         }
-        let mut failures = Vec::new();
-        for url in urls {
-            match self.with_retries(url, version) {
-                Ok(page) => {
-                    self.keep(url, &page);
-                    return Ok((url.clone(), page));
-                }
-                Err(failure) => failures.push((url.clone(), failure)),
+        decoded => Ok(decoded?),
+    }
+}
+
+impl Downloader<'_> {
+    /// The whole manual of `version` at `url`: its public address, and its text. It is not cached,
+    /// since an address that a user names may serve another page tomorrow.
+    pub fn fetch(&self, url: &str, version: Version) -> Result<(String, String), DownloadError> {
+        match self.with_retries(url, version) {
+            Ok(page) => Ok((public_origin(url), page)),
+            Err(failure) => Err(DownloadError(vec![(public_origin(url), failure)])),
+        }
+    }
+
+    /// The same from the cache, or from the first address under `site` that has it.
+    ///
+    /// `history` says which toolkits' archives to try. The history in a newer manual that the site
+    /// serves adds to it.
+    pub fn find(
+        &self,
+        site: &str,
+        version: Version,
+        history: &[Release],
+    ) -> Result<(String, String), DownloadError> {
+        let mut urls = VecDeque::from(address::published(site, version, history));
+        if let Some(found) = self.cached(urls.make_contiguous(), version) {
+            return Ok(found);
+        }
+        let (mut tried, mut failures) = (Vec::new(), Vec::new());
+        while let Some(url) = urls.pop_front() {
+            if tried.contains(&url) {
+                continue;
             }
+            let failure = match self.with_retries(&url, version) {
+                Ok(page) => {
+                    self.keep(&url, &page);
+                    return Ok((public_origin(&url), page));
+                }
+                Err(failure) => failure,
+            };
+            match &failure {
+                Failure::OtherManual { found, history, .. } if *found > version => {
+                    let named = address::published(site, version, history);
+                    if let Some(found) = self.cached(&named, version) {
+                        return Ok(found);
+                    }
+                    urls = named.into_iter().chain(urls).collect();
+                }
+                // A site that is down would fail at every other address too, and slowly.
+                Failure::Status { .. } | Failure::Network(_) if failure.is_passing() => {
+                    urls.clear()
+                }
+                _ => {}
+            }
+            failures.push((public_origin(&url), failure));
+            tried.push(url);
         }
         Err(DownloadError(failures))
+    }
+
+    fn cached(&self, urls: &[String], version: Version) -> Option<(String, String)> {
+        if self.refresh {
+            return None;
+        }
+        let (url, page) = urls.iter().find_map(|url| {
+            let bytes = std::fs::read(self.cache_file(url)?).ok()?;
+            Some((public_origin(url), text::decode(&bytes, version).ok()?))
+        })?;
+        (self.report)(Event::Cached { url: &url });
+        Some((url, page))
     }
 
     fn with_retries(&self, url: &str, version: Version) -> Result<String, Failure> {
@@ -131,12 +217,7 @@ impl Downloader<'_> {
             .read_timeout(self.timeout)
             .timeout(self.timeout.saturating_mul(TIMEOUTS_PER_TRY))
             .build()?;
-        let attempt = || {
-            Ok::<_, Failure>(text::decode(
-                &runtime.block_on(self.get(&client, url))?,
-                version,
-            )?)
-        };
+        let attempt = || decode(&runtime.block_on(self.get(&client, url))?, version);
         for retry in 0..TRIES - 1 {
             let failure = match attempt() {
                 Err(failure) if failure.is_passing() => failure,
@@ -179,7 +260,6 @@ impl Downloader<'_> {
                 return Err(PageError::TooLarge.into());
             }
             (self.report)(Event::Received {
-                url,
                 bytes: body.len() as u64,
                 total,
             });
@@ -188,7 +268,7 @@ impl Downloader<'_> {
     }
 
     fn cache_file(&self, url: &str) -> Option<PathBuf> {
-        let name = ptxgen_isa_model::short_digest(url, 12);
+        let name = ptxgen_isa_model::short_digest(public_origin(url), 12);
         Some(self.cache.as_ref()?.join(format!("{name}.html")))
     }
 

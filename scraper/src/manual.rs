@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 
 use itertools::Itertools;
-use ptxgen_isa_model::{Manual, Problem, Section, SectionKind, Source, Targets, Version};
+use ptxgen_isa_model::{
+    Manual, Problem, Section, SectionKind, Source, Targets, Version, public_origin,
+};
 use ptxgen_isa_rules::Curated;
 
 use crate::notes::{self, Notes};
@@ -86,9 +88,9 @@ pub fn read_manual(
         .map(|it| serde_json::json!({ "version": it.version, "cuda": it.cuda }));
     let facts = serde_json::json!([Vec::from_iter(releases), targets, facts]).to_string();
     let source = Source {
-        origin: origin.to_owned(),
+        origin: public_origin(origin),
         sha256: ptxgen_isa_model::digest(facts),
-        url: address::published(address::NVIDIA, version).swap_remove(0),
+        url: address::for_links(version),
     };
     Ok((
         Manual {

@@ -8,13 +8,15 @@ use anyhow::{Context, anyhow, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use ptxgen::builtin;
 use ptxgen_isa_db::expand::expand;
-use ptxgen_isa_db::review::unreviewed_changes;
+use ptxgen_isa_db::review::{gaps, unreviewed_changes};
 use ptxgen_isa_db::snapshot::Snapshot;
-use ptxgen_isa_db::{Disposition, Form, Isa, SectionKind, Version, drop_in_background};
-use ptxgen_scraper::download::{Downloader, Event};
+use ptxgen_isa_db::{
+    Disposition, Form, Isa, Manual, SectionKind, Version, drop_in_background, public_origin,
+};
+use ptxgen_scraper::download::{DownloadError, Downloader, Event};
 use ptxgen_scraper::{address, read_manual, text};
 
-use crate::database::{Database, cache_folder};
+use crate::database::{Database, cache_folder, warn_of_set_aside};
 use crate::output::{self, counted, printable, warn};
 
 #[derive(Debug, clap::Args)]
@@ -26,6 +28,9 @@ pub struct Args {
     /// Exit with status 1 if some line could not be read, or the manual has changes that nobody has reviewed
     #[arg(long)]
     strict: bool,
+    /// Store the page even if it lacks much of the stored or built-in manual of its version
+    #[arg(long)]
+    force: bool,
     /// Download the page even if the cache has it
     #[arg(long)]
     refresh: bool,
@@ -48,24 +53,33 @@ pub fn run(args: Args, database: &Database) -> anyhow::Result<ExitCode> {
         .context("say which manual to read, such as `--isa 9.5`")?;
     let (origin, page) = args.page(version)?;
     let curated = builtin::curated()?;
+    let snapshot = Snapshot::new(builtin::snapshot_files());
     let (read, results) = rayon::join(
         || read_manual(&page, version, &origin, &curated),
-        || Snapshot::new(builtin::snapshot_files()).results(),
+        || snapshot.results(),
     );
     let (manual, mut problems) = read.with_context(|| format!("{origin} is refused"))?;
-    let (isa, unexpanded) = expand(manual, &curated);
+    let accept = |known: &Manual, whose: &str| {
+        let gaps = gaps(&manual, known);
+        ensure!(
+            args.force || gaps.is_empty(),
+            "{origin} is refused: beside the {whose} manual of PTX ISA {version} it lacks {}. \
+             Fetch or save the whole page again, with --refresh if it was downloaded; --force stores it as it is",
+            printable(&gaps.join("; "))
+        );
+        Ok(())
+    };
+    if snapshot.versions()?.contains(&version) {
+        accept(&snapshot.manual_of(version)?, "built-in")?;
+    }
+    let (isa, unexpanded) = expand(manual.clone(), &curated);
     problems.extend(unexpanded);
     let changes = unreviewed_changes(&isa, &curated);
 
-    // A scrape loses neither what the snapshot has measured, nor what the database has since.
     let results = results?;
-    let mut isa = results.lend_to(isa);
+    let isa = results.lend_to(isa);
     drop_in_background(results);
-    if let Some(earlier) = database.stored(version)? {
-        isa = isa.with_results_of(&earlier);
-        drop_in_background(earlier);
-    }
-    let has_changed = database.save(&isa, &page)?;
+    let saved = database.save(&isa, &page, |stored| accept(stored, "stored"))?;
 
     for problem in &problems {
         warn(&printable(&problem.to_string()));
@@ -73,17 +87,18 @@ pub fn run(args: Args, database: &Database) -> anyhow::Result<ExitCode> {
     for change in &changes {
         warn(&printable(change));
     }
-    let outcome = if has_changed {
+    warn_of_set_aside(saved.set_aside);
+    let outcome = if saved.has_changed {
         "Wrote"
     } else {
         "Nothing changed in"
     };
     output::print_line(&format!(
         "{}\n{outcome} {}.",
-        summary(&isa),
+        summary(&saved.isa),
         database.path().display()
     ))?;
-    drop_in_background(isa);
+    drop_in_background((isa, saved));
     if let Some(&newest) = database.stored_versions()?.last() {
         database.note_if_older(newest)?;
     }
@@ -118,7 +133,7 @@ fn summary(isa: &Isa) -> String {
     let remarks = [
         (
             count(&|form| !isa.manual.rule(form.rule).is_documented()),
-            "are no longer documented, and come from an earlier manual",
+            "are no longer documented, and come from an earlier manual or edition",
         ),
         (
             count(&|form| form.verdict.is_none()),
@@ -145,12 +160,11 @@ impl Args {
                 .is_some_and(|(scheme, _)| ["http", "https"].contains(&&*scheme.to_lowercase()))
         };
         match &self.from {
-            None => self.download(
-                &address::published(&self.docs_url(), version),
-                version,
-                true,
-            ),
-            Some(url) if is_url(url) => self.download(std::slice::from_ref(url), version, false),
+            None => {
+                let history = Snapshot::new(builtin::snapshot_files()).manual()?.releases;
+                self.download(version, |it| it.find(&self.docs_url(), version, &history))
+            }
+            Some(url) if is_url(url) => self.download(version, |it| it.fetch(url, version)),
             Some(path) => read_file(Path::new(path), version),
         }
     }
@@ -169,12 +183,10 @@ impl Args {
             .unwrap_or_else(|| address::NVIDIA.to_owned())
     }
 
-    /// Only NVIDIA's own addresses are cached: one that the user names may serve another page tomorrow.
     fn download(
         &self,
-        urls: &[String],
         version: Version,
-        cached: bool,
+        fetch: impl FnOnce(&Downloader<'_>) -> Result<(String, String), DownloadError>,
     ) -> anyhow::Result<(String, String)> {
         let bar = ProgressBar::no_length().with_style(ProgressStyle::with_template(
             "Downloading {wide_bar} {bytes}/{total_bytes}",
@@ -183,7 +195,7 @@ impl Args {
             Event::Cached { url } => output::progress(&format!(
                 "Using the cached copy of {url}; --refresh fetches it again."
             )),
-            Event::Received { bytes, total, .. } => {
+            Event::Received { bytes, total } => {
                 bar.set_length(total.unwrap_or(bytes));
                 bar.set_position(bytes);
             }
@@ -192,14 +204,12 @@ impl Args {
             }
         };
         let downloader = Downloader {
-            cache: cache_folder()
-                .filter(|_| cached)
-                .map(|folder| folder.join("manuals")),
+            cache: cache_folder().map(|folder| folder.join("manuals")),
             refresh: self.refresh,
             timeout: Duration::from_secs(self.timeout.into()),
             report: &report,
         };
-        let fetched = downloader.fetch(urls, version);
+        let fetched = fetch(&downloader);
         bar.finish_and_clear();
         fetched.map_err(|error| {
             anyhow!(
@@ -211,6 +221,7 @@ impl Args {
 }
 
 fn read_file(path: &Path, version: Version) -> anyhow::Result<(String, String)> {
+    let shown = public_origin(&path.to_string_lossy());
     let mut bytes = Vec::new();
     File::open(path)
         .and_then(|file| {
@@ -219,17 +230,10 @@ fn read_file(path: &Path, version: Version) -> anyhow::Result<(String, String)> 
         })
         .with_context(|| {
             format!(
-                "cannot read {}; --from takes the manual's saved index.html, or an address",
-                path.display()
+                "cannot read {shown}; --from takes the manual's saved index.html, or an address"
             )
         })?;
-    let page =
-        text::decode(&bytes, version).with_context(|| format!("{} is refused", path.display()))?;
-    Ok((
-        path.file_name()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into_owned(),
-        page,
-    ))
+    let page = text::decode(&bytes, version).with_context(|| format!("{shown} is refused"))?;
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    Ok((public_origin(&name), page))
 }

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
-use std::fs::{self, File};
+use std::fs::{self, DirEntry, File};
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
@@ -76,7 +76,7 @@ fn keep(mut store: Store, path: Option<&Path>) -> Store {
     if let Some(path) = path {
         let _ = fs::remove_file(path);
         if store.copy_to(path).is_ok() {
-            remove_old(path);
+            remove_old();
         }
     }
     store
@@ -90,9 +90,21 @@ fn file_name(subject: &str) -> String {
     format!("{PREFIX}{hash:016x}.db")
 }
 
-fn remove_old(newest: &Path) {
-    let entries = newest
-        .parent()
+/// Removes the copies that an earlier release made of databases with a secret in an address.
+pub fn remove_private_copies() {
+    for entry in cached_files() {
+        let store = super::schema().and_then(|schema| Store::open(&entry.path(), &schema));
+        if store
+            .and_then(|mut it| it.has_private_origin())
+            .unwrap_or(false)
+        {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+}
+
+fn cached_files() -> impl Iterator<Item = DirEntry> {
+    let entries = cache_folder()
         .and_then(|folder| folder.read_dir().ok())
         .into_iter()
         .flatten()
@@ -105,8 +117,11 @@ fn remove_old(newest: &Path) {
             hash.len() == 16 && hash.bytes().all(|byte| byte.is_ascii_hexdigit())
         })
     };
-    let cached = entries.filter(|entry| entry.file_name().to_str().is_some_and(is_cached));
-    let by_age = cached
+    entries.filter(move |entry| entry.file_name().to_str().is_some_and(is_cached))
+}
+
+fn remove_old() {
+    let by_age = cached_files()
         .sorted_by_cached_key(|entry| entry.metadata().and_then(|file| file.modified()).ok())
         .rev();
     for entry in by_age.skip(KEPT) {

@@ -15,7 +15,7 @@ pub fn built_in_store(version: Version) -> Result<Store> {
     let isa = snapshot::load_version(builtin::snapshot_files(), &builtin::curated()?, version)
         .context("cannot read the built-in snapshot")?;
     let mut store = Store::in_memory(&super::schema()?)?;
-    store.save(&isa)?;
+    store.save_built_in(&isa, builtin::RULES)?;
     drop_in_background(isa);
     Ok(store)
 }
@@ -23,10 +23,10 @@ pub fn built_in_store(version: Version) -> Result<Store> {
 /// Expands again each version of `store` that other rules expanded, and keeps what was measured.
 pub fn refresh(store: &mut Store) -> Result<()> {
     store.expand_again(builtin::RULES, |stored, basis| {
-        let (curated, version) = (builtin::curated()?, stored.manual.version);
-        let corrected = corrected_manual(&stored.manual, basis, &curated)?;
+        let (curated, version) = (builtin::curated()?, stored.version);
+        let corrected = corrected_manual(stored, basis, &curated)?;
         let is_corrected = corrected.is_some();
-        let (isa, problems) = expand(corrected.unwrap_or_else(|| stored.manual.clone()), &curated);
+        let (isa, problems) = expand(corrected.unwrap_or_else(|| stored.clone()), &curated);
         if !is_corrected && !problems.is_empty() {
             warn(&format!(
                 "an earlier ptxgen misread {} line(s) of the manual of PTX ISA {version}, which are left out; \
@@ -35,7 +35,7 @@ pub fn refresh(store: &mut Store) -> Result<()> {
             ));
         }
         let results = Snapshot::new(builtin::snapshot_files()).results()?;
-        Ok(results.lend_to(isa).with_results_of(stored))
+        Ok(results.lend_to(isa))
     })
 }
 

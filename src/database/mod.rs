@@ -3,6 +3,7 @@
 mod cache;
 mod fresh;
 mod neighbours;
+mod secrets;
 
 use std::path::{Path, PathBuf};
 use std::sync::Once;
@@ -11,13 +12,13 @@ use anyhow::{Context, Result, bail};
 use itertools::Itertools;
 use ptxgen::builtin;
 use ptxgen_isa_db::snapshot::Snapshot;
-use ptxgen_isa_db::store::{Schema, Selection, Store, StoreError, Unit};
-use ptxgen_isa_db::{Form, Isa, Manual, Version};
+use ptxgen_isa_db::store::{Saved, Schema, Selection, Store, StoreError, Unit};
+use ptxgen_isa_db::{Isa, Manual, Record, Version};
 
 pub use ptxgen_toolchain::build::cache_folder;
 
 use crate::filters::Filters;
-use crate::output::note;
+use crate::output::{counted, note, warn};
 use crate::variables;
 
 const DEFAULT_FILE: &str = "ptxgen.db";
@@ -124,44 +125,39 @@ impl Database {
         Ok(versions.unwrap_or_default())
     }
 
-    /// All that the user's own file holds of an ISA version, whichever rules expanded it.
-    pub fn stored(&self, version: Version) -> Result<Option<Isa>> {
-        let Some(mut store) = self.open()? else {
-            return Ok(None);
-        };
-        let mut load = || {
-            let held = store.versions()?.contains(&version);
-            held.then(|| store.load(version, |_| Ok::<_, StoreError>(Selection::default())))
-                .transpose()
-        };
-        load().map_err(|error| self.blame(error.into()))
-    }
-
-    /// Replaces one ISA version by what was read from `page`, and returns whether that changed anything.
-    pub fn save(&self, isa: &Isa, page: &str) -> Result<bool> {
+    /// Replaces one ISA version by what was read from `page`, unless `accept` refuses to lose the stored manual.
+    pub fn save(
+        &self,
+        isa: &Isa,
+        page: &str,
+        accept: impl Fn(&Manual) -> Result<()>,
+    ) -> Result<Saved> {
         self.write(|store| {
-            let has_changed = store.save_scraped(isa, builtin::RULES, page)?;
+            let saved = store.save_scraped(isa, builtin::RULES, page, &accept)?;
             fresh::refresh(store)?;
-            Ok(has_changed)
+            Ok(saved)
         })
     }
 
-    /// Stores new results of some candidates, in one transaction.
+    /// Merges new measurements into those that the file has by now, in one transaction.
     ///
     /// A database that lacks the version gets it from the snapshot first.
-    pub fn update(&self, version: Version, forms: &[Form]) -> Result<()> {
+    pub fn record(&self, version: Version, records: &[Record]) -> Result<Isa> {
         let source = self.writable().at(version);
         let is_built_in = source.read(|source| Ok(source.file.is_none()))?;
         let copy = is_built_in
             .then(|| source.load(&Filters::default()))
             .transpose()?;
-        self.write(|store| {
+        let built_in_runs = Snapshot::new(builtin::snapshot_files()).runs()?;
+        let recorded = self.write(|store| {
             fresh::refresh(store)?;
             if let Some(isa) = &copy {
                 store.save_built_in(isa, builtin::RULES)?;
             }
-            Ok(store.update(version, forms)?)
-        })
+            Ok(store.record(version, records, &built_in_runs)?)
+        })?;
+        warn_of_set_aside(recorded.set_aside);
+        Ok(recorded.isa)
     }
 
     /// Runs `work` on the store that has the version asked for. It runs again if a cached one proves damaged.
@@ -242,7 +238,7 @@ impl Database {
             return Ok(None);
         };
         let mut read = || {
-            if store.is_expanded_by(builtin::RULES)? {
+            if store.is_expanded_by(builtin::RULES)? && !store.has_private_origin()? {
                 return work(&mut store);
             }
             let image = store.image()?;
@@ -262,7 +258,11 @@ impl Database {
 
     fn open(&self) -> Result<Option<Store>> {
         match Store::open(self.path(), &schema()?) {
-            Ok(store) => Ok(Some(store)),
+            Ok(mut store) => {
+                secrets::strip(&mut store, self.path())
+                    .map_err(|error| self.blame(error.into()))?;
+                Ok(Some(store))
+            }
             Err(StoreError::Io(error)) if error.kind() == std::io::ErrorKind::NotFound => Ok(None),
             Err(error) => Err(self.blame(error.into())),
         }
@@ -295,6 +295,16 @@ impl Database {
             None | Some(StoreError::Sql(_) | StoreError::NotReadOnly) => error,
             Some(_) => error.context(format!("cannot use the database {}", self.path().display())),
         }
+    }
+}
+
+/// Says that the measurements of so many forms are stored, but no longer shown.
+pub fn warn_of_set_aside(forms: usize) {
+    if forms > 0 {
+        warn(&format!(
+            "measurements of {} do not fit the stored manual, and are set aside; they count again after a scrape of a page that they fit",
+            counted(forms, "form")
+        ));
     }
 }
 

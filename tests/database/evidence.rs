@@ -7,15 +7,7 @@ use ptxgen_isa_db::{Evidence, Form, Proof};
 use ptxgen_isa_model::BindingHashes;
 
 use crate::support::assert_has;
-use crate::{SNAPSHOT, part, ptxgen, schema, succeeds};
-
-fn form(spelling: &str) -> Form {
-    let mut forms = SNAPSHOT.forms.iter();
-    forms
-        .find(|form| form.spelling.as_str() == spelling)
-        .unwrap()
-        .clone()
-}
+use crate::{SNAPSHOT, form_of, part, ptxgen, schema, succeeds};
 
 fn hash(form: &Form) -> String {
     BindingHashes::default().of(form).unwrap().to_owned()
@@ -39,7 +31,7 @@ fn no_proof_of_the_snapshot_is_outdated() {
 
 #[test]
 fn a_new_name_or_safety_sentence_keeps_the_hash() {
-    let original = form("ld.global.u32");
+    let original = form_of("ld.global.u32");
     let mut renamed = original.clone();
     Arc::make_mut(&mut renamed.signature).operands[1].name = "address".to_owned();
     Arc::make_mut(&mut renamed.contract).safety = vec!["Take care.".to_owned()];
@@ -54,7 +46,7 @@ fn a_new_type_range_or_effect_changes_the_hash() {
         |form| Arc::make_mut(&mut form.contract).reads = true,
         |form| Arc::make_mut(&mut form.contract).convergent = true,
     ];
-    let original = form("lop3.b32");
+    let original = form_of("lop3.b32");
     for (index, change) in changes.iter().enumerate() {
         let mut changed = original.clone();
         change(&mut changed);
@@ -70,7 +62,7 @@ fn a_run_counts_whether_it_hashed_the_binding_or_the_text_of_release_0_1_0() {
         ("eddfb798fb99", Evidence::Validated),
         ("000000000000", Evidence::Assembles),
     ] {
-        let mut add = form("add.s32");
+        let mut add = form_of("add.s32");
         add.set_proof(with_binding(add.proof.as_ref().unwrap(), recorded));
         assert_eq!(add.evidence(), evidence, "{recorded}");
     }
@@ -86,7 +78,7 @@ fn every_command_sees_that_a_stored_run_tested_another_binding() {
     stale.proof = Some(with_binding(&proof, "000000000000"));
     let folder = tempfile::tempdir().unwrap();
     let mut store = Store::in_memory(&schema()).unwrap();
-    store.save(&isa).unwrap();
+    store.save_built_in(&isa, "other rules").unwrap();
     assert!(store.copy_to(&folder.path().join("ptxgen.db")).unwrap());
     let run = |args: &[&str]| succeeds(ptxgen(folder.path()).args(args));
 
@@ -112,7 +104,7 @@ fn every_command_sees_that_a_stored_run_tested_another_binding() {
 
 #[test]
 fn a_run_proves_only_the_layouts_that_it_used() {
-    let mut moved = form("movmatrix.sync.aligned.m8n8.trans.b16");
+    let mut moved = form_of("movmatrix.sync.aligned.m8n8.trans.b16");
     let fragments = Arc::make_mut(moved.fragments.as_mut().unwrap());
     fragments.validated_by = None;
     let tested = fragments.fingerprint();

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ptxgen_isa_db::{Form, LoweringClass};
+use ptxgen_isa_db::{Arrival, Form, LoweringClass, Record};
 
 use crate::{emulated, part, target};
 
@@ -26,7 +26,8 @@ fn a_built_in_lowering_replaces_an_outdated_one_and_no_other() {
             lowering.is_outdated = is_outdated;
         }
     }
-    let merged = today.with_results_of(&stored);
+    let records: Vec<Record> = stored.candidates().map(Record::of).collect();
+    let (merged, _) = today.with_records(&records, Arrival::Kept);
     for (spelling, _, class) in cases {
         let form: &Form = merged
             .forms

@@ -1,8 +1,13 @@
 //! The store, and the commands that read it.
 
 mod evidence;
+mod expansion;
 mod faults;
 mod lowerings;
+#[path = "../scrape/page.rs"]
+mod page;
+mod records;
+mod secrets;
 mod stale;
 mod store;
 #[path = "../support/mod.rs"]
@@ -22,6 +27,12 @@ fn schema() -> Schema {
 
 fn target(name: &str) -> Target {
     name.parse().unwrap()
+}
+
+fn form_of(spelling: &str) -> Form {
+    let mut forms = SNAPSHOT.forms.iter();
+    let found = forms.find(|form| form.spelling.as_str() == spelling);
+    found.unwrap().clone()
 }
 
 /// The snapshot with only the candidates of some opcodes, which is quick to store.

@@ -19,7 +19,7 @@ fn form_mut<'a>(isa: &'a mut Isa, spelling: &str) -> &'a mut Form {
 
 /// A copy of the snapshot by rules that had mistakes, in which the user has measured and recorded.
 fn stale_database() -> TempDir {
-    let mut isa = part(&["popc", "clz", "brev"]);
+    let mut isa = part(&["popc", "clz", "brev", "sad"]);
     let wrong = form_mut(&mut isa, "popc.b32");
     Arc::make_mut(&mut wrong.contract).convergent = true;
     wrong.disposition = Disposition::Generic;
@@ -29,6 +29,11 @@ fn stale_database() -> TempDir {
     *measured = emulated(judged(measured, &["sm_80=7.1"]), "sm_80");
     let refused = form_mut(&mut isa, "clz.b64");
     *refused = judged(refused, &[]);
+
+    let starved = form_mut(&mut isa, "sad.u32");
+    *starved = judged(starved, &[]);
+    Arc::make_mut(starved.verdict.as_mut().unwrap()).message =
+        Some("Memory allocation failure".to_owned());
 
     let proof = form_mut(&mut isa, "brev.b32").proof.as_mut().unwrap();
     Arc::make_mut(&mut Arc::make_mut(proof).run).device = "The user's GPU".to_owned();
@@ -57,7 +62,7 @@ fn assert_is_corrected_and_whole(folder: &TempDir) {
     };
     let sql = |query: &str| succeeds(ptxgen(folder.path()).args(["sql", "--format=plain", query]));
     let built_in = tempdir().unwrap();
-    for spelling in ["popc.b32", "popc.b64", "popc.unreal", "add.s32"] {
+    for spelling in ["popc.b32", "popc.b64", "popc.unreal", "add.s32", "sad.u32"] {
         assert_eq!(form(folder, spelling), form(&built_in, spelling));
     }
 
@@ -90,7 +95,7 @@ fn a_read_only_file_answers_from_a_fresh_expansion_and_stays_as_it_is() {
 #[test]
 fn a_write_corrects_the_file_itself() {
     let folder = stale_database();
-    succeeds(ptxgen_with_tools(folder.path()).args(["verify", "--force", "--opcode=sad"]));
+    succeeds(ptxgen_with_tools(folder.path()).args(["verify", "--force", "--opcode=bfi"]));
     let mut store = Store::open(&folder.path().join("ptxgen.db"), &schema()).unwrap();
     assert!(store.is_expanded_by(ptxgen::builtin::RULES).unwrap());
     assert_is_corrected_and_whole(&folder);

@@ -3,11 +3,9 @@
 mod commands;
 mod database;
 mod functions;
-mod library;
 #[allow(dead_code, reason = "the scraper's tests use the rest")]
 #[path = "../scrape/page.rs"]
 mod page;
-mod paths;
 mod programs;
 #[path = "../support/mod.rs"]
 mod support;

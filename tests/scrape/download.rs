@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex};
 use tempfile::{TempDir, tempdir};
 
 use crate::page::{STIR, page};
-use crate::support::{fails, ptxgen, succeeds};
+use crate::support::{fails, files_in, ptxgen, succeeds};
 
 const PAGE_PATH: &str = "/archive/13.1.0/parallel-thread-execution/index.html";
 
@@ -106,17 +106,106 @@ fn passing_faults_are_tried_again() {
 fn the_next_address_is_tried_when_one_has_another_version() {
     let server = serve(vec![manual("9.9"), manual("9.8")]);
     succeeds(&mut scrape(&tempdir().unwrap(), "9.8", &server));
-    let expected = [
-        "/parallel-thread-execution/index.html",
-        "/archive/13.8.0/parallel-thread-execution/index.html",
-    ];
-    assert_eq!(*server.asked.lock().unwrap(), expected);
+    assert_eq!(archives_asked(&server), ["current", "13.8.9"]);
+}
+
+/// The release in each address that was asked for.
+fn archives_asked(server: &Server) -> Vec<String> {
+    let archive = |path: &String| match path.strip_prefix("/archive/") {
+        Some(rest) => rest.split('/').next().unwrap().to_owned(),
+        None => "current".to_owned(),
+    };
+    server.asked.lock().unwrap().iter().map(archive).collect()
+}
+
+fn not_found(count: usize) -> Vec<String> {
+    vec![answer("404 Not Found", "", ""); count]
+}
+
+fn patches(toolkit: &str) -> Vec<String> {
+    let numbered = (0..10).rev().map(|patch| format!("{toolkit}.{patch}"));
+    numbered.chain([toolkit.to_owned()]).collect()
+}
+
+#[test]
+fn the_patch_releases_of_each_toolkit_in_the_history_are_tried_newest_first() {
+    let current = || vec!["current".to_owned()];
+    for (version, expected) in [
+        ("9.5", [current(), patches("13.5")].concat()),
+        ("8.6", [patches("12.7"), current()].concat()),
+        (
+            "8.5",
+            [patches("12.6"), patches("12.5"), current()].concat(),
+        ),
+        ("6.5", [patches("10.2"), current()].concat()),
+    ] {
+        let server = serve(not_found(30));
+        fails(&mut scrape(&tempdir().unwrap(), version, &server));
+        assert_eq!(archives_asked(&server), expected);
+    }
+    let (folder, server) = (
+        tempdir().unwrap(),
+        serve([not_found(3), vec![manual("9.3")]].concat()),
+    );
+    succeeds(&mut scrape(&folder, "9.3", &server));
+    succeeds(&mut scrape(&folder, "9.3", &server));
+    assert_eq!(
+        archives_asked(&server),
+        ["13.3.0", "13.3.9", "13.3.8", "13.3.7"]
+    );
+}
+
+#[test]
+fn the_history_in_the_current_page_names_a_toolkit_that_the_program_does_not_know() {
+    let row = "<tr><td>PTX ISA 10.0</td><td>CUDA 14.2</td><td></td></tr></table>";
+    let current = answer("200 OK", "", &page("10.1", STIR).replace("</table>", row));
+    let server = serve([vec![current], not_found(1), vec![manual("10.0")]].concat());
+    succeeds(&mut scrape(&tempdir().unwrap(), "10.0", &server));
+    assert_eq!(archives_asked(&server), ["current", "14.2.9", "14.2.8"]);
+}
+
+#[test]
+fn a_password_or_a_token_goes_to_the_server_and_nowhere_else() {
+    let endless = vec![answer("302 Found", "Location: /again?token=s3cret\r\n", ""); 20];
+    for (answers, flag, runs, works) in [
+        (vec![manual("9.1")], "--from", 1, true),
+        (vec![manual("9.1")], "--docs-url", 2, true),
+        (
+            vec![answer(
+                "200 OK",
+                "",
+                &page("9.1", STIR).replace("CUDA Release", ""),
+            )],
+            "--from",
+            1,
+            false,
+        ),
+        (not_found(1), "--from", 1, false),
+        (not_found(20), "--docs-url", 1, false),
+        (endless, "--from", 1, false),
+    ] {
+        let (folder, server) = (tempdir().unwrap(), serve(answers));
+        let secret = server.url.replace("//", "//user:s3cret@") + "/page?token=s3cret";
+        let mut seen = Vec::new();
+        for _ in 0..runs {
+            let output = scrape(&folder, "9.1", &server)
+                .args([flag, &secret])
+                .output()
+                .unwrap();
+            assert_eq!(output.status.success(), works, "{output:?}");
+            seen.extend([output.stdout, output.stderr]);
+        }
+        seen.extend(files_in(folder.path()).into_values());
+        let seen = String::from_utf8_lossy(&seen.concat()).into_owned();
+        assert!(seen.contains(&format!("{}/page", server.url)) && !seen.contains("s3cret"));
+        assert!(server.asked.lock().unwrap()[0].ends_with("?token=s3cret"));
+    }
 }
 
 #[test]
 fn a_failed_download_says_how_to_use_a_saved_page() {
-    for (status, tries) in [("404 Not Found", 1), ("503 Service Unavailable", 4)] {
-        let (folder, server) = (tempdir().unwrap(), serve(vec![answer(status, "", ""); 5]));
+    for (status, tries) in [("404 Not Found", 12), ("503 Service Unavailable", 4)] {
+        let (folder, server) = (tempdir().unwrap(), serve(vec![answer(status, "", ""); 20]));
         let error = fails(&mut scrape(&folder, "9.1", &server));
         assert!(
             error.contains(status) && error.contains(PAGE_PATH) && error.contains("--from FILE"),

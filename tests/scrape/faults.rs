@@ -73,17 +73,17 @@ fn two_scrapes_at_once_both_land_in_a_new_database() {
 #[test]
 fn diff_sees_what_changed_and_not_what_was_renumbered_or_renamed() {
     let folder = tempdir().unwrap();
-    let renamed = page("9.2", &STIR.replace("d, a, b", "d, x, y")).replace("9.7.1.", "9.7.4.");
+    let renamed = page("9.6", &STIR.replace("d, a, b", "d, x, y")).replace("9.7.1.", "9.7.4.");
     let changed = page("9.3", &STIR.replace(".u32", ".u64")).replace("version 6.0", "version 7.0");
     for (version, text) in [
         ("9.1", page("9.1", STIR)),
-        ("9.2", renamed),
+        ("9.6", renamed),
         ("9.3", changed),
     ] {
         succeeds(&mut scrape(&folder, version, &text));
     }
     assert_has(
-        &succeeds(ptxgen(folder.path()).args(["diff", "9.1", "9.2"])),
+        &succeeds(ptxgen(folder.path()).args(["diff", "9.1", "9.6"])),
         &["0 forms added, 0 removed, 0 with other floors"],
     );
     let notes = succeeds(ptxgen(folder.path()).args(["diff", "9.1", "9.3"]));

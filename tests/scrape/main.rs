@@ -2,6 +2,7 @@
 
 mod download;
 mod faults;
+mod gaps;
 mod hostile;
 mod page;
 mod real;

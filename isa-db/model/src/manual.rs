@@ -22,7 +22,8 @@ pub struct Manual {
 /// The page that a manual was read from.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Source {
-    /// What the page was, for people: its address, its file name or a description.
+    /// What the page was, for people: its address, its file name or a description. It is published, so it goes through
+    /// [`public_origin`](crate::public_origin).
     pub origin: String,
     /// The hash of what was read from it, which does not depend on how the page was saved.
     pub sha256: String,

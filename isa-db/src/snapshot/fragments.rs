@@ -8,7 +8,7 @@ use super::fact::{ByForm, Fact};
 use super::runs::{each_line_by_run, lines_by_run};
 use super::text::{File, Snapshot, SnapshotError, fields};
 
-const FILE: &str = "layouts.tsv";
+pub(super) const FILE: &str = "layouts.tsv";
 const HEAD: &str = "# Written by `ptxgen snapshot`. A run: the word run, date, device, driver, target.\n\
                     # Then the forms whose layouts it proved: spellings, shape, hash of the layouts.\n";
 
@@ -18,6 +18,11 @@ pub(super) struct FragmentProofs(ByForm<(String, Arc<Run>)>);
 
 fn run_of(form: &Form) -> Option<&Arc<Run>> {
     form.fragments.as_ref()?.validated_by.as_ref()
+}
+
+fn has_failed(form: &Form) -> bool {
+    let fragments = form.fragments.as_ref();
+    fragments.is_some_and(|it| it.failed_in.is_some())
 }
 
 impl Fact for FragmentProofs {
@@ -44,6 +49,8 @@ impl Fact for FragmentProofs {
             self.0
                 .entry(form, shape)
                 .insert_entry((fragments.fingerprint(), run.clone()));
+        } else if has_failed(form) {
+            self.0.of_shape(shape).remove(form.spelling.as_str());
         }
     }
 

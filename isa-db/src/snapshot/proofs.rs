@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use ptxgen_isa_model::{Form, Isa, Proof, set_proofs, unfactor};
+use ptxgen_isa_model::{Form, Isa, Outcome, Proof, set_proofs, unfactor};
 
 use super::fact::{ByForm, Fact};
 use super::runs::{each_line_by_run, lines_by_run};
 use super::text::{File, Snapshot, SnapshotError, fields, one_field};
 
-const FILE: &str = "runs.tsv";
+pub(super) const FILE: &str = "runs.tsv";
 const HEAD: &str = "# Written by `ptxgen snapshot`. A run: the word run, date, device, driver, target.\n\
                     # Then its forms: spellings, shape, hash of the binding, outcome, reason.\n";
 
@@ -46,7 +46,7 @@ impl Fact for Proofs {
     fn absorb(&mut self, form: &Form, shape: &str) {
         let Some(proof) = &form.proof else { return };
         let held = self.0.entry(form, shape).or_insert_with(|| proof.clone());
-        if proof.run.date >= held.run.date {
+        if proof.run.date >= held.run.date || proof.outcome == Outcome::Failed {
             *held = proof.clone();
         }
     }

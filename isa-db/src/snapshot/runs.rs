@@ -6,9 +6,26 @@ use std::sync::Arc;
 use ptxgen_isa_model::{Form, Run};
 
 use super::text::{LineResult, Snapshot, SnapshotError, fields, grouped_lines, one_field};
+use super::{fragments, proofs, timings};
 
 /// How a run's line starts.
 const RUN: &str = "run\t";
+
+impl Snapshot<'_> {
+    /// The GPU runs that its results come from.
+    pub fn runs(&self) -> Result<Vec<Arc<Run>>, SnapshotError> {
+        let mut runs = Vec::new();
+        for file in [proofs::FILE, fragments::FILE, timings::FILE] {
+            self.each_line(file, |line| {
+                if line.starts_with(RUN) {
+                    runs.push(read_run(line)?);
+                }
+                Ok(())
+            })?;
+        }
+        Ok(runs)
+    }
+}
 
 fn read_run(line: &str) -> LineResult<Arc<Run>> {
     let [_, date, device, driver, target] = fields(line)?;

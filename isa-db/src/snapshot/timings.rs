@@ -10,7 +10,7 @@ use super::fact::{ByForm, Fact};
 use super::runs::{each_line_by_run, run_line};
 use super::text::{File, LineResult, Snapshot, SnapshotError, fields, grouped_lines};
 
-const FILE: &str = "timings.tsv";
+pub(super) const FILE: &str = "timings.tsv";
 const HEAD: &str = "# Written by `ptxgen snapshot`. A run: the word run, date, device, driver, target.\n\
                     # Then its forms: spellings, shape, latency, throughput, operations, level of memory.\n";
 

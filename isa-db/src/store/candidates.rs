@@ -134,9 +134,8 @@ pub(super) fn update(
             .get(&(&form.spelling, form.rule))
             .into_iter()
             .flatten();
-        let Some(&(_, old_id)) = alike.find(|(old, _)| has_same_operands(old, form)) else {
-            return Err(StoreError::Changed(form.spelling.clone()));
-        };
+        let found = alike.find(|(old, _)| has_same_operands(old, form));
+        let &(_, old_id) = found.ok_or_else(missing_row)?;
         moves.insert((&form.spelling, old_id), new_id);
     }
     let moves = moves

@@ -12,9 +12,9 @@ use sqlx::{Connection, SqliteConnection};
 use tokio::runtime::Runtime;
 
 use super::error::StoreError;
-use super::file;
 use super::schema::Schema;
 use super::session::Session;
+use super::{file, origins};
 
 /// How long to wait for another command's transaction.
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -110,7 +110,8 @@ impl Store {
         let session = store.session();
         let filling = session.connection.deserialize(None, bytes, false);
         session.runtime.block_on(filling)?;
-        // Like a blank store, it gets the migrations that it lacks with its first write.
+        // Its first write gives it the migrations that it lacks, and compacts it.
+        store.outdated = true;
         store.write(|_| Ok::<_, StoreError>(()))?;
         Ok(store)
     }
@@ -169,13 +170,23 @@ impl Store {
         let result = self.transaction("BEGIN IMMEDIATE", |session| {
             session.check()?;
             pending.map_or(Ok(()), |schema| schema.apply(session))?;
+            origins::strip(session)?;
             work(session)
         })?;
+        if self.outdated {
+            self.compact();
+        }
         (self.blank, self.outdated, self.migrated) = (false, false, None);
         Ok(result)
     }
 
-    fn transaction<T, E: From<StoreError>>(
+    /// Rewrites the file without its free space, where an earlier release left what it had deleted.
+    /// The write before it has succeeded, so a failure here, as on a full disk, is no error.
+    pub(super) fn compact(&mut self) {
+        let _ = self.session().execute("VACUUM", &[]);
+    }
+
+    pub(super) fn transaction<T, E: From<StoreError>>(
         &mut self,
         begin: &'static str,
         work: impl FnOnce(&mut Session<'_>) -> Result<T, E>,

@@ -2,7 +2,7 @@ use std::io;
 
 use libsqlite3_sys as ffi;
 
-use ptxgen_isa_model::{Spelling, Version};
+use ptxgen_isa_model::Version;
 
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
@@ -24,10 +24,6 @@ pub enum StoreError {
     Unwritable(String),
     #[error("it does not hold PTX ISA {0}")]
     NoVersion(Version),
-    #[error(
-        "it no longer holds `{0}` with the same operands; it was scraped meanwhile, so run the command again"
-    )]
-    Changed(Spelling),
     #[error("`sql` only reads: it takes one SELECT, and cannot write, attach or change a setting")]
     NotReadOnly,
     #[error("the migration {0} is not named NUMBER_description.sql")]

@@ -88,8 +88,3 @@ pub(super) fn set_basis(
     };
     session.insert(isa, [BasisRow { page }])
 }
-
-pub(super) fn clear(session: &mut Session<'_>, isa: Version) -> Result<(), StoreError> {
-    session.clear::<ExpansionRow>(isa)?;
-    session.clear::<BasisRow>(isa)
-}

@@ -1,13 +1,38 @@
 //! Reading and writing whole ISA versions.
+//!
+//! Each write reads what it builds on within its own transaction, so no writer undoes another.
 
-use ptxgen_isa_model::{Form, Isa, Manual, Version};
+use std::sync::Arc;
+
+use itertools::Itertools;
+use ptxgen_isa_model::{Arrival, Isa, Manual, Record, Run, Version};
+use rustc_hash::FxHashSet;
 
 use super::connection::Store;
 use super::error::StoreError;
 use super::expansion::Basis;
 use super::selection::{Selection, Unit};
 use super::session::Session;
-use super::{candidates, expansion, manual, search};
+use super::{candidates, expansion, manual, search, set_aside};
+
+/// What a scrape has stored.
+#[derive(Debug)]
+pub struct Saved {
+    /// The version as it is stored, with the measurements that the database had.
+    pub isa: Isa,
+    pub has_changed: bool,
+    /// How many stored candidates had measurements that the new version has no place for.
+    pub set_aside: usize,
+}
+
+/// What has become of new measurements.
+#[derive(Debug)]
+pub struct Recorded {
+    /// The version as it is stored now.
+    pub isa: Isa,
+    /// How many records no candidate had a place for.
+    pub set_aside: usize,
+}
 
 impl Store {
     /// The ISA versions that it holds, oldest first.
@@ -50,33 +75,42 @@ impl Store {
         })
     }
 
-    /// Replaces one ISA version in one transaction. Returns whether anything changed; if not, nothing is written.
-    pub fn save(&mut self, isa: &Isa) -> Result<bool, StoreError> {
-        self.write(|session| {
-            let has_changed = replace(session, isa)?;
-            if has_changed {
-                expansion::clear(session, isa.manual.version)?;
-            }
-            Ok(has_changed)
-        })
-    }
-
-    /// As [`Self::save`], for a version that `rules` have expanded from `page`.
-    pub fn save_scraped(&mut self, isa: &Isa, rules: &str, page: &str) -> Result<bool, StoreError> {
+    /// Stores a version that `rules` have expanded from `page`, and keeps all that was measured of it.
+    ///
+    /// `accept` sees the manual that would be replaced, and may refuse. If nothing changes, nothing is written.
+    pub fn save_scraped<E: From<StoreError>>(
+        &mut self,
+        isa: &Isa,
+        rules: &str,
+        page: &str,
+        accept: impl FnOnce(&Manual) -> Result<(), E>,
+    ) -> Result<Saved, E> {
         let version = isa.manual.version;
         self.write(|session| {
-            let has_changed = replace(session, isa)?
+            let mut saved = if manual::versions(session)?.contains(&version) {
+                let stored = read_whole(session, version)?;
+                accept(&stored.manual)?;
+                replace(session, &stored, isa.clone())?
+            } else {
+                insert(session, isa)?;
+                Saved {
+                    isa: isa.clone(),
+                    has_changed: true,
+                    set_aside: 0,
+                }
+            };
+            saved.has_changed = saved.has_changed
                 || !matches!(expansion::basis(session, version)?, Some(Basis::Page(_)))
                 || expansion::stale_versions(session, rules)?.contains(&version);
-            if has_changed {
+            if saved.has_changed {
                 expansion::set_rules(session, version, rules)?;
                 expansion::set_basis(session, version, &Basis::Page(page.to_owned()))?;
             }
-            Ok(has_changed)
+            Ok(saved)
         })
     }
 
-    /// As [`Self::save_if_absent`], for a built-in version that `rules` have expanded.
+    /// Stores a built-in version that `rules` have expanded, unless the store has that version.
     pub fn save_built_in(&mut self, isa: &Isa, rules: &str) -> Result<(), StoreError> {
         let version = isa.manual.version;
         self.write(|session| {
@@ -97,12 +131,12 @@ impl Store {
         self.read(|session| Ok(expansion::stale_versions(session, rules)?.is_empty()))
     }
 
-    /// Replaces each version that other rules expanded by what `expand` makes of it and its basis,
-    /// all in one transaction.
+    /// Replaces each version that other rules expanded by what `expand` makes of its manual and its
+    /// basis, all in one transaction. All that was measured is kept.
     pub fn expand_again<E: From<StoreError>>(
         &mut self,
         rules: &str,
-        expand: impl Fn(&Isa, Option<&Basis>) -> Result<Isa, E>,
+        expand: impl Fn(&Manual, Option<&Basis>) -> Result<Isa, E>,
     ) -> Result<(), E> {
         if self.is_expanded_by(rules)? {
             return Ok(());
@@ -110,29 +144,41 @@ impl Store {
         self.write(|session| {
             for version in expansion::stale_versions(session, rules)? {
                 let basis = expansion::basis(session, version)?;
-                let fresh = expand(&read_whole(session, version)?, basis.as_ref())?;
-                remove(session, version)?;
-                insert(session, &fresh)?;
+                let stored = read_whole(session, version)?;
+                let fresh = expand(&stored.manual, basis.as_ref())?;
+                replace(session, &stored, fresh)?;
                 expansion::set_rules(session, version, rules)?;
             }
             Ok(())
         })
     }
 
-    /// Stores an ISA version unless it is there already.
-    pub fn save_if_absent(&mut self, isa: &Isa) -> Result<bool, StoreError> {
+    /// Merges new measurements into the stored ones, in one transaction.
+    pub fn record(
+        &mut self,
+        version: Version,
+        records: &[Record],
+        built_in_runs: &[Arc<Run>],
+    ) -> Result<Recorded, StoreError> {
         self.write(|session| {
-            let is_absent = !manual::versions(session)?.contains(&isa.manual.version);
-            if is_absent {
-                insert(session, isa)?;
+            let stored = read_whole(session, version)?;
+            let mut forms = stored.candidates().cloned().collect_vec();
+            let unplaced =
+                Arrival::Added { built_in_runs }.merge(records, &mut forms, &stored.manual);
+            let pairs = stored.candidates().zip(&forms);
+            let changed = pairs.filter(|(before, after)| before != after);
+            let changed = changed.map(|(_, after)| after.clone()).collect_vec();
+            candidates::update(session, version, &changed)?;
+            let set_aside = unplaced.len();
+            if set_aside > 0 {
+                let all = set_aside::read(session, version)?
+                    .into_iter()
+                    .chain(unplaced);
+                set_aside::write(session, version, &all.unique().collect_vec())?;
             }
-            Ok(is_absent)
+            let isa = Isa::new(stored.manual, forms);
+            Ok(Recorded { isa, set_aside })
         })
-    }
-
-    /// Gives stored candidates the results of `forms`, in one transaction.
-    pub fn update(&mut self, isa: Version, forms: &[Form]) -> Result<(), StoreError> {
-        self.write(|session| candidates::update(session, isa, forms))
     }
 }
 
@@ -146,20 +192,28 @@ fn read_whole(session: &mut Session<'_>, version: Version) -> Result<Isa, StoreE
     candidates::read(session, manual, &Selection::default())
 }
 
-fn remove(session: &mut Session<'_>, version: Version) -> Result<(), StoreError> {
-    candidates::clear(session, version)?;
-    manual::clear(session, version)
-}
-
-/// Returns whether that changed anything.
-fn replace(session: &mut Session<'_>, isa: &Isa) -> Result<bool, StoreError> {
-    let version = isa.manual.version;
-    if manual::versions(session)?.contains(&version) {
-        if read_whole(session, version)? == *isa {
-            return Ok(false);
-        }
-        remove(session, version)?;
+/// Puts `fresh` in the place of `stored`, with all that was measured of that version. Only this
+/// function deletes a version's rows.
+fn replace(session: &mut Session<'_>, stored: &Isa, fresh: Isa) -> Result<Saved, StoreError> {
+    let version = stored.manual.version;
+    let aside_before = set_aside::read(session, version)?;
+    let mut records = aside_before.clone();
+    records.extend(stored.candidates().map(Record::of));
+    let (isa, unplaced) = fresh.with_records(&records, Arrival::Kept);
+    let aside = unplaced.into_iter().unique().collect_vec();
+    let has_changed = isa != *stored || aside != aside_before;
+    if has_changed {
+        set_aside::clear(session, version)?;
+        candidates::clear(session, version)?;
+        manual::clear(session, version)?;
+        insert(session, &isa)?;
+        set_aside::write(session, version, &aside)?;
     }
-    insert(session, isa)?;
-    Ok(true)
+    let aside_before: FxHashSet<&Record> = aside_before.iter().collect();
+    let newly_aside = aside.iter().filter(|it| !aside_before.contains(it));
+    Ok(Saved {
+        isa,
+        has_changed,
+        set_aside: newly_aside.count(),
+    })
 }

@@ -1,6 +1,5 @@
 //! Takes the results of a run into the database.
 
-use std::collections::HashMap;
 use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -8,7 +7,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 use ptxgen_gpu::bundle::{self, Results};
-use ptxgen_isa_db::{Evidence, Form, Outcome, Proof, Run, set_proofs};
+use ptxgen_isa_db::{Form, Isa, LayoutRun, Measurements, Outcome, Proof, Record, Run};
 
 use crate::database::Database;
 use crate::filters::Filters;
@@ -60,68 +59,98 @@ pub fn run(args: &Args, database: &Database) -> Result<()> {
         target: target.parse()?,
     });
     let database = database.writable().at(isa.parse()?);
-    let mut isa = database.load(&Filters::default())?;
+    let isa = database.load(&Filters::default())?;
 
-    let cases: HashMap<_, _> = cases
-        .iter()
-        .map(|case| ((case.0.spelling.as_str(), case.0.shape.clone()), case))
-        .collect();
-    let latest_proof = |form: &Form| {
-        let case = cases.get(&(form.spelling.as_str(), form.signature.shape()));
-        match case {
-            None => form.proof.clone(),
-            // What this GPU cannot run, another may have.
-            Some((_, bundle::Outcome::Skipped(_))) if form.evidence() > Evidence::Assembles => {
-                form.proof.clone()
-            }
-            Some((subject, outcome)) => Some(Arc::new(proof(&run, subject, outcome))),
-        }
-    };
-    isa.change_forms(|forms| set_proofs(forms, latest_proof));
-    let (mut changed, proved) = record_layouts(&mut isa.forms, &layouts, &run);
-    let timed = super::timings::record(&mut isa.forms, &timings, &run)?;
-    let timed_count = timed.len();
-    changed.extend(timed);
-    let ran = isa
-        .candidates()
-        .filter(|form| form.proof.as_ref().is_some_and(|proof| proof.run == run));
-    changed.extend(ran.cloned());
-    database.update(isa.manual.version, &changed)?;
+    let proofs = proof_records(&isa, &cases, &run);
+    let layout_runs = layout_records(&isa.forms, &layouts, &run);
+    let timed = super::timings::records(&isa.forms, &timings, &run)?;
+    let records = [proofs, layout_runs, timed].concat();
+    let stored = database.record(isa.manual.version, &records)?;
 
-    let recorded = isa
-        .candidates()
-        .filter_map(|form| form.proof.as_deref())
-        .filter(|proof| proof.run == run);
-    let (outdated, current): (Vec<_>, Vec<_>) = recorded.partition(|proof| proof.outdated);
-    let tally = current
-        .iter()
-        .map(|proof| proof.outcome)
-        .sorted()
-        .rev()
-        .dedup_with_count()
-        .map(|(count, outcome)| format!("{count} {outcome}"));
-    let tally = tally
-        .chain((!timings.is_empty()).then(|| format!("{} timed", counted(timed_count, "form"))));
-    let mut tally = tally.chain(
-        (!layouts.is_empty()).then(|| format!("the layouts of {} proved", counted(proved, "form"))),
-    );
     let mut out = crate::output::unstyled();
-    writeln!(
-        out,
-        "{} on {}: {}.",
-        printable(&run.device),
-        printable(&run.date),
-        tally.join(", ")
-    )?;
-    if !outdated.is_empty() {
-        writeln!(
-            out,
-            "The bindings of {} have changed since the bundle was built.",
-            counted(outdated.len(), "form")
-        )?;
+    for line in summary(&stored, &run, records.len()) {
+        writeln!(out, "{line}")?;
     }
     writeln!(out, "Wrote {}.", database.path().display())?;
     Ok(out.flush()?)
+}
+
+/// What the database has of `run`, which `offered` so many results.
+fn summary(stored: &Isa, run: &Arc<Run>, offered: usize) -> Vec<String> {
+    let measured = stored.candidates().map(Measurements::of).collect_vec();
+    let proofs = measured.iter().filter_map(|it| it.proof.as_deref());
+    let (outdated, current): (Vec<_>, Vec<_>) = proofs
+        .filter(|proof| proof.run == *run)
+        .partition(|proof| proof.outdated);
+    let layout_runs = measured.iter().filter_map(|it| it.layout_run.as_ref());
+    let (proved, failed): (Vec<_>, Vec<_>) = layout_runs
+        .filter(|it| it.run == *run)
+        .partition(|it| it.has_passed);
+    let timings = stored
+        .forms
+        .iter()
+        .filter_map(|it| it.timing_on(run.target));
+    let timed = timings.filter(|timing| timing.run == *run).count();
+
+    let outcomes = current.iter().map(|proof| proof.outcome).sorted().rev();
+    let mut tally = outcomes
+        .dedup_with_count()
+        .map(|(count, outcome)| format!("{count} {outcome}"))
+        .collect_vec();
+    if timed > 0 {
+        tally.push(format!("{} timed", counted(timed, "form")));
+    }
+    for (count, outcome) in [(proved.len(), "proved"), (failed.len(), "failed")] {
+        if count > 0 {
+            tally.push(format!(
+                "the layouts of {} {outcome}",
+                counted(count, "form")
+            ));
+        }
+    }
+    if tally.is_empty() {
+        tally.push("no result counts".to_owned());
+    }
+    let (device, date) = (printable(&run.device), printable(&run.date));
+    let mut lines = vec![format!("{device} on {date}: {}.", tally.join(", "))];
+    if !outdated.is_empty() {
+        lines.push(format!(
+            "The bindings of {} have changed since the bundle was built.",
+            counted(outdated.len(), "form")
+        ));
+    }
+    let taken = outdated.len() + current.len() + proved.len() + failed.len() + timed;
+    if offered > taken {
+        lines.push(format!(
+            "{} replaced nothing: a skipped or an outdated result, or one of an earlier run, leaves the stored one.",
+            counted(offered - taken, "result")
+        ));
+    }
+    lines
+}
+
+/// A record for each form that the run had. If it had a form twice, a failure is what counts.
+fn proof_records(
+    isa: &Isa,
+    cases: &[(bundle::Subject, bundle::Outcome)],
+    run: &Arc<Run>,
+) -> Vec<Record> {
+    let by_form = cases
+        .iter()
+        .into_group_map_by(|(it, _)| (it.spelling.as_str(), it.shape.clone()));
+    let record = |form: &Form| {
+        let cases = by_form.get(&(form.spelling.as_str(), form.signature.shape()))?;
+        let proofs = cases
+            .iter()
+            .map(|(subject, outcome)| proof(run, subject, outcome));
+        let telling = proofs.max_by_key(|it| (it.outcome == Outcome::Failed, it.outcome))?;
+        let measured = Measurements {
+            proof: Some(Arc::new(telling)),
+            ..Measurements::default()
+        };
+        Some(Record::new(form, measured))
+    };
+    isa.candidates().filter_map(record).collect()
 }
 
 fn proof(run: &Arc<Run>, subject: &bundle::Subject, outcome: &bundle::Outcome) -> Proof {
@@ -143,36 +172,35 @@ fn proof(run: &Arc<Run>, subject: &bundle::Subject, outcome: &bundle::Outcome) -
     }
 }
 
-/// Gives the forms whose layouts were tried, and how many of them passed every check.
-fn record_layouts(
-    forms: &mut [Form],
+/// A record for each form whose layouts failed a check, or passed every check.
+fn layout_records(
+    forms: &[Form],
     results: &[(bundle::Subject, bundle::Outcome)],
     run: &Arc<Run>,
-) -> (Vec<Form>, usize) {
-    let tried = results
+) -> Vec<Record> {
+    let by_form = results
         .iter()
-        .filter(|(_, outcome)| !matches!(outcome, bundle::Outcome::Skipped(_)));
-    let by_form = tried
-        .into_group_map_by(|(it, _)| (it.spelling.as_str(), it.shape.clone(), it.binding.clone()));
-    let (mut changed, mut proved) = (Vec::new(), 0);
-    for form in forms {
-        let Some(fragments) = &mut form.fragments else {
-            continue;
-        };
-        let key = (
-            form.spelling.as_str(),
-            form.signature.shape(),
-            fragments.fingerprint(),
-        );
-        let Some(checks) = by_form.get(&key) else {
-            continue;
-        };
-        let has_passed = checks
+        .into_group_map_by(|(it, _)| (it.spelling.as_str(), it.shape.clone()));
+    let record = |form: &Form| {
+        let checks = by_form.get(&(form.spelling.as_str(), form.signature.shape()))?;
+        let outcomes = checks
             .iter()
-            .all(|(_, outcome)| *outcome == bundle::Outcome::Validated);
-        Arc::make_mut(fragments).validated_by = has_passed.then(|| run.clone());
-        proved += usize::from(has_passed);
-        changed.push(form.clone());
-    }
-    (changed, proved)
+            .map(|(subject, outcome)| proof(run, subject, outcome).outcome)
+            .collect_vec();
+        let has_passed = outcomes.iter().all(|&it| it == Outcome::Validated);
+        if !has_passed && !outcomes.contains(&Outcome::Failed) {
+            return None;
+        }
+        let layout_run = LayoutRun {
+            run: run.clone(),
+            fingerprint: checks.first()?.0.binding.clone(),
+            has_passed,
+        };
+        let measured = Measurements {
+            layout_run: Some(layout_run),
+            ..Measurements::default()
+        };
+        Some(Record::new(form, measured))
+    };
+    forms.iter().filter_map(record).collect()
 }

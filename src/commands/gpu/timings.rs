@@ -9,7 +9,7 @@ use itertools::Itertools;
 use ptxgen_gpu::bundle::{self, Case, Outcome, Subject};
 use ptxgen_gpu::timing::Benchmark;
 use ptxgen_isa_db::timing::{Figure, Timing};
-use ptxgen_isa_db::{Form, Run, Target};
+use ptxgen_isa_db::{Form, Measurements, Record, Run, Target};
 use ptxgen_toolchain::journal::Journal;
 use ptxgen_toolchain::lower::Lowerer;
 use ptxgen_toolchain::timing::{self, BUFFER, Measure};
@@ -80,12 +80,12 @@ pub fn build(
     Ok(cases.concat())
 }
 
-/// Gives each form that got a figure its timing on the run's chip, and returns those forms.
-pub fn record(
-    forms: &mut [Form],
+/// A record for each form that got a figure, with its timing on the run's chip.
+pub fn records(
+    forms: &[Form],
     results: &[(Subject, Benchmark, Outcome)],
     run: &Arc<Run>,
-) -> Result<Vec<Form>> {
+) -> Result<Vec<Record>> {
     let mut timings: BTreeMap<(&str, &str), Timing> = BTreeMap::new();
     for (subject, benchmark, outcome) in results {
         let Outcome::Timed(cycles) = *outcome else {
@@ -110,7 +110,7 @@ pub fn record(
         }
     }
 
-    let mut changed = Vec::new();
+    let mut records = Vec::new();
     for form in forms {
         let Some(mut timing) = timings
             .get(&(form.spelling.as_str(), &form.signature.shape()))
@@ -121,8 +121,11 @@ pub fn record(
         let rates = timing.throughput.zip(form.operations());
         timing.operations =
             rates.and_then(|(rate, each)| (f64::from(rate) * f64::from(each)).try_into().ok());
-        Arc::make_mut(form.timing.get_or_insert_default()).insert(run.target.chip(), timing);
-        changed.push(form.clone());
+        let measured = Measurements {
+            timing: Some(Arc::new([(run.target.chip(), timing)].into())),
+            ..Measurements::default()
+        };
+        records.push(Record::new(form, measured));
     }
-    Ok(changed)
+    Ok(records)
 }

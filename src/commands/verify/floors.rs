@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use itertools::Itertools;
-use ptxgen_isa_db::{Assembler, Form, Isa};
+use ptxgen_isa_db::{Arrival, Assembler, Form, Isa};
 use ptxgen_toolchain::ptxas::Ptxas;
 use ptxgen_toolchain::verify::{Measurement, assembler, find_operands};
 
@@ -60,8 +60,8 @@ pub fn run(args: &Args, ptxas: &Ptxas, isa: &Isa, database: &Database) -> Result
             cache_folder().as_deref(),
             &progress,
         );
-        let judged = measurement.run()?;
-        database.update(isa.manual.version, &judged)?;
+        let records = measurement.run()?;
+        database.record(isa.manual.version, &records)?;
         bar.clear();
         if measurement.journal.resumed() > 0 {
             lines.push(format!(
@@ -70,6 +70,8 @@ pub fn run(args: &Args, ptxas: &Ptxas, isa: &Isa, database: &Database) -> Result
             ));
         }
         measurement.journal.discard();
+        let mut judged = open.iter().copied().cloned().collect_vec();
+        Arrival::Kept.merge(&records, &mut judged, &isa.manual);
         lines.push(summary(&open, &judged));
         lines.push(format!("Wrote {}.", database.path().display()));
     }

@@ -1,13 +1,12 @@
 //! Measures lowerings, and stores them.
 
-use std::collections::HashSet;
-
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use anyhow::Result;
 use itertools::Itertools;
 use ptxgen::builtin;
-use ptxgen_isa_db::{Form, Isa, Target};
+use ptxgen_isa_db::{Form, Isa, Lowerings, Measurements, Record, Target};
 use ptxgen_toolchain::journal::Journal;
 use ptxgen_toolchain::lower::{Lowerer, measured_forms};
 use ptxgen_toolchain::ptxas::{Ptxas, ToolError};
@@ -67,30 +66,35 @@ pub fn run(args: &Args, ptxas: &Ptxas, isa: &Isa, database: &Database) -> Result
         )
     })?;
 
-    let mut forms = forms.into_iter().cloned().collect_vec();
+    // What could not be compiled or read says nothing against a lowering that is stored.
+    let mut found: BTreeMap<usize, Lowerings> = BTreeMap::new();
     let (mut measured, mut failed) = (0, 0);
     for ((target, places), lowerings) in pieces.iter().zip(results) {
         for (&place, lowering) in places.iter().zip(lowerings) {
-            let form = &mut forms[place];
+            let form = forms[place];
             let targets = form.floors.iter().map(|(target, _)| target);
             let alike = targets
                 .filter(|&other| other.chip() == target.chip() && lowerer.can_lower(form, other))
                 .collect_vec();
-            let known = Arc::make_mut(form.lowering.get_or_insert_default());
             if let Some(lowering) = lowering {
                 measured += alike.len();
-                known.extend(alike.into_iter().map(|other| (other, lowering.clone())));
+                let cells = alike.into_iter().map(|other| (other, lowering.clone()));
+                found.entry(place).or_default().extend(cells);
             } else {
                 failed += alike.len();
-                known.retain(|other, _| !alike.contains(other));
             }
         }
     }
-    for form in &mut forms {
-        form.lowering.take_if(|known| known.is_empty());
-    }
-    if measured + failed > 0 {
-        database.update(isa.manual.version, &forms)?;
+    let record = |(place, lowerings): (usize, Lowerings)| {
+        let measured = Measurements {
+            lowering: Some(Arc::new(lowerings)),
+            ..Measurements::default()
+        };
+        Record::new(forms[place], measured)
+    };
+    let records = found.into_iter().map(record).collect_vec();
+    if !records.is_empty() {
+        database.record(isa.manual.version, &records)?;
     }
     journal.discard();
     bar.clear();

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use ptxgen_isa_model::probe::{Header, Line};
-use ptxgen_isa_model::{Assembler, Floors, Form, Judge, Manual, Verdict, Version};
+use ptxgen_isa_model::{Assembler, Floors, Form, Manual, Measurements, Record, Verdict, Version};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -92,8 +92,8 @@ impl<'a> Measurement<'a> {
         }
     }
 
-    /// The candidates, each with its new verdict and the floors that follow.
-    pub fn run(&self) -> Result<Vec<Form>, ToolError> {
+    /// The new verdict on each candidate.
+    pub fn run(&self) -> Result<Vec<Record>, ToolError> {
         let columns = self
             .journal
             .stage("floors", &self.assembler.targets, |&target| {
@@ -119,7 +119,6 @@ impl<'a> Measurement<'a> {
         let failures = compile::failures(self, &floors)?;
 
         let mut verdicts: BTreeSet<Arc<Verdict>> = BTreeSet::new();
-        let mut judge = Judge::default();
         let judged = |(place, (&form, floors)): (usize, (&&Form, Arc<Floors>))| {
             // The target with the least to say against a candidate shows best what is wrong with it everywhere.
             let refusal = || {
@@ -146,9 +145,11 @@ impl<'a> Measurement<'a> {
                 .cloned()
                 .unwrap_or_else(|| Arc::new(verdict));
             verdicts.insert(verdict.clone());
-            let mut judged = form.clone();
-            judge.give(verdict, &mut judged, self.manual);
-            judged
+            let measured = Measurements {
+                verdict: Some(verdict),
+                ..Measurements::default()
+            };
+            Record::new(form, measured)
         };
         Ok(self
             .forms

@@ -23,6 +23,11 @@ impl BindingHashes {
     pub fn of(&mut self, form: &Form) -> Option<&str> {
         self.0.get(form, || binding_hash(form)).as_deref()
     }
+
+    /// `proof`, marked as outdated unless its run tested the binding that `form` has now.
+    pub(crate) fn checked(&mut self, form: &Form, proof: Arc<Proof>) -> Arc<Proof> {
+        checked(proof, self.of(form))
+    }
 }
 
 fn binding_hash(form: &Form) -> Option<String> {
@@ -41,20 +46,21 @@ fn is_hash_of(recorded: &str, binding: &str) -> bool {
     recorded == binding || PAIRS.contains(&(recorded, binding))
 }
 
+fn checked(proof: Arc<Proof>, binding: Option<&str>) -> Arc<Proof> {
+    let outdated = !binding.is_some_and(|hash| is_hash_of(&proof.binding, hash));
+    if proof.outdated == outdated {
+        return proof;
+    }
+    Arc::new(Proof {
+        outdated,
+        ..Proof::clone(&proof)
+    })
+}
+
 impl Form {
     /// Gives it a proof, marked as outdated unless the run tested the binding that it has now.
-    ///
-    /// Every proof that is loaded or recorded comes through here.
     pub fn set_proof(&mut self, proof: Arc<Proof>) {
-        let is_current = binding_hash(self).is_some_and(|hash| is_hash_of(&proof.binding, &hash));
-        if proof.outdated == is_current {
-            self.proof = Some(Arc::new(Proof {
-                outdated: !is_current,
-                ..Proof::clone(&proof)
-            }));
-        } else {
-            self.proof = Some(proof);
-        }
+        self.proof = Some(checked(proof, binding_hash(self).as_deref()));
     }
 }
 

@@ -98,6 +98,8 @@ pub struct Fragments {
     pub equals_cute: bool,
     /// The run in which a GPU gave the right results with them.
     pub validated_by: Option<Arc<Run>>,
+    /// The run in which a GPU gave wrong results with them. At most one of the two runs is there.
+    pub failed_in: Option<Arc<Run>>,
 }
 
 /// The best check that a layout has passed.
@@ -134,6 +136,9 @@ impl Fragments {
 
     /// The same in words.
     pub fn checks_in_words(&self) -> String {
+        if let Some(run) = &self.failed_in {
+            return format!("failed on {}", run.device);
+        }
         match (&self.validated_by, self.equals_cute) {
             (Some(run), true) => format!("proved on {}, and equal to CuTe's", run.device),
             (Some(run), false) => format!("proved on {}; not confirmed by CuTe", run.device),
@@ -179,7 +184,8 @@ impl Form {
         else {
             return false;
         };
-        Arc::make_mut(fragments).validated_by = Some(run.clone());
+        let fragments = Arc::make_mut(fragments);
+        (fragments.validated_by, fragments.failed_in) = (Some(run.clone()), None);
         true
     }
 }

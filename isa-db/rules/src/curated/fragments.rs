@@ -95,6 +95,7 @@ impl FragmentRules {
             operands,
             equals_cute,
             validated_by: None,
+            failed_in: None,
         }))
     }
 

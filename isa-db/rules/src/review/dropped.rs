@@ -23,11 +23,11 @@ fn is_whole(manual: &Manual, other: &Manual) -> bool {
 }
 
 impl Review {
-    /// Adds the forms that only earlier manuals have, and their lines. ptxas seldom drops a form
-    /// when the manual does.
+    /// Adds the forms that only earlier manuals, or another edition of this one, have, and their
+    /// lines. ptxas seldom drops a form when the manual does.
     pub(crate) fn add_dropped_forms(&self, manual: &mut Manual, candidates: &mut Vec<Shaped>) {
         for earlier in self.manuals.iter().rev() {
-            if earlier.version >= manual.version || !is_whole(manual, earlier) {
+            if earlier.version > manual.version || !is_whole(manual, earlier) {
                 continue;
             }
             let changed = self.forms_of_changed_lines(earlier, manual);
@@ -42,10 +42,10 @@ impl Review {
         }
     }
 
-    /// Adds the directives that a later manual dates to this version or before.
+    /// Adds the directives that a later manual, or another edition of this one, dates to this version or before.
     pub(crate) fn add_overlooked_directives(&self, manual: &mut Manual) {
         for later in &self.manuals {
-            if later.version <= manual.version || !is_whole(manual, later) {
+            if later.version < manual.version || !is_whole(manual, later) {
                 continue;
             }
             for directive in later.sections_of(SectionKind::Directive) {

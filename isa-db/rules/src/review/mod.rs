@@ -6,6 +6,7 @@
 mod changes;
 mod coverage;
 mod dropped;
+mod gaps;
 mod list;
 mod names;
 
@@ -13,6 +14,7 @@ use ptxgen_isa_model::{Manual, Rule, Section, Version};
 
 pub use changes::unreviewed_changes;
 pub(crate) use dropped::forget_dropped;
+pub use gaps::gaps;
 pub use list::Reviewed;
 
 use crate::curated::Curated;

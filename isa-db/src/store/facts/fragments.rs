@@ -39,6 +39,7 @@ row! {
         evidence: FragmentEvidence,
         equals_cute: bool,
         run_id: Option<Id>,
+        failed_run_id: Option<Id>,
     }
 }
 
@@ -70,7 +71,8 @@ impl Part for Fragments {
     ) -> Result<Vec<(Id, Self)>, StoreError> {
         let sets: Vec<SetRow> = session.select(isa, wanted)?;
         let operands: Vec<OperandRow> = session.select(isa, wanted)?;
-        let runs = load::<Run>(session, isa, sets.iter().filter_map(|row| row.run_id))?;
+        let run_ids = sets.iter().flat_map(|row| [row.run_id, row.failed_run_id]);
+        let runs = load::<Run>(session, isa, run_ids.flatten())?;
         let fragments = load::<Fragment>(session, isa, operands.iter().map(|row| row.fragment_id))?;
         let mut by_set = operands.into_iter().into_group_map_by(|row| row.owner);
         let mut all = Vec::new();
@@ -83,6 +85,7 @@ impl Part for Fragments {
                 operands,
                 equals_cute: set.equals_cute,
                 validated_by: set.run_id.map(|id| runs.get(id)).transpose()?,
+                failed_in: set.failed_run_id.map(|id| runs.get(id)).transpose()?,
             };
             all.push((set.id, fragments));
         }
@@ -96,13 +99,14 @@ impl Part for Fragments {
     ) -> Result<(), StoreError> {
         let runs = parts
             .iter()
-            .filter_map(|(_, set)| set.validated_by.as_deref());
-        let mut run_ids = intern(session, isa, runs)?.into_iter();
+            .flat_map(|(_, set)| [set.validated_by.as_deref(), set.failed_in.as_deref()]);
+        let mut run_ids = intern(session, isa, runs.flatten())?.into_iter();
         let sets = parts.iter().map(|&(id, set)| SetRow {
             id,
             evidence: set.evidence(),
             equals_cute: set.equals_cute,
             run_id: set.validated_by.as_ref().and_then(|_| run_ids.next()),
+            failed_run_id: set.failed_in.as_ref().and_then(|_| run_ids.next()),
         });
         session.insert(isa, sets)?;
 

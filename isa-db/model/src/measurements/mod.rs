@@ -1,0 +1,113 @@
+//! All that is measured of a form, as one value that can move between expansions of a manual.
+//!
+//! [`Measurements::of`] names every field of a form, and the merge names every field of
+//! [`Measurements`]. So a new kind of measurement does not compile until both handle it.
+
+mod merge;
+mod placement;
+
+use std::sync::Arc;
+
+pub use merge::Arrival;
+
+use crate::fragment::Fragments;
+use crate::timing::Timings;
+use crate::{Form, Lowerings, Proof, Run, Signature, Spelling, Verdict};
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub struct Measurements {
+    pub verdict: Option<Arc<Verdict>>,
+    pub lowering: Option<Arc<Lowerings>>,
+    pub proof: Option<Arc<Proof>>,
+    pub layout_run: Option<LayoutRun>,
+    pub timing: Option<Arc<Timings>>,
+}
+
+/// A GPU run's test of a form's layouts.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct LayoutRun {
+    pub run: Arc<Run>,
+    /// The [`Fragments::fingerprint`] of the layouts that were tested.
+    pub fingerprint: String,
+    pub has_passed: bool,
+}
+
+/// Measurements, and the form that they were made of.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Record {
+    pub spelling: Spelling,
+    pub signature: Arc<Signature>,
+    pub measured: Measurements,
+}
+
+impl Record {
+    pub fn new(form: &Form, measured: Measurements) -> Self {
+        Self {
+            spelling: form.spelling.clone(),
+            signature: form.signature.clone(),
+            measured,
+        }
+    }
+
+    /// All that was measured of `form`.
+    pub fn of(form: &Form) -> Self {
+        Self::new(form, Measurements::of(form))
+    }
+}
+
+impl Measurements {
+    pub fn of(form: &Form) -> Self {
+        let Form {
+            verdict,
+            lowering,
+            proof,
+            fragments,
+            timing,
+            // Expansion gives these fields, and the floors follow from the verdict.
+            spelling: _,
+            rule: _,
+            signature: _,
+            contract: _,
+            disposition: _,
+            reason: _,
+            documented: _,
+            floors: _,
+        } = form;
+        Self {
+            verdict: verdict.clone().filter(|verdict| judges(verdict, form)),
+            lowering: lowering.clone(),
+            proof: proof.clone(),
+            layout_run: fragments.as_deref().and_then(LayoutRun::of),
+            timing: timing.clone(),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+impl LayoutRun {
+    fn of(fragments: &Fragments) -> Option<Self> {
+        let Fragments {
+            validated_by,
+            failed_in,
+            operands: _,
+            equals_cute: _,
+        } = fragments;
+        Some(Self {
+            run: failed_in.as_ref().or(validated_by.as_ref())?.clone(),
+            fingerprint: fragments.fingerprint(),
+            has_passed: failed_in.is_none(),
+        })
+    }
+}
+
+/// Whether a stored verdict says something of the form. It does not if ptxas itself failed, or if
+/// ptxas may have refused only the operand types that were guessed.
+fn judges(verdict: &Verdict, form: &Form) -> bool {
+    let message = verdict.message.as_deref().unwrap_or_default();
+    let is_refused_guess =
+        !form.contract.reviewed && form.is_refused() && !Verdict::blames_spelling(message);
+    !is_refused_guess && !Verdict::blames_machine(message)
+}

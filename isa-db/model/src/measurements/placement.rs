@@ -1,0 +1,69 @@
+//! Finds the form that each record belongs to.
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::merge::{Arrival, Merger};
+use super::{Form, Record, Spelling};
+use crate::{Isa, Manual};
+
+impl Isa {
+    /// Merges `records` into its candidates. The second result is what has no place among them.
+    pub fn with_records(self, records: &[Record], arrival: Arrival<'_>) -> (Self, Vec<Record>) {
+        let mut candidates = self.forms;
+        candidates.extend(self.registers.into_iter().chain(self.refused));
+        let unplaced = arrival.merge(records, &mut candidates, &self.manual);
+        (Self::new(self.manual, candidates), unplaced)
+    }
+}
+
+impl Arrival<'_> {
+    /// Merges `records` into `forms`, in their order, and returns what has no place there.
+    pub fn merge(self, records: &[Record], forms: &mut [Form], manual: &Manual) -> Vec<Record> {
+        let places = places(records, forms);
+        let mut merger = Merger::new(manual, self);
+        // Verdicts go first, since they settle the floors, on which lowerings depend.
+        for (record, &place) in records.iter().zip(&places) {
+            if let (Some(place), Some(verdict)) = (place, &record.measured.verdict) {
+                merger.merge_verdict(&mut forms[place], verdict, &record.signature);
+            }
+        }
+        let mut unplaced = Vec::new();
+        for (record, place) in records.iter().zip(places) {
+            let measured = match place {
+                Some(place) => merger.merge_rest(&mut forms[place], &record.measured),
+                None => record.measured.clone(),
+            };
+            if !measured.is_empty() {
+                unplaced.push(Record {
+                    measured,
+                    ..record.clone()
+                });
+            }
+        }
+        unplaced
+    }
+}
+
+/// For each record, the index of its form.
+fn places(records: &[Record], forms: &[Form]) -> Vec<Option<usize>> {
+    let mut by_spelling: FxHashMap<&Spelling, Vec<usize>> = FxHashMap::default();
+    for (place, form) in forms.iter().enumerate() {
+        by_spelling.entry(&form.spelling).or_default().push(place);
+    }
+    let place_of = |record: &Record| {
+        let alike = by_spelling.get(&record.spelling)?;
+        let find =
+            |fits: &dyn Fn(&Form) -> bool| alike.iter().copied().find(|&at| fits(&forms[at]));
+        // A verdict brings the types that ptxas accepted for an unreviewed form's operands.
+        let finds_types = |form: &Form| {
+            record.measured.verdict.is_some()
+                && !form.contract.reviewed
+                && form.signature.has_names_of(&record.signature)
+        };
+        find(&|form| form.signature == record.signature)
+            .or_else(|| find(&finds_types))
+            .or_else(|| find(&|form| form.signature.shape() == record.signature.shape()))
+    };
+    records.iter().map(place_of).collect_vec()
+}
