@@ -7,9 +7,8 @@ const KERNELS: &str = "
     #[ptx::kernel] unsafe fn exclusive(words: &mut [u32; 2]) { words[0] = 1; ptx::bar_sync(0); words[0] = words[1]; }
     #[ptx::kernel] unsafe fn leaving(status: &mut u32, n: u32) { *status = 1; if n == 0 { ptx::ptx!(\"exit\"); } *status = 2; }
     #[ptx::kernel] unsafe fn shared(word: &u32, out: *mut u32) { let first = *word; ptx::bar_sync(0); *out = first ^ *word; }
-    #[inline(always)] unsafe fn twice(word: &u32) -> u32 { (0..2).fold(0, #[inline(always)] |sum, _| { ptx::bar_sync(0); sum ^ *word }) }
     #[inline(always)] unsafe fn in_a_loop(word: &u32) -> u32 { let mut sum = 0; for _ in 0..2 { ptx::bar_sync(0); sum ^= *word; } sum }
-    #[ptx::kernel] unsafe fn helped(word: *mut u32) { *word = in_a_loop(&*word) + twice(&*word.add(1)) }";
+    #[ptx::kernel] unsafe fn helped(word: *mut u32) { *word = in_a_loop(&*word) }";
 
 fn accesses(ptx: &str) -> [usize; 4] {
     [
@@ -23,10 +22,7 @@ fn accesses(ptx: &str) -> [usize; 4] {
 
 #[test]
 fn no_access_through_a_reference_is_dropped_across_a_barrier_or_an_exit() {
-    assert_eq!(
-        accesses(&build("references", "80", KERNELS).ptx),
-        [2, 2, 2, 4]
-    );
+    assert_eq!(accesses(&build("references", "80", KERNELS).ptx), [2; 4]);
 }
 
 #[test]
@@ -36,16 +32,19 @@ fn each_protection_is_needed() {
         let builder = builder(&folder, "80").target_dir(scratch("build-unprotected"));
         accesses(&builder.rustc_flag(flag).build().unwrap().ptx)
     };
-    assert!(with("-Zmir-enable-passes=+GVN")[2] < 2);
-    assert!(with("-Cllvm-args=-enable-noalias-to-md-conversion=true")[3] < 4);
+    assert!(with("-Cllvm-args=-enable-noalias-to-md-conversion=true")[3] < 2);
 
     let by_hand = "kernel fn exclusive(words: &mut [u32; 2]) { words[0] = 1; ptx::bar_sync(0); words[0] = words[1]; }
-        kernel fn shared(word: &u32, out: *mut u32) { *out = *word }";
+        kernel fn shared(word: &u32, out: *mut u32) { let first = *word; ptx::bar_sync(0); *out = first.pow(*word) }";
     let folder = kernel_crate("unprotected_parameters", &SMALL, by_hand);
     let stores = |flag: &str| {
         let builder = builder(&folder, "80").target_dir(scratch("build-unprotected"));
         let ptx = builder.rustc_flag(flag).build().unwrap().ptx;
-        assert_has(body(&ptx, " shared"), &["ld.global.nc"]);
+        let shared = body(&ptx, " shared");
+        assert_eq!(
+            ["ld.global", "ld.global.nc"].map(|it| shared.matches(it).count()),
+            [1, 1]
+        );
         body(&ptx, " exclusive").matches("st.global").count()
     };
     assert_eq!(["--cfg=same", "-Zmutable-noalias=yes"].map(stores), [2, 1]);

@@ -3,6 +3,8 @@
 
 use proc_macro::{Delimiter, Span, TokenStream, TokenTree};
 
+use crate::references::with_hidden_references;
+use crate::signature::{angle_bracketed, split_at_colon, split_at_commas};
 use crate::tokens::{Error, Tokens, is_punct, visible};
 
 const EXAMPLE: &str = "`#[ptx::kernel(scale_f32 = <f32>, scale_f64 = <f64>)]`";
@@ -23,7 +25,7 @@ pub fn expand(instances: TokenStream, item: TokenStream) -> Result<TokenStream, 
     let (instances, item) = (visible(instances), visible(item));
     let function = Function::parse(&item)?;
     if function.generics.is_empty() && instances.is_empty() {
-        return Ok(entry(function.prefix.into(), function.tail.into()).0);
+        return Ok(entry(function.prefix.into(), function.tail).0);
     }
     if instances.is_empty() {
         let message = format!("a generic kernel must name its instances, as in {EXAMPLE}");
@@ -39,9 +41,14 @@ pub fn expand(instances: TokenStream, item: TokenStream) -> Result<TokenStream, 
     Ok(output.0)
 }
 
-fn entry(prefix: Tokens, tail: Tokens) -> Tokens {
-    let parts = Tokens::default().group(Delimiter::Bracket, prefix);
-    Tokens::new("::ptx::__entry!").group(Delimiter::Brace, parts.then(tail))
+/// `tail` is the function from its name on.
+fn entry(prefix: Tokens, tail: &[TokenTree]) -> Tokens {
+    let for_the_gpu = with_hidden_references(tail).unwrap_or_else(|| tail.into());
+    let parts = Tokens::default()
+        .group(Delimiter::Bracket, prefix)
+        .group(Delimiter::Bracket, for_the_gpu)
+        .group(Delimiter::Bracket, tail);
+    Tokens::new("::ptx::__entry!").group(Delimiter::Brace, parts)
 }
 
 impl<'a> Function<'a> {
@@ -107,10 +114,9 @@ impl<'a> Function<'a> {
 
         let (mut parameters, mut values) = (Tokens::default(), Tokens::default());
         for (index, parameter) in split_at_commas(&self.parameters).into_iter().enumerate() {
-            let colon = parameter.iter().position(|token| is_punct(token, ":"));
-            let typed = &parameter[colon.ok_or_else(misuse)?..];
+            let (_, declared) = split_at_colon(parameter).ok_or_else(misuse)?;
             let value = format!("parameter_{index}");
-            parameters = parameters.text(&value).then(typed).text(",");
+            parameters = parameters.text(&value).text(":").then(declared).text(",");
             values = values.text(&value).text(",");
         }
         let call = Tokens::from(std::slice::from_ref(self.name))
@@ -124,7 +130,8 @@ impl<'a> Function<'a> {
                 Delimiter::Brace,
                 Tokens::new("unsafe").group(Delimiter::Brace, call),
             );
-        let scope = scope.then(entry(Tokens::default(), tail));
+        let tail: Vec<TokenTree> = tail.0.into_iter().collect();
+        let scope = scope.then(entry(Tokens::default(), &tail));
         Ok(Tokens::new("#[allow(unused_braces)] const _: () =")
             .group(Delimiter::Brace, scope)
             .text(";"))
@@ -133,35 +140,4 @@ impl<'a> Function<'a> {
 
 fn is_word(token: &TokenTree, word: &str) -> bool {
     matches!(token, TokenTree::Ident(ident) if ident.to_string() == word)
-}
-
-/// How many angle brackets are open after each token.
-fn depths(tokens: &[TokenTree]) -> impl Iterator<Item = usize> {
-    let mut depth: usize = 0;
-    tokens.iter().enumerate().map(move |(index, token)| {
-        let ends_arrow = index > 0 && is_punct(&tokens[index - 1], "-");
-        if is_punct(token, "<") {
-            depth += 1;
-        } else if is_punct(token, ">") && !ends_arrow {
-            depth = depth.saturating_sub(1);
-        }
-        depth
-    })
-}
-
-/// What stands within angle brackets at the start, if any do, and what follows.
-fn angle_bracketed(tokens: &[TokenTree]) -> (&[TokenTree], &[TokenTree]) {
-    match depths(tokens).position(|depth| depth == 0) {
-        Some(end @ 1..) => (&tokens[1..end], &tokens[end + 1..]),
-        _ => (&[], tokens),
-    }
-}
-
-/// The items of a list. None is empty.
-fn split_at_commas(tokens: &[TokenTree]) -> Vec<&[TokenTree]> {
-    let mut depths = depths(tokens);
-    tokens
-        .split(|token| depths.next() == Some(0) && is_punct(token, ","))
-        .filter(|item| !item.is_empty())
-        .collect()
 }

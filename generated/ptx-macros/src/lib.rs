@@ -13,10 +13,12 @@ mod modifiers;
 #[allow(dead_code, reason = "ptxgen shares these files, and uses the rest")]
 mod portable;
 mod raw;
+mod references;
 #[allow(dead_code, reason = "ptxgen shares these files, and uses the rest")]
 mod render;
 mod repeat;
 mod shared;
+mod signature;
 mod table;
 mod tables;
 mod tokens;
@@ -106,4 +108,11 @@ pub fn if_available(input: TokenStream) -> TokenStream {
 #[proc_macro]
 pub fn repeat(input: TokenStream) -> TokenStream {
     repeat::expand(input).unwrap_or_else(Error::into_tokens)
+}
+
+/// `if_copyable! { { body } { yes } { no } }` is the first block if the body declares nothing, and else the second.
+#[doc(hidden)]
+#[proc_macro]
+pub fn if_copyable(input: TokenStream) -> TokenStream {
+    repeat::choose(input).unwrap_or_else(Error::into_tokens)
 }

@@ -14,6 +14,11 @@ use std::{env, fs};
 
 use build::{Build, HELPER_FLAG};
 
+const NO_CORRECTIONS: &str = "plain cargo lacks the corrections of `ptxgen build`, so ordinary Rust can compute the \
+    wrong thing: `core`'s read-modify-write atomics lose their ordering and their scope, `%` on floats is inexact, a \
+    choice between a float and zero can give the wrong zero, and a barrier does not order accesses through references. \
+    Build with `ptxgen build`, or set PTX_NO_LLVM_WARNING=1 to accept that";
+
 fn main() {
     println!("cargo::rerun-if-changed=build");
     println!("cargo::rustc-check-cfg=cfg(lacks, omitted, traps, values(any()))");
@@ -27,14 +32,11 @@ fn main() {
 
 fn configure() -> Result<(), String> {
     let build = Build::from_environment()?;
+    if build::variable("PTX_NO_LLVM_WARNING").is_none() {
+        return Err(NO_CORRECTIONS.to_owned());
+    }
     if let Some(build) = &build {
         warn_of_weak_protection(build);
-    }
-    if build::variable("PTX_NO_LLVM_WARNING").is_none() {
-        println!(
-            "cargo::warning=with plain cargo, LLVM 22 makes `core`'s read-modify-write atomics relaxed and `%` on floats \
-             inexact; build with `ptxgen build`, or use `ptx::atom_*` and `ptx::math` and set PTX_NO_LLVM_WARNING=1"
-        );
     }
     if let Some(list) = build::variable("PTX_OPCODES") {
         omit_opcodes_outside(&list);

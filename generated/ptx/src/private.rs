@@ -2,7 +2,8 @@
 //! What the bodies of the functions and the expansions of the macros use. It is no part of the public interface.
 
 pub use ptx_intrinsics_macros::{
-    form, if_available, raw, repeat, require_floors_of, requires, unavailable, with_shared_symbol,
+    form, if_available, if_copyable, raw, repeat, require_floors_of, requires, unavailable,
+    with_shared_symbol,
 };
 
 pub use self::platform::*;
@@ -44,6 +45,12 @@ mod platform {
             safe fn activemask() -> u32;
         }
         activemask();
+    }
+
+    /// A condition that LLVM decides, and that rustc's own optimiser cannot.
+    #[inline(always)]
+    pub fn unknown() -> bool {
+        core::intrinsics::is_val_statically_known(0)
     }
 
     #[doc(hidden)]

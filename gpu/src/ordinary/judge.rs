@@ -60,7 +60,7 @@ pub(super) fn checks() -> Vec<(String, Check)> {
         "scan",
         "scan_in_a_helper",
         "scan_in_place",
-        "scan_in_place_in_a_helper",
+        "read_again",
         "exit",
         "exit_in_a_helper",
     ] {

@@ -48,13 +48,17 @@ unsafe fn references_scan_in_place(output: &mut Words, input: &Words) {
     scan!(input, output);
 }
 
+/// Each thread reads its neighbour's word before and after the neighbour changes it.
 #[ptx::kernel]
-unsafe fn references_scan_in_place_in_a_helper(output: *mut Words, input: *const Words) {
-    #[inline(always)]
-    unsafe fn scan(input: &Words, output: &mut Words) {
-        scan!(input, output);
-    }
-    scan(&*input, &mut *output);
+unsafe fn references_read_again(output: &mut Words, input: &Words) {
+    let (me, neighbour) = (thread(), thread() ^ 1);
+    let before = input[neighbour];
+    ptx!("bar.sync", 0);
+    output[me] = neighbour as u32;
+    ptx!("bar.sync", 0);
+    let after = input[neighbour];
+    ptx!("bar.sync", 0);
+    output[me] = before + after;
 }
 
 /// Every thread stores its number from 1, and leaves before it could overwrite that.

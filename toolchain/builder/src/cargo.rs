@@ -23,11 +23,10 @@ const NO_JUMP_THREADING: &str = "-Zmir-enable-passes=-JumpThreading";
 
 /// rustc promises that nothing else reaches the memory behind a reference, not even `asm!`. On a GPU the other threads
 /// do, so a store before a barrier or an `exit` would be dropped, and a load after a barrier would be reused.
-pub(super) const NO_ALIASING_FLAGS: [&str; 4] = [
+const NO_ALIASING_FLAGS: [&str; 3] = [
     "-Zmutable-noalias=no",
     "-Zbox-noalias=no",
-    // No flag takes the promise off `&`. These two keep rustc and LLVM from using it in inlined code.
-    "-Zmir-enable-passes=-GVN",
+    // No flag takes the promise off `&`. This one keeps LLVM from using it in inlined code.
     "-Cllvm-args=-enable-noalias-to-md-conversion=false",
 ];
 

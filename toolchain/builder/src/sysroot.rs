@@ -11,7 +11,6 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 use ptxgen_isa_model::Target;
 
-use super::cargo::NO_ALIASING_FLAGS;
 use super::compiler::{Compiler, TRIPLE, output_of};
 use super::runtime::{ARITHMETIC, COMPILER_BUILTINS, PANIC, PANIC_MESSAGES, REMAINDER_SOURCE};
 use super::{BuildError, files};
@@ -61,7 +60,6 @@ impl Sysroot {
             COMPILER_BUILTINS,
             ARITHMETIC,
             REMAINDER_SOURCE,
-            &NO_ALIASING_FLAGS.concat(),
         ]
         .concat();
         let key = files::digest(&format!("{}{source:?}{runtime}", compiler.fingerprint()));
@@ -203,7 +201,6 @@ impl Sysroot {
         rustc
             .args(["-Copt-level=3", "--crate-name", name])
             .args(self.flags())
-            .args(NO_ALIASING_FLAGS)
             .args(flags);
         output_of(
             rustc

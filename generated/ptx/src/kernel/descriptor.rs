@@ -33,6 +33,8 @@ pub struct MatrixDescriptor {
     stride: u32,
     base_offset: u32,
     swizzle: Swizzle,
+    is_leading_an_address: bool,
+    is_second_lut_segment: bool,
 }
 
 /// From this bit on, a shared address has its block's rank in the cluster.
@@ -48,6 +50,8 @@ impl MatrixDescriptor {
             stride: 0,
             base_offset: 0,
             swizzle: Swizzle::None,
+            is_leading_an_address: false,
+            is_second_lut_segment: false,
         }
     }
 
@@ -56,6 +60,27 @@ impl MatrixDescriptor {
     pub const fn leading(self, bytes: u32) -> Self {
         Self {
             leading: bytes,
+            is_leading_an_address: false,
+            ..self
+        }
+    }
+
+    /// For a K of 96 on sm_103a, in place of [`Self::leading`]: where the 48 bytes of a row go on if they pass the end of its 128.
+    /// It needs [`Swizzle::Bytes128`] and no base offset.
+    #[inline(always)]
+    pub const fn leading_address<T>(self, rest: Shared<T>) -> Self {
+        Self {
+            leading: rest.to_bits() % RANK,
+            is_leading_an_address: true,
+            ..self
+        }
+    }
+
+    /// For `.decompress::lut::b` on sm_107: B starts at byte 24 of the 48, and not at byte 0.
+    #[inline(always)]
+    pub const fn second_lut_segment(self) -> Self {
+        Self {
+            is_second_lut_segment: true,
             ..self
         }
     }
@@ -87,6 +112,7 @@ impl MatrixDescriptor {
     /// The operand for `wgmma`. Its fields count to 256 KiB, which is more shared memory than sm_90 has.
     #[inline(always)]
     pub const fn wgmma(self) -> u64 {
+        assert!(!self.is_leading_an_address && !self.is_second_lut_segment, "wgmma has no such field");
         let swizzle: u64 = match self.swizzle {
             Swizzle::None => 0x0,
             Swizzle::Bytes128 => 0x4000000000000000,
@@ -111,6 +137,9 @@ impl MatrixDescriptor {
         assert!(self.start % RANK < 524288, "a descriptor's start must be below 512 KiB");
         assert!(self.leading < 524288, "a descriptor's leading offset must be below 512 KiB");
         assert!(self.stride < 262144, "a descriptor's stride must be below 256 KiB");
+        let takes_an_address = matches!(self.swizzle, Swizzle::Bytes128) && self.base_offset == 0;
+        assert!(!self.is_leading_an_address || takes_an_address, "a leading address needs the 128-byte swizzle and no base offset");
+        let modes = (self.is_leading_an_address as u64) << 52 | (self.is_second_lut_segment as u64) << 53;
         let swizzle: u64 = match self.swizzle {
             Swizzle::None => 0x0,
             Swizzle::Bytes128Atom32 => 0x2000000000000000,
@@ -121,7 +150,7 @@ impl MatrixDescriptor {
         let start = offset(self.start, 524288, 16);
         let leading = offset(self.leading, 524288, 16) << 16;
         let stride = offset(self.stride, 262144, 16) << 32;
-        start | leading | stride | (self.base_offset as u64) << 49 | swizzle | 1 << 46
+        start | leading | stride | (self.base_offset as u64) << 49 | modes | swizzle | 1 << 46
     }
 }
 
@@ -159,6 +188,193 @@ pub enum Element {
     Ue8m0,
 }
 
+/// A kind of `tcgen05.mma`. `Mxf4` stands for `mxf4nvf4` too.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    F16,
+    Tf32,
+    F8f6f4,
+    I8,
+    Ti16,
+    Mxf8f6f4,
+    Mxf4,
+}
+
+impl Kind {
+    /// Panics unless the fields in `bits` go together.
+    #[inline(always)]
+    #[allow(clippy::manual_range_patterns, clippy::nonminimal_bool)]
+    const fn check(self, bits: u32) {
+        match self {
+            Self::F16 => {
+                assert!(bits & 0x20800048 == 0, "the kind f16 lacks a field that was set");
+                assert!(
+                    matches!(bits & 0x30, 0x0) && matches!(bits & 0x380, 0x0) && matches!(bits & 0x1c00, 0x0)
+                    || matches!(bits & 0x30, 0x10),
+                    "for the kind f16, d_type must be f16 with a_type=f16 and b_type=f16; or f32"
+                );
+                assert!(
+                    matches!(bits & 0x7e0000, 0x40000 | 0x80000 | 0xc0000 | 0x100000 | 0x140000 | 0x180000 | 0x1c0000 | 0x200000 | 0x240000 | 0x280000 | 0x2c0000 | 0x300000 | 0x340000 | 0x380000 | 0x3c0000 | 0x400000)
+                    || matches!(bits & 0x7e0000, 0x20000 | 0x60000 | 0xa0000 | 0xe0000 | 0x120000 | 0x160000 | 0x1a0000 | 0x1e0000 | 0x220000 | 0x260000 | 0x2a0000 | 0x2e0000 | 0x320000 | 0x360000 | 0x3a0000 | 0x3e0000) && matches!(bits & 0x1f000000, 0x4000000 | 0x8000000),
+                    "for the kind f16, n must be 16..=256 by 16; or 8..=248 by 16 with m=64|128"
+                );
+                assert!(
+                    matches!(bits & 0x1f000000, 0x4000000 | 0x8000000 | 0x10000000)
+                    || matches!(bits & 0x1f000000, 0x2000000) && matches!(bits & 0x7e0000, 0x100000 | 0x200000)
+                    || matches!(bits & 0x1f000000, 0x2000000) && matches!(bits & 0x4, 0x0) && matches!(bits & 0x7e0000, 0x400000),
+                    "for the kind f16, m must be 64, 128, 256; or 32 with n=64|128; or 32 with n=256 and sparse=false"
+                );
+            }
+            Self::Tf32 => {
+                assert!(bits & 0x20800048 == 0, "the kind tf32 lacks a field that was set");
+                assert!(
+                    matches!(bits & 0x7e0000, 0x40000 | 0x80000 | 0xc0000 | 0x100000 | 0x140000 | 0x180000 | 0x1c0000 | 0x200000 | 0x240000 | 0x280000 | 0x2c0000 | 0x300000 | 0x340000 | 0x380000 | 0x3c0000 | 0x400000)
+                    || matches!(bits & 0x7e0000, 0x20000 | 0x60000 | 0xa0000 | 0xe0000 | 0x120000 | 0x160000 | 0x1a0000 | 0x1e0000 | 0x220000 | 0x260000 | 0x2a0000 | 0x2e0000 | 0x320000 | 0x360000 | 0x3a0000 | 0x3e0000) && matches!(bits & 0x1f000000, 0x4000000 | 0x8000000),
+                    "for the kind tf32, n must be 16..=256 by 16; or 8..=248 by 16 with m=64|128"
+                );
+                assert!(
+                    matches!(bits & 0x1f000000, 0x4000000 | 0x8000000 | 0x10000000)
+                    || matches!(bits & 0x1f000000, 0x2000000) && matches!(bits & 0x7e0000, 0x100000 | 0x200000)
+                    || matches!(bits & 0x1f000000, 0x2000000) && matches!(bits & 0x4, 0x0) && matches!(bits & 0x7e0000, 0x400000),
+                    "for the kind tf32, m must be 64, 128, 256; or 32 with n=64|128; or 32 with n=256 and sparse=false"
+                );
+            }
+            Self::F8f6f4 => {
+                assert!(bits & 0x800048 == 0, "the kind f8f6f4 lacks a field that was set");
+                assert!(
+                    matches!(bits & 0x3, 0x0),
+                    "for the kind f8f6f4, sparsity_selector must be 0"
+                );
+                assert!(
+                    matches!(bits & 0x8000, 0x0)
+                    || matches!(bits & 0x8000, 0x8000) && matches!(bits & 0x380, 0x0 | 0x80),
+                    "for the kind f8f6f4, a_transpose must be false; or true with a_type=e4m3|e5m2"
+                );
+                assert!(
+                    matches!(bits & 0x10000, 0x0)
+                    || matches!(bits & 0x10000, 0x10000) && matches!(bits & 0x1c00, 0x0 | 0x400),
+                    "for the kind f8f6f4, b_transpose must be false; or true with b_type=e4m3|e5m2"
+                );
+                assert!(
+                    matches!(bits & 0x7e0000, 0x80000 | 0x100000 | 0x180000 | 0x200000 | 0x280000 | 0x300000 | 0x380000 | 0x400000)
+                    || matches!(bits & 0x7e0000, 0x40000 | 0xc0000 | 0x140000 | 0x1c0000 | 0x240000 | 0x2c0000 | 0x340000 | 0x3c0000) && matches!(bits & 0x1f000000, 0x4000000 | 0x8000000)
+                    || matches!(bits & 0x7e0000, 0x40000 | 0xc0000 | 0x140000 | 0x1c0000 | 0x240000 | 0x2c0000 | 0x340000 | 0x3c0000) && matches!(bits & 0x10000, 0x0)
+                    || matches!(bits & 0x7e0000, 0x20000 | 0x60000 | 0xa0000 | 0xe0000 | 0x120000 | 0x160000 | 0x1a0000 | 0x1e0000 | 0x220000 | 0x260000 | 0x2a0000 | 0x2e0000 | 0x320000 | 0x360000 | 0x3a0000 | 0x3e0000) && matches!(bits & 0x10000, 0x0) && matches!(bits & 0x1f000000, 0x4000000 | 0x8000000),
+                    "for the kind f8f6f4, n must be 32..=256 by 32; or 16..=240 by 32 with m=64|128; or 16..=240 by 32 with b_transpose=false; or 8..=248 by 16 with b_transpose=false and m=64|128"
+                );
+                assert!(
+                    matches!(bits & 0x1f000000, 0x4000000 | 0x8000000 | 0x10000000)
+                    || matches!(bits & 0x1f000000, 0x2000000) && matches!(bits & 0x7e0000, 0x100000 | 0x200000)
+                    || matches!(bits & 0x1f000000, 0x2000000) && matches!(bits & 0x4, 0x0) && matches!(bits & 0x7e0000, 0x400000),
+                    "for the kind f8f6f4, m must be 64, 128, 256; or 32 with n=64|128; or 32 with n=256 and sparse=false"
+                );
+                assert!(
+                    matches!(bits & 0x20000000, 0x0) && matches!(bits & 0x4, 0x0)
+                    || matches!(bits & 0x20000000, 0x0) && matches!(bits & 0x4, 0x4)
+                    || matches!(bits & 0x20000000, 0x20000000) && matches!(bits & 0x4, 0x0) && matches!(bits & 0x380, 0x0 | 0x80) && matches!(bits & 0x1c00, 0x0 | 0x400)
+                    || matches!(bits & 0x20000000, 0x20000000) && matches!(bits & 0x4, 0x4),
+                    "for the kind f8f6f4, k must be 32 with sparse=false; or 64 with sparse=true; or 64 with a_type=e4m3|e5m2 and b_type=e4m3|e5m2 and sparse=false; or 128 with sparse=true"
+                );
+            }
+            Self::I8 => {
+                assert!(bits & 0x20806040 == 0, "the kind i8 lacks a field that was set");
+                assert!(
+                    matches!(bits & 0x3, 0x0),
+                    "for the kind i8, sparsity_selector must be 0"
+                );
+                assert!(
+                    matches!(bits & 0x7e0000, 0x80000 | 0x100000 | 0x180000 | 0x200000 | 0x280000 | 0x300000 | 0x380000 | 0x400000)
+                    || matches!(bits & 0x7e0000, 0x40000 | 0xc0000 | 0x140000 | 0x1c0000 | 0x240000 | 0x2c0000 | 0x340000 | 0x3c0000) && matches!(bits & 0x1f000000, 0x4000000 | 0x8000000)
+                    || matches!(bits & 0x7e0000, 0x20000 | 0x60000) && matches!(bits & 0x10000, 0x0) && matches!(bits & 0x1f000000, 0x4000000 | 0x8000000),
+                    "for the kind i8, n must be 32..=256 by 32; or 16..=240 by 32 with m=64|128; or 8, 24 with b_transpose=false and m=64|128"
+                );
+                assert!(
+                    matches!(bits & 0x1f000000, 0x4000000 | 0x8000000 | 0x10000000)
+                    || matches!(bits & 0x1f000000, 0x2000000) && matches!(bits & 0x7e0000, 0x100000 | 0x200000)
+                    || matches!(bits & 0x1f000000, 0x2000000) && matches!(bits & 0x4, 0x0) && matches!(bits & 0x7e0000, 0x400000),
+                    "for the kind i8, m must be 64, 128, 256; or 32 with n=64|128; or 32 with n=256 and sparse=false"
+                );
+            }
+            Self::Ti16 => {
+                assert!(bits & 0x20818048 == 0, "the kind ti16 lacks a field that was set");
+                assert!(
+                    matches!(bits & 0x7e0000, 0x80000 | 0x100000 | 0x180000 | 0x200000 | 0x280000 | 0x300000 | 0x380000 | 0x400000)
+                    || matches!(bits & 0x7e0000, 0x40000 | 0xc0000 | 0x140000 | 0x1c0000 | 0x240000 | 0x2c0000 | 0x340000 | 0x3c0000) && matches!(bits & 0x1f000000, 0x4000000 | 0x8000000)
+                    || matches!(bits & 0x7e0000, 0x20000 | 0x60000 | 0xa0000 | 0xe0000 | 0x120000 | 0x160000 | 0x1a0000 | 0x1e0000 | 0x220000 | 0x260000 | 0x2a0000 | 0x2e0000 | 0x320000 | 0x360000 | 0x3a0000 | 0x3e0000) && matches!(bits & 0x1f000000, 0x4000000),
+                    "for the kind ti16, n must be 32..=256 by 32; or 16..=240 by 32 with m=64|128; or 8..=248 by 16 with m=64"
+                );
+                assert!(
+                    matches!(bits & 0x1f000000, 0x4000000 | 0x8000000 | 0x10000000)
+                    || matches!(bits & 0x1f000000, 0x2000000) && matches!(bits & 0x7e0000, 0x100000 | 0x200000)
+                    || matches!(bits & 0x1f000000, 0x2000000) && matches!(bits & 0x4, 0x0) && matches!(bits & 0x7e0000, 0x400000),
+                    "for the kind ti16, m must be 64, 128, 256; or 32 with n=64|128; or 32 with n=256 and sparse=false"
+                );
+            }
+            Self::Mxf8f6f4 => {
+                assert!(bits & 0x300004b == 0, "the kind mxf8f6f4 lacks a field that was set");
+                assert!(
+                    matches!(bits & 0x8000, 0x0)
+                    || matches!(bits & 0x8000, 0x8000) && matches!(bits & 0x380, 0x0 | 0x80),
+                    "for the kind mxf8f6f4, a_transpose must be false; or true with a_type=e4m3|e5m2"
+                );
+                assert!(
+                    matches!(bits & 0x10000, 0x0)
+                    || matches!(bits & 0x10000, 0x10000) && matches!(bits & 0x1c00, 0x0 | 0x400),
+                    "for the kind mxf8f6f4, b_transpose must be false; or true with b_type=e4m3|e5m2"
+                );
+                assert!(
+                    matches!(bits & 0x7e0000, 0x80000 | 0x100000 | 0x180000 | 0x200000 | 0x280000 | 0x300000 | 0x380000 | 0x400000)
+                    || matches!(bits & 0x7e0000, 0x40000 | 0xc0000 | 0x140000 | 0x1c0000 | 0x240000 | 0x2c0000 | 0x340000 | 0x3c0000) && matches!(bits & 0x18000000, 0x8000000)
+                    || matches!(bits & 0x7e0000, 0x40000 | 0xc0000 | 0x140000 | 0x1c0000 | 0x240000 | 0x2c0000 | 0x340000 | 0x3c0000) && matches!(bits & 0x10000, 0x0)
+                    || matches!(bits & 0x7e0000, 0x20000 | 0x60000 | 0xa0000 | 0xe0000 | 0x120000 | 0x160000 | 0x1a0000 | 0x1e0000 | 0x220000 | 0x260000 | 0x2a0000 | 0x2e0000 | 0x320000 | 0x360000 | 0x3a0000 | 0x3e0000) && matches!(bits & 0x10000, 0x0) && matches!(bits & 0x18000000, 0x8000000),
+                    "for the kind mxf8f6f4, n must be 32..=256 by 32; or 16..=240 by 32 with m=128; or 16..=240 by 32 with b_transpose=false; or 8..=248 by 16 with b_transpose=false and m=128"
+                );
+                assert!(
+                    matches!(bits & 0x18000000, 0x8000000 | 0x10000000),
+                    "for the kind mxf8f6f4, m must be 128, 256"
+                );
+                assert!(
+                    matches!(bits & 0x80000000, 0x0) && matches!(bits & 0x4, 0x0)
+                    || matches!(bits & 0x80000000, 0x0) && matches!(bits & 0x4, 0x4)
+                    || matches!(bits & 0x80000000, 0x80000000) && matches!(bits & 0x4, 0x0)
+                    || matches!(bits & 0x80000000, 0x80000000) && matches!(bits & 0x4, 0x4),
+                    "for the kind mxf8f6f4, k must be 32 with sparse=false; or 64 with sparse=true; or 64 with sparse=false; or 128 with sparse=true"
+                );
+            }
+            Self::Mxf4 => {
+                assert!(bits & 0x2018043 == 0, "the kind mxf4nvf4 lacks a field that was set");
+                assert!(
+                    matches!(bits & 0x30, 0x0 | 0x20)
+                    || matches!(bits & 0x30, 0x10 | 0x30) && matches!(bits & 0x80000008, 0x80000000),
+                    "for the kind mxf4nvf4, b_scale_id must be 0, 2; or 1, 3 with k=96|192"
+                );
+                assert!(
+                    matches!(bits & 0x7e0000, 0x40000 | 0x80000 | 0xc0000 | 0x100000 | 0x140000 | 0x180000 | 0x1c0000 | 0x200000 | 0x240000 | 0x280000 | 0x2c0000 | 0x300000 | 0x340000 | 0x380000 | 0x3c0000 | 0x400000)
+                    || matches!(bits & 0x7e0000, 0x20000 | 0x60000 | 0xa0000 | 0xe0000 | 0x120000 | 0x160000 | 0x1a0000 | 0x1e0000 | 0x220000 | 0x260000 | 0x2a0000 | 0x2e0000 | 0x320000 | 0x360000 | 0x3a0000 | 0x3e0000) && matches!(bits & 0x18000000, 0x8000000),
+                    "for the kind mxf4nvf4, n must be 16..=256 by 16; or 8..=248 by 16 with m=128"
+                );
+                assert!(
+                    matches!(bits & 0x18000000, 0x8000000 | 0x10000000),
+                    "for the kind mxf4nvf4, m must be 128, 256"
+                );
+                assert!(
+                    matches!(bits & 0x60000000, 0x0 | 0x40000000)
+                    || matches!(bits & 0x60000000, 0x20000000 | 0x60000000) && matches!(bits & 0x80000008, 0x80000000),
+                    "for the kind mxf4nvf4, a_scale_id must be 0, 2; or 1, 3 with k=96|192"
+                );
+                assert!(
+                    matches!(bits & 0x80000008, 0x0) && matches!(bits & 0x4, 0x0)
+                    || matches!(bits & 0x80000008, 0x0) && matches!(bits & 0x4, 0x4)
+                    || matches!(bits & 0x80000008, 0x80000000) && matches!(bits & 0x4, 0x0)
+                    || matches!(bits & 0x80000008, 0x80000000) && matches!(bits & 0x4, 0x4)
+                    || matches!(bits & 0x80000008, 0x8) && matches!(bits & 0x4, 0x0),
+                    "for the kind mxf4nvf4, k must be 64 with sparse=false; or 128 with sparse=true; or 96 with sparse=false; or 192 with sparse=true; or 128 with sparse=false"
+                );
+            }
+        }
+    }
+}
+
 /// The `idesc` of a `tcgen05.mma` of the kinds `f16`, `tf32`, `f8f6f4`, `i8` and `ti16`. The types decide the kind.
 ///
 /// ```ignore
@@ -166,7 +382,10 @@ pub enum Element {
 /// ```
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[must_use]
-pub struct InstructionDescriptor(u32);
+pub struct InstructionDescriptor {
+    bits: u32,
+    kind: Kind,
+}
 
 impl InstructionDescriptor {
     /// A dense product with an `m` by `n` result `d`, of `a` and `b` that both run along K.
@@ -175,83 +394,85 @@ impl InstructionDescriptor {
     #[inline(always)]
     pub const fn new(m: u32, n: u32, d: Element, a: Element, b: Element) -> Self {
         assert!(matches!(m, 32 | 64 | 128 | 256) && matches!(n, 8 | 16 | 24 | 32 | 40 | 48 | 56 | 64 | 72 | 80 | 88 | 96 | 104 | 112 | 120 | 128 | 136 | 144 | 152 | 160 | 168 | 176 | 184 | 192 | 200 | 208 | 216 | 224 | 232 | 240 | 248 | 256), "no such shape");
-        let types = match (d, a, b) {
-            (Element::F16, Element::F16, Element::F16) => [0x0, 0x0, 0x0],
-            (Element::F32, Element::F16, Element::F16) => [0x10, 0x0, 0x0],
-            (Element::F32, Element::F16, Element::Bf16) => [0x10, 0x0, 0x400],
-            (Element::F32, Element::Bf16, Element::F16) => [0x10, 0x80, 0x0],
-            (Element::F32, Element::Bf16, Element::Bf16) => [0x10, 0x80, 0x400],
-            (Element::F32, Element::Tf32, Element::Tf32) => [0x10, 0x100, 0x800],
-            (Element::F16, Element::E4m3, Element::E4m3) => [0x0, 0x0, 0x0],
-            (Element::F16, Element::E4m3, Element::E5m2) => [0x0, 0x0, 0x400],
-            (Element::F16, Element::E4m3, Element::E2m3) => [0x0, 0x0, 0xc00],
-            (Element::F16, Element::E4m3, Element::E3m2) => [0x0, 0x0, 0x1000],
-            (Element::F16, Element::E4m3, Element::E2m1) => [0x0, 0x0, 0x1400],
-            (Element::F16, Element::E5m2, Element::E4m3) => [0x0, 0x80, 0x0],
-            (Element::F16, Element::E5m2, Element::E5m2) => [0x0, 0x80, 0x400],
-            (Element::F16, Element::E5m2, Element::E2m3) => [0x0, 0x80, 0xc00],
-            (Element::F16, Element::E5m2, Element::E3m2) => [0x0, 0x80, 0x1000],
-            (Element::F16, Element::E5m2, Element::E2m1) => [0x0, 0x80, 0x1400],
-            (Element::F16, Element::E2m3, Element::E4m3) => [0x0, 0x180, 0x0],
-            (Element::F16, Element::E2m3, Element::E5m2) => [0x0, 0x180, 0x400],
-            (Element::F16, Element::E2m3, Element::E2m3) => [0x0, 0x180, 0xc00],
-            (Element::F16, Element::E2m3, Element::E3m2) => [0x0, 0x180, 0x1000],
-            (Element::F16, Element::E2m3, Element::E2m1) => [0x0, 0x180, 0x1400],
-            (Element::F16, Element::E3m2, Element::E4m3) => [0x0, 0x200, 0x0],
-            (Element::F16, Element::E3m2, Element::E5m2) => [0x0, 0x200, 0x400],
-            (Element::F16, Element::E3m2, Element::E2m3) => [0x0, 0x200, 0xc00],
-            (Element::F16, Element::E3m2, Element::E3m2) => [0x0, 0x200, 0x1000],
-            (Element::F16, Element::E3m2, Element::E2m1) => [0x0, 0x200, 0x1400],
-            (Element::F16, Element::E2m1, Element::E4m3) => [0x0, 0x280, 0x0],
-            (Element::F16, Element::E2m1, Element::E5m2) => [0x0, 0x280, 0x400],
-            (Element::F16, Element::E2m1, Element::E2m3) => [0x0, 0x280, 0xc00],
-            (Element::F16, Element::E2m1, Element::E3m2) => [0x0, 0x280, 0x1000],
-            (Element::F16, Element::E2m1, Element::E2m1) => [0x0, 0x280, 0x1400],
-            (Element::F32, Element::E4m3, Element::E4m3) => [0x10, 0x0, 0x0],
-            (Element::F32, Element::E4m3, Element::E5m2) => [0x10, 0x0, 0x400],
-            (Element::F32, Element::E4m3, Element::E2m3) => [0x10, 0x0, 0xc00],
-            (Element::F32, Element::E4m3, Element::E3m2) => [0x10, 0x0, 0x1000],
-            (Element::F32, Element::E4m3, Element::E2m1) => [0x10, 0x0, 0x1400],
-            (Element::F32, Element::E5m2, Element::E4m3) => [0x10, 0x80, 0x0],
-            (Element::F32, Element::E5m2, Element::E5m2) => [0x10, 0x80, 0x400],
-            (Element::F32, Element::E5m2, Element::E2m3) => [0x10, 0x80, 0xc00],
-            (Element::F32, Element::E5m2, Element::E3m2) => [0x10, 0x80, 0x1000],
-            (Element::F32, Element::E5m2, Element::E2m1) => [0x10, 0x80, 0x1400],
-            (Element::F32, Element::E2m3, Element::E4m3) => [0x10, 0x180, 0x0],
-            (Element::F32, Element::E2m3, Element::E5m2) => [0x10, 0x180, 0x400],
-            (Element::F32, Element::E2m3, Element::E2m3) => [0x10, 0x180, 0xc00],
-            (Element::F32, Element::E2m3, Element::E3m2) => [0x10, 0x180, 0x1000],
-            (Element::F32, Element::E2m3, Element::E2m1) => [0x10, 0x180, 0x1400],
-            (Element::F32, Element::E3m2, Element::E4m3) => [0x10, 0x200, 0x0],
-            (Element::F32, Element::E3m2, Element::E5m2) => [0x10, 0x200, 0x400],
-            (Element::F32, Element::E3m2, Element::E2m3) => [0x10, 0x200, 0xc00],
-            (Element::F32, Element::E3m2, Element::E3m2) => [0x10, 0x200, 0x1000],
-            (Element::F32, Element::E3m2, Element::E2m1) => [0x10, 0x200, 0x1400],
-            (Element::F32, Element::E2m1, Element::E4m3) => [0x10, 0x280, 0x0],
-            (Element::F32, Element::E2m1, Element::E5m2) => [0x10, 0x280, 0x400],
-            (Element::F32, Element::E2m1, Element::E2m3) => [0x10, 0x280, 0xc00],
-            (Element::F32, Element::E2m1, Element::E3m2) => [0x10, 0x280, 0x1000],
-            (Element::F32, Element::E2m1, Element::E2m1) => [0x10, 0x280, 0x1400],
-            (Element::S32, Element::U8, Element::U8) => [0x20, 0x0, 0x0],
-            (Element::S32, Element::U8, Element::S8) => [0x20, 0x0, 0x400],
-            (Element::S32, Element::S8, Element::U8) => [0x20, 0x80, 0x0],
-            (Element::S32, Element::S8, Element::S8) => [0x20, 0x80, 0x400],
-            (Element::S32, Element::S1z4m11, Element::S1z4m11) => [0x20, 0x180, 0xc00],
+        let (kind, types) = match (d, a, b) {
+            (Element::F16, Element::F16, Element::F16) => (Kind::F16, [0x0, 0x0, 0x0]),
+            (Element::F32, Element::F16, Element::F16) => (Kind::F16, [0x10, 0x0, 0x0]),
+            (Element::F32, Element::F16, Element::Bf16) => (Kind::F16, [0x10, 0x0, 0x400]),
+            (Element::F32, Element::Bf16, Element::F16) => (Kind::F16, [0x10, 0x80, 0x0]),
+            (Element::F32, Element::Bf16, Element::Bf16) => (Kind::F16, [0x10, 0x80, 0x400]),
+            (Element::F32, Element::Tf32, Element::Tf32) => (Kind::Tf32, [0x10, 0x100, 0x800]),
+            (Element::F16, Element::E4m3, Element::E4m3) => (Kind::F8f6f4, [0x0, 0x0, 0x0]),
+            (Element::F16, Element::E4m3, Element::E5m2) => (Kind::F8f6f4, [0x0, 0x0, 0x400]),
+            (Element::F16, Element::E4m3, Element::E2m3) => (Kind::F8f6f4, [0x0, 0x0, 0xc00]),
+            (Element::F16, Element::E4m3, Element::E3m2) => (Kind::F8f6f4, [0x0, 0x0, 0x1000]),
+            (Element::F16, Element::E4m3, Element::E2m1) => (Kind::F8f6f4, [0x0, 0x0, 0x1400]),
+            (Element::F16, Element::E5m2, Element::E4m3) => (Kind::F8f6f4, [0x0, 0x80, 0x0]),
+            (Element::F16, Element::E5m2, Element::E5m2) => (Kind::F8f6f4, [0x0, 0x80, 0x400]),
+            (Element::F16, Element::E5m2, Element::E2m3) => (Kind::F8f6f4, [0x0, 0x80, 0xc00]),
+            (Element::F16, Element::E5m2, Element::E3m2) => (Kind::F8f6f4, [0x0, 0x80, 0x1000]),
+            (Element::F16, Element::E5m2, Element::E2m1) => (Kind::F8f6f4, [0x0, 0x80, 0x1400]),
+            (Element::F16, Element::E2m3, Element::E4m3) => (Kind::F8f6f4, [0x0, 0x180, 0x0]),
+            (Element::F16, Element::E2m3, Element::E5m2) => (Kind::F8f6f4, [0x0, 0x180, 0x400]),
+            (Element::F16, Element::E2m3, Element::E2m3) => (Kind::F8f6f4, [0x0, 0x180, 0xc00]),
+            (Element::F16, Element::E2m3, Element::E3m2) => (Kind::F8f6f4, [0x0, 0x180, 0x1000]),
+            (Element::F16, Element::E2m3, Element::E2m1) => (Kind::F8f6f4, [0x0, 0x180, 0x1400]),
+            (Element::F16, Element::E3m2, Element::E4m3) => (Kind::F8f6f4, [0x0, 0x200, 0x0]),
+            (Element::F16, Element::E3m2, Element::E5m2) => (Kind::F8f6f4, [0x0, 0x200, 0x400]),
+            (Element::F16, Element::E3m2, Element::E2m3) => (Kind::F8f6f4, [0x0, 0x200, 0xc00]),
+            (Element::F16, Element::E3m2, Element::E3m2) => (Kind::F8f6f4, [0x0, 0x200, 0x1000]),
+            (Element::F16, Element::E3m2, Element::E2m1) => (Kind::F8f6f4, [0x0, 0x200, 0x1400]),
+            (Element::F16, Element::E2m1, Element::E4m3) => (Kind::F8f6f4, [0x0, 0x280, 0x0]),
+            (Element::F16, Element::E2m1, Element::E5m2) => (Kind::F8f6f4, [0x0, 0x280, 0x400]),
+            (Element::F16, Element::E2m1, Element::E2m3) => (Kind::F8f6f4, [0x0, 0x280, 0xc00]),
+            (Element::F16, Element::E2m1, Element::E3m2) => (Kind::F8f6f4, [0x0, 0x280, 0x1000]),
+            (Element::F16, Element::E2m1, Element::E2m1) => (Kind::F8f6f4, [0x0, 0x280, 0x1400]),
+            (Element::F32, Element::E4m3, Element::E4m3) => (Kind::F8f6f4, [0x10, 0x0, 0x0]),
+            (Element::F32, Element::E4m3, Element::E5m2) => (Kind::F8f6f4, [0x10, 0x0, 0x400]),
+            (Element::F32, Element::E4m3, Element::E2m3) => (Kind::F8f6f4, [0x10, 0x0, 0xc00]),
+            (Element::F32, Element::E4m3, Element::E3m2) => (Kind::F8f6f4, [0x10, 0x0, 0x1000]),
+            (Element::F32, Element::E4m3, Element::E2m1) => (Kind::F8f6f4, [0x10, 0x0, 0x1400]),
+            (Element::F32, Element::E5m2, Element::E4m3) => (Kind::F8f6f4, [0x10, 0x80, 0x0]),
+            (Element::F32, Element::E5m2, Element::E5m2) => (Kind::F8f6f4, [0x10, 0x80, 0x400]),
+            (Element::F32, Element::E5m2, Element::E2m3) => (Kind::F8f6f4, [0x10, 0x80, 0xc00]),
+            (Element::F32, Element::E5m2, Element::E3m2) => (Kind::F8f6f4, [0x10, 0x80, 0x1000]),
+            (Element::F32, Element::E5m2, Element::E2m1) => (Kind::F8f6f4, [0x10, 0x80, 0x1400]),
+            (Element::F32, Element::E2m3, Element::E4m3) => (Kind::F8f6f4, [0x10, 0x180, 0x0]),
+            (Element::F32, Element::E2m3, Element::E5m2) => (Kind::F8f6f4, [0x10, 0x180, 0x400]),
+            (Element::F32, Element::E2m3, Element::E2m3) => (Kind::F8f6f4, [0x10, 0x180, 0xc00]),
+            (Element::F32, Element::E2m3, Element::E3m2) => (Kind::F8f6f4, [0x10, 0x180, 0x1000]),
+            (Element::F32, Element::E2m3, Element::E2m1) => (Kind::F8f6f4, [0x10, 0x180, 0x1400]),
+            (Element::F32, Element::E3m2, Element::E4m3) => (Kind::F8f6f4, [0x10, 0x200, 0x0]),
+            (Element::F32, Element::E3m2, Element::E5m2) => (Kind::F8f6f4, [0x10, 0x200, 0x400]),
+            (Element::F32, Element::E3m2, Element::E2m3) => (Kind::F8f6f4, [0x10, 0x200, 0xc00]),
+            (Element::F32, Element::E3m2, Element::E3m2) => (Kind::F8f6f4, [0x10, 0x200, 0x1000]),
+            (Element::F32, Element::E3m2, Element::E2m1) => (Kind::F8f6f4, [0x10, 0x200, 0x1400]),
+            (Element::F32, Element::E2m1, Element::E4m3) => (Kind::F8f6f4, [0x10, 0x280, 0x0]),
+            (Element::F32, Element::E2m1, Element::E5m2) => (Kind::F8f6f4, [0x10, 0x280, 0x400]),
+            (Element::F32, Element::E2m1, Element::E2m3) => (Kind::F8f6f4, [0x10, 0x280, 0xc00]),
+            (Element::F32, Element::E2m1, Element::E3m2) => (Kind::F8f6f4, [0x10, 0x280, 0x1000]),
+            (Element::F32, Element::E2m1, Element::E2m1) => (Kind::F8f6f4, [0x10, 0x280, 0x1400]),
+            (Element::S32, Element::U8, Element::U8) => (Kind::I8, [0x20, 0x0, 0x0]),
+            (Element::S32, Element::U8, Element::S8) => (Kind::I8, [0x20, 0x0, 0x400]),
+            (Element::S32, Element::S8, Element::U8) => (Kind::I8, [0x20, 0x80, 0x0]),
+            (Element::S32, Element::S8, Element::S8) => (Kind::I8, [0x20, 0x80, 0x400]),
+            (Element::S32, Element::S1z4m11, Element::S1z4m11) => (Kind::Ti16, [0x20, 0x180, 0xc00]),
             _ => panic!("no kind of tcgen05.mma multiplies these types into this result"),
         };
-        Self(types[0] | types[1] | types[2] | (n / 8) << 17 | (m / 16) << 24)
+        let shape = (n / 8) << 17 | (m / 16) << 24;
+        Self { bits: types[0] | types[1] | types[2] | shape, kind }
     }
 
-    /// For `tcgen05.mma.sp`, with the sparsity selector.
+    /// For `tcgen05.mma.sp`, with the sparsity selector: from 0 to 3, and 0 for the kinds `f8f6f4` and `i8`.
     #[inline(always)]
     pub const fn sparse(self, selector: u32) -> Self {
+        assert!(selector < 4, "no such sparsity selector");
         self.with(0x3, selector).with(0x4, u32::MAX)
     }
 
-    /// Integer sums saturate.
+    /// Sums of the kind `i8` saturate. It does nothing to floats.
     #[inline(always)]
     pub const fn saturate(self) -> Self {
-        self.with(0x8, u32::MAX)
+        self.with(0x8, flag(matches!(self.kind, Kind::I8 | Kind::Ti16), u32::MAX))
     }
 
     /// Negates either input.
@@ -285,15 +506,16 @@ impl InstructionDescriptor {
         self.with(0xc0000000, bits)
     }
 
-    /// The operand.
+    /// The operand. It panics, at compile time if it can, if the fields do not go together.
     #[inline(always)]
     pub const fn to_bits(self) -> u32 {
-        self.0
+        self.kind.check(self.bits);
+        self.bits
     }
 
     #[inline(always)]
     const fn with(self, mask: u32, bits: u32) -> Self {
-        Self(self.0 & !mask | bits & mask)
+        Self { bits: self.bits & !mask | bits & mask, ..self }
     }
 }
 
@@ -371,19 +593,14 @@ impl BlockScaledDescriptor {
         self.with(0x8000 | 0x10000, flag(a, 0x8000) | flag(b, 0x10000))
     }
 
-    /// The first scale of either input in a word of tensor memory: from 0 to 3, and for the mxf4 kinds 0 or 2.
+    /// The first scale of either input in a word of tensor memory: from 0 to 3, but for the mxf4 kinds 0 or 2 unless K is 96 or 192.
     #[inline(always)]
     pub const fn scale_ids(self, a: u32, b: u32) -> Self {
-        let is_valid = if self.is_mxf4 {
-            matches!((a, b), (0 | 2, 0 | 2))
-        } else {
-            a < 4 && b < 4
-        };
-        assert!(is_valid, "no such scale");
+        assert!(a < 4 && b < 4, "no such scale");
         self.with(0x60000000 | 0x30, a << 29 | b << 4)
     }
 
-    /// A longer K, which needs sm_103a or sm_107.
+    /// A longer K. 96 needs sm_103a or sm_107a, and the others need sm_107.
     #[inline(always)]
     pub const fn k(self, k: u32) -> Self {
         Self { k: Some(k), ..self }
@@ -402,7 +619,7 @@ impl BlockScaledDescriptor {
         self.with(0x1000, version << 12)
     }
 
-    /// The operand.
+    /// The operand. It panics, at compile time if it can, if the fields do not go together.
     #[inline(always)]
     pub const fn to_bits(self) -> u32 {
         let is_sparse = self.bits & 0x4 != 0;
@@ -419,6 +636,8 @@ impl BlockScaledDescriptor {
             (true, false, Some(128)) => 0x8,
             _ => panic!("this kind has no such K"),
         };
+        let kind = if self.is_mxf4 { Kind::Mxf4 } else { Kind::Mxf8f6f4 };
+        kind.check(self.bits | k);
         self.bits | k
     }
 

@@ -89,3 +89,47 @@ fn types_of_two_kinds_are_refused() {
 fn wgmma_has_no_atoms_of_32_bytes() {
     at(0).swizzle(Swizzle::Bytes128Atom32).wgmma();
 }
+
+#[test]
+fn a_k_of_96_has_odd_scale_ids_and_a_leading_address() {
+    let product = BlockScaledDescriptor::mxf4(128, 64, Element::Ue8m0);
+    assert_eq!(product.scale_ids(3, 1).k(96).to_bits(), 0xe890_0490);
+    let rest = Shared::<u8>::from_bits(0x0100_2400);
+    let matrix = at(0x460).swizzle(Swizzle::Bytes128).leading_address(rest);
+    assert_eq!(matrix.tcgen05(), 0x4010_4000_0240_0046);
+    assert_eq!(at(0).second_lut_segment().tcgen05(), 0x0020_4000_0000_0000);
+}
+
+#[test]
+#[should_panic = "128-byte swizzle"]
+fn a_leading_address_needs_its_swizzle() {
+    at(0).leading_address(Shared::<u8>::from_bits(0)).tcgen05();
+}
+
+#[test]
+#[should_panic = "a_scale_id"]
+fn an_odd_scale_id_is_refused_at_a_k_of_64() {
+    let product = BlockScaledDescriptor::mxf4(128, 64, Element::Ue8m0);
+    product.scale_ids(1, 0).to_bits();
+}
+
+#[test]
+#[should_panic = "sparsity_selector must be 0"]
+fn the_sparsity_selector_of_bytes_must_be_0() {
+    let product = InstructionDescriptor::new(128, 64, Element::S32, Element::S8, Element::S8);
+    product.sparse(1).to_bits();
+}
+
+#[test]
+#[should_panic = "ti16, n must be"]
+fn ti16_takes_n_in_steps_of_16_at_an_m_of_128() {
+    use Element::*;
+    InstructionDescriptor::new(128, 24, S32, S1z4m11, S1z4m11).to_bits();
+}
+
+#[test]
+#[should_panic = "lacks a field"]
+fn bytes_cannot_be_negated() {
+    let product = InstructionDescriptor::new(128, 64, Element::S32, Element::S8, Element::S8);
+    product.negate(true, false).to_bits();
+}

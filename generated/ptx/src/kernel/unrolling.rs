@@ -15,7 +15,8 @@ use core::ops::{Range, RangeInclusive};
 /// The loop is over a range, with or without `step_by`. A second loop takes the iterations that do not fill a round.
 /// `break` and `continue` work, but the loop can have no label.
 ///
-/// The factor is a constant. If it is not a literal, LLVM makes the copies, up to about 5,000 instructions in all.
+/// The factor is a constant. LLVM makes the copies, up to about 5,000 instructions in all. There is no such limit if the
+/// factor is a literal, and the body has no closure, no item and no macro but `ptx!`, `unroll!` and the assertions.
 #[macro_export]
 macro_rules! unroll {
     ($factor:literal, for $item:pat in $($rest:tt)+) => { $crate::__unroll!(literal $factor, $item, [] $($rest)+) };
@@ -25,8 +26,23 @@ macro_rules! unroll {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __unroll {
-    (@copies literal $factor:expr, $step:block) => { $crate::__private::repeat! { $factor $step } };
-    (@copies constant $factor:expr, $step:block) => { for _ in 0..$factor $step };
+    (@loops literal $factor:expr, $size:ident $count:ident $body:block $step:block) => {
+        $crate::__private::if_copyable! {
+            $body
+            {
+                $crate::__unroll!(@loop $count / $size, { $crate::__private::repeat! { $factor $step } });
+                $crate::__unroll!(@loop $count % $size, $step);
+            }
+            { $crate::__unroll!(@loops constant $factor, $size $count $body $step) }
+        }
+    };
+    // The body stands once, so that each array, static and closure in it is one. LLVM splits the two passes.
+    (@loops constant $factor:expr, $size:ident $count:ident $body:block $step:block) => {
+        for pass in 0..2u8 {
+            let (rounds, copies) = if pass == 0 { ($count / $size, $size) } else { ($count % $size, 1) };
+            $crate::__unroll!(@loop rounds, { for _ in 0..copies $step });
+        }
+    };
     (@loop $count:expr, $round:block) => {
         let mut rounds = $count;
         let is_single = $crate::kernel::unrolling::is_constant_one(rounds);
@@ -43,7 +59,7 @@ macro_rules! __unroll {
     };
     // The body is in a loop of its own, which tells its `break` from its `continue`.
     (@step $whole:lifetime $items:ident $item:pat, $body:block) => {{
-        // SAFETY: it was counted.
+        // SAFETY: the loops take no more items than were counted.
         let $item = unsafe { ::core::iter::Iterator::next(&mut $items).unwrap_unchecked() };
         let mut entries = 0u8;
         loop {
@@ -59,16 +75,17 @@ macro_rules! __unroll {
     }};
     ($kind:ident $factor:expr, $item:pat, [$($range:tt)+] $body:block) => {
         'whole: {
-            let factor: usize = const { assert!($factor > 0, "the factor of `unroll!` must be at least 1"); $factor };
+            let factor = const {
+                let factor: usize = $factor;
+                assert!(factor > 0, "the factor of `unroll!` must be at least 1");
+                factor
+            };
             let mut items = $($range)+;
             let count = $crate::kernel::unrolling::Counted::remaining(&items);
-            $crate::__unroll!(@loop count / factor, {
-                $crate::__unroll!(@copies $kind $factor, { $crate::__unroll!(@step 'whole items $item, $body) });
-            });
-            $crate::__unroll!(@loop count % factor, { $crate::__unroll!(@step 'whole items $item, $body) });
+            $crate::__unroll!(@loops $kind $factor, factor count $body { $crate::__unroll!(@step 'whole items $item, $body) });
         }
     };
-// No fragment can match an expression that a block follows, so the range is taken a token at a time.
+    // No fragment can match an expression that a block follows, so the range is taken a token at a time.
     ($kind:ident $factor:expr, $item:pat, [$($range:tt)*] $next:tt $($rest:tt)+) => {
         $crate::__unroll!($kind $factor, $item, [$($range)* $next] $($rest)+)
     };
@@ -91,10 +108,16 @@ pub unsafe trait Counted: Iterator {
 
 // SAFETY: `core` counts the ranges of its integers exactly.
 unsafe impl<T> Counted for Range<T> where Self: Iterator {}
-// SAFETY: likewise.
+// SAFETY: `core` counts these exactly too.
 unsafe impl<T> Counted for RangeInclusive<T> where Self: Iterator {}
-// SAFETY: it divides an exact count.
-unsafe impl<I: Counted> Counted for StepBy<I> {}
+// SAFETY: `core` divides an exact count, and any other is refused.
+unsafe impl<I: Counted> Counted for StepBy<I> {
+    #[inline(always)]
+    fn remaining(&self) -> usize {
+        let (_, exact) = self.size_hint();
+        exact.expect("`unroll!` cannot count the steps in a range of more than `usize::MAX` values")
+    }
+}
 
 /// One round needs no loop, so the items of a constant range can stay constants.
 #[inline(always)]
@@ -125,5 +148,40 @@ pub fn hidden(condition: bool) -> bool {
         crate::bits::word(&condition, 0) != 0
     } else {
         condition
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_factor_has_one_value_whatever_type_it_would_have_alone() {
+        let mut sum = 0;
+        crate::unroll!(
+            5 - !0 % 7,
+            for i in 0..4u32 {
+                sum += i;
+            }
+        );
+        assert_eq!(sum, 6);
+    }
+
+    #[test]
+    fn a_static_in_the_body_is_one_static() {
+        use core::sync::atomic::{AtomicU32, Ordering};
+        let mut last = 0;
+        crate::unroll!(
+            4,
+            for _ in 0..10 {
+                static COUNT: AtomicU32 = AtomicU32::new(0);
+                last = COUNT.fetch_add(1, Ordering::Relaxed);
+            }
+        );
+        assert_eq!(last, 9);
+    }
+
+    #[test]
+    #[should_panic = "cannot count the steps"]
+    fn steps_that_cannot_be_counted_are_refused() {
+        crate::unroll!(2, for _ in (0..=u64::MAX).step_by(usize::MAX) {});
     }
 }

@@ -25,6 +25,7 @@ macro_rules! manual_9_7_15_19 {
 /// # Safety
 ///
 /// - `addr` must point to 16 aligned bytes and `mbar` to an initialized mbarrier, both in this CTA's shared memory; `addr` must be left alone until `mbar` reports completion.
+/// - Earlier ordinary accesses to `addr`, such as the load of the last response, must be ordered before it by `fence.proxy.async`, or by a release and an acquire `fence.proxy.async::generic` around a barrier.
 /// - This CTA must not have seen an earlier request fail.
 #[doc(alias = "clusterlaunchcontrol.try_cancel.async.mbarrier::complete_tx::bytes.b128")]
 #[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
@@ -47,8 +48,9 @@ pub unsafe fn clusterlaunchcontrol_try_cancel_async_mbarrier_complete_tx_bytes_b
 /// # Safety
 ///
 /// - `addr` must point to 16 aligned bytes and `mbar` to an initialized mbarrier, both in this CTA's shared memory; `addr` must be left alone until `mbar` reports completion.
+/// - Earlier ordinary accesses to `addr`, such as the load of the last response, must be ordered before it by `fence.proxy.async`, or by a release and an acquire `fence.proxy.async::generic` around a barrier.
 /// - This CTA must not have seen an earlier request fail.
-/// - Every CTA of the cluster must be running, and meet the same conditions at those offsets.
+/// - Every CTA of the cluster must be running, and meet the same conditions at those offsets, the fences included.
 #[doc(alias = "clusterlaunchcontrol.try_cancel.async.mbarrier::complete_tx::bytes.multicast::cluster::all.b128")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -70,6 +72,7 @@ pub unsafe fn clusterlaunchcontrol_try_cancel_async_mbarrier_complete_tx_bytes_m
 /// # Safety
 ///
 /// - `addr` must point to 16 aligned bytes and `mbar` to an initialized mbarrier, both in this CTA's shared memory; `addr` must be left alone until `mbar` reports completion.
+/// - Earlier ordinary accesses to `addr`, such as the load of the last response, must be ordered before it by `fence.proxy.async`, or by a release and an acquire `fence.proxy.async::generic` around a barrier.
 /// - This CTA must not have seen an earlier request fail.
 #[doc(alias = "clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.b128")]
 #[cfg_attr(lacks = "sm100_ptx86", unavailable(sm100_ptx86))]
@@ -92,8 +95,9 @@ pub unsafe fn clusterlaunchcontrol_try_cancel_async_shared_cta_mbarrier_complete
 /// # Safety
 ///
 /// - `addr` must point to 16 aligned bytes and `mbar` to an initialized mbarrier, both in this CTA's shared memory; `addr` must be left alone until `mbar` reports completion.
+/// - Earlier ordinary accesses to `addr`, such as the load of the last response, must be ordered before it by `fence.proxy.async`, or by a release and an acquire `fence.proxy.async::generic` around a barrier.
 /// - This CTA must not have seen an earlier request fail.
-/// - Every CTA of the cluster must be running, and meet the same conditions at those offsets.
+/// - Every CTA of the cluster must be running, and meet the same conditions at those offsets, the fences included.
 #[doc(alias = "clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes.multicast::cluster::all.b128")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm120a_ptx87_sm100f_sm101fonly_sm120f_ptx88_sm110f_ptx90))]
 #[inline(always)]

@@ -8,7 +8,8 @@ use crate::tokens::{Tokens, is_punct, visible};
 /// The function, with each reference passed in a `MaybeUninit` and unwrapped at the start of the body.
 ///
 /// LLVM takes the memory behind a `&` parameter to be constant, and reads it with `ld.global.nc`. That is wrong when a
-/// launch passes one buffer as both input and output, and no flag of rustc turns it off.
+/// launch passes one buffer as both input and output, and no flag of rustc turns it off. rustc itself reuses what was read
+/// through a `&` that is assigned in one place, so the unwrapping assigns it in two.
 pub fn with_hidden_references(tail: &[TokenTree]) -> Option<Tokens> {
     let (_, after_generics) = angle_bracketed(tail.get(1..)?);
     let [TokenTree::Group(list), bounds @ .., last] = after_generics else {
@@ -27,6 +28,7 @@ pub fn with_hidden_references(tail: &[TokenTree]) -> Option<Tokens> {
         }
         let (attributes, pattern) = split_attributes(pattern, "#");
         let name = format!("ptx_reference_{index}");
+        let value = format!("{{ unsafe {{ {name}.assume_init() }} }}");
         parameters = parameters
             .then(attributes)
             .text(&format!("{name}: ::core::mem::MaybeUninit<"))
@@ -34,9 +36,11 @@ pub fn with_hidden_references(tail: &[TokenTree]) -> Option<Tokens> {
             .text(">,");
         unwrapping = unwrapping
             .then(attributes)
-            .text("let")
+            .text("#[allow(clippy::if_same_then_else)] let")
             .then(pattern)
-            .text(&format!("= unsafe {{ {name}.assume_init() }};"));
+            .text(&format!(
+                "= if ::ptx::__private::unknown() {value} else {value};"
+            ));
     }
     if unwrapping.0.is_empty() {
         return None;

@@ -46,6 +46,12 @@ mod platform {
         activemask();
     }
 
+    /// A condition that LLVM decides, and that rustc's own optimiser cannot.
+    #[inline(always)]
+    pub fn unknown() -> bool {
+        core::intrinsics::is_val_statically_known(0)
+    }
+
     #[doc(hidden)]
     #[macro_export]
     #[allow_internal_unstable(asm_experimental_arch)]
