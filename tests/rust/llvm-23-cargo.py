@@ -38,9 +38,8 @@ def main() -> int:
         llvm.init_targets()
         text = "\n".join(map(with_new_constants, ir.read_text().split("\n")))
         chip = os.environ["PTX_TARGET"]
-        # This build of LLVM writes `ld.param::func` only for PTX 8.3, and joins two `min`s only from PTX 8.8.
-        version = "+ptx88" if chip == "sm_100" else "+ptx83"
-        ptx.write_text(llvm.translate_to_asm(text, "nvptx64-nvidia-cuda", chip, version, [], False, False, False))
+        # This build of LLVM writes `ld.param::func` only for PTX 8.3.
+        ptx.write_text(llvm.translate_to_asm(text, "nvptx64-nvidia-cuda", chip, "+ptx83", [], False, False, False))
         ir.write_text(text)
     return status
 

@@ -244,21 +244,27 @@ fn the_selections_that_stay_beside_a_remainder_are_the_program_s_own() {
 fn a_choice_between_a_float_and_zero_is_min_or_max_only_where_that_gives_the_same_zero() {
     let source = "kernel fn below(p: *mut f32, q: *mut f64) { *p = if *p < 0.0 { *p } else { 0.0 }; *q = if *q < 0.0 { *q } else { 0.0 } }
         kernel fn above(p: *mut f32) { *p = if *p > 0.0 { *p } else { 0.0 } }
+        kernel fn joined(p: *mut f32, y: f32) { *p = (if *p < 0.0 { *p } else { 0.0 }).min(y) }
         kernel fn method(p: *mut f32) { *p = (*p).min(0.0) }
-        kernel fn both(p: &mut [f32; 3]) {
-            let [x, y, z] = *p;
+        kernel fn both(p: &mut [f32; 3], x: f32, y: f32, z: f32) {
             let is_kept = x >= 0.0;
             p[0] = if is_kept { x } else { 0.0 };
             p[1] = if is_kept { y } else { 2.0 };
             p[2] = if z > 0.0 { z } else { 0.0 };
         }";
-    let module = build("zeros", "80", source);
+    // From this target and version on, LLVM joins two `min`s in one instruction.
+    let builder = builder(&kernel_crate("zeros", &SMALL, source), "100");
+    let module = builder.ptx("8.8".parse().unwrap()).build().unwrap();
     module.assemble(&PTXAS, module.target).unwrap();
     let below = body(&module.ptx, " below");
     assert!(!below.contains("min."), "{below}");
     assert_has(below, &["setp.lt.f32", "setp.lt.f64"]);
     assert_has(body(&module.ptx, " above"), &["max.f32"]);
     assert_has(body(&module.ptx, " method"), &["min.f32"]);
+    assert_has(
+        body(&module.ptx, " joined"),
+        &["min.f32 ptxgen_x", "setp.lt.f32"],
+    );
     let both = body(&module.ptx, " both");
     assert_has(both, &["setp.ge.f32 ptxgen_p"]);
     assert_eq!(both.matches("max.f32").count(), 1, "{both}");
