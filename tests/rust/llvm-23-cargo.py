@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
-"""Runs $REAL_CARGO, and then replaces the module that rustc wrote by what LLVM 23's back end makes of its IR.
+"""Runs $REAL_CARGO, and replaces rustc's module by what LLVM 23's back end makes of its IR.
 
-That back end comes from the Triton package in $TRITON_FOLDER. The IR's float constants are rewritten as LLVM 23 prints them.
+That back end comes from the Triton package in $TRITON_FOLDER. The IR's float constants are
+rewritten as LLVM 23 prints them.
 """
 
 import importlib
@@ -26,7 +27,11 @@ def with_new_constants(line: str) -> str:
             return "+inf"
         return "f0x" + struct.pack(">d" if " double " in line else ">f", value).hex().upper()
 
-    return re.sub(r"\b0x([0-9A-F]{16})\b", constant, line) if re.search(r"= (frem|fcmp) ", line) else line
+    return (
+        re.sub(r"\b0x([0-9A-F]{16})\b", constant, line)
+        if re.search(r"= (frem|fcmp) ", line)
+        else line
+    )
 
 
 def main() -> int:
@@ -39,7 +44,11 @@ def main() -> int:
         text = "\n".join(map(with_new_constants, ir.read_text().split("\n")))
         chip = os.environ["PTX_TARGET"]
         # This build of LLVM writes `ld.param::func` only for PTX 8.3.
-        ptx.write_text(llvm.translate_to_asm(text, "nvptx64-nvidia-cuda", chip, "+ptx83", [], False, False, False))
+        ptx.write_text(
+            llvm.translate_to_asm(
+                text, "nvptx64-nvidia-cuda", chip, "+ptx83", [], False, False, False
+            )
+        )
         ir.write_text(text)
     return status
 
