@@ -26,7 +26,7 @@ pub fn strip(store: &mut Store, path: &Path) -> Result<(), StoreError> {
         };
         warn(&format!(
             "{} had a page's address with a password or a query. {state}. \
-             What an earlier ptxgen emitted may hold it, so emit that again, and change the password or token",
+             What an earlier ptxgen emitted may hold it, so emit that again with --force, and change the password or token",
             path.display()
         ));
     });

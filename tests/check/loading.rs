@@ -90,6 +90,15 @@ fn a_cuda_release_has_the_targets_that_its_ptxas_lists() {
 }
 
 #[test]
+fn a_version_far_past_the_data_is_an_error_and_the_next_one_is_not() {
+    for flags in ["", "--cuda 13.9"] {
+        let faults_of = |version| faults(&module(version, "sm_90", ""), flags);
+        assert_has(&faults_of("80.0"), &["there is no PTX 80.0"]);
+        assert_eq!(faults_of("10.0"), "");
+    }
+}
+
+#[test]
 fn a_header_that_cannot_load_is_an_error_unless_it_is_replaced() {
     for (version, target, flags, words) in [
         ("8.8", "sm_90a", "--target 5090", "only for sm_90a"),
@@ -101,6 +110,8 @@ fn a_header_that_cannot_load_is_an_error_unless_it_is_replaced() {
         ("80.0", "sm_90", "--cuda 12.8", "`.version 80.0`"),
         ("7.0", "sm_90", "--target sm_90", "needs PTX 7.8"),
         ("8.8", "sm_999", "--target sm_90", "sm_999"),
+        ("9.9", "sm_130", "--target A100", "sm_130 and later"),
+        ("9.9", "sm_104a", "--target 5090", "only for sm_104a"),
         ("8.8", "sm_103", "--target Thor --cuda 12.9", "sm_101a"),
     ] {
         let text = module(version, target, "");

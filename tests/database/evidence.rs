@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use ptxgen_isa_db::store::Store;
-use ptxgen_isa_db::{Evidence, Form, Proof};
+use ptxgen_isa_db::{Arrival, Evidence, Form, Measurements, Proof, Record, Run};
 use ptxgen_isa_model::BindingHashes;
 
-use crate::support::assert_has;
+use crate::support::{ISA, assert_has};
 use crate::{SNAPSHOT, form_of, part, ptxgen, schema, succeeds};
 
 fn hash(form: &Form) -> String {
@@ -115,4 +115,27 @@ fn a_run_proves_only_the_layouts_that_it_used() {
     Arc::make_mut(&mut fragments.operands[0].1).row = "thread % 8".parse().unwrap();
     assert!(!moved.validate_fragments(&tested, &run));
     assert_eq!(moved.fragments.unwrap().checks(), ["cute"]);
+}
+
+#[test]
+fn a_user_s_outdated_result_gives_way_only_to_a_built_in_one_that_is_no_older() {
+    let form = form_of("sub.s32");
+    let built_in = form.proof.as_deref().unwrap();
+    for (date, is_kept) in [("2999-01-01", true), ("2000-01-01", false)] {
+        let run = Arc::new(Run {
+            date: date.to_owned(),
+            ..(*built_in.run).clone()
+        });
+        let mine = Proof {
+            run: run.clone(),
+            ..built_in.clone()
+        };
+        let measured = Measurements {
+            proof: Some(with_binding(&mine, "000000000000")),
+            ..Measurements::default()
+        };
+        let mut forms = [form.clone()];
+        Arrival::Kept.merge(&[Record::new(form, measured)], &mut forms, &ISA.manual);
+        assert_eq!(forms[0].proof.as_ref().unwrap().run == run, is_kept);
+    }
 }

@@ -85,6 +85,18 @@ fn only_a_later_run_of_the_same_binding_replaces_a_failure() {
     }
     record(&folder, MINE, "cases", json!([[sub(BINDING), "validated"]]));
     assert_eq!(result_of_sub(&folder), "validated on Mine");
+
+    record(
+        &folder,
+        MINE,
+        "cases",
+        json!([[sub(BINDING), {"mismatch": "wrong sum"}]]),
+    );
+    let later = json!([[sub(BINDING), "validated"]]);
+    assert_has(
+        &record(&folder, ("2027-01-01", "Other"), "cases", later),
+        &["replaced 1 failure of another kind of GPU"],
+    );
 }
 
 #[test]

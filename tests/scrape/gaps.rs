@@ -65,6 +65,7 @@ fn a_page_that_lacks_what_is_stored_is_refused_and_force_loses_no_measurement() 
             "earlier versions (8.8)",
         ),
         (whole.replace(STIR, ""), "Syntax lines"),
+        (whole.replace(STIR, ""), "1 of the 2 instructions (stir)"),
         (
             whole.replace("ISA Notes", "Remarks"),
             "notes on versions and targets",

@@ -9,6 +9,9 @@ use crate::reader::Module;
 /// The first target with double precision of its own.
 const FIRST_WITH_F64: u16 = 13;
 
+/// A version that is more major numbers than this past the data is a mistake.
+const MAJORS_AHEAD: u8 = 2;
+
 /// `is_newer` says that the module is newer than the data, so that its target may be too.
 pub(super) fn declared_target(
     module: &Module<'_>,
@@ -109,6 +112,13 @@ impl Checker<'_> {
             )),
             // A version was asked for, and this one exceeds it or is replaced by it.
             None if !is_newer => None,
+            None if version.major - manual.version.major > MAJORS_AHEAD => Some((
+                Code::Unavailable,
+                format!(
+                    "there is no PTX {version}; the newest in this data is {}",
+                    manual.version
+                ),
+            )),
             None => {
                 let cure = format!("`ptxgen scrape --isa {version}` reads it");
                 Some((

@@ -72,6 +72,11 @@ impl<'a> Checker<'a> {
             findings.extend(found.into_iter().map(|it| (it, Some(target))));
         };
 
+        // A target that the data lacks still has a number, and a suffix.
+        let newer_target: Option<Target> = match module.target {
+            Some(token) if is_newer && declared.is_none() => token.text.parse().ok(),
+            _ => None,
+        };
         let header = module.target.map_or(0, |token| token.offset);
         let mut targets = request.targets();
         if let (true, Some(own)) = (targets.is_empty(), declared) {
@@ -100,6 +105,12 @@ impl<'a> Checker<'a> {
                 compilation.architecture = destination.architecture_for(written);
             } else {
                 faults.push(self.mismatch(written, target));
+            }
+            if !replaces_target
+                && let Some(unknown) = newer_target
+                && (unknown.number > target.number || unknown.flavor == Flavor::Arch)
+            {
+                faults.push(self.mismatch(unknown, target));
             }
             let finding = |message| Finding::new(Code::Unavailable, None, message, &[header]);
             add(faults.into_iter().map(finding).collect(), target);

@@ -4,15 +4,25 @@
 /// and a path's parameters. Any other text stays as it is.
 pub fn public_origin(origin: &str) -> String {
     let Some((scheme, rest)) = origin.split_once("://") else {
+        // An address whose scheme is missing or mistyped still has `user:password@`. `C:\` is no user.
+        if let Some((login, rest)) = origin.rsplit_once('@')
+            && let Some((user, _)) = login.split_once(':')
+            && !(user.len() == 1 && login[2..].starts_with(['/', '\\']))
+            && !login.contains(' ')
+        {
+            return without_query(rest).to_owned();
+        }
         // wget keeps an address's query in the name of the file that it saves.
         return match origin.split_once('?') {
             Some((name, query)) if query.contains('=') => name.to_owned(),
             _ => origin.to_owned(),
         };
     };
-    let rest = without_user(rest);
-    let end = rest.find(['?', '#', ';']).unwrap_or(rest.len());
-    format!("{scheme}://{}", &rest[..end])
+    format!("{scheme}://{}", without_query(without_user(rest)))
+}
+
+fn without_query(address: &str) -> &str {
+    &address[..address.find(['?', '#', ';']).unwrap_or(address.len())]
 }
 
 /// Takes the user and the password from the part of an address that follows `://`.
@@ -47,6 +57,9 @@ mod tests {
             ("http:///u:pw@host/page", "http://host/page"),
             ("http://u:pw@[::1]/a@b", "http://[::1]/a@b"),
             ("file:///saved/index.html", "file:///saved/index.html"),
+            ("u:pw@host/page?secret", "host/page"),
+            ("http:/u:pw@host/page?secret", "host/page"),
+            ("C:\\saved\\a@b.html", "C:\\saved\\a@b.html"),
             ("index.html?token=1", "index.html"),
             ("Is it NVIDIA's page? #2", "Is it NVIDIA's page? #2"),
         ] {

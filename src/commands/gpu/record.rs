@@ -71,8 +71,21 @@ pub fn run(args: &Args, database: &Database) -> Result<()> {
     for line in summary(&stored, &run, records.len()) {
         writeln!(out, "{line}")?;
     }
+    let hidden = foreign_failures(&isa, &run).saturating_sub(foreign_failures(&stored, &run));
+    if hidden > 0 {
+        let failures = counted(hidden, "failure");
+        writeln!(out, "This run replaced {failures} of another kind of GPU.")?;
+    }
     writeln!(out, "Wrote {}.", database.path().display())?;
     Ok(out.flush()?)
+}
+
+/// How many forms have a failure from another kind of GPU than that of `run`.
+fn foreign_failures(isa: &Isa, run: &Run) -> usize {
+    let proofs = isa.candidates().filter_map(|form| form.proof.as_deref());
+    proofs
+        .filter(|proof| proof.outcome == Outcome::Failed && proof.run.device != run.device)
+        .count()
 }
 
 /// What the database has of `run`, which `offered` so many results.

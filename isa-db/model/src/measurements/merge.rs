@@ -45,8 +45,10 @@ impl Arrival<'_> {
         }
         match (self, proof.outdated, held.outdated) {
             (_, false, true) => true,
-            // The same kind of GPU has since run the present binding.
-            (Self::Kept, true, false) => proof.run.device != held.run.device,
+            // The user's result stays, unless the same kind of GPU has since run the present binding.
+            (Self::Kept, true, false) => {
+                proof.run.device != held.run.device || proof.run.date > held.run.date
+            }
             (Self::Added { .. }, true, false) => false,
             (Self::Added { .. }, true, true) if held.outcome == Outcome::Failed => false,
             _ => !self.is_too_old(&proof.run, proof.outcome == Outcome::Failed, &held.run),

@@ -82,7 +82,7 @@ fn subjects(section: &Section) -> impl Iterator<Item = &str> {
     names.chain(documented_rules(section).flat_map(Rule::opcodes))
 }
 
-/// Whether `page` has a section of `known`, under its anchor or another. Several sections may have
+/// Whether `page` has a section of `known`, with its Syntax, under its anchor or another. Several sections may have
 /// one subject, such as `add`, so the sections of a subject are counted.
 fn has_section(page: &Manual, known: &Manual, section: &Section) -> bool {
     let count = |manual: &Manual, subject: &str| {
@@ -91,8 +91,11 @@ fn has_section(page: &Manual, known: &Manual, section: &Section) -> bool {
             .filter(|it| subjects(it).contains(&subject))
             .count()
     };
-    page.section_at(&section.anchor).is_some()
-        || subjects(section).any(|subject| count(page, subject) >= count(known, subject))
+    let has_syntax = |section: &Section| documented_rules(section).next().is_some();
+    if let Some(same) = page.section_at(&section.anchor) {
+        return has_syntax(same) || !has_syntax(section);
+    }
+    subjects(section).any(|subject| count(page, subject) >= count(known, subject))
 }
 
 fn phrase(missing: Vec<String>, total: usize, what: &str) -> Option<String> {
