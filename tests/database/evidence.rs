@@ -135,7 +135,7 @@ fn a_user_s_outdated_result_gives_way_only_to_a_built_in_one_that_is_no_older() 
             ..Measurements::default()
         };
         let mut forms = [form.clone()];
-        Arrival::Kept.merge(&[Record::new(form, measured)], &mut forms, &ISA.manual);
+        Arrival::Kept.merge(&[Record::new(&form, measured)], &mut forms, &ISA.manual);
         assert_eq!(forms[0].proof.as_ref().unwrap().run == run, is_kept);
     }
 }

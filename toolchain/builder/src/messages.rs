@@ -10,7 +10,7 @@ use super::inputs::OtherInputs;
 
 #[derive(Deserialize)]
 #[serde(tag = "reason", rename_all = "kebab-case")]
-pub(super) enum Message {
+pub(super) enum CargoEvent {
     CompilerMessage {
         message: Diagnostic,
     },
@@ -72,25 +72,25 @@ pub(super) struct Library {
 }
 
 impl Run {
-    pub fn take(&mut self, message: Message, folder: &Path) {
+    pub fn take(&mut self, message: CargoEvent, folder: &Path) {
         match message {
-            Message::CompilerMessage { message } if message.level.starts_with("error") => {
+            CargoEvent::CompilerMessage { message } if message.level.starts_with("error") => {
                 self.errors.push(message)
             }
             // The warning about the PTX version's feature is about the builder's own flag.
-            Message::CompilerMessage { message }
+            CargoEvent::CompilerMessage { message }
                 if message.message.contains("`-Ctarget-feature`: `ptx") => {}
-            Message::CompilerMessage { message } if message.level == "warning" => {
+            CargoEvent::CompilerMessage { message } if message.level == "warning" => {
                 let text = message.rendered.unwrap_or(message.message);
                 self.warnings
                     .push(text.trim_start_matches("warning: ").trim_end().to_owned());
             }
-            Message::CompilerMessage { .. } => {}
-            Message::BuildScriptExecuted { out_dir } => {
+            CargoEvent::CompilerMessage { .. } => {}
+            CargoEvent::BuildScriptExecuted { out_dir } => {
                 let records = &mut self.other_inputs.records;
                 records.extend(out_dir.parent().map(PathBuf::from));
             }
-            Message::CompilerArtifact {
+            CargoEvent::CompilerArtifact {
                 package_id,
                 manifest_path,
                 filenames,

@@ -54,8 +54,8 @@ impl Settings {
     }
 
     pub fn flags_of_meaning(&self) -> impl Iterator<Item = String> {
-        let has_meaning = |flag: &String| FLAGS_OF_MEANING.iter().any(|it| flag.starts_with(it));
-        self.flags.iter().cloned().filter(has_meaning)
+        let has_meaning = |flag: &&String| FLAGS_OF_MEANING.iter().any(|it| flag.starts_with(it));
+        self.flags.iter().filter(has_meaning).cloned()
     }
 
     pub fn unused_flags_warning(&self, used: &[String], kernels: &[String]) -> Option<String> {
