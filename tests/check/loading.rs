@@ -172,6 +172,13 @@ fn statements_follow_the_header_and_limits_follow_the_architecture() {
 }
 
 #[test]
+fn a_gpu_gives_a_module_without_a_suffix_the_limits_of_its_own_target() {
+    // An H100's driver loaded this module.
+    let array = ".shared .b32 s[15000]; .reg .b32 r; ld.volatile.shared.u32 r, [s];";
+    assert_eq!(faults(&module("8.7", "sm_90", array), "--target H100"), "");
+}
+
+#[test]
 fn a_mistyped_version_does_not_excuse_misspellings_from_a_known_release() {
     let text = module("80.0", "sm_90", "addd.s32 1;");
     let found = summary(&report("k.ptx", &text, "--cuda 12.8"));

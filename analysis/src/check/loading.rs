@@ -1,7 +1,7 @@
 //! Whether a module, with the header that it has, can be compiled for some targets by some toolkit.
 
 use ptxgen_isa_model::cuda::CudaRelease;
-use ptxgen_isa_model::{Destination, Flavor, Target, Version};
+use ptxgen_isa_model::{Flavor, Target, Version};
 
 use super::header::{declared_target, declared_version};
 use super::verdict::Compilation;
@@ -12,10 +12,10 @@ use crate::reader::Module;
 #[derive(Debug, Default)]
 pub struct Request {
     /// With none, a module is checked for its own `.target`.
-    pub destinations: Vec<Destination>,
+    pub targets: Vec<Target>,
     pub ptx: Option<Version>,
     pub cuda: Option<CudaRelease>,
-    /// Whether the destination and the version replace a module's `.target` and `.version`.
+    /// Whether the target and the version replace a module's `.target` and `.version`.
     pub retarget: bool,
 }
 
@@ -33,10 +33,6 @@ impl Request {
     /// The PTX version that was asked for, by its own number or by a CUDA release's.
     pub fn version(&self) -> Option<Version> {
         self.ptx.or(self.cuda.map(|cuda| cuda.ptx))
-    }
-
-    pub fn targets(&self) -> Vec<Target> {
-        self.destinations.iter().map(|it| it.target).collect()
     }
 
     /// The version that no module may exceed. A release that is newer than the data has no known limit.
@@ -58,7 +54,7 @@ impl<'a> Checker<'a> {
             everywhere.extend(self.version_past_limit(module, request));
         }
 
-        let replaces_target = request.retarget && !request.destinations.is_empty();
+        let replaces_target = request.retarget && !request.targets.is_empty();
         let declared = match declared_target(module, &self.isa.manual, is_newer) {
             Ok(target) => Some(target),
             Err(_) if replaces_target => None,
@@ -78,15 +74,14 @@ impl<'a> Checker<'a> {
             _ => None,
         };
         let header = module.target.map_or(0, |token| token.offset);
-        let mut targets = request.targets();
+        let mut targets = request.targets.clone();
         if let (true, Some(own)) = (targets.is_empty(), declared) {
             targets.push(own);
             let compilation = Compilation::of(own, self.version_for(module, request, None));
             add(self.compiled(module, &needs, compilation, header), own);
             add(Vec::from_iter(dropped(own, request, header)), own);
         }
-        for &destination in &request.destinations {
-            let target = destination.target;
+        for &target in &request.targets {
             let written = match declared {
                 Some(own) if !replaces_target => own,
                 _ => target,
@@ -102,7 +97,8 @@ impl<'a> Checker<'a> {
                 compilation.version = compilation.version.max(self.first_version(target));
             }
             if self.isa.manual.targets.compiles_for(written, target) {
-                compilation.architecture = destination.architecture_for(written);
+                // A driver, too, compiles for its GPU's own target, whatever suffix the module has.
+                compilation.architecture = target;
             } else {
                 faults.push(self.mismatch(written, target));
             }
@@ -117,7 +113,7 @@ impl<'a> Checker<'a> {
             add(self.compiled(module, &needs, compilation, header), target);
         }
         ModuleVerdict {
-            version: self.version_for(module, request, request.targets().first().copied()),
+            version: self.version_for(module, request, request.targets.first().copied()),
             needs,
             targets,
             findings,

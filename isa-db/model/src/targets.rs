@@ -31,18 +31,6 @@ pub struct Destination {
     pub is_gpu: bool,
 }
 
-impl Destination {
-    /// What a module with `.target written` is compiled for. ptxas is told that, and a GPU's driver
-    /// takes the suffix from the module.
-    pub fn architecture_for(self, written: Target) -> Target {
-        if self.is_gpu {
-            Target::new(self.target.number, written.flavor.min(self.target.flavor))
-        } else {
-            self.target
-        }
-    }
-}
-
 /// The targets of one manual, in order.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Targets(Vec<TargetInfo>);

@@ -109,7 +109,7 @@ impl<'a> Question<'a> {
             known_version(version, &manual)?;
         }
         let mut request = Request {
-            destinations: Vec::new(),
+            targets: Vec::new(),
             ptx: args.ptx,
             cuda: args.cuda.map(|it| known_release(it, &manual)).transpose()?,
             retarget: args.retarget,
@@ -117,9 +117,9 @@ impl<'a> Question<'a> {
         // Only a toolkit limits a GPU's target. The GPU itself loads modules of any older version.
         let version = request.cuda.map(|cuda| cuda.ptx);
         for text in &args.target {
-            let destination = target_names::destination(text, &manual, version)?;
-            if !request.targets().contains(&destination.target) {
-                request.destinations.push(destination);
+            let target = target_names::destination(text, &manual, version)?.target;
+            if !request.targets.contains(&target) {
+                request.targets.push(target);
             }
         }
 

@@ -46,7 +46,7 @@ pub fn check(files: &[File], question: &Question<'_>) -> Result<Vec<Report>> {
             .map(|(&target, &least)| (target, Floor::since(least)));
         Report {
             file: name,
-            targets: question.request.targets(),
+            targets: question.request.targets.clone(),
             version: builds[0].version,
             diagnostics,
             floors: Floors {
@@ -77,10 +77,16 @@ fn builds(question: &Question<'_>) -> Vec<Build> {
         cuda: cuda.or(manual.first_cuda(version)),
         defines: question.defines.clone(),
     };
-    if request.destinations.is_empty() {
+    if request.targets.is_empty() {
         return vec![build(None)];
     }
-    request.targets().into_iter().map(Some).map(build).collect()
+    request
+        .targets
+        .iter()
+        .copied()
+        .map(Some)
+        .map(build)
+        .collect()
 }
 
 fn diagnostic(remark: &Remark, lines: &Lines<'_>) -> Diagnostic {

@@ -59,36 +59,40 @@ macro_rules! float_group {
 float_group!(float_f32: f32, f64);
 float_group!(float_f64: f64, f32);
 
+/// Each choice has a function of its own, so that LLVM shares no comparison among them.
+#[inline(never)]
+fn alone<T>(x: T, y: T, choice: impl Fn(T, T) -> (T, T)) -> (T, T) {
+    choice(x, y)
+}
+
 /// Choices that LLVM's back end merges with others, or turns into other instructions.
 macro_rules! choice_group {
     ($name:ident: $float:ident) => {
         pub fn $name(left: u128, right: u128, observer: &mut impl Observer) {
             let (a, b) = ($float::from_bits(left as _), $float::from_bits(right as _));
-            // Each choice has a function of its own, so that LLVM shares no comparison among them.
-            let alone = |choice: fn($float, $float) -> ($float, $float)| black_box(choice)(a, b);
             observe!(observer:
-                alone(|x, y| (if x < 0.0 { x } else { 0.0 }, if y > 0.0 { y } else { 0.0 })),
-                alone(|x, y| (if x <= 0.0 { x } else { 0.0 }, if y >= 0.0 { y } else { 0.0 })),
-                alone(|x, y| (if x < 0.0 { 0.0 } else { x }, if y > 0.0 { 0.0 } else { y })),
-                alone(|x, y| (if x < 0.0 { x } else { -0.0 }, if y > 0.0 { y } else { -0.0 })),
-                alone(|x, y| (if x <= 0.0 { x } else { -0.0 }, if y >= 0.0 { y } else { -0.0 })),
-                alone(|x, y| (if 0.0 > x { x } else { 0.0 }, -(if y < 0.0 { y } else { 0.0 }))),
-                alone(|x, y| { let kept = x >= 0.0; (if kept { x } else { 0.0 }, if kept { y } else { 2.0 }) }),
-                alone(|x, y| { let kept = x <= 0.0; (if kept { x } else { 0.0 }, if kept { y } else { 2.0 }) }),
-                alone(|x, y| {
+                alone(a, b, |x, y| (if x < 0.0 { x } else { 0.0 }, if y > 0.0 { y } else { 0.0 })),
+                alone(a, b, |x, y| (if x <= 0.0 { x } else { 0.0 }, if y >= 0.0 { y } else { 0.0 })),
+                alone(a, b, |x, y| (if x < 0.0 { 0.0 } else { x }, if y > 0.0 { 0.0 } else { y })),
+                alone(a, b, |x, y| (if x < 0.0 { x } else { -0.0 }, if y > 0.0 { y } else { -0.0 })),
+                alone(a, b, |x, y| (if x <= 0.0 { x } else { -0.0 }, if y >= 0.0 { y } else { -0.0 })),
+                alone(a, b, |x, y| (if 0.0 > x { x } else { 0.0 }, -(if y < 0.0 { y } else { 0.0 }))),
+                alone(a, b, |x, y| { let kept = x >= 0.0; (if kept { x } else { 0.0 }, if kept { y } else { 2.0 }) }),
+                alone(a, b, |x, y| { let kept = x <= 0.0; (if kept { x } else { 0.0 }, if kept { y } else { 2.0 }) }),
+                alone(a, b, |x, y| {
                     let (kept, positive) = (x >= 0.0, if y > 0.0 { y } else { 0.0 });
                     (if kept { x } else { 0.0 }, if kept { positive } else { 2.0 })
                 }),
-                alone(|x, y| ((if x < 0.0 { x } else { 0.0 }).min(if y > 0.0 { y } else { 1.0 }), y)),
-                alone(|x, y| (if y.is_infinite() { x } else { x % y }, y)),
-                alone(|x, y| (if y.is_infinite() { x } else { x % y }, y % x)),
-                alone(|x, y| (if y.is_infinite() { x } else { x % y }, x % y)),
-                alone(|x, y| (if y.is_finite() { x % y } else { x }, y)),
-                alone(|x, y| (if y == $float::INFINITY { x } else { x % y }, y)),
-                alone(|x, y| (if (x > 1.0) | y.is_infinite() { x } else { x % y }, y)),
-                alone(|x, y| (if y.is_infinite() | (x < 1.0) { x } else { x % y }, y)),
-                alone(|x, y| (if x.is_infinite() { x } else { x % y }, y)),
-                alone(|x, y| {
+                alone(a, b, |x, y| ((if x < 0.0 { x } else { 0.0 }).min(if y > 0.0 { y } else { 1.0 }), y)),
+                alone(a, b, |x, y| (if y.is_infinite() { x } else { x % y }, y)),
+                alone(a, b, |x, y| (if y.is_infinite() { x } else { x % y }, y % x)),
+                alone(a, b, |x, y| (if y.is_infinite() { x } else { x % y }, x % y)),
+                alone(a, b, |x, y| (if y.is_finite() { x % y } else { x }, y)),
+                alone(a, b, |x, y| (if y == $float::INFINITY { x } else { x % y }, y)),
+                alone(a, b, |x, y| (if (x > 1.0) | y.is_infinite() { x } else { x % y }, y)),
+                alone(a, b, |x, y| (if y.is_infinite() | (x < 1.0) { x } else { x % y }, y)),
+                alone(a, b, |x, y| (if x.is_infinite() { x } else { x % y }, y)),
+                alone(a, b, |x, y| {
                     let wrapped = x.abs() % (1u32 << (y.to_bits() % 8)) as $float;
                     (wrapped, if y.is_infinite() { x.abs() } else { wrapped })
                 }),
