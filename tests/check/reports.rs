@@ -143,7 +143,7 @@ fn a_misspelling_is_explained_as_show_explains_it_and_its_cure_assembles() {
 #[test]
 fn only_a_module_newer_than_the_data_has_unknown_statements() {
     let body = "stir.u32 r;\nmov.u32 r, %stirred;\n.stirring 3;";
-    let newer = kernel("99.0", body).replace("k() {", "k() .stirred 2 {");
+    let newer = kernel("10.0", body).replace("k() {", "k() .stirred 2 {");
     let reports = check_modules(&[kernel("8.0", body), newer]);
     assert_eq!(
         summary(&reports[0]),
