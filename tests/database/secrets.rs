@@ -13,7 +13,11 @@ const SECRET: &str = "http://user:s3cret@host/page?token=s3cret";
 
 /// A released database, after `sql` in which `?` is the secret address.
 fn plant(path: &Path, sql: &str) {
-    fs::copy(root().join("tests/released/pinned/released.db"), path).unwrap();
+    fs::copy(
+        root().join("tests/released/pinned/3378db5/database.db"),
+        path,
+    )
+    .unwrap();
     let script = "import sqlite3, sys; sqlite3.connect(sys.argv[1]).executescript(sys.argv[2])";
     let sql = format!(
         "PRAGMA secure_delete = off; {}",
