@@ -18,7 +18,7 @@ const DESCRIPTORS: [u32; 3] = [
     InstructionDescriptor::new(128, 8, Element::F32, Element::F16, Element::F16)
         .max_shift(8)
         .to_bits(),
-    BlockScaledDescriptor::mxf8f6f4(128, 8, Element::E4m3, Element::E4m3)
+    BlockScaledDescriptor::mxf8f6f4(128, 16, Element::E4m3, Element::E4m3)
         .sparse()
         .negate(true, false)
         .transpose(false, true)
