@@ -74,7 +74,7 @@ fn assert_every_input_is_watched(folder: &Path) {
     assert_eq!(build(""), (2, false));
 
     write("value.txt", "1234503");
-    let sum = "include!(\"../../value.txt\") + env!(\"MARK_OF_TEST\").len() as u32 + cfg!(scripted) as u32 * 10";
+    let sum = "include!(\"../../value.txt\") + match option_env!(\"MARK_OF_TEST\") { Some(text) => text.len() as u32, None => 0 } + cfg!(scripted) as u32 * 10";
     write("common/src/lib.rs", &with_constant(sum));
     assert_eq!(build(""), (3, true));
     write("value.txt", "1234504");

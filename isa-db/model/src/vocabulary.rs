@@ -41,6 +41,7 @@ pub struct Vocabulary {
     pub operations: Vec<String>,
     pub spaces: BTreeMap<String, Space>,
     pub types: BTreeMap<String, TypeInfo>,
+    #[serde(default)]
     pub floats: BTreeMap<String, FloatFormat>,
 }
 
