@@ -4,12 +4,10 @@
 //! holds a hash of what the code gives, and which a test keeps true.
 
 use std::path::Path;
-use std::{fs, io};
 
 use sha2::{Digest, Sha256};
 use toml_parser::Source;
 use toml_parser::lexer::TokenKind;
-use walkdir::WalkDir;
 
 /// The files that only other commands read. A new file counts until it is listed here.
 const NOT_READ: [&str; 8] = [
@@ -23,20 +21,24 @@ const NOT_READ: [&str; 8] = [
     "words.toml",
 ];
 
-/// The hash, in hexadecimal, of a folder like `data/`.
-pub fn of(data: &Path) -> io::Result<String> {
+/// The name and the text of each file of `data/`.
+pub fn built_in_files() -> Vec<(&'static str, &'static str)> {
+    let pinned = [("expansion.sha256", ptxgen_data::EXPANSION_HASH)];
+    [ptxgen_data::CURATED, &pinned, ptxgen_data::SNAPSHOT].concat()
+}
+
+/// The hash of some files, in hexadecimal.
+pub fn of(files: &[(&str, &str)]) -> String {
     let mut hash = Sha256::new();
     let mut add = |piece: &str| hash.update([piece.as_bytes(), b"\0"].concat());
-    for entry in WalkDir::new(data).sort_by_file_name() {
-        let entry = entry?;
-        let name = entry.file_name().to_string_lossy();
-        let extension = entry.path().extension().and_then(|it| it.to_str());
+    for (name, text) in files {
+        let extension = Path::new(name).extension().and_then(|it| it.to_str());
         let is_data = matches!(extension, Some("toml" | "tsv" | "jsonl" | "sha256"));
-        if !is_data || NOT_READ.contains(&&*name) {
+        if !is_data || NOT_READ.contains(name) {
             continue;
         }
-        add(&name);
-        let text = fs::read_to_string(entry.path())?.replace("\r\n", "\n");
+        add(name);
+        let text = text.replace("\r\n", "\n");
         if extension == Some("toml") {
             toml_tokens(&text).for_each(&mut add);
         } else {
@@ -45,7 +47,7 @@ pub fn of(data: &Path) -> io::Result<String> {
         }
     }
     let bytes = hash.finalize();
-    Ok(bytes.iter().map(|byte| format!("{byte:02x}")).collect())
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 /// The tokens of a TOML file that have a meaning.

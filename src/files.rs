@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use ignore::WalkBuilder;
-use ptxgen_analysis::reader::{self, NotPtx};
-use ptxgen_analysis::source::{Define, Language};
+use ptxgen::words::printable;
+use ptxgen_check::reader::{self, NotPtx};
+use ptxgen_check::source::{Define, Language};
 
-use crate::output::{printable, warn};
+use crate::output::warn;
 
 pub const LANGUAGES: &str = "PTX, C, C++, CUDA, Rust, Python or Julia";
 

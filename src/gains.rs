@@ -3,10 +3,11 @@
 use std::io::{self, Write};
 
 use itertools::Itertools;
-use ptxgen_analysis::diff::Gain;
-use ptxgen_isa_db::{Manual, Section};
+use ptxgen::words::{counted, printable, with_commas};
+use ptxgen_check::diff::Gain;
+use ptxgen_isa_model::{Manual, Section};
 
-use crate::output::{self, counted, printable, with_commas, write_wrapped};
+use crate::output::{self, write_wrapped};
 
 /// Such as `1,024 forms of 3 instructions`.
 pub fn totals(gains: &[Gain<'_>]) -> String {

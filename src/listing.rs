@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 use std::io::{self, Write};
 
 use itertools::Itertools;
-use ptxgen_isa_db::Section;
-use ptxgen_isa_db::snapshot::factor;
+use ptxgen::words::{counted, printable};
+use ptxgen_isa_model::{Section, factor};
 
-use crate::output::{BOLD, DIM, WARNING, counted, printable, write_wrapped};
+use crate::output::{BOLD, DIM, WARNING, write_wrapped};
 
 /// Writes sets of spellings in the brace notation of shells, and remembers what the reader must be
 /// told of it.

@@ -1,20 +1,19 @@
 //! The `ptxgen` program.
 
 mod commands;
-mod database;
 mod files;
 mod filters;
 mod gains;
 mod listing;
-mod opcode_prefixes;
 mod output;
 mod progress;
-mod target_names;
-mod variables;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
+use ptxgen::{Options, Ptxgen};
+use ptxgen_isa_model::Version;
 
 /// Expanding a manual makes millions of small allocations.
 #[global_allocator]
@@ -24,8 +23,12 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 #[derive(Debug, Parser)]
 #[command(version, after_help = EXAMPLES)]
 struct Cli {
-    #[command(flatten)]
-    database: database::Database,
+    /// The database file [default: PTXGEN_DB, else ptxgen.db if there is one, else the built-in snapshot]
+    #[arg(long, global = true, help_heading = "Data", value_name = "PATH")]
+    db: Option<PathBuf>,
+    /// The ISA version [default: the newest in the database]
+    #[arg(long, global = true, help_heading = "Data", value_name = "VERSION")]
+    isa: Option<Version>,
     #[command(subcommand)]
     command: commands::Command,
 }
@@ -37,8 +40,10 @@ Examples:
   ptxgen emit rust";
 
 fn main() -> ExitCode {
-    let Cli { database, command } = Cli::parse();
-    match command.run(&database.or_from_environment()) {
+    let Cli { db, isa, command } = Cli::parse();
+    let watcher = progress::Watcher::default();
+    let ptxgen = Ptxgen::new(Options { db, isa }).watched_by(move |event| watcher.show(event));
+    match command.run(&ptxgen) {
         Ok(status) => status,
         Err(error) => {
             output::error(&format!("{error:#}"));

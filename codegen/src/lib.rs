@@ -15,7 +15,7 @@ pub mod templates;
 pub mod workspace;
 
 // The macro crate has a copy of `rust::render`, which finds these modules by the same path there.
-use ptxgen_isa_model::portable;
+use ptxgen_binding as portable;
 
 /// Why a generator gave no files.
 #[derive(Debug, thiserror::Error)]

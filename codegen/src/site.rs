@@ -3,11 +3,12 @@
 
 use indexmap::IndexSet;
 use itertools::Itertools;
-use ptxgen_isa_model::factor;
 use ptxgen_isa_model::gpus::{GPUS, Gpu};
 use ptxgen_isa_model::timing::Timings;
-use ptxgen_isa_model::wording::WORDING;
-use ptxgen_isa_model::{Floors, Form, Isa, Lowerings, Manual, Target, Vocabulary, describe};
+use ptxgen_isa_model::{
+    Floors, Form, Isa, Lowerings, Manual, Target, Vocabulary, describe, factor,
+};
+use ptxgen_lookup::wording::WORDING;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 

@@ -7,17 +7,14 @@ mod page;
 
 use std::sync::LazyLock;
 
-use ptxgen_isa_db::expand::expand;
-use ptxgen_isa_db::{Curated, Manual, Version};
+use ptxgen_isa_model::{Manual, Version};
+use ptxgen_isa_rules::Curated;
+use ptxgen_isa_rules::expand::expand;
 use ptxgen_scraper::notes::{self, Notes};
 use ptxgen_scraper::prose::Block;
 
 static CURATED: LazyLock<Curated> = LazyLock::new(|| {
-    Curated::parse([(
-        "vocabulary.toml",
-        include_str!("../../data/curated/vocabulary.toml"),
-    )])
-    .unwrap()
+    Curated::parse([("vocabulary.toml", ptxgen_data::curated("vocabulary.toml"))]).unwrap()
 });
 
 static MANUAL: LazyLock<Manual> = LazyLock::new(|| {

@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use ptxgen_analysis::reader::{Lines, Module, decode};
+use ptxgen_check::reader::{Lines, Module, decode};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(text) = decode(bytes) else { return };

@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use ptxgen_analysis::census::{Language, sightings};
+use ptxgen_check::census::{Language, sightings};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     for language in [

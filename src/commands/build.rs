@@ -3,13 +3,14 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, bail, ensure};
-use ptxgen_isa_db::{Manual, Target, Version, snapshot};
-use ptxgen_toolchain::build::{Assembly, Builder, Module, Ptxas, default_version, write_together};
-use ptxgen_toolchain::ptxas::ToolError;
+use ptxgen::database::Database;
+use ptxgen::target_names;
+use ptxgen_builder::{Assembly, Builder, Module, default_version, write_together};
+use ptxgen_isa_model::{Manual, Target, Version};
+use ptxgen_isa_store::snapshot;
+use ptxgen_ptxas::{Ptxas, ToolError};
 
-use crate::database::Database;
 use crate::output::warn;
-use crate::target_names;
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -72,9 +73,10 @@ Examples:
   ptxgen build kernels --target sm_90a --ptx 9.4 --out kernels.ptx --cubin kernels.cubin
   ptxgen build kernels --target sm_90a --out kernels.ptx --lineinfo --panic-messages";
 
-pub fn run(args: Args, database: &Database) -> anyhow::Result<ExitCode> {
+pub fn run(args: Args, ptxgen: &ptxgen::Ptxgen) -> anyhow::Result<ExitCode> {
+    let database = &ptxgen.database();
     let manual = manual(&args, database)?;
-    let target = target_names::resolve(&args.target, &manual)?;
+    let target = target_names::resolve(&args.target, &manual, &database.notices)?;
     let first = manual.targets.get(target).map(|info| info.since);
     let usual = first.into_iter().fold(default_version(target), Ord::max);
     let version = args.ptx.unwrap_or(usual);

@@ -7,17 +7,18 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use itertools::Itertools;
 use ptxgen::builtin;
-use ptxgen_codegen::export::SourceFile;
+use ptxgen::database::Database;
+use ptxgen::filters::Filters;
+use ptxgen::words::{counted, printable};
+use ptxgen_codegen::export::{self, SourceFile};
 use ptxgen_codegen::output::{self, Difference, Files, OutputError, State};
 use ptxgen_codegen::templates::{SUFFIX, Templates};
-use ptxgen_codegen::{coverage, cuda, export, fixtures, rust, site};
-use ptxgen_isa_db::store::{Kind, Selection};
-use ptxgen_isa_db::{Disposition, Isa};
+use ptxgen_codegen::{coverage, cuda, fixtures, rust, site};
+use ptxgen_isa_model::{Disposition, Isa};
+use ptxgen_isa_store::store::{Kind, Selection};
 use walkdir::{DirEntry, WalkDir};
 
-use crate::database::Database;
-use crate::filters::Filters;
-use crate::output::{counted, printable, progress, stdout};
+use crate::output::{progress, stdout};
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -40,7 +41,7 @@ pub struct Args {
     #[arg(long, value_name = "DIR", required_if_eq("output", "custom"))]
     templates: Option<PathBuf>,
     #[command(flatten)]
-    filters: Filters,
+    filters: crate::filters::FilterFlags,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -73,7 +74,8 @@ Examples:
   ptxgen emit custom --templates examples/templates/triton --opcode setp,mov --out kernels
   ptxgen emit site";
 
-pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
+pub fn run(args: Args, ptxgen: &ptxgen::Ptxgen) -> Result<ExitCode> {
+    let database = &ptxgen.database();
     ensure!(
         !args.all || matches!(args.output, Output::Fixtures | Output::All),
         "--all is only for `emit fixtures`"
@@ -99,7 +101,7 @@ pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
         })
         .transpose()?;
 
-    let isa = database.load(&args.filters)?;
+    let isa = database.load(&args.filters.filters())?;
     ensure!(
         !isa.forms.is_empty() || !isa.registers.is_empty(),
         "no form matches the filters, so nothing was written; try them with `ptxgen query`"
@@ -148,7 +150,7 @@ pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
 
 fn generate(output: Output, args: &Args, isa: &Isa, database: &Database) -> Result<Vec<Files>> {
     let templates = || Templates::new(builtin::template_files());
-    let filtered = !args.filters.is_empty();
+    let filtered = !args.filters.filters().is_empty();
     let files = match output {
         Output::All => {
             let each = [Output::Rust, Output::Coverage, Output::Fixtures]
@@ -165,7 +167,10 @@ fn generate(output: Output, args: &Args, isa: &Isa, database: &Database) -> Resu
         }
         Output::Coverage => coverage::generate(isa, filtered, &builtin::curated()?, &templates()?)?,
         Output::Fixtures => {
-            let selection = args.filters.selection(&isa.manual)?;
+            let selection = args
+                .filters
+                .filters()
+                .selection(&isa.manual, &database.notices)?;
             let options = fixtures::Options {
                 all: args.all,
                 target: selection.target.or(selection.needs),
@@ -173,7 +178,7 @@ fn generate(output: Output, args: &Args, isa: &Isa, database: &Database) -> Resu
             fixtures::generate(isa, options, &templates()?)?
         }
         Output::Cuda => {
-            let last = if args.filters.names_forms() {
+            let last = if args.filters.filters().names_forms() {
                 Disposition::Generic
             } else {
                 Disposition::Strict

@@ -3,12 +3,12 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use itertools::Itertools;
-use ptxgen_isa_db::store::{Selection, StoreError};
-use ptxgen_isa_db::{Disposition, Evidence, Form, SectionKind};
+use ptxgen::words::printable;
+use ptxgen_isa_model::{Disposition, Evidence, Form, SectionKind};
+use ptxgen_isa_store::store::{Selection, StoreError};
 use serde_json::{Map, Value, json};
 
-use crate::database::Database;
-use crate::output::{self, TextOrJson, align, printable};
+use crate::output::{self, TextOrJson, align};
 
 #[derive(Debug, clap::Args)]
 #[command(
@@ -20,7 +20,8 @@ pub struct Args {
     format: TextOrJson,
 }
 
-pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
+pub fn run(args: Args, ptxgen: &ptxgen::Ptxgen) -> Result<ExitCode> {
+    let database = &ptxgen.database();
     let (data, versions, isa) = database.read(|source| {
         let data = source
             .file

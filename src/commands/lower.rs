@@ -4,19 +4,18 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
-use ptxgen::builtin;
-use ptxgen_isa_db::lookup::Index;
-use ptxgen_isa_db::timing::Timings;
-use ptxgen_isa_db::{Form, Lowering, Manual, Target, describe};
-use ptxgen_toolchain::journal::Journal;
-use ptxgen_toolchain::lower::{Lowered, Lowerer};
-use ptxgen_toolchain::ptxas::{Ptxas, ToolError};
+use ptxgen::words::printable;
+use ptxgen::{builtin, target_names};
+use ptxgen_isa_model::timing::Timings;
+use ptxgen_isa_model::{Form, Lowering, Manual, Target, describe};
+use ptxgen_lookup::Index;
+use ptxgen_measure::journal::Journal;
+use ptxgen_measure::lower::{Lowered, Lowerer};
+use ptxgen_ptxas::{Ptxas, ToolError};
 use serde_json::json;
 
 use super::show::{self, Question, Relatives, costs};
-use crate::database::Database;
-use crate::output::{self, BOLD, TextOrJson, align, printable, warn};
-use crate::target_names;
+use crate::output::{self, BOLD, TextOrJson, align, warn};
 
 const EXAMPLES: &str = "\
 Without ptxas and nvdisasm it answers from what is stored.
@@ -53,7 +52,8 @@ const OLDEST_CURRENT_CHIP: u16 = 75;
 /// A target, and the lowering there or why there is none.
 type Cell = (Target, Result<Lowered, String>);
 
-pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
+pub fn run(args: Args, ptxgen: &ptxgen::Ptxgen) -> Result<ExitCode> {
+    let database = &ptxgen.database();
     let (question, vocabulary) = (Question::new(&args.spelling), builtin::vocabulary()?);
     let isa = database.lookup(&[&question.spelling])?;
     let forms = question.narrow(Index::new(&isa, &vocabulary).find(&question.spelling));
@@ -66,7 +66,7 @@ pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
     let asked: Vec<Target> = args
         .target
         .iter()
-        .map(|text| target_names::resolve(text, &isa.manual))
+        .map(|text| target_names::resolve(text, &isa.manual, &database.notices))
         .try_collect()?;
     let ptxas = Ptxas::find(args.ptxas.as_deref());
     let measured = ptxas.and_then(|ptxas| {

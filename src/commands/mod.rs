@@ -23,7 +23,7 @@ mod versions;
 
 use std::process::ExitCode;
 
-use crate::database::Database;
+use ptxgen::Ptxgen;
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
@@ -70,27 +70,27 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self, database: &Database) -> anyhow::Result<ExitCode> {
+    pub fn run(self, ptxgen: &Ptxgen) -> anyhow::Result<ExitCode> {
         match self {
-            Self::Scrape(args) => scrape::run(args, database),
-            Self::Query(args) => query::run(args, database),
-            Self::Show(args) => show::run(args, database),
-            Self::Layout(args) => layout::run(args, database),
-            Self::Descriptor(args) => descriptor::run(args, database),
-            Self::Check(args) => check::run(args, database),
-            Self::Census(args) => census::run(args, database),
-            Self::Targets(args) => targets::run(args, database),
-            Self::Versions(args) => versions::run(args, database),
-            Self::Diff(args) => diff::run(args, database),
-            Self::Sql(args) => sql::run(args, database),
-            Self::Info(args) => info::run(args, database),
-            Self::Verify(args) => verify::run(args, database),
-            Self::Lower(args) => lower::run(args, database),
-            Self::Emit(args) => emit::run(args, database),
-            Self::New(args) => new::run(args, database),
-            Self::Build(args) => build::run(args, database),
-            Self::Gpu(args) => gpu::run(args, database),
-            Self::Snapshot(args) => snapshot::run(args, database),
+            Self::Scrape(args) => scrape::run(args, ptxgen),
+            Self::Query(args) => query::run(args, ptxgen),
+            Self::Show(args) => show::run(args, ptxgen),
+            Self::Layout(args) => layout::run(args, ptxgen),
+            Self::Descriptor(args) => descriptor::run(args, ptxgen),
+            Self::Check(args) => check::run(args, ptxgen),
+            Self::Census(args) => census::run(args, ptxgen),
+            Self::Targets(args) => targets::run(args, ptxgen),
+            Self::Versions(args) => versions::run(args, ptxgen),
+            Self::Diff(args) => diff::run(args, ptxgen),
+            Self::Sql(args) => sql::run(args, ptxgen),
+            Self::Info(args) => info::run(args, ptxgen),
+            Self::Verify(args) => verify::run(args, ptxgen),
+            Self::Lower(args) => lower::run(args, ptxgen),
+            Self::Emit(args) => emit::run(args, ptxgen),
+            Self::New(args) => new::run(args, ptxgen),
+            Self::Build(args) => build::run(args, ptxgen),
+            Self::Gpu(args) => gpu::run(args, ptxgen),
+            Self::Snapshot(args) => snapshot::run(args, ptxgen),
             Self::Completions(args) => completions::run(args),
         }
     }

@@ -5,15 +5,14 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail, ensure};
-use ptxgen::builtin;
-use ptxgen_codegen::output::OutputError;
+use ptxgen::filters::Filters;
+use ptxgen::words::printable;
+use ptxgen::{builtin, target_names};
+use ptxgen_codegen::output::{self, OutputError};
 use ptxgen_codegen::templates::Templates;
-use ptxgen_codegen::{output, rust, workspace};
+use ptxgen_codegen::{rust, workspace};
 
-use crate::database::Database;
-use crate::filters::Filters;
-use crate::output::{printable, progress};
-use crate::target_names;
+use crate::output::progress;
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -31,7 +30,8 @@ Examples:
   ptxgen new first-kernel
   ptxgen new attention --target sm_90a";
 
-pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
+pub fn run(args: Args, ptxgen: &ptxgen::Ptxgen) -> Result<ExitCode> {
+    let database = &ptxgen.database();
     let folder = &args.folder;
     ensure!(
         output::workspace::is_vacant(folder)?,
@@ -40,7 +40,7 @@ pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
         folder.display()
     );
     let isa = database.load(&Filters::default())?;
-    let target = target_names::resolve(&args.target, &isa.manual)?;
+    let target = target_names::resolve(&args.target, &isa.manual, &database.notices)?;
     let templates = Templates::new(builtin::template_files())?;
     let wrappers = rust::generate(&isa, None, &builtin::vocabulary()?, &templates)?;
     let files = workspace::generate(target, &templates)?;

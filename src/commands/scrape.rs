@@ -7,17 +7,18 @@ use std::time::Duration;
 use anyhow::{Context, anyhow, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use ptxgen::builtin;
-use ptxgen_isa_db::expand::expand;
-use ptxgen_isa_db::review::{gaps, unreviewed_changes};
-use ptxgen_isa_db::snapshot::Snapshot;
-use ptxgen_isa_db::{
-    Disposition, Form, Isa, Manual, SectionKind, Version, drop_in_background, public_origin,
-};
+use ptxgen::database::warn_of_set_aside;
+use ptxgen::words::{counted, printable};
+use ptxgen_builder::cache_folder;
+use ptxgen_isa_model::{Disposition, Form, Isa, Manual, SectionKind, Version, public_origin};
+use ptxgen_isa_rules::expand::expand;
+use ptxgen_isa_rules::review::{gaps, unreviewed_changes};
+use ptxgen_isa_store::drop_in_background;
+use ptxgen_isa_store::snapshot::Snapshot;
 use ptxgen_scraper::download::{DownloadError, Downloader, Event};
 use ptxgen_scraper::{address, read_manual, text};
 
-use crate::database::{Database, cache_folder, warn_of_set_aside};
-use crate::output::{self, counted, printable, warn};
+use crate::output::{self, warn};
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -47,7 +48,8 @@ Examples:
   ptxgen scrape --isa 9.5
   ptxgen scrape --isa 9.2 --from saved/index.html --strict";
 
-pub fn run(args: Args, database: &Database) -> anyhow::Result<ExitCode> {
+pub fn run(args: Args, ptxgen: &ptxgen::Ptxgen) -> anyhow::Result<ExitCode> {
+    let database = &ptxgen.database();
     let version = database
         .isa
         .context("say which manual to read, such as `--isa 9.5`")?;
@@ -87,7 +89,7 @@ pub fn run(args: Args, database: &Database) -> anyhow::Result<ExitCode> {
     for change in &changes {
         warn(&printable(change));
     }
-    warn_of_set_aside(saved.set_aside);
+    warn_of_set_aside(saved.set_aside, &database.notices);
     let outcome = if saved.has_changed {
         "Wrote"
     } else {
@@ -172,7 +174,7 @@ impl Args {
     fn docs_url(&self) -> String {
         let from_environment = || {
             Some(
-                crate::variables::get("PTXGEN_DOCS_URL")?
+                ptxgen::variables::get("PTXGEN_DOCS_URL")?
                     .to_string_lossy()
                     .into_owned(),
             )

@@ -4,11 +4,10 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use itertools::Itertools;
 use ptxgen::builtin;
-use ptxgen_isa_db::Isa;
-use ptxgen_isa_db::snapshot::{self, Snapshot};
-
-use crate::database::Database;
-use crate::filters::Filters;
+use ptxgen::database::Database;
+use ptxgen::filters::Filters;
+use ptxgen_isa_model::Isa;
+use ptxgen_isa_store::snapshot::{self, Snapshot};
 
 use crate::output;
 
@@ -29,7 +28,8 @@ It writes the built-in versions and the database's, which share their results; w
 Examples:
   ptxgen snapshot --db verified.db --out data/snapshot";
 
-pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
+pub fn run(args: Args, ptxgen: &ptxgen::Ptxgen) -> Result<ExitCode> {
+    let database = &ptxgen.database();
     let answering = database.read(|source| Ok(source.version))?;
     let mut isas = match database.isa {
         Some(_) => vec![database.load(&Filters::default())?],

@@ -1,10 +1,9 @@
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
-use ptxgen_isa_db::store::{Answer, StoreError};
+use ptxgen_isa_store::store::{Answer, StoreError};
 use serde_json::Value;
 
-use crate::database::Database;
 use crate::output::{Format, Rows, note};
 
 const HELP: &str = "\
@@ -32,8 +31,9 @@ pub fn run(
         mut statement,
         format,
     }: Args,
-    database: &Database,
+    ptxgen: &ptxgen::Ptxgen,
 ) -> Result<ExitCode> {
+    let database = &ptxgen.database();
     if statement == "-" {
         statement =
             std::io::read_to_string(std::io::stdin()).context("cannot read the statement")?;

@@ -2,13 +2,12 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use itertools::Itertools;
-use ptxgen_isa_db::gpus::GPUS;
-use ptxgen_isa_db::{Manual, Target};
+use ptxgen::target_names;
+use ptxgen_isa_model::gpus::GPUS;
+use ptxgen_isa_model::{Manual, Target};
 use serde_json::json;
 
-use crate::database::Database;
 use crate::output::{Format, Rows};
-use crate::target_names;
 
 const EXAMPLES: &str = "\
 A table names the nearest targets that each inherits from, and two of its GPUs. JSON and CSV name them all.
@@ -28,12 +27,13 @@ pub struct Args {
     format: Format,
 }
 
-pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
+pub fn run(args: Args, ptxgen: &ptxgen::Ptxgen) -> Result<ExitCode> {
+    let database = &ptxgen.database();
     let manual = database.manual()?;
     let asked: Vec<Vec<Target>> = args
         .targets
         .iter()
-        .map(|text| targets_named(text, &manual))
+        .map(|text| targets_named(text, &manual, &database.notices))
         .try_collect()?;
     let asked = asked.concat();
     let columns = [
@@ -84,8 +84,12 @@ pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
 }
 
 /// A name such as `Blackwell` gives one for each of its chips.
-fn targets_named(text: &str, manual: &Manual) -> Result<Vec<Target>> {
-    target_names::resolve(text, manual)
+fn targets_named(
+    text: &str,
+    manual: &Manual,
+    notices: &ptxgen::notices::Notices,
+) -> Result<Vec<Target>> {
+    target_names::resolve(text, manual, notices)
         .map(|target| vec![target])
         .or_else(|error| {
             let gpus = GPUS.named(text);

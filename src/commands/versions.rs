@@ -3,7 +3,6 @@ use std::process::ExitCode;
 use anyhow::Result;
 use serde_json::json;
 
-use crate::database::Database;
 use crate::output::{Format, Rows};
 
 #[derive(Debug, clap::Args)]
@@ -14,7 +13,8 @@ pub struct Args {
     format: Format,
 }
 
-pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
+pub fn run(args: Args, ptxgen: &ptxgen::Ptxgen) -> Result<ExitCode> {
+    let database = &ptxgen.database();
     let manual = database.manual()?;
     let mut rows = Rows::new(args.format, &["version", "cuda", "driver"]);
     for version in manual.versions() {

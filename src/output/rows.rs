@@ -4,9 +4,10 @@ use std::borrow::Cow;
 use std::io::{self, BufWriter, Write};
 
 use itertools::Itertools;
+use ptxgen::words::printable;
 use serde_json::Value;
 
-use super::{BOLD, Format, Pipe, column_widths, padded_line, printable, stdout, unstyled};
+use super::{BOLD, Format, Pipe, column_widths, padded_line, stdout, unstyled};
 
 /// A table takes the widths of its columns from this much of its start. Later rows are printed as they come.
 const MEASURED_BYTES: usize = 1 << 20;

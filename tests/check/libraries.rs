@@ -4,10 +4,10 @@ use std::fs;
 use std::path::Path;
 
 use itertools::Itertools;
-use ptxgen_isa_db::Target;
-use ptxgen_isa_db::lookup::Index;
-use ptxgen_isa_db::probe::{Header, Line, checking_module};
-use ptxgen_toolchain::ptxas::Arch;
+use ptxgen_isa_model::Target;
+use ptxgen_lookup::Index;
+use ptxgen_probe::{Header, Line, checking_module};
+use ptxgen_ptxas::Arch;
 use serde_json::Value;
 use tempfile::tempdir;
 

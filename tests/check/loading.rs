@@ -1,8 +1,8 @@
 //! A module is checked as it is written: its header against the target and the CUDA release.
 
 use itertools::{Itertools, iproduct};
-use ptxgen_isa_db::Target;
-use ptxgen_toolchain::ptxas::Arch;
+use ptxgen_isa_model::Target;
+use ptxgen_ptxas::Arch;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 

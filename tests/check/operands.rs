@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 use itertools::Itertools;
-use ptxgen_isa_db::probe::{Header, Line, checking_module};
-use ptxgen_isa_db::{Form, Target};
-use ptxgen_toolchain::ptxas::Arch;
+use ptxgen_isa_model::{Form, Target};
+use ptxgen_probe::{Header, Line, checking_module};
+use ptxgen_ptxas::Arch;
 use rayon::prelude::*;
 use regex::Regex;
 

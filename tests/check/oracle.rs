@@ -6,8 +6,8 @@ use std::process::Command;
 use std::sync::LazyLock;
 
 use itertools::Itertools;
-use ptxgen_isa_db::Target;
-use ptxgen_toolchain::ptxas::{Arch, Ptxas, Report};
+use ptxgen_isa_model::Target;
+use ptxgen_ptxas::{Arch, Ptxas, Report};
 use regex::Regex;
 use serde_json::Value;
 use tempfile::tempdir;

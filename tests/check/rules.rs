@@ -1,8 +1,7 @@
 //! No rule of `data/curated/checking.toml` is dead.
 
-use ptxgen_isa_db::Form;
-use ptxgen_isa_db::expr::{Candidate, Expr};
-use ptxgen_isa_model::read_curated_file;
+use ptxgen_isa_model::expr::{Candidate, Expr};
+use ptxgen_isa_model::{Form, read_curated_file};
 use rayon::prelude::*;
 use serde::Deserialize;
 

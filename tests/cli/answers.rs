@@ -17,7 +17,7 @@ fn spellings(filters: &str) -> BTreeSet<String> {
 
 #[test]
 fn needs_is_what_no_inherited_target_has() {
-    let has = |form: &ptxgen_isa_db::Form, target: &str| {
+    let has = |form: &ptxgen_isa_model::Form, target: &str| {
         form.floors.get(target.parse().unwrap()).is_some()
     };
     let bases = ["107", "103f", "100f", "103", "100", "90", "75", "50", "13"];

@@ -2,8 +2,8 @@
 
 use std::process::Command;
 
-use ptxgen_isa_db::SectionKind;
-use ptxgen_isa_db::wording::{DIRECTIVE_USAGES, DirectivePlace};
+use ptxgen_isa_model::SectionKind;
+use ptxgen_lookup::wording::{DIRECTIVE_USAGES, DirectivePlace};
 
 use crate::support::*;
 

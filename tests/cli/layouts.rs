@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use itertools::{Itertools, iproduct};
-use ptxgen_isa_db::descriptor::DESCRIPTORS;
-use ptxgen_isa_db::fragment::FragmentEvidence;
+use ptxgen_isa_model::descriptor::DESCRIPTORS;
+use ptxgen_isa_model::fragment::FragmentEvidence;
 use serde_json::{Value, json};
 use tempfile::tempdir;
 

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
-use ptxgen_isa_db::gpus::GPUS;
-use ptxgen_isa_db::wording::WORDING;
-use ptxgen_isa_db::{Form, SectionKind};
+use ptxgen_isa_model::gpus::GPUS;
+use ptxgen_isa_model::{Form, SectionKind};
+use ptxgen_lookup::wording::WORDING;
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -285,7 +285,7 @@ fn every_meaning_of_an_everyday_word_has_a_form() {
     let dead = globs.filter(|glob| {
         !spellings
             .iter()
-            .any(|it| ptxgen_isa_db::expr::glob(glob, it))
+            .any(|it| ptxgen_isa_model::expr::glob(glob, it))
     });
     assert_eq!(dead.collect_vec(), [""; 0]);
 }

@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use ptxgen_isa_db::store::Store;
-use ptxgen_isa_db::{Arrival, Evidence, Form, Measurements, Proof, Record, Run};
-use ptxgen_isa_model::BindingHashes;
+use ptxgen_isa_model::{Arrival, BindingHashes, Evidence, Form, Measurements, Proof, Record, Run};
+use ptxgen_isa_store::store::Store;
 
 use crate::support::{ISA, assert_has};
 use crate::{SNAPSHOT, form_of, part, ptxgen, schema, succeeds};

@@ -3,19 +3,17 @@
 #[path = "../../build/rules_hash.rs"]
 mod rules_hash;
 
-use std::fs;
-
 use ptxgen::builtin;
-use ptxgen_isa_db::expand::expand;
-use ptxgen_isa_db::snapshot::{Snapshot, load_version};
-use ptxgen_isa_db::store::{Answer, Store, StoreError};
-use ptxgen_isa_db::{Version, digest};
+use ptxgen_isa_model::{Version, digest};
+use ptxgen_isa_rules::expand::expand;
+use ptxgen_isa_store::snapshot::{Snapshot, load_version};
+use ptxgen_isa_store::store::{Answer, Store, StoreError};
 use ptxgen_scraper::read_manual;
 use serde_json::Value;
 
 use crate::page::{STIR, page};
 use crate::schema;
-use crate::support::{CURATED, files_in, root};
+use crate::support::CURATED;
 
 struct Rows(Vec<Vec<Value>>);
 
@@ -57,7 +55,7 @@ fn the_pinned_hash_is_that_of_what_expansion_gives() {
         hashes += &digest(serde_json::to_string(&all).unwrap());
     }
     let hash = digest(hashes);
-    let pinned = fs::read_to_string(root().join("data/expansion.sha256")).unwrap();
+    let pinned = ptxgen_data::EXPANSION_HASH;
     assert!(
         pinned.lines().last() == Some(&hash),
         "expansion has changed; if that is meant, make this the last line of data/expansion.sha256:\n{hash}"
@@ -66,36 +64,29 @@ fn the_pinned_hash_is_that_of_what_expansion_gives() {
 
 #[test]
 fn only_an_edit_that_expansion_reads_renames_the_rules() {
-    let copy = tempfile::tempdir().unwrap();
-    for (name, bytes) in files_in(&root().join("data")) {
-        let path = copy.path().join(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, bytes).unwrap();
-    }
-    assert_eq!(rules_hash::of(copy.path()).unwrap(), builtin::RULES);
+    let files = rules_hash::built_in_files();
+    assert_eq!(rules_hash::of(&files), builtin::RULES);
     for (file, from, to, renames) in [
-        ("curated/integer.toml", "\n", "\r\n", false),
-        (
-            "curated/integer.toml",
-            "[[block]]",
-            "# A.\n[[block]] # B.",
-            false,
-        ),
-        ("curated/README.md", "the", "a", false),
-        ("curated/words.toml", "e", "a", false),
-        ("snapshot/runs.tsv", "# Written", "# Made", false),
-        ("curated/integer.toml", "prefix = \"", "prefix = \"# ", true),
-        ("curated/handling.toml", "sub", "add", true),
-        ("snapshot/runs.tsv", "validated", "executes", true),
-        ("snapshot/manual.jsonl", "popc", "pop", true),
+        ("integer.toml", "\n", "\r\n", false),
+        ("integer.toml", "[[block]]", "# A.\n[[block]] # B.", false),
+        ("README.md", "the", "a", false),
+        ("words.toml", "e", "a", false),
+        ("runs.tsv", "# Written", "# Made", false),
+        ("integer.toml", "prefix = \"", "prefix = \"# ", true),
+        ("handling.toml", "sub", "add", true),
+        ("runs.tsv", "validated", "executes", true),
+        ("manual.jsonl", "popc", "pop", true),
         ("expansion.sha256", "date.\n", "date.\n0", true),
     ] {
-        let path = copy.path().join(file);
-        let text = fs::read_to_string(&path).unwrap();
-        assert!(text.contains(from), "{file} has no {from:?}");
-        fs::write(&path, text.replace(from, to)).unwrap();
-        let hash = rules_hash::of(copy.path()).unwrap();
-        assert_eq!(hash != builtin::RULES, renames, "{file}: {to:?}");
-        fs::write(&path, text).unwrap();
+        let index = files.iter().position(|(name, _)| *name == file).unwrap();
+        assert!(files[index].1.contains(from), "{file} has no {from:?}");
+        let edited = files[index].1.replace(from, to);
+        let mut files = files.clone();
+        files[index].1 = &edited;
+        assert_eq!(
+            rules_hash::of(&files) != builtin::RULES,
+            renames,
+            "{file}: {to:?}"
+        );
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ptxgen_isa_db::{Arrival, Form, LoweringClass, Record};
+use ptxgen_isa_model::{Arrival, Form, LoweringClass, Record};
 
 use crate::{emulated, part, target};
 

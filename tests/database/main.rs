@@ -18,8 +18,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use ptxgen::builtin;
-use ptxgen_isa_db::store::{Schema, Selection, Store, StoreError};
-use ptxgen_isa_db::{Assembler, Form, Isa, Lowering, LoweringClass, Target, Verdict, Version};
+use ptxgen_isa_model::{Assembler, Form, Isa, Lowering, LoweringClass, Target, Verdict, Version};
+use ptxgen_isa_store::store::{Schema, Selection, Store, StoreError};
 use support::{ISA as SNAPSHOT, ptxgen, succeeds};
 
 fn schema() -> Schema {
@@ -66,7 +66,12 @@ fn judged(form: &Form, floors: &[&str]) -> Form {
             .map(|(name, floor)| (target(name), floor.parse().unwrap()))
             .unwrap()
     };
-    let floors = Arc::new(floors.iter().map(cell).collect::<ptxgen_isa_db::Floors>());
+    let floors = Arc::new(
+        floors
+            .iter()
+            .map(cell)
+            .collect::<ptxgen_isa_model::Floors>(),
+    );
     let targets = SNAPSHOT
         .manual
         .targets

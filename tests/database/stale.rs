@@ -4,8 +4,9 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::sync::Arc;
 
-use ptxgen_isa_db::store::Store;
-use ptxgen_isa_db::{Disposition, Form, Isa, Proof, Spelling};
+use ptxgen_isa_model::{Disposition, Form, Isa, Proof};
+use ptxgen_isa_store::store::Store;
+use ptxgen_syntax::Spelling;
 use serde_json::Value;
 use tempfile::{TempDir, tempdir};
 

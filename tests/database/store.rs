@@ -1,8 +1,8 @@
 use std::fs;
 use std::sync::Arc;
 
-use ptxgen_isa_db::store::{Saved, Selection, Store, StoreError, Unit};
-use ptxgen_isa_db::{Arrival, Isa, Record, Version};
+use ptxgen_isa_model::{Arrival, Isa, Record, Version};
+use ptxgen_isa_store::store::{Saved, Selection, Store, StoreError, Unit};
 
 use crate::{SNAPSHOT, create, emulated, judged, load, part, ptxgen, schema, succeeds};
 

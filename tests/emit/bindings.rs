@@ -1,10 +1,9 @@
 //! The bindings of the whole ISA, and the curated files that they depend on.
 
+use ptxgen_binding::notation;
 use ptxgen_codegen::rust::dead_shape_words;
-use ptxgen_isa_db::Isa;
-use ptxgen_isa_model::PerGroup;
 use ptxgen_isa_model::handling::HANDLING;
-use ptxgen_isa_model::portable::notation;
+use ptxgen_isa_model::{Isa, PerGroup};
 
 use crate::support::*;
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
 use itertools::Itertools;
-use ptxgen_isa_db::{Disposition, Evidence, Target};
+use ptxgen_isa_model::{Disposition, Evidence, Target};
 use regex::Regex;
 
 use crate::support::*;
@@ -81,13 +81,13 @@ fn the_tables_the_database_and_the_crate_agree_both_ways() {
 
 #[test]
 fn the_fixtures_cover_every_rule_and_qualifier() {
-    let manifest: ptxgen_isa_db::manifest::Manifest =
+    let manifest: ptxgen_isa_model::manifest::Manifest =
         serde_json::from_slice(&fs::read(root().join("generated/fixtures/manifest.json")).unwrap())
             .unwrap();
     let accepted = manifest
         .fixtures
         .iter()
-        .filter(|fixture| fixture.expect == ptxgen_isa_db::manifest::Expect::Accept);
+        .filter(|fixture| fixture.expect == ptxgen_isa_model::manifest::Expect::Accept);
     let spellings: BTreeSet<&str> = accepted
         .flat_map(|fixture| &fixture.cases)
         .map(|case| case.spelling.as_str())
@@ -147,7 +147,7 @@ fn a_gpu_has_proved_most_of_each_instruction_and_every_other_form_has_its_reason
 
 #[test]
 fn a_changed_binding_takes_a_form_s_evidence_away() {
-    let mut isa = ptxgen_isa_db::Isa::new(
+    let mut isa = ptxgen_isa_model::Isa::new(
         ISA.manual.clone(),
         ISA.forms
             .iter()
@@ -159,6 +159,6 @@ fn a_changed_binding_takes_a_form_s_evidence_away() {
     std::sync::Arc::make_mut(&mut isa.forms[0].signature)
         .operands
         .swap(0, 1);
-    ptxgen_codegen::rust::mark_outdated(&mut isa);
+    ptxgen_isa_model::mark_outdated(&mut isa);
     assert_eq!(isa.forms[0].evidence(), Evidence::Assembles);
 }

@@ -1,6 +1,6 @@
 use std::collections::BTreeSet;
 
-use ptxgen_isa_db::{Disposition, Evidence};
+use ptxgen_isa_model::{Disposition, Evidence};
 
 use crate::{ISA, forms_of};
 

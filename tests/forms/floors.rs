@@ -2,8 +2,8 @@ use std::collections::BTreeMap;
 use std::process::Command;
 
 use itertools::Itertools;
-use ptxgen_isa_db::probe::{Header, Line, Variation, checking_module};
-use ptxgen_isa_db::{Floor, Form, Target};
+use ptxgen_isa_model::{Floor, Form, Target};
+use ptxgen_probe::{Header, Line, Variation, checking_module};
 use rayon::prelude::*;
 use regex::Regex;
 
@@ -175,7 +175,7 @@ fn floors_that_people_have_got_wrong_hold() {
 
 #[test]
 fn the_notes_alone_give_ptxas_s_floors_for_95_percent_of_each_instruction_on_average() {
-    let current = |floors: &ptxgen_isa_db::Floors| {
+    let current = |floors: &ptxgen_isa_model::Floors| {
         floors
             .iter()
             .filter(|(target, _)| target.number >= 75)
@@ -202,7 +202,7 @@ fn ptxas_takes_the_immediates_sinks_negations_and_selectors_that_operands_claim(
     let all = ISA
         .forms
         .iter()
-        .filter(|form| form.disposition < ptxgen_isa_db::Disposition::OutOfScope)
+        .filter(|form| form.disposition < ptxgen_isa_model::Disposition::OutOfScope)
         .collect_vec();
     let forms = sample(&all, 1, |form| form.rule);
     let home = |form: &&Form| {

@@ -1,5 +1,5 @@
 use itertools::Itertools;
-use ptxgen_isa_db::{Form, Target};
+use ptxgen_isa_model::{Form, Target};
 
 use crate::support::*;
 use crate::{CURATED, ISA, forms_of};
@@ -130,10 +130,10 @@ fn lower_and_the_snapshot_give_the_known_table() {
 
 #[test]
 fn every_strict_form_and_each_operation_and_type_is_measured_on_every_target_from_sm_75() {
-    let forms = ptxgen_toolchain::lower::measured_forms(&ISA, &CURATED.vocabulary);
+    let forms = ptxgen_measure::lower::measured_forms(&ISA, &CURATED.vocabulary);
     let forms = forms
         .into_iter()
-        .filter(|form| form.evidence() >= ptxgen_isa_db::Evidence::Assembles);
+        .filter(|form| form.evidence() >= ptxgen_isa_model::Evidence::Assembles);
     let gaps = forms.flat_map(|form| {
         let is_measured = |target| {
             form.lowering

@@ -17,7 +17,7 @@ mod verify;
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use ptxgen_isa_db::Form;
+use ptxgen_isa_model::Form;
 use support::{CURATED, ISA};
 
 /// The forms of a spelling, whatever the order of its qualifiers.

@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use ptxgen_isa_db::Form;
+use ptxgen_isa_model::Form;
 
 use crate::ptxas::{TARGETS, accepted, operands};
 use crate::{CURATED, ISA, forms_of};

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use ptxgen_isa_db::{Form, Usage};
+use ptxgen_isa_model::{Form, Usage};
 use regex::Regex;
 
 use crate::support::tool;
@@ -34,7 +34,7 @@ pub fn operands(form: &Form) -> Option<String> {
         .operands
         .iter()
         .any(|operand| operand.symbol.is_some());
-    (!has_names && ptxgen_isa_db::probe::Setting::of(form).option.is_none()).then_some(list)
+    (!has_names && ptxgen_probe::Setting::of(form).option.is_none()).then_some(list)
 }
 
 /// Whether ptxas accepts each statement on `sm_{target}`.

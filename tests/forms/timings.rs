@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 use ptxgen_gpu::bundle::{self, Outcome, Results, Suite};
-use ptxgen_isa_db::Target;
-use ptxgen_isa_db::timing::{TIMING_RULES, Timing};
+use ptxgen_isa_model::Target;
+use ptxgen_isa_model::timing::{TIMING_RULES, Timing};
 use serde_json::json;
 use tempfile::tempdir;
 

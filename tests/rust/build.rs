@@ -1,7 +1,7 @@
 use std::fs;
 use std::process::Command;
 
-use ptxgen::build::default_version;
+use ptxgen_builder::default_version;
 use tempfile::tempdir;
 
 use crate::support::*;

@@ -5,9 +5,9 @@ use std::process::Command;
 
 use itertools::Itertools;
 use ptxgen_codegen::suite::{Call, Kernel, Route};
-use ptxgen_isa_db::probe::Header;
-use ptxgen_isa_db::{Direction, Disposition, Usage};
 use ptxgen_isa_model::handling::{Completion, HANDLING};
+use ptxgen_isa_model::{Direction, Disposition, Usage};
+use ptxgen_probe::Header;
 use rayon::prelude::*;
 
 use crate::build_kernels;

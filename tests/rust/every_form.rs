@@ -1,7 +1,7 @@
 use itertools::Itertools;
 use ptxgen_codegen::suite::{Call, Kernel, Route};
-use ptxgen_isa_db::probe::Header;
-use ptxgen_isa_db::{Disposition, Form};
+use ptxgen_isa_model::{Disposition, Form};
+use ptxgen_probe::Header;
 use rayon::prelude::*;
 
 use crate::support::*;

@@ -1,8 +1,8 @@
 //! The floors of what is not a plain form: the hand-written functions, attributes, constants and selectors.
 
-use ptxgen_isa_db::expand::{Written, operand_floors};
-use ptxgen_isa_db::{Floors, Target, Version};
-use ptxgen_toolchain::ptxas::Arch;
+use ptxgen_isa_model::{Floors, Target, Version};
+use ptxgen_isa_rules::expand::{Written, operand_floors};
+use ptxgen_ptxas::Arch;
 use rayon::prelude::*;
 
 use crate::support::*;

@@ -3,7 +3,7 @@
 use std::fs;
 use std::process::Command;
 
-use ptxgen::build::Module;
+use ptxgen_builder::Module;
 use regex::Regex;
 use tempfile::tempdir;
 

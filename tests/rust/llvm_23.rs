@@ -75,7 +75,7 @@ fn the_kernels_of_ordinary_rust_and_the_gemm_assemble() {
     succeeds(build_command(&folder, out.path()).arg("--no-ptxas"));
     let ptx = fs::read_to_string(out.path().join("k.ptx")).unwrap();
     assert!(ptx.contains("ld.param::func") && ptx.contains("ld.param::entry"));
-    let only_parse = ptxgen_toolchain::ptxas::Arch::Virtual("90a".parse().unwrap());
+    let only_parse = ptxgen_ptxas::Arch::Virtual("90a".parse().unwrap());
     let report = crate::PTXAS.run(&ptx, only_parse, &[]).unwrap();
     assert!(report.is_success(), "{}", report.log);
     assert!(!body(&ptx, " helpers_table").contains(".local"));

@@ -26,10 +26,12 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
-use ptxgen::build::{Builder, Module, Ptxas};
+use ptxgen_builder::{Builder, Module};
+use ptxgen_codegen::output;
 use ptxgen_codegen::suite::{self, Kernel};
-use ptxgen_codegen::{output, templates::Templates};
-use ptxgen_isa_db::probe::Header;
+use ptxgen_codegen::templates::Templates;
+use ptxgen_probe::Header;
+use ptxgen_ptxas::Ptxas;
 use support::*;
 
 static PTXAS: LazyLock<Ptxas> = LazyLock::new(|| Ptxas::find(Some(&tool("ptxas"))).unwrap());

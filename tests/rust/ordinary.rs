@@ -1,8 +1,8 @@
 //! What docs/ordinary-rust.md says of the PTX that plain Rust becomes. The GPU suite runs such kernels.
 
 use itertools::Itertools;
-use ptxgen::build::Module;
-use ptxgen_toolchain::ptxas::Arch;
+use ptxgen_builder::Module;
+use ptxgen_ptxas::Arch;
 
 use crate::support::*;
 use crate::{

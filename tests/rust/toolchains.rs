@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use ptxgen_toolchain::ptxas::Arch;
+use ptxgen_ptxas::Arch;
 use tempfile::tempdir;
 
 use crate::support::*;

@@ -1,8 +1,9 @@
 use std::fs;
 use std::process::Command;
 
-use ptxgen_isa_db::expand::expand;
-use ptxgen_isa_db::{Curated, Version};
+use ptxgen_isa_model::Version;
+use ptxgen_isa_rules::Curated;
+use ptxgen_isa_rules::expand::expand;
 use tempfile::tempdir;
 
 use crate::page::{STIR, page};

@@ -1,9 +1,10 @@
 //! The pages in `PTXGEN_MANUALS`.
 
 use ptxgen::builtin;
-use ptxgen_isa_db::expand::{expand, unexplained_losses};
-use ptxgen_isa_db::snapshot::Snapshot;
-use ptxgen_isa_db::{Curated, Disposition, Isa, SectionKind, Target, Version};
+use ptxgen_isa_model::{Disposition, Isa, SectionKind, Target, Version};
+use ptxgen_isa_rules::Curated;
+use ptxgen_isa_rules::expand::{expand, unexplained_losses};
+use ptxgen_isa_store::snapshot::Snapshot;
 use ptxgen_scraper::{read_manual, text};
 
 use crate::support::{manual, ptxgen, root, succeeds};

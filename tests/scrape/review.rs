@@ -5,10 +5,11 @@ use std::process::Command;
 
 use itertools::Itertools;
 use ptxgen::builtin;
-use ptxgen_isa_db::expand::expand;
-use ptxgen_isa_db::review::{Review, unreviewed_changes};
-use ptxgen_isa_db::snapshot::Snapshot;
-use ptxgen_isa_db::{Curated, Disposition, Form, Version};
+use ptxgen_isa_model::{Disposition, Form, Version};
+use ptxgen_isa_rules::Curated;
+use ptxgen_isa_rules::expand::expand;
+use ptxgen_isa_rules::review::{Review, unreviewed_changes};
+use ptxgen_isa_store::snapshot::Snapshot;
 use ptxgen_scraper::read_manual;
 use serde_json::Value;
 use tempfile::{TempDir, tempdir};

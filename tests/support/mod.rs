@@ -8,7 +8,9 @@ use std::process::{Command, Output};
 use std::sync::LazyLock;
 
 use ptxgen::builtin;
-use ptxgen_isa_db::{Curated, Form, Isa, snapshot};
+use ptxgen_isa_model::{Form, Isa};
+use ptxgen_isa_rules::Curated;
+use ptxgen_isa_store::snapshot;
 
 pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))

@@ -1,12 +1,13 @@
 //! How a function calls a form, for templates in any language.
 
 use itertools::Itertools;
-use ptxgen_isa_model::handling::HANDLING;
-use ptxgen_isa_model::portable::assembly::{Access, Assembly, Fragment, Link, Subject};
-use ptxgen_isa_model::portable::binding::{
+use ptxgen_binding::assembly::{Access, Assembly, Fragment, Link, Subject};
+use ptxgen_binding::binding::{
     Binding, BoundOperand, Bridge, Piece, Role, Value, describe_range, expand_selector,
 };
-use ptxgen_isa_model::{Form, Space};
+use ptxgen_binding::space::Space;
+use ptxgen_isa_model::Form;
+use ptxgen_isa_model::handling::HANDLING;
 use serde::Serialize;
 use serde_json::json;
 

@@ -7,7 +7,7 @@ use ptxgen_isa_model::{Form, Rule, Slot, Vocabulary};
 use serde::Serialize;
 
 static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
-    Vocabulary::parse(include_str!("vocabulary.toml")).expect("the tests read this file")
+    Vocabulary::parse(ptxgen_data::curated(Vocabulary::FILE)).expect("the tests read this file")
 });
 
 #[derive(Serialize)]

@@ -1,7 +1,7 @@
 //! What a function's documentation says after its statement.
 
 use itertools::{Itertools, MinMaxResult};
-use ptxgen_isa_model::portable::binding::describe_range;
+use ptxgen_binding::binding::describe_range;
 use ptxgen_isa_model::{Evidence, Form, Manual, Target, describe};
 use ptxgen_isa_rules::expand::Written;
 use serde::Serialize;

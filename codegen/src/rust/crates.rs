@@ -1,8 +1,9 @@
 //! Puts the files of the two crates together.
 
 use itertools::Itertools;
+use ptxgen_binding::PORTABLE_SOURCES;
 use ptxgen_isa_model::handling::HANDLING;
-use ptxgen_isa_model::{Isa, Manual, PORTABLE_SOURCES, Version, Vocabulary};
+use ptxgen_isa_model::{Isa, Manual, Version, Vocabulary};
 use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::json;

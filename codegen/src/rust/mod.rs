@@ -19,7 +19,6 @@ mod wrapper;
 pub use calls::call;
 pub use crates::generate;
 pub use names::function_path;
-pub use ptxgen_isa_model::{BindingHashes, Unbindable, mark_outdated};
 pub use render::interface::{Interface, Parameter, Passing};
 pub use shape_words::{dead_shape_words, shape_words};
 

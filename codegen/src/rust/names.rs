@@ -2,7 +2,7 @@
 
 use heck::ToSnakeCase;
 use itertools::Itertools;
-use ptxgen_isa_model::portable::binding::Binding;
+use ptxgen_binding::binding::Binding;
 use ptxgen_isa_model::{Disposition, Form, Unbindable};
 
 use super::shape_words::shape_words;

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use itertools::Itertools;
-use ptxgen_isa_model::portable::binding::Value;
+use ptxgen_binding::binding::Value;
 use serde::Serialize;
 
 use super::functions::Named;

@@ -2,15 +2,13 @@
 
 use std::sync::{LazyLock, OnceLock};
 
-use ptxgen_isa_model::{Form, Isa, read_curated_file};
+use ptxgen_isa_model::{Form, Isa, built_in_file};
 use regex::Regex;
 use serde::Deserialize;
 
 const FILE: &str = "names.toml";
 
-static NAMES: LazyLock<Names> = LazyLock::new(|| {
-    read_curated_file(FILE, include_str!("names.toml")).expect("the tests read this file")
-});
+static NAMES: LazyLock<Names> = LazyLock::new(|| built_in_file(FILE));
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use ptxgen_isa_model::portable::binding::Value;
+use ptxgen_binding::binding::Value;
 use ptxgen_isa_model::{Isa, Vocabulary};
 use serde::Serialize;
 

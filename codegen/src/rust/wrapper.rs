@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use ptxgen_isa_model::portable::binding::Binding;
-use ptxgen_isa_model::portable::notation;
+use ptxgen_binding::binding::Binding;
+use ptxgen_binding::notation;
 use ptxgen_isa_model::{Disposition, Form, Manual, PerGroup, Standing, Vocabulary};
 use ptxgen_isa_rules::expand::{Written, operand_floors};
 

@@ -1,9 +1,9 @@
 //! The Rust that calls one form with the words of a row.
 
 use itertools::Itertools;
+use ptxgen_binding::binding::{Binding, BoundOperand, expand_selector};
 use ptxgen_isa_model::Form;
 use ptxgen_isa_model::handling::HANDLING;
-use ptxgen_isa_model::portable::binding::{Binding, BoundOperand, expand_selector};
 use serde::{Serialize, Serializer};
 
 use super::scene;

@@ -8,8 +8,8 @@ pub mod cuda;
 mod scene;
 
 use itertools::Itertools;
-use ptxgen_isa_model::probe::Setting;
 use ptxgen_isa_model::{Form, Vocabulary};
+use ptxgen_probe::Setting;
 use serde::Serialize;
 use serde_json::json;
 

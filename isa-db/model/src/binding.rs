@@ -1,10 +1,11 @@
 //! Derives a form's [`Binding`].
 
-use crate::handling::HANDLING;
-use crate::layout::{Layout, Node};
-use crate::portable::binding::{
+use ptxgen_binding::binding::{
     AllowedModifiers, Binding, BoundOperand, Carry, Effects, Modifiers, Piece, Role, Value,
 };
+
+use crate::arrangement::{Arrangement, Node};
+use crate::handling::HANDLING;
 use crate::{Contract, Direction, Disposition, Form, Operand, OperandKind};
 
 /// Why a form cannot be written in inline assembly.
@@ -76,7 +77,7 @@ impl Form {
         }
     }
 
-    fn statement_in_pieces(&self, layout: &Layout) -> Vec<Piece> {
+    fn statement_in_pieces(&self, layout: &Arrangement) -> Vec<Piece> {
         let mut pieces = Vec::new();
         match self.signature.operands.first() {
             None => pieces.push(Piece::Spelling),
@@ -97,21 +98,6 @@ impl Form {
     }
 }
 
-impl Value {
-    /// What a register of `bits` holds for a PTX type.
-    pub fn of_type(ptx_type: &str, bits: u16) -> Self {
-        if bits == 1 {
-            return Self::Predicate;
-        }
-        match (ptx_type.strip_suffix(&bits.to_string()), bits) {
-            (Some("b" | "u"), _) => Self::Unsigned,
-            (Some("s"), _) => Self::Signed,
-            (Some("f"), 32..) => Self::Float,
-            _ => Self::Opaque(ptx_type.to_owned()),
-        }
-    }
-}
-
 fn push_text(pieces: &mut Vec<Piece>, text: &str) {
     match pieces.last_mut() {
         Some(Piece::Text(last)) => *last += text,
@@ -119,7 +105,7 @@ fn push_text(pieces: &mut Vec<Piece>, text: &str) {
     }
 }
 
-fn push_layout(pieces: &mut Vec<Piece>, layout: &Layout) {
+fn push_layout(pieces: &mut Vec<Piece>, layout: &Arrangement) {
     for node in &layout.0 {
         match node {
             Node::Operand(index) => pieces.push(Piece::Operand(*index)),

@@ -5,12 +5,9 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use serde::Deserialize;
 
-use crate::{Manual, ParseError, Target, Targets, Version, read_curated_file};
+use crate::{Manual, ParseError, Target, Targets, Version, built_in_file};
 
-static TOOLKITS: LazyLock<Toolkits> = LazyLock::new(|| {
-    read_curated_file(Toolkits::FILE, include_str!("toolkits.toml"))
-        .expect("the tests read this file")
-});
+static TOOLKITS: LazyLock<Toolkits> = LazyLock::new(|| built_in_file(Toolkits::FILE));
 
 /// No major release of CUDA has had more than ten minor ones.
 const LAST_MINOR: u8 = 9;

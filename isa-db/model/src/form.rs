@@ -1,10 +1,11 @@
 use std::sync::Arc;
 
+use ptxgen_syntax::Spelling;
 use strum::{IntoStaticStr, VariantArray};
 
-use super::fragment::Fragments;
-use super::timing::Timings;
-use super::{Contract, Disposition, Floors, Lowerings, Proof, Signature, Spelling, Verdict, words};
+use crate::fragment::Fragments;
+use crate::timing::Timings;
+use crate::{Contract, Disposition, Floors, Lowerings, Proof, Signature, Verdict, words};
 
 /// A rule's place in its manual: indices into `Manual::sections` and `Section::rules`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]

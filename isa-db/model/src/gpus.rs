@@ -7,11 +7,9 @@ use itertools::Itertools;
 use serde::Deserialize;
 
 use crate::expr::glob;
-use crate::{Target, read_curated_file};
+use crate::{Target, built_in_file};
 
-pub static GPUS: LazyLock<Gpus> = LazyLock::new(|| {
-    read_curated_file(Gpus::FILE, include_str!("gpus.toml")).expect("the tests read this file")
-});
+pub static GPUS: LazyLock<Gpus> = LazyLock::new(|| built_in_file(Gpus::FILE));
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]

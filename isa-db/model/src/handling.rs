@@ -5,16 +5,13 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use ptxgen_binding::binding::expand_selector;
 use serde::Deserialize;
 
 use crate::expr::glob;
-use crate::portable::binding::expand_selector;
-use crate::{Form, Isa, Operand, Section, Usage, read_curated_file};
+use crate::{Form, Isa, Operand, Section, Usage, built_in_file};
 
-pub static HANDLING: LazyLock<Handling> = LazyLock::new(|| {
-    read_curated_file(Handling::FILE, include_str!("handling.toml"))
-        .expect("the tests read this file")
-});
+pub static HANDLING: LazyLock<Handling> = LazyLock::new(|| built_in_file(Handling::FILE));
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -24,7 +21,7 @@ pub struct Handling {
     pub unreadable_selectors: Vec<UnreadableSelector>,
     pub completions: Vec<Completion>,
     usages: Vec<RealUse>,
-    pub(crate) probes: Probes,
+    pub probes: Probes,
 }
 
 /// An opcode whose carry flag is a borrow.
@@ -80,7 +77,7 @@ pub struct RealUse {
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Probes {
+pub struct Probes {
     /// By width in bits.
     pub special_registers: BTreeMap<String, String>,
     pub uniform_operands: Vec<String>,
@@ -89,7 +86,7 @@ pub(crate) struct Probes {
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct ProbeSetting {
+pub struct ProbeSetting {
     pub spellings: String,
     with: Option<String>,
     pub option: Option<String>,
@@ -101,13 +98,13 @@ pub(crate) struct ProbeSetting {
 }
 
 impl Borrow {
-    pub(crate) fn matches(&self, form: &Form) -> bool {
+    pub fn matches(&self, form: &Form) -> bool {
         (form.contract.carry_in || form.contract.carry_out) && form.spelling.opcode() == self.opcode
     }
 }
 
 impl MatrixInstructions {
-    pub(crate) fn matches(&self, section: &Section) -> bool {
+    pub fn matches(&self, section: &Section) -> bool {
         section.names.iter().any(|name| glob(&self.name, name))
     }
 }

@@ -1,14 +1,13 @@
 use std::fmt;
 use std::str::FromStr;
 
+use ptxgen_binding::binding::{describe_range, expand_selector, parse_range};
+use ptxgen_binding::space::Space;
 use serde::{Deserialize, Serialize};
 use strum::{IntoStaticStr, VariantArray};
 
 use crate::handling::HANDLING;
-use crate::portable::binding::{describe_range, expand_selector, parse_range};
-use crate::{ParseError, Space, serde_as_text, words};
-
-words!(Space by as_str);
+use crate::{ParseError, serde_as_text, words};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "kebab-case")]

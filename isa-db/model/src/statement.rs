@@ -2,13 +2,13 @@
 
 use itertools::Itertools;
 
-use crate::layout::{Decoration, Layout};
+use crate::arrangement::{Arrangement, Decoration};
 use crate::{Form, Operand, OperandKind, Signature, Values};
 
 impl Signature {
     /// Its layout, parsed.
-    pub fn tree(&self) -> Layout {
-        Layout::parse(&self.layout, self.operands.len())
+    pub fn tree(&self) -> Arrangement {
+        Arrangement::parse(&self.layout, self.operands.len())
     }
 
     /// The operand list. `element` writes one register, constant or name, given the operand's
@@ -68,13 +68,13 @@ impl Signature {
     /// Whether the operand at `index` stands alone in brackets, where an address can take `+offset`.
     pub fn is_dereferenced(&self, index: usize) -> bool {
         let operands = self.layout.matches('#').count();
-        Layout::parse(&self.layout, operands).dereferences(index)
+        Arrangement::parse(&self.layout, operands).dereferences(index)
     }
 }
 
 impl Operand {
     /// The `mov` that reads a special register into it.
-    pub(crate) fn move_spelling(&self) -> String {
+    pub fn move_spelling(&self) -> String {
         if self.vector {
             format!("mov.v{}.{}", self.count, self.value_type)
         } else {
@@ -112,7 +112,7 @@ impl Form {
         self.decorated_statement(element, |_| Decoration::default())
     }
 
-    pub(crate) fn decorated_statement(
+    pub fn decorated_statement(
         &self,
         element: impl FnMut(usize, &Operand, u16) -> String,
         decoration: impl Fn(usize) -> Decoration,

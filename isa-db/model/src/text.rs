@@ -40,7 +40,7 @@ macro_rules! serde_as_text {
 
 /// Makes an enum read the same in Rust, JSON, TOML, SQL and on the command line.
 ///
-/// The enum derives strum's `IntoStaticStr` and `VariantArray`, or has `ALL` and `as_str` itself.
+/// The enum derives strum's `IntoStaticStr` and `VariantArray`.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! words {
@@ -53,9 +53,6 @@ macro_rules! words {
             }
         }
 
-        $crate::words!($name by as_str);
-    };
-    ($name:ident by as_str) => {
         impl std::fmt::Display for $name {
             fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
                 f.pad(self.as_str())

@@ -1,11 +1,11 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
+use ptxgen_binding::order;
+use ptxgen_binding::space::Space;
 use serde::{Deserialize, Serialize};
 
-use crate::Space;
 use crate::expr::{EvalError, glob};
-use crate::portable::order;
 
 #[derive(Debug, thiserror::Error)]
 pub enum CuratedError {
@@ -27,6 +27,11 @@ pub fn read_curated_file<T: serde::de::DeserializeOwned>(
         file: file.to_owned(),
         source: source.into(),
     })
+}
+
+/// Parses a file of `data/curated/` that is built into the program. The tests read each one.
+pub fn built_in_file<T: serde::de::DeserializeOwned>(file: &str) -> T {
+    read_curated_file(file, ptxgen_data::curated(file)).expect("a built-in file is valid")
 }
 
 /// What qualifiers mean wherever they stand. All names are without their dot.

@@ -13,12 +13,12 @@ mod subject;
 mod token;
 mod walk;
 
-use ptxgen_isa_model::{Clause, Problem, Section, Targets};
-use ptxgen_isa_rules::curated::{Curation, Vocabulary};
-
-use crate::prose::Block;
+use ptxgen_isa_model::{Clause, Problem, Section, Targets, Vocabulary};
+use ptxgen_isa_rules::curated::Curation;
 use subject::Subjects;
 use walk::Walk;
+
+use crate::prose::Block;
 
 /// The text under a section's two rubrics of notes.
 #[derive(Debug, Clone, Copy)]

@@ -4,8 +4,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
-use ptxgen_isa_model::{Section, SectionKind, Slot};
-use ptxgen_isa_rules::curated::Vocabulary;
+use ptxgen_isa_model::{Section, SectionKind, Slot, Vocabulary};
 
 use super::condition::Condition;
 

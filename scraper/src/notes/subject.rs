@@ -4,8 +4,8 @@
 //! "and" part a list's alternatives; what stands side by side must all hold; `/` parts
 //! alternatives.
 
-use ptxgen_isa_model::Section;
-use ptxgen_isa_rules::curated::{Curation, Entry, Phrase, Vocabulary};
+use ptxgen_isa_model::{Section, Vocabulary};
+use ptxgen_isa_rules::curated::{Curation, Entry, Phrase};
 
 use super::condition::Condition;
 use super::span::Names;

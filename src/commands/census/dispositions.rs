@@ -6,15 +6,16 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
-use ptxgen_analysis::census::{
+use ptxgen::database::Database;
+use ptxgen::words::{counted, printable};
+use ptxgen_check::census::{
     Dispositions, Entry, Judged, Operation, llvm_operations, ptx_operations,
 };
 use serde_json::json;
 
 use super::Args;
 use super::page::{Page, Table};
-use crate::database::Database;
-use crate::output::{self, counted, printable};
+use crate::output;
 
 pub fn run(path: &Path, args: &Args, database: &Database) -> Result<ExitCode> {
     let cannot = || format!("cannot read the dispositions in {}", path.display());

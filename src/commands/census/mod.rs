@@ -6,8 +6,6 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-
-use crate::database::Database;
 use page::Format;
 
 const EXAMPLES: &str = "\
@@ -47,7 +45,8 @@ pub struct Args {
     format: Format,
 }
 
-pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
+pub fn run(args: Args, ptxgen: &ptxgen::Ptxgen) -> Result<ExitCode> {
+    let database = &ptxgen.database();
     match &args.dispositions {
         Some(path) => dispositions::run(path, &args, database),
         None => sources::run(&args, database).map(|()| ExitCode::SUCCESS),

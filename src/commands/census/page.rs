@@ -3,10 +3,11 @@
 use std::io::{self, Write};
 
 use itertools::Itertools;
+use ptxgen::words::printable;
 use ptxgen_codegen::templates::escape;
 use serde_json::Value;
 
-use crate::output::{self, BOLD, Rows, align, printable};
+use crate::output::{self, BOLD, Rows, align};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {

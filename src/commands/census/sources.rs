@@ -6,21 +6,20 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
-use ptxgen::builtin;
-use ptxgen_analysis::census::{Coverage, Language, SectionCoverage, Usage, usages};
-use ptxgen_analysis::check::Checker;
-use ptxgen_analysis::source::{Build, File};
+use ptxgen::database::Database;
+use ptxgen::filters::Filters;
+use ptxgen::words::counted;
+use ptxgen::{builtin, target_names};
+use ptxgen_check::census::{Coverage, Language, SectionCoverage, Usage, usages};
+use ptxgen_check::check::Checker;
+use ptxgen_check::source::{Build, File};
 use ptxgen_codegen::rust::function_path;
-use ptxgen_isa_db::{Form, Isa, SectionKind, Target};
+use ptxgen_isa_model::{Form, Isa, SectionKind, Target};
 use serde_json::json;
 
 use super::Args;
 use super::page::{Page, Table};
-use crate::database::Database;
 use crate::files::{self, LANGUAGES};
-use crate::filters::Filters;
-use crate::output::counted;
-use crate::target_names;
 
 /// How many places of one spelling a table shows.
 const MOST_PLACES: usize = 3;
@@ -32,7 +31,7 @@ pub fn run(args: &Args, database: &Database) -> Result<()> {
     let target = args
         .target
         .as_deref()
-        .map(|text| target_names::resolve(text, &isa.manual))
+        .map(|text| target_names::resolve(text, &isa.manual, &database.notices))
         .transpose()?;
     let vocabulary = builtin::vocabulary()?;
     let checker = Checker::new(&isa, &vocabulary, || None);

@@ -1,12 +1,13 @@
 //! One thing that `check` says of one place.
 
 use itertools::Itertools;
-use ptxgen_analysis::check::{Code, Finding, Severity};
-use ptxgen_analysis::reader::{Lines, Position};
-use ptxgen_isa_db::Target;
+use ptxgen::words::{counted, printable};
+use ptxgen_check::check::{Code, Finding, Severity};
+use ptxgen_check::reader::{Lines, Position};
+use ptxgen_isa_model::Target;
 use serde::Serialize;
 
-use crate::output::{BOLD, DIM, ERROR, WARNING, counted, printable};
+use crate::output::{BOLD, DIM, ERROR, WARNING};
 
 const LONGEST_EXCERPT: usize = 200;
 /// Further into a line, bytes stand for characters, so that a module on one line takes linear time.
@@ -52,6 +53,7 @@ impl Diagnostic {
             severity: match finding.severity {
                 Severity::Error => Level::Error,
                 Severity::Warning => Level::Warning,
+                Severity::Note => Level::Note,
             },
             code: finding.code,
             position,

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-use ptxgen_analysis::check::{Limit, Need};
-use ptxgen_analysis::reader::Lines;
-use ptxgen_isa_db::{Floor, Manual, Target, describe};
+use ptxgen::words::printable;
+use ptxgen_check::check::{Limit, Need};
+use ptxgen_check::reader::Lines;
+use ptxgen_isa_model::{Floor, Manual, Target, describe};
 use serde_json::{Value, json};
 
-use crate::output::{align, printable};
+use crate::output::align;
 
 /// How many causes of one limit the table shows.
 const MOST_SHOWN: usize = 3;

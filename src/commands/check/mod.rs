@@ -12,21 +12,21 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use itertools::Itertools;
-use ptxgen::builtin;
-use ptxgen_analysis::check::{Checker, Code, Request};
-use ptxgen_analysis::reader::{self, Item, Reader};
-use ptxgen_analysis::source::{Define, File, Language};
-use ptxgen_isa_db::{Isa, Manual, Version, Vocabulary, cuda};
-use rayon::prelude::*;
-
-use crate::database::Database;
-use crate::files::{self, Entry, LANGUAGES};
-use crate::filters::{known_release, known_version};
-use crate::output::{self, printable};
-use crate::target_names;
 use modules::ModuleFile;
 use policy::Policy;
+use ptxgen::database::Database;
+use ptxgen::filters::{known_release, known_version};
+use ptxgen::words::printable;
+use ptxgen::{builtin, target_names};
+use ptxgen_check::check::{Checker, Code, Request};
+use ptxgen_check::reader::{self, Item, Reader};
+use ptxgen_check::source::{Define, File, Language};
+use ptxgen_isa_model::{Isa, Manual, Version, Vocabulary, cuda};
+use rayon::prelude::*;
 use report::{Report, Totals};
+
+use crate::files::{self, Entry, LANGUAGES};
+use crate::output;
 
 /// About how much text is held at once.
 const BATCH_BYTES: u64 = 64 << 20;
@@ -111,13 +111,17 @@ impl<'a> Question<'a> {
         let mut request = Request {
             targets: Vec::new(),
             ptx: args.ptx,
-            cuda: args.cuda.map(|it| known_release(it, &manual)).transpose()?,
+            cuda: args
+                .cuda
+                .map(|it| known_release(it, &manual, &database.notices))
+                .transpose()?,
             retarget: args.retarget,
         };
         // Only a toolkit limits a GPU's target. The GPU itself loads modules of any older version.
         let version = request.cuda.map(|cuda| cuda.ptx);
         for text in &args.target {
-            let target = target_names::destination(text, &manual, version)?.target;
+            let target =
+                target_names::destination(text, &manual, version, &database.notices)?.target;
             if !request.targets.contains(&target) {
                 request.targets.push(target);
             }
@@ -231,7 +235,8 @@ fn check(entries: &[Entry], question: &Question<'_>) -> Result<Vec<Report>> {
     Ok(entries.iter().zip(inputs).filter_map(report).collect())
 }
 
-pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
+pub fn run(args: Args, ptxgen: &ptxgen::Ptxgen) -> Result<ExitCode> {
+    let database = &ptxgen.database();
     let question = Question::new(&args, database)?;
     let entries = files::find(&args.paths);
     ensure!(

@@ -1,8 +1,8 @@
 //! The check of PTX modules.
 
 use anyhow::Result;
-use ptxgen_analysis::check::{Checker, Code, Finding, limits};
-use ptxgen_analysis::reader::{Lines, Module, NotPtx};
+use ptxgen_check::check::{Checker, Code, Finding, limits};
+use ptxgen_check::reader::{Lines, Module, NotPtx};
 use rayon::prelude::*;
 
 use super::diagnostic::Diagnostic;

@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use anyhow::{Result, bail};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use itertools::Itertools;
-use ptxgen_analysis::check::Code;
-use ptxgen_analysis::reader::Lines;
+use ptxgen::words::printable;
+use ptxgen_check::check::Code;
+use ptxgen_check::reader::Lines;
 
 use super::diagnostic::{Diagnostic, Level};
-use crate::output::{printable, warn};
+use crate::output::warn;
 
 const MARKER: &str = "ptxgen: allow";
 const COMMENT_STARTS: [&str; 4] = ["//", "/*", "#=", "#"];

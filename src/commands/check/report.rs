@@ -3,14 +3,15 @@
 use std::collections::{BTreeMap, HashMap};
 
 use itertools::Itertools;
-use ptxgen_analysis::check::Code;
-use ptxgen_analysis::reader::Position;
-use ptxgen_isa_db::{Target, Version};
+use ptxgen::words::{counted, printable};
+use ptxgen_check::check::Code;
+use ptxgen_check::reader::Position;
+use ptxgen_isa_model::{Target, Version};
 use serde_json::{Value, json};
 
 use super::diagnostic::{Diagnostic, Level};
 use super::floors::Floors;
-use crate::output::{BOLD, counted, printable};
+use crate::output::BOLD;
 
 /// How many places with one message the text shows. Of the errors in a source it shows all.
 const MOST_SHOWN: usize = 3;

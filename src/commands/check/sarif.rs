@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use ptxgen_analysis::check::Code;
+use ptxgen_check::check::Code;
 use serde_json::{Value, json};
 
 use super::report::Report;

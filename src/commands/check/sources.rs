@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 use itertools::Itertools;
-use ptxgen_analysis::check::{Code, Remark};
-use ptxgen_analysis::reader::Lines;
-use ptxgen_analysis::source::{Build, Extraction, File, Fragments, extract};
-use ptxgen_isa_db::Floor;
+use ptxgen_check::check::{Code, Remark};
+use ptxgen_check::reader::Lines;
+use ptxgen_check::source::{Build, Extraction, File, Fragments, extract};
+use ptxgen_isa_model::Floor;
 use rayon::prelude::*;
 
 use super::Question;

@@ -7,15 +7,16 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use itertools::Itertools;
-use ptxgen_isa_db::descriptor::{
+use ptxgen::database::Database;
+use ptxgen::target_names;
+use ptxgen::words::printable;
+use ptxgen_isa_model::descriptor::{
     Chip, DESCRIPTORS, Decoded, Described, Kind, Major, Reading, Tile, TileRequest, parse_number,
 };
-use ptxgen_isa_db::{Form, Target, describe};
+use ptxgen_isa_model::{Form, Target, describe};
 use serde_json::{Map, Value, json};
 
-use crate::database::Database;
-use crate::output::{self, TextOrJson, printable};
-use crate::target_names;
+use crate::output::{self, TextOrJson};
 
 const EXAMPLES: &str = "\
 With no KIND it lists the kinds, and with only a KIND its fields. Decoding exits with 1 if the value is not valid.
@@ -98,7 +99,8 @@ fn kind_named(text: &str) -> Option<&'static Kind> {
     }
 }
 
-pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
+pub fn run(args: Args, ptxgen: &ptxgen::Ptxgen) -> Result<ExitCode> {
+    let database = &ptxgen.database();
     let mut out = output::stdout();
     let manual = database.manual()?;
     let kinds = DESCRIPTORS.described(&manual);
@@ -159,7 +161,7 @@ pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
 /// The target that `text` names, which must have the kind.
 fn target_with(kind: &Kind, text: &str, database: &Database) -> Result<Target> {
     let isa = database.lookup(&[&kind.form])?;
-    let target = target_names::resolve(text, &isa.manual)?;
+    let target = target_names::resolve(text, &isa.manual, &database.notices)?;
     let form = isa
         .forms
         .first()

@@ -3,10 +3,13 @@
 use std::io::{self, Write};
 
 use itertools::Itertools;
-use ptxgen_isa_db::descriptor::{Choice, Described, Distance, Field, Major, Offset, Reading, Tile};
+use ptxgen::words::counted;
+use ptxgen_isa_model::descriptor::{
+    Choice, Described, Distance, Field, Major, Offset, Reading, Tile,
+};
 
 use super::Answer;
-use crate::output::{BOLD, ERROR, align, counted};
+use crate::output::{BOLD, ERROR, align};
 
 pub fn kinds(out: &mut impl Write, kinds: &[Described<'_>]) -> io::Result<()> {
     let row = |Described { kind, .. }: &Described<'_>| {

@@ -4,9 +4,8 @@ mod versions;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use ptxgen_isa_db::Version;
+use ptxgen_isa_model::Version;
 
-use crate::database::Database;
 use crate::output::TextOrJson;
 
 const EXAMPLES: &str = "\
@@ -33,7 +32,8 @@ pub struct Args {
     all: bool,
 }
 
-pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
+pub fn run(args: Args, ptxgen: &ptxgen::Ptxgen) -> Result<ExitCode> {
+    let database = &ptxgen.database();
     match (args.from.parse::<Version>(), args.to.parse::<Version>()) {
         (Ok(from), Ok(to)) => versions::compare(from, to, &args, database)?,
         (Err(_), Err(_)) => targets::compare(&args, database)?,

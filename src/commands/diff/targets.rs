@@ -4,22 +4,23 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 use itertools::Itertools;
-use ptxgen_analysis::diff::{Baseline, Gain};
-use ptxgen_isa_db::{Isa, Target};
+use ptxgen::database::Database;
+use ptxgen::filters::Filters;
+use ptxgen::target_names;
+use ptxgen_check::diff::{Baseline, Gain};
+use ptxgen_isa_model::{Isa, Target};
 use serde_json::{Value, json};
 
 use super::Args;
-use crate::database::Database;
-use crate::filters::Filters;
+use crate::gains;
 use crate::listing::{Listing, title};
 use crate::output::{self, BOLD, DIM, TextOrJson, write_wrapped};
-use crate::{gains, target_names};
 
 pub fn compare(args: &Args, database: &Database) -> Result<()> {
     let manual = database.manual()?;
     let (from, to) = (
-        target_names::resolve(&args.from, &manual)?,
-        target_names::resolve(&args.to, &manual)?,
+        target_names::resolve(&args.from, &manual, &database.notices)?,
+        target_names::resolve(&args.to, &manual, &database.notices)?,
     );
     let isa = database.load(&Filters::default())?;
     let (removed, added) = (only_on(from, to, &isa), only_on(to, from, &isa));

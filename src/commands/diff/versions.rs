@@ -5,16 +5,15 @@ use std::io::{self, Write};
 use anyhow::Result;
 use itertools::Itertools;
 use ptxgen::builtin;
-use ptxgen_analysis::diff::{
-    Changes, Diff, FormName, Name, SectionChanges, deprecated_forms, diff,
-};
-use ptxgen_isa_db::{Manual, Version, describe};
+use ptxgen::database::Database;
+use ptxgen::filters::Filters;
+use ptxgen::words::{counted, printable};
+use ptxgen_check::diff::{Changes, Diff, FormName, Name, SectionChanges, deprecated_forms, diff};
+use ptxgen_isa_model::{Manual, Version, describe};
 
 use super::Args;
-use crate::database::Database;
-use crate::filters::Filters;
 use crate::listing::{Listing, heading};
-use crate::output::{self, BOLD, DIM, TextOrJson, counted, printable};
+use crate::output::{self, BOLD, DIM, TextOrJson};
 
 const PATTERNS_OF_A_GROUP: usize = 3;
 

@@ -4,19 +4,20 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Result, bail, ensure};
-use ptxgen::build::Ptxas;
 use ptxgen::builtin;
+use ptxgen::database::Database;
+use ptxgen::filters::Filters;
+use ptxgen::words::counted;
 use ptxgen_codegen::output::{Files, OutputError, has_ledger, is_empty, overwrite, write};
 use ptxgen_gpu::bundle::{self, Suite};
-use ptxgen_isa_db::{Disposition, Flavor, Form, Target};
-use ptxgen_toolchain::lower::Lowerer;
-use ptxgen_toolchain::timing::timed_forms;
+use ptxgen_isa_model::{Disposition, Flavor, Form, Target};
+use ptxgen_measure::lower::Lowerer;
+use ptxgen_measure::timing::timed_forms;
+use ptxgen_ptxas::Ptxas;
 
-use super::proofs::Caller;
-use super::{layouts, proofs, timings};
-use crate::database::Database;
-use crate::filters::Filters;
-use crate::output::{self, counted};
+use super::proofs::{self, Caller};
+use super::{layouts, timings};
+use crate::output;
 
 const DEFAULT_TARGET: Target = Target::new(90, Flavor::Arch);
 /// The name of a bundle's list of its files.
@@ -45,7 +46,7 @@ pub struct Args {
     #[arg(long, value_name = "PATH", requires = "timings")]
     nvdisasm: Option<PathBuf>,
     #[command(flatten)]
-    filters: Filters,
+    filters: crate::filters::FilterFlags,
 }
 
 const EXAMPLES: &str = "\
@@ -74,11 +75,12 @@ pub fn run(args: &Args, database: &Database) -> Result<()> {
     );
     let (whole, chosen) = (
         database.load(&Filters::default())?,
-        database.load(&args.filters)?,
+        database.load(&args.filters.filters())?,
     );
     let target = args
         .filters
-        .selection(&whole.manual)?
+        .filters()
+        .selection(&whole.manual, &database.notices)?
         .target
         .unwrap_or(DEFAULT_TARGET);
     ensure!(
@@ -97,6 +99,7 @@ pub fn run(args: &Args, database: &Database) -> Result<()> {
             .into_iter()
             .filter(is_usable);
         let cases = timings::build(
+            &database.notices,
             &sample(forms.collect(), args.sample),
             target,
             &lowerer,
@@ -113,7 +116,7 @@ pub fn run(args: &Args, database: &Database) -> Result<()> {
             .iter()
             .chain(&chosen.registers)
             .filter(is_usable);
-        let caller = match (args.cpp, args.filters.selects_only_a_target()) {
+        let caller = match (args.cpp, args.filters.filters().selects_only_a_target()) {
             (true, _) => Caller::Cuda,
             (false, true) => Caller::AllOfRust,
             (false, false) => Caller::Rust,
@@ -121,6 +124,7 @@ pub fn run(args: &Args, database: &Database) -> Result<()> {
         let tiles = serde_json::to_vec(&layouts::tiles()?)?;
         bundle::write_compressed(&staged.path().join(bundle::TILES), &tiles)?;
         proofs::build(
+            &database.notices,
             sample(forms.collect(), args.sample),
             &whole,
             target,

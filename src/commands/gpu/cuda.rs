@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use ptxgen::build::Ptxas;
 use ptxgen::builtin;
 use ptxgen_codegen::suite::{self, Kernel};
-use ptxgen_codegen::{cuda, output, templates::Templates};
-use ptxgen_isa_db::{Isa, Target};
-use ptxgen_toolchain::ptxas::Tool;
+use ptxgen_codegen::templates::Templates;
+use ptxgen_codegen::{cuda, output};
+use ptxgen_isa_model::{Isa, Target};
+use ptxgen_ptxas::{Ptxas, Tool};
 
 const PATIENCE: Duration = Duration::from_secs(1200);
 

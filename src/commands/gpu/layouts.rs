@@ -6,9 +6,9 @@ use itertools::{Itertools, iproduct};
 use ptxgen_codegen::suite::Call;
 use ptxgen_gpu::bundle::{Case, Subject};
 use ptxgen_gpu::layouts::{self, Layout, Tile};
-use ptxgen_isa_db::Form;
-use ptxgen_isa_db::descriptor::{DESCRIPTORS, Major, TileRequest};
-use ptxgen_isa_db::fragment::Fragments;
+use ptxgen_isa_model::Form;
+use ptxgen_isa_model::descriptor::{DESCRIPTORS, Major, TileRequest};
+use ptxgen_isa_model::fragment::Fragments;
 
 /// A type of each size that `wgmma` takes, with that size.
 const ELEMENTS: [(&str, u32); 4] = [("b1", 1), ("s8", 8), ("f16", 16), ("tf32", 32)];

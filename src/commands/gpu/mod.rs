@@ -7,8 +7,6 @@ mod timings;
 
 use std::process::ExitCode;
 
-use crate::database::Database;
-
 const EXAMPLES: &str = "\
 Examples:
   ptxgen gpu bundle --target sm_90a --out suite
@@ -30,7 +28,8 @@ enum Command {
     Record(record::Args),
 }
 
-pub fn run(args: Args, database: &Database) -> anyhow::Result<ExitCode> {
+pub fn run(args: Args, ptxgen: &ptxgen::Ptxgen) -> anyhow::Result<ExitCode> {
+    let database = &ptxgen.database();
     match args.command {
         Command::Bundle(args) => bundle::run(&args, database),
         Command::Record(args) => record::run(&args, database),

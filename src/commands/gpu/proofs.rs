@@ -5,20 +5,19 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use itertools::Itertools;
-use ptxgen::build::{Builder, Ptxas};
 use ptxgen::builtin;
-use ptxgen_codegen::rust::{self, BindingHashes};
+use ptxgen_builder::{Builder, cache_folder};
 use ptxgen_codegen::suite::{self, Call, Kernel, Route};
-use ptxgen_codegen::{output, templates::Templates};
+use ptxgen_codegen::templates::Templates;
+use ptxgen_codegen::{output, rust};
 use ptxgen_gpu::bundle::{self, Case, Subject};
 use ptxgen_gpu::ordinary;
-use ptxgen_isa_db::{Form, Isa, Target};
-use ptxgen_toolchain::journal::Journal;
+use ptxgen_isa_model::{BindingHashes, Form, Isa, Target};
+use ptxgen_measure::journal::Journal;
+use ptxgen_ptxas::Ptxas;
 
 use super::bundle::CUBIN;
 use super::{cuda, layouts};
-use crate::database::cache_folder;
-use crate::progress::Bar;
 
 /// It stands for the hash of the binding in a case that says nothing of the Rust function.
 pub const FROM_CUDA: &str = "cuda";
@@ -37,6 +36,7 @@ pub enum Caller {
 
 /// Writes the cubins into `staged`.
 pub fn build(
+    notices: &ptxgen::notices::Notices,
     forms: Vec<&Form>,
     whole: &Isa,
     target: Target,
@@ -97,9 +97,8 @@ pub fn build(
             &templates,
         )
     };
-    let bar = Bar::new();
     Journal::new(None, [""], &|stage, done, total| {
-        bar.show(stage, done, total)
+        notices.step(stage, done, total)
     })
     .stage("building", &modules, |&(index, kernels)| {
         let folder = work.join(format!("module-{index}"));
@@ -132,7 +131,6 @@ pub fn build(
             bundle::write_compressed(&staged.join(name), &assembly.cubin)
         })
     })?;
-    bar.clear();
 
     let mut cases = cases(&modules, &skipped, whole);
     let build_plain = |name: &str, sources: &[(&str, &str)], cubin: &str| {

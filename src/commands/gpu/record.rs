@@ -6,12 +6,11 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
+use ptxgen::database::Database;
+use ptxgen::filters::Filters;
+use ptxgen::words::{counted, printable};
 use ptxgen_gpu::bundle::{self, Results};
-use ptxgen_isa_db::{Form, Isa, LayoutRun, Measurements, Outcome, Proof, Record, Run};
-
-use crate::database::Database;
-use crate::filters::Filters;
-use crate::output::{counted, printable};
+use ptxgen_isa_model::{Form, Isa, LayoutRun, Measurements, Outcome, Proof, Record, Run};
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:\n  ptxgen gpu record results.json.gz")]

@@ -8,14 +8,13 @@ use anyhow::Result;
 use itertools::Itertools;
 use ptxgen_gpu::bundle::{self, Case, Outcome, Subject};
 use ptxgen_gpu::timing::Benchmark;
-use ptxgen_isa_db::timing::{Figure, Timing};
-use ptxgen_isa_db::{Form, Measurements, Record, Run, Target};
-use ptxgen_toolchain::journal::Journal;
-use ptxgen_toolchain::lower::Lowerer;
-use ptxgen_toolchain::timing::{self, BUFFER, Measure};
+use ptxgen_isa_model::timing::{Figure, Timing};
+use ptxgen_isa_model::{Form, Measurements, Record, Run, Target};
+use ptxgen_measure::journal::Journal;
+use ptxgen_measure::lower::Lowerer;
+use ptxgen_measure::timing::{self, BUFFER, Measure};
 
 use super::bundle::CUBIN;
-use crate::progress::Bar;
 
 const FORMS_IN_A_MODULE: usize = 50;
 
@@ -29,14 +28,14 @@ fn subject(form: &Form) -> Subject {
 
 /// Writes the cubins into `folder`. A benchmark that fails its check is a case that is skipped.
 pub fn build(
+    notices: &ptxgen::notices::Notices,
     forms: &[&Form],
     target: Target,
     lowerer: &Lowerer<'_>,
     folder: &Path,
 ) -> Result<Vec<Case>> {
     let pieces = forms.chunks(FORMS_IN_A_MODULE).enumerate().collect_vec();
-    let bar = Bar::new();
-    let progress = |stage, done, total| bar.show(stage, done, total);
+    let progress = |stage, done, total| notices.step(stage, done, total);
     let cases =
         Journal::new(None, [""], &progress).stage("building", &pieces, |&(piece, forms)| {
             let built = timing::build(lowerer, forms, target)?;
@@ -76,7 +75,6 @@ pub fn build(
             });
             anyhow::Ok(passed.chain(failed).collect_vec())
         })?;
-    bar.clear();
     Ok(cases.concat())
 }
 

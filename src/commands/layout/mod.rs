@@ -9,15 +9,15 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 use ptxgen::builtin;
-use ptxgen_isa_db::Form;
-use ptxgen_isa_db::fragment::{Cell, Fragment, Fragments};
-use ptxgen_isa_db::lookup::Index;
+use ptxgen::words::printable;
+use ptxgen_isa_model::Form;
+use ptxgen_isa_model::fragment::{Cell, Fragment, Fragments};
+use ptxgen_lookup::Index;
 use serde_json::{Map, Value, json};
 
 use super::descriptor;
 use super::show::{self, Question};
-use crate::database::Database;
-use crate::output::{self, Rows, printable};
+use crate::output::{self, Rows};
 
 const EXAMPLES: &str = "\
 a is M×K, b is K×N, and c and d are M×N. An element's number within a register counts from the low bits.
@@ -112,7 +112,8 @@ pub fn pointer(form: &Form) -> Option<String> {
     ))
 }
 
-pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
+pub fn run(args: Args, ptxgen: &ptxgen::Ptxgen) -> Result<ExitCode> {
+    let database = &ptxgen.database();
     let (question, vocabulary) = (Question::new(&args.spelling), builtin::vocabulary()?);
     let isa = database.lookup(&[&question.spelling])?;
     let forms = question.narrow(Index::new(&isa, &vocabulary).find(&question.spelling));

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use ptxgen_isa_db::fragment::Cell;
+use ptxgen_isa_model::fragment::Cell;
 
 use super::View;
 

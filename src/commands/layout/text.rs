@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::io::{self, Write};
 
 use itertools::Itertools;
-use ptxgen_isa_db::fragment::{Cell, Fragment, Fragments};
+use ptxgen::words::printable;
+use ptxgen_isa_model::fragment::{Cell, Fragment, Fragments};
 
 use super::View;
-use crate::output::{self, BOLD, DIM, align, printable};
+use crate::output::{self, BOLD, DIM, align};
 
 /// With `is_whole` it draws each matrix, and otherwise lists the chosen elements.
 pub fn write(

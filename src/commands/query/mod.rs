@@ -8,11 +8,9 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use itertools::Itertools;
-use ptxgen_isa_db::store::{Kind, Selection, Unit};
-use ptxgen_isa_db::{Floor, Floors, Manual, SectionKind, Target};
+use ptxgen_isa_model::{Floor, Floors, Manual, SectionKind, Target};
+use ptxgen_isa_store::store::{Kind, Selection, Unit};
 
-use crate::database::Database;
-use crate::filters::Filters;
 use crate::output::{self, Format};
 
 const EXAMPLES: &str = "\
@@ -46,22 +44,23 @@ pub struct Args {
     #[arg(long, value_enum, conflicts_with_all = ["count", "refused"])]
     sort: Option<ranking::Key>,
     #[command(flatten)]
-    filters: Filters,
+    filters: crate::filters::FilterFlags,
 }
 
-pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
+pub fn run(args: Args, ptxgen: &ptxgen::Ptxgen) -> Result<ExitCode> {
+    let database = &ptxgen.database();
     if args.count {
         let unit = if args.format == Format::Plain {
             Unit::Spellings
         } else {
             Unit::Forms
         };
-        let count = database.count(unit, |manual| args.selection(manual))?;
+        let count = database.count(unit, |manual| args.selection(manual, &database.notices))?;
         output::print_line(&count.to_string())?;
         return Ok(ExitCode::SUCCESS);
     }
-    let isa = database.select(|manual| args.selection(manual))?;
-    let selection = args.selection(&isa.manual)?;
+    let isa = database.select(|manual| args.selection(manual, &database.notices))?;
+    let selection = args.selection(&isa.manual, &database.notices)?;
     let target = selection.needs.or(selection.target);
     if let Some(key) = args.sort {
         ranking::print(&isa, target, key, args.format)?;
@@ -81,7 +80,7 @@ pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
         Format::Plain => {
             let mut out = output::unstyled();
             for spelling in isa.candidates().map(|form| form.spelling.as_str()).unique() {
-                writeln!(out, "{}", output::printable(spelling))?;
+                writeln!(out, "{}", ptxgen::words::printable(spelling))?;
             }
             out.flush()?;
         }
@@ -92,8 +91,8 @@ pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
 
 impl Args {
     /// Special registers are listed only when a filter names them.
-    fn selection(&self, manual: &Manual) -> Result<Selection> {
-        let selection = self.filters.selection(manual)?;
+    fn selection(&self, manual: &Manual, notices: &ptxgen::notices::Notices) -> Result<Selection> {
+        let selection = self.filters.filters().selection(manual, notices)?;
         let names_registers = selection
             .prefixes
             .iter()

@@ -6,12 +6,13 @@ use std::io::Write;
 
 use anyhow::{Result, bail};
 use itertools::Itertools;
-use ptxgen_isa_db::timing::{Figure, Timing};
-use ptxgen_isa_db::{Form, Isa, Target};
+use ptxgen::words::{counted, printable};
+use ptxgen_isa_model::timing::{Figure, Timing};
+use ptxgen_isa_model::{Form, Isa, Target};
 use serde_json::json;
 
 use super::rows;
-use crate::output::{self, Format, Rows, counted, note, printable};
+use crate::output::{self, Format, Rows, note};
 
 #[derive(Debug, Clone, Copy, clap::ValueEnum)]
 pub enum Key {

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use itertools::Itertools;
 use ptxgen::builtin;
-use ptxgen_isa_db::{Form, Isa, Standing, Target};
+use ptxgen_isa_model::{Form, Isa, Standing, Target};
 use serde_json::json;
 
 use super::span;

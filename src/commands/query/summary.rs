@@ -4,12 +4,12 @@ use std::io::Write;
 
 use anyhow::Result;
 use itertools::Itertools;
-use ptxgen_analysis::diff::Baseline;
-use ptxgen_isa_db::store::Selection;
-use ptxgen_isa_db::{Isa, Manual};
+use ptxgen::database::Database;
+use ptxgen_check::diff::Baseline;
+use ptxgen_isa_model::{Isa, Manual};
+use ptxgen_isa_store::store::Selection;
 
 use super::table;
-use crate::database::Database;
 use crate::gains;
 use crate::output::{BOLD, DIM, write_wrapped};
 

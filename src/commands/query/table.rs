@@ -4,10 +4,13 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use itertools::Itertools;
-use ptxgen_isa_db::{Floors, Form, GroupId, Groups, Isa, LoweringClass, Manual, Target, describe};
+use ptxgen::words::{counted, printable};
+use ptxgen_isa_model::{
+    Floors, Form, GroupId, Groups, Isa, LoweringClass, Manual, Target, describe,
+};
 
 use crate::listing::{self, Listing};
-use crate::output::{ACCENT, DIM, WARNING, counted, printable, write_wrapped};
+use crate::output::{ACCENT, DIM, WARNING, write_wrapped};
 
 /// Up to this many forms are each listed with their operands.
 pub const SHORT_ANSWER: usize = 40;

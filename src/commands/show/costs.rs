@@ -1,8 +1,8 @@
 //! A form's lowering and timing, for people.
 
 use itertools::Itertools;
-use ptxgen_isa_db::timing::TIMING_RULES;
-use ptxgen_isa_db::{Form, Lowerings, Manual, describe};
+use ptxgen_isa_model::timing::TIMING_RULES;
+use ptxgen_isa_model::{Form, Lowerings, Manual, describe};
 
 use super::Relatives;
 

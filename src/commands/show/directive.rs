@@ -2,10 +2,10 @@
 
 use std::io::{self, Write};
 
-use ptxgen_isa_db::expand::documented_floors;
-use ptxgen_isa_db::expr::Candidate;
-use ptxgen_isa_db::wording::{DIRECTIVE_USAGES, DirectiveUsage};
-use ptxgen_isa_db::{Floors, Manual, Section, SectionKind, Vocabulary, describe};
+use ptxgen_isa_model::expr::Candidate;
+use ptxgen_isa_model::{Floors, Manual, Section, SectionKind, Vocabulary, describe};
+use ptxgen_isa_rules::expand::documented_floors;
+use ptxgen_lookup::wording::{DIRECTIVE_USAGES, DirectiveUsage};
 use serde_json::{Value, json};
 
 use super::text::field;

@@ -4,14 +4,15 @@ use std::io::Write;
 
 use anyhow::Result;
 use itertools::Itertools;
+use ptxgen::database::Database;
+use ptxgen::words::{counted, printable};
 use ptxgen_codegen::rust;
-use ptxgen_isa_db::store::Selection;
-use ptxgen_isa_db::wording::WORDING;
-use ptxgen_isa_db::{Form, Manual};
+use ptxgen_isa_model::{Form, Manual};
+use ptxgen_isa_store::store::Selection;
+use ptxgen_lookup::wording::WORDING;
 
-use crate::database::Database;
 use crate::gains::short_title;
-use crate::output::{BOLD, DIM, align, counted, printable, write_wrapped};
+use crate::output::{BOLD, DIM, align, write_wrapped};
 
 /// The spelling whose function `text` names, as in `ptx::add_s32(a, b)`.
 pub fn spelling_of_function(

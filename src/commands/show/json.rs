@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use ptxgen_codegen::rust;
-use ptxgen_isa_db::{Floors, Form, Isa, Standing, Target, Version, Vocabulary};
+use ptxgen_isa_model::{Floors, Form, Isa, Standing, Target, Version, Vocabulary};
 use serde_json::{Value, json};
 
 use super::Relatives;

@@ -12,16 +12,17 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use itertools::Itertools;
 use ptxgen::builtin;
-use ptxgen_isa_db::lookup::{Index, diagnose};
-use ptxgen_isa_db::{Isa, Manual, Vocabulary};
+use ptxgen_isa_model::{Isa, Manual, Vocabulary};
+use ptxgen_lookup::{Index, diagnose};
 
 pub use question::Question;
 pub use relatives::Relatives;
 
 use directive::Directive;
+use ptxgen::database::Database;
+use ptxgen::words::printable;
 
-use crate::database::Database;
-use crate::output::{self, TextOrJson, printable};
+use crate::output::{self, TextOrJson};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -42,7 +43,8 @@ pub struct Args {
     format: TextOrJson,
 }
 
-pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
+pub fn run(args: Args, ptxgen: &ptxgen::Ptxgen) -> Result<ExitCode> {
+    let database = &ptxgen.database();
     let mut questions = Vec::new();
     for text in &args.questions {
         if text != "-" {

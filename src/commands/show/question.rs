@@ -1,8 +1,8 @@
 //! What a user typed or pasted, as a spelling and perhaps the layout of its operands.
 
-use ptxgen_analysis::check::layout;
-use ptxgen_analysis::reader::statement;
-use ptxgen_isa_db::Form;
+use ptxgen_check::check::layout;
+use ptxgen_check::reader::statement;
+use ptxgen_isa_model::Form;
 
 pub struct Question {
     pub text: String,

@@ -2,10 +2,9 @@
 
 use anyhow::Result;
 use itertools::Itertools;
-use ptxgen_isa_db::store::Selection;
-use ptxgen_isa_db::{Disposition, Form, LoweringClass, Vocabulary};
-
-use crate::database::Database;
+use ptxgen::database::Database;
+use ptxgen_isa_model::{Disposition, Form, LoweringClass, Vocabulary};
+use ptxgen_isa_store::store::Selection;
 
 /// With more, it is quicker to load whole instructions.
 const MOST_GLOBS: usize = 16;

@@ -5,17 +5,18 @@ use std::io::{self, Write};
 
 use itertools::Itertools;
 use ptxgen::builtin;
+use ptxgen::words::{counted, printable};
 use ptxgen_codegen::{cuda, rust};
-use ptxgen_isa_db::expand::documented_floors;
-use ptxgen_isa_db::expr::Candidate;
-use ptxgen_isa_db::{
+use ptxgen_isa_model::expr::Candidate;
+use ptxgen_isa_model::{
     Disposition, Form, Isa, Manual, Rule, Section, Standing, Vocabulary, describe,
 };
+use ptxgen_isa_rules::expand::documented_floors;
 
 use super::{Relatives, costs};
 use crate::commands::{descriptor, layout};
 use crate::listing::{heading, title};
-use crate::output::{ACCENT, BOLD, align, counted, printable};
+use crate::output::{ACCENT, BOLD, align};
 
 /// How many sets of floors an instruction's overview lists.
 const MOST_FLOORS: usize = 6;

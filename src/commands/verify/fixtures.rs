@@ -1,21 +1,25 @@
 //! Runs a set of fixtures.
 
 use std::fs;
-
 use std::path::{Component, Path};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
-use ptxgen_isa_db::Targets;
-use ptxgen_isa_db::manifest::Manifest;
-use ptxgen_toolchain::journal::Journal;
-use ptxgen_toolchain::ptxas::Ptxas;
-use ptxgen_toolchain::verify::run_fixture;
+use ptxgen::words::{counted, printable};
+use ptxgen_isa_model::Targets;
+use ptxgen_isa_model::manifest::Manifest;
+use ptxgen_measure::journal::Journal;
+use ptxgen_measure::verify::run_fixture;
+use ptxgen_ptxas::Ptxas;
 
-use crate::output::{self, counted, printable};
-use crate::progress::Bar;
+use crate::output;
 
-pub fn run(folder: &Path, ptxas: &Ptxas, targets: &Targets) -> Result<ExitCode> {
+pub fn run(
+    folder: &Path,
+    ptxas: &Ptxas,
+    targets: &Targets,
+    notices: &ptxgen::notices::Notices,
+) -> Result<ExitCode> {
     // `emit fixtures --out DIR` writes DIR/fixtures, and either folder will do.
     let folder = Some(folder.join("fixtures"))
         .filter(|inner| inner.is_dir())
@@ -35,8 +39,7 @@ pub fn run(folder: &Path, ptxas: &Ptxas, targets: &Targets) -> Result<ExitCode> 
         path.display()
     );
 
-    let bar = Bar::new();
-    let progress = |stage, done, total| bar.show(stage, done, total);
+    let progress = |stage, done, total| notices.step(stage, done, total);
     let results =
         Journal::new(None, [""], &progress).stage("fixtures", &manifest.fixtures, |fixture| {
             let stays_inside = Path::new(&fixture.file)
@@ -53,7 +56,6 @@ pub fn run(folder: &Path, ptxas: &Ptxas, targets: &Targets) -> Result<ExitCode> 
                 .with_context(|| format!("cannot read {}", file.display()))?;
             Ok(run_fixture(ptxas, targets, fixture, &text)?)
         })?;
-    bar.clear();
 
     let mut report = String::new();
     for (fixture, faults) in manifest.fixtures.iter().zip(&results) {

@@ -2,14 +2,15 @@
 
 use anyhow::Result;
 use itertools::Itertools;
-use ptxgen_isa_db::{Arrival, Assembler, Form, Isa};
-use ptxgen_toolchain::ptxas::Ptxas;
-use ptxgen_toolchain::verify::{Measurement, assembler, find_operands};
+use ptxgen::database::Database;
+use ptxgen::words::counted;
+use ptxgen_builder::cache_folder;
+use ptxgen_isa_model::{Arrival, Assembler, Form, Isa};
+use ptxgen_measure::verify::{Measurement, assembler, find_operands};
+use ptxgen_ptxas::Ptxas;
 
 use super::Args;
-use crate::database::{Database, cache_folder};
-use crate::output::{self, counted};
-use crate::progress::Bar;
+use crate::output;
 
 pub fn run(args: &Args, ptxas: &Ptxas, isa: &Isa, database: &Database) -> Result<()> {
     let assembler = assembler(ptxas, &isa.manual)?;
@@ -51,8 +52,7 @@ pub fn run(args: &Args, ptxas: &Ptxas, isa: &Isa, database: &Database) -> Result
         .chain(found.iter().flatten())
         .collect_vec();
     if !open.is_empty() {
-        let bar = Bar::new();
-        let progress = |stage, done, total| bar.show(stage, done, total);
+        let progress = |stage, done, total| database.notices.step(stage, done, total);
         let measurement = Measurement::new(
             (ptxas, assembler),
             &isa.manual,
@@ -62,7 +62,6 @@ pub fn run(args: &Args, ptxas: &Ptxas, isa: &Isa, database: &Database) -> Result
         );
         let records = measurement.run()?;
         database.record(isa.manual.version, &records)?;
-        bar.clear();
         if measurement.journal.resumed() > 0 {
             lines.push(format!(
                 "Resumed after {}.",

@@ -6,15 +6,16 @@ use std::sync::Arc;
 use anyhow::Result;
 use itertools::Itertools;
 use ptxgen::builtin;
-use ptxgen_isa_db::{Form, Isa, Lowerings, Measurements, Record, Target};
-use ptxgen_toolchain::journal::Journal;
-use ptxgen_toolchain::lower::{Lowerer, measured_forms};
-use ptxgen_toolchain::ptxas::{Ptxas, ToolError};
+use ptxgen::database::Database;
+use ptxgen::words::counted;
+use ptxgen_builder::cache_folder;
+use ptxgen_isa_model::{Form, Isa, Lowerings, Measurements, Record, Target};
+use ptxgen_measure::journal::Journal;
+use ptxgen_measure::lower::{Lowerer, measured_forms};
+use ptxgen_ptxas::{Ptxas, ToolError};
 
 use super::Args;
-use crate::database::{Database, cache_folder};
-use crate::output::{self, counted};
-use crate::progress::Bar;
+use crate::output;
 
 const FORMS_IN_A_MODULE: usize = 200;
 
@@ -46,8 +47,7 @@ pub fn run(args: &Args, ptxas: &Ptxas, isa: &Isa, database: &Database) -> Result
         );
     }
 
-    let bar = Bar::new();
-    let progress = |stage, done, total| bar.show(stage, done, total);
+    let progress = |stage, done, total| database.notices.step(stage, done, total);
     let subject = forms
         .iter()
         .map(|form| format!("{} {:?}", form.spelling, form.signature));
@@ -97,7 +97,6 @@ pub fn run(args: &Args, ptxas: &Ptxas, isa: &Isa, database: &Database) -> Result
         database.record(isa.manual.version, &records)?;
     }
     journal.discard();
-    bar.clear();
     let (measured, forms) = (counted(measured, "lowering"), counted(forms.len(), "form"));
     Ok(output::print_line(&format!(
         "ptxas {}: measured {measured} of {forms}; {failed} could not be compiled or read.",

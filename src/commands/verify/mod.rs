@@ -6,10 +6,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
-use ptxgen_toolchain::ptxas::Ptxas;
-
-use crate::database::Database;
-use crate::filters::Filters;
+use ptxgen_ptxas::Ptxas;
 
 const EXAMPLES: &str = "\
 An interrupted run leaves the database as it was, and the same command resumes it.
@@ -40,20 +37,26 @@ pub struct Args {
     #[arg(long, value_name = "DIR", conflicts_with_all = ["lowerings", "force"])]
     fixtures: Option<PathBuf>,
     #[command(flatten)]
-    filters: Filters,
+    filters: crate::filters::FilterFlags,
 }
 
-pub fn run(args: Args, database: &Database) -> Result<ExitCode> {
+pub fn run(args: Args, ptxgen: &ptxgen::Ptxgen) -> Result<ExitCode> {
+    let database = &ptxgen.database();
     let ptxas = Ptxas::find(args.ptxas.as_deref())?;
     if let Some(folder) = &args.fixtures {
         ensure!(
-            args.filters.is_empty(),
+            args.filters.filters().is_empty(),
             "--fixtures runs a whole set; give the filters to `emit fixtures`"
         );
-        return fixtures::run(folder, &ptxas, &database.manual()?.targets);
+        return fixtures::run(
+            folder,
+            &ptxas,
+            &database.manual()?.targets,
+            &database.notices,
+        );
     }
     let database = database.writable();
-    let isa = database.load(&args.filters)?;
+    let isa = database.load(&args.filters.filters())?;
     ensure!(
         isa.candidates().next().is_some(),
         "no form matches the filters; try them with `ptxgen query`"

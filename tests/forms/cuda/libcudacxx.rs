@@ -8,7 +8,7 @@ use std::process::Command;
 use itertools::Itertools;
 use ptxgen::builtin;
 use ptxgen_codegen::suite::{Call, Route};
-use ptxgen_isa_db::{Disposition, Form, Isa};
+use ptxgen_isa_model::{Disposition, Form, Isa};
 use rayon::prelude::*;
 use regex::Regex;
 use tempfile::tempdir;

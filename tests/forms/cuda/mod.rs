@@ -12,7 +12,7 @@ use itertools::Itertools;
 use ptxgen::builtin;
 use ptxgen_codegen::suite::{self, Call, Route};
 use ptxgen_codegen::templates::Templates;
-use ptxgen_isa_db::{Disposition, Form, Isa};
+use ptxgen_isa_model::{Disposition, Form, Isa};
 use rayon::prelude::*;
 use tempfile::tempdir;
 

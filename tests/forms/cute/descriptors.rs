@@ -1,5 +1,5 @@
 use itertools::{Itertools, iproduct};
-use ptxgen_isa_db::descriptor::{DESCRIPTORS, TileRequest};
+use ptxgen_isa_model::descriptor::{DESCRIPTORS, TileRequest};
 
 use super::run_cpp;
 use crate::support::{json_lines, ptxgen};

@@ -1,8 +1,8 @@
 use std::collections::{BTreeSet, HashSet};
 
 use itertools::Itertools;
-use ptxgen_isa_db::Form;
-use ptxgen_isa_db::fragment::{Cell, Fragment, Fragments};
+use ptxgen_isa_model::Form;
+use ptxgen_isa_model::fragment::{Cell, Fragment, Fragments};
 use regex::Regex;
 
 use super::atoms::{self, Atom};

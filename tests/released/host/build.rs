@@ -1,6 +1,6 @@
-use ptxgen_toolchain::build::{
-    BuildError, Builder, Module, Ptxas, Target, Version, default_version,
-};
+use ptxgen_builder::{BuildError, Builder, Module, default_version};
+use ptxgen_ptxas::Ptxas;
+use ptxgen_isa_model::{Target, Version};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let target: Target = "sm_80".parse()?;

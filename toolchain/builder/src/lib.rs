@@ -33,8 +33,5 @@ pub use builder::{Builder, cache_folder};
 pub use error::BuildError;
 pub use files::{write_together, write_whole};
 pub use module::Module;
-pub use ptxgen_isa_model::{Target, Version};
 pub use runtime::REMAINDER_SOURCE;
 pub use version::default_version;
-
-pub use ptxgen_ptxas::Ptxas;

@@ -6,8 +6,8 @@ use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
-use ptxgen_isa_model::probe::{Header, checking_module};
 use ptxgen_isa_model::{Flavor, Manual, Target, Targets, Version};
+use ptxgen_probe::{Header, checking_module};
 
 use super::report::MODULE;
 use super::{Output, Report, Tool, ToolError};

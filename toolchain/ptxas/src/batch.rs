@@ -8,7 +8,7 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-use ptxgen_isa_model::probe::Module;
+use ptxgen_probe::Module;
 
 use super::{Arch, Ptxas, Report, ToolError};
 

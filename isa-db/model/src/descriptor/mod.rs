@@ -14,12 +14,9 @@ use serde::{Deserialize, Serialize};
 pub use coding::{Chip, Decoded, Reading};
 pub use tile::{Distance, Major, Offset, Swizzle, Tile, TileRequest, Tiles};
 
-use crate::{Manual, Target, Values, Version, read_curated_file};
+use crate::{Manual, Target, Values, Version, built_in_file};
 
-pub static DESCRIPTORS: LazyLock<Descriptors> = LazyLock::new(|| {
-    read_curated_file(Descriptors::FILE, include_str!("descriptors.toml"))
-        .expect("the tests read this file")
-});
+pub static DESCRIPTORS: LazyLock<Descriptors> = LazyLock::new(|| built_in_file(Descriptors::FILE));
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -11,11 +11,9 @@ use serde::Deserialize;
 use strum::{IntoStaticStr, VariantArray};
 
 use super::{DescriptorError, Kind};
-use crate::{read_curated_file, words};
+use crate::{built_in_file, words};
 
-static TILES: LazyLock<Tiles> = LazyLock::new(|| {
-    read_curated_file(Tiles::FILE, include_str!("tiles.toml")).expect("the tests read this file")
-});
+static TILES: LazyLock<Tiles> = LazyLock::new(|| built_in_file(Tiles::FILE));
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]

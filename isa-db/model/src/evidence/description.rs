@@ -5,9 +5,8 @@
 //! of safety, which only documents. A change to this notation would make every run outdated.
 
 use itertools::Itertools;
-
-use crate::portable::assembly::{Access, Assembly, Element, Fragment, Link, Subject};
-use crate::portable::binding::{Binding, BoundOperand, Effects, Role, Value};
+use ptxgen_binding::assembly::{Access, Assembly, Element, Fragment, Link, Subject};
+use ptxgen_binding::binding::{Binding, BoundOperand, Effects, Role, Value};
 
 pub(super) fn of(binding: &Binding) -> String {
     let assembly = Assembly::of(binding);

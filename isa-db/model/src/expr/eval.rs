@@ -1,8 +1,9 @@
 //! The value of an expression for one candidate.
 
+use ptxgen_binding::space::Space;
+
 use super::{Expr, Function, Node, Operator, Variable};
-use crate::Vocabulary;
-use crate::{Form, Space};
+use crate::{Form, Vocabulary};
 
 /// What an expression can see of a candidate.
 #[derive(Debug, Clone, Default)]

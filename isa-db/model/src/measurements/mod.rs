@@ -10,9 +10,11 @@ use std::sync::Arc;
 
 pub use merge::Arrival;
 
+use ptxgen_syntax::Spelling;
+
 use crate::fragment::Fragments;
 use crate::timing::Timings;
-use crate::{Form, Lowerings, Proof, Run, Signature, Spelling, Verdict};
+use crate::{Form, Lowerings, Proof, Run, Signature, Verdict};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct Measurements {

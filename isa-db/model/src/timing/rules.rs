@@ -6,12 +6,9 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 use crate::expr::glob;
-use crate::{Form, read_curated_file};
+use crate::{Form, built_in_file};
 
-pub static TIMING_RULES: LazyLock<TimingRules> = LazyLock::new(|| {
-    read_curated_file(TimingRules::FILE, include_str!("timing.toml"))
-        .expect("the tests read this file")
-});
+pub static TIMING_RULES: LazyLock<TimingRules> = LazyLock::new(|| built_in_file(TimingRules::FILE));
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]

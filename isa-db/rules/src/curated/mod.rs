@@ -4,7 +4,7 @@ mod fragments;
 mod rules;
 
 pub use fragments::{FragmentError, FragmentRules};
-pub use ptxgen_isa_model::{CuratedError, TypeInfo, Vocabulary};
+use ptxgen_isa_model::{CuratedError, Vocabulary};
 pub use rules::{
     Block, ContractRule, DispositionRule, Entry, Erratum, OperandRule, Phrase, Reasoned, Trait,
 };
@@ -17,7 +17,6 @@ use ptxgen_isa_model::expr::glob;
 use ptxgen_isa_model::gpus::Gpus;
 use ptxgen_isa_model::handling::Handling;
 use ptxgen_isa_model::timing::TimingRules;
-use ptxgen_isa_model::wording::{DirectiveUsages, Wording};
 use ptxgen_isa_model::{Manual, Version, read_curated_file};
 use rules::File;
 
@@ -27,7 +26,7 @@ use crate::review::{Review, Reviewed};
 const READ_ELSEWHERE: [&str; 11] = [
     "checking.toml",
     Descriptors::FILE,
-    DirectiveUsages::FILE,
+    "directive-usage.toml",
     Gpus::FILE,
     Handling::FILE,
     "names.toml",
@@ -35,7 +34,7 @@ const READ_ELSEWHERE: [&str; 11] = [
     Tiles::FILE,
     TimingRules::FILE,
     Toolkits::FILE,
-    Wording::FILE,
+    "words.toml",
 ];
 
 #[derive(Debug)]

@@ -1,8 +1,9 @@
 //! The floors that a section's notes give a form.
 
-use crate::curated::Vocabulary;
 use ptxgen_isa_model::expr::{Candidate, Expr};
-use ptxgen_isa_model::{Clause, Floor, Floors, Manual, Reach, Requirement, TargetInfo, Version};
+use ptxgen_isa_model::{
+    Clause, Floor, Floors, Manual, Reach, Requirement, TargetInfo, Version, Vocabulary,
+};
 
 /// The floors that `clauses` give `candidate`, which need not be a form: it may be a directive,
 /// or carry a selector among its qualifiers.

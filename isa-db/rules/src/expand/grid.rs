@@ -1,10 +1,8 @@
 //! A rule's candidates as points of a grid, and values that are computed once for many of them.
 
 use itertools::Itertools;
-
-use crate::curated::Vocabulary;
 use ptxgen_isa_model::expr::{Candidate, Expr};
-use ptxgen_isa_model::{Pattern, Rule};
+use ptxgen_isa_model::{Pattern, Rule, Vocabulary};
 
 /// The most candidates that one rule may give before pruning. The largest, of `ld`, gives about a
 /// million.

@@ -28,10 +28,11 @@ pub use operand_floors::{OperandFloors, Written, operand_floors};
 
 pub(crate) use contract::Treatment;
 
-use crate::curated::{Curated, Curation, Vocabulary};
-use crate::review::forget_dropped;
-use ptxgen_isa_model::{Form, Isa, Manual, Problem, Rule, RuleId, Section};
+use ptxgen_isa_model::{Form, Isa, Manual, Problem, Rule, RuleId, Section, Vocabulary};
 use section::SectionExpander;
+
+use crate::curated::{Curated, Curation};
+use crate::review::forget_dropped;
 
 /// The most candidates that a manual may have after pruning. PTX 9.5 has a tenth of that.
 pub const MAX_FORMS: usize = 2_000_000;

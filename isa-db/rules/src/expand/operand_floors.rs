@@ -3,11 +3,10 @@
 use std::fmt;
 
 use itertools::Itertools;
+use ptxgen_isa_model::expr::Candidate;
+use ptxgen_isa_model::{Clause, Floors, Form, Manual, Operand, OperandKind, Vocabulary};
 
 use super::documented_floors;
-use crate::curated::Vocabulary;
-use ptxgen_isa_model::expr::Candidate;
-use ptxgen_isa_model::{Clause, Floors, Form, Manual, Operand, OperandKind};
 
 /// A way to write an operand.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]

@@ -5,6 +5,9 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use ptxgen_isa_model::expr::{Candidate, EvalError, Expr};
+use ptxgen_isa_model::{Floors, Form, Manual, Problem, RuleId, Section, Vocabulary};
+use ptxgen_syntax::Spelling;
 use rustc_hash::FxHashMap;
 
 use super::contract::{Treatment, treatment};
@@ -12,11 +15,7 @@ use super::documented::{conditions, floors_given};
 use super::grid::{Grid, Memo};
 use super::signature::{Typed, signature};
 use super::{MAX_FORMS, Shaped};
-use crate::curated::{
-    ContractRule, Curation, DispositionRule, Entry, OperandRule, Reasoned, Vocabulary,
-};
-use ptxgen_isa_model::expr::{Candidate, EvalError, Expr};
-use ptxgen_isa_model::{Floors, Form, Manual, Problem, RuleId, Section, Spelling};
+use crate::curated::{ContractRule, Curation, DispositionRule, Entry, OperandRule, Reasoned};
 
 pub(super) struct SectionExpander<'a> {
     manual: &'a Manual,

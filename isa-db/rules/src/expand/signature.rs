@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
-
-use crate::curated::{Entry, OperandRule, Vocabulary};
+use ptxgen_binding::space::Space;
 use ptxgen_isa_model::expr::{Candidate, EvalError, Expr, Value};
-use ptxgen_isa_model::{Direction, Operand, OperandPattern, Pattern, Signature, Space, Usage};
+use ptxgen_isa_model::{Direction, Operand, OperandPattern, Pattern, Signature, Usage, Vocabulary};
+
+use crate::curated::{Entry, OperandRule};
 
 pub(super) struct Typed {
     pub signature: Arc<Signature>,

@@ -1,9 +1,10 @@
 //! Expansion of a manual with one invented instruction.
 
 use itertools::Itertools;
+use ptxgen_binding::space::Space;
 use ptxgen_isa_model::{
     Clause, Disposition, Form, Isa, Manual, OperandPattern, Pattern, Problem, Reach, Release,
-    Requirement, Rule, Section, SectionKind, Slot, Source, Space, TargetInfo, Targets, Version,
+    Requirement, Rule, Section, SectionKind, Slot, Source, TargetInfo, Targets, Version,
 };
 
 use super::expand;

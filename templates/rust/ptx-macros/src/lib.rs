@@ -10,6 +10,7 @@ mod floors;
 mod kernel;
 mod modifiers;
 #[allow(dead_code, reason = "ptxgen shares these files, and uses the rest")]
+#[allow(unexpected_cfgs)]
 mod portable;
 mod raw;
 mod references;

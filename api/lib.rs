@@ -1,0 +1,17 @@
+//! ptxgen as a library. [`Ptxgen`] is its one entry, with a method for each command of the program.
+//!
+//! Each module holds one command's request, its result and its logic. Nothing here prints.
+
+#![deny(clippy::print_stdout, clippy::print_stderr)]
+
+pub mod builtin;
+pub mod database;
+mod entry;
+pub mod filters;
+pub mod notices;
+pub mod opcode_prefixes;
+pub mod target_names;
+pub mod variables;
+pub mod words;
+
+pub use entry::{Answer, Error, Options, Ptxgen};

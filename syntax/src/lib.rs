@@ -1,0 +1,5 @@
+//! The syntax of PTX.
+
+mod spelling;
+
+pub use spelling::{Spelling, SpellingRef};

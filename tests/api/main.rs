@@ -1,0 +1,10 @@
+//! The library, called as a program would call it.
+
+mod notices;
+
+use ptxgen::{Options, Ptxgen};
+
+/// The library on the built-in snapshot.
+fn ptxgen() -> Ptxgen {
+    Ptxgen::new(Options::default())
+}

@@ -1,0 +1,162 @@
+//! Measures candidates with ptxas: their floors on every target, and whether they compile.
+
+mod column;
+mod compile;
+mod fixtures;
+mod guess;
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::Arc;
+
+use itertools::Itertools;
+use ptxgen_isa_model::{Assembler, Floors, Form, Manual, Measurements, Record, Verdict, Version};
+use ptxgen_probe::{Header, Line};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+pub use fixtures::run_fixture;
+pub use guess::find_operands;
+
+use crate::journal::{Journal, Progress};
+use column::Column;
+use ptxgen_ptxas::{Ptxas, ToolError};
+
+/// The versions and targets of `manual` that `ptxas` can judge.
+pub fn assembler(ptxas: &Ptxas, manual: &Manual) -> Result<Assembler, ToolError> {
+    let max_version = ptxas.newest_version(manual)?;
+    let targets = manual.targets.iter().map(|info| info.target).collect_vec();
+    let known = targets.par_iter().map(|&target| {
+        Ok(ptxas
+            .takes(
+                Header {
+                    target,
+                    version: max_version,
+                },
+                &manual.targets,
+            )?
+            .then_some(target))
+    });
+    let targets = known
+        .collect::<Result<Vec<_>, ToolError>>()?
+        .into_iter()
+        .flatten()
+        .collect();
+    Ok(Assembler {
+        release: ptxas.release().to_owned(),
+        max_version,
+        targets,
+    })
+}
+
+/// Some candidates, ready to be measured by one ptxas.
+pub struct Measurement<'a> {
+    ptxas: &'a Ptxas,
+    assembler: Arc<Assembler>,
+    manual: &'a Manual,
+    forms: &'a [&'a Form],
+    lines: Vec<Line>,
+    /// The version that brought each, on any target, by the manual.
+    first_versions: Vec<Option<Version>>,
+    pub journal: Journal<'a>,
+}
+
+impl<'a> Measurement<'a> {
+    /// What is done so far is kept under `cache`.
+    pub fn new(
+        (ptxas, assembler): (&'a Ptxas, Assembler),
+        manual: &'a Manual,
+        forms: &'a [&'a Form],
+        cache: Option<&Path>,
+        progress: Progress<'a>,
+    ) -> Self {
+        let lines: Vec<Line> = forms.par_iter().map(|form| Line::new(form)).collect();
+        let about = format!("verify {assembler:?} {}", manual.source.sha256);
+        let journal = Journal::new(
+            cache,
+            lines.iter().map(|line| &line.text).chain([&about]),
+            progress,
+        );
+        let first_versions = forms
+            .iter()
+            .map(|form| form.documented.first_version())
+            .collect();
+        Self {
+            first_versions,
+            ptxas,
+            assembler: Arc::new(assembler),
+            manual,
+            forms,
+            lines,
+            journal,
+        }
+    }
+
+    /// The new verdict on each candidate.
+    pub fn run(&self) -> Result<Vec<Record>, ToolError> {
+        let columns = self
+            .journal
+            .stage("floors", &self.assembler.targets, |&target| {
+                Column::measure(self, target)
+            })?;
+        let mut patterns = FxHashMap::default();
+        let mut floors_of = |place: usize| -> Arc<Floors> {
+            let cells = columns
+                .iter()
+                .map(|column| column.floor(place))
+                .collect_vec();
+            let pattern = patterns.entry(cells).or_insert_with_key(|cells| {
+                let cells = self.assembler.targets.iter().zip(cells);
+                Arc::new(
+                    cells
+                        .filter_map(|(&target, &floor)| Some((target, floor?)))
+                        .collect::<Floors>(),
+                )
+            });
+            Arc::clone(pattern)
+        };
+        let floors = (0..self.forms.len()).map(&mut floors_of).collect_vec();
+        let failures = compile::failures(self, &floors)?;
+
+        let mut verdicts: BTreeSet<Arc<Verdict>> = BTreeSet::new();
+        let judged = |(place, (&form, floors)): (usize, (&&Form, Arc<Floors>))| {
+            // The target with the least to say against a candidate shows best what is wrong with it everywhere.
+            let refusal = || {
+                columns
+                    .iter()
+                    .rev()
+                    .filter_map(|column| column.message(place))
+                    .min_by_key(|message| message.len())
+            };
+            let message = if floors.is_empty() {
+                refusal()
+            } else {
+                failures.get(&place).map(String::as_str)
+            };
+            let assembles = !floors.is_empty() && message.is_none();
+            let verdict = Verdict {
+                assembler: self.assembler.clone(),
+                floors,
+                assembles,
+                message: message.map(Into::into),
+            };
+            let verdict = verdicts
+                .get(&verdict)
+                .cloned()
+                .unwrap_or_else(|| Arc::new(verdict));
+            verdicts.insert(verdict.clone());
+            let measured = Measurements {
+                verdict: Some(verdict),
+                ..Measurements::default()
+            };
+            Record::new(form, measured)
+        };
+        Ok(self
+            .forms
+            .iter()
+            .zip(floors)
+            .enumerate()
+            .map(judged)
+            .collect())
+    }
+}

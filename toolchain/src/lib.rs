@@ -1,8 +1,0 @@
-//! Measures forms with ptxas and nvdisasm: their floors and their lowerings.
-
-pub mod journal;
-pub mod lower;
-pub mod timing;
-pub mod verify;
-
-pub use {ptxgen_builder as build, ptxgen_ptxas as ptxas};
