@@ -1,6 +1,7 @@
 use std::collections::BTreeSet;
 
 use ptxgen_scraper::page;
+use ptxgen_syntax::SpellingRef;
 use regex::Regex;
 
 use crate::ptxas::{accepted_with_any_operands, operand_count};
@@ -26,7 +27,7 @@ fn statements(html: &str) -> BTreeSet<(String, usize)> {
             .replace(';', ";\n");
         for found in statement.captures_iter(&code) {
             let spelling: String = found[1].split_whitespace().collect();
-            if opcodes.contains(spelling.split('.').next().unwrap()) {
+            if opcodes.contains(SpellingRef::new(&spelling).opcode()) {
                 statements.insert((spelling, operand_count(&found[2])));
             }
         }
@@ -37,8 +38,9 @@ fn statements(html: &str) -> BTreeSet<(String, usize)> {
 /// The examples declare few of their registers, so one that is no form is put to ptxas with every
 /// operand list of that length that its opcode has.
 #[test]
+#[cfg_attr(not(has_manuals), ignore = "PTXGEN_MANUALS is not set")]
 fn every_example_that_ptxas_accepts_is_a_form() {
-    let Some(page) = manual("9.5") else { return };
+    let page = manual("9.5");
     let statements = statements(&std::fs::read_to_string(page).unwrap());
     assert!(statements.len() > 800, "{}", statements.len());
     let is_form = |(spelling, count): &&(String, usize)| {

@@ -30,7 +30,7 @@ fn two_qualifiers_can_change_places_exactly_when_ptxas_lets_them() {
             let Some(operands) = operands(form) else {
                 continue;
             };
-            let parts: Vec<&str> = form.spelling.as_str().split('.').collect();
+            let parts: Vec<&str> = form.spelling.words().collect();
             for at in 2..parts.len() {
                 let class = vocabulary.order_class(parts[at]);
                 // Two of one class make another spelling, which ptxas may well take.

@@ -3,6 +3,7 @@
 use std::process::Command;
 
 use ptxgen_isa_model::{Form, Usage};
+use ptxgen_syntax::SpellingRef;
 use regex::Regex;
 
 use crate::support::tool;
@@ -89,7 +90,7 @@ pub fn accepted_with_any_operands(spellings: &[(&str, Option<usize>)]) -> Vec<St
         let same_opcode = crate::ISA
             .forms
             .iter()
-            .filter(|form| Some(form.spelling.opcode()) == spelling.split('.').next());
+            .filter(|form| form.spelling.opcode() == SpellingRef::new(spelling).opcode());
         let mut seen = std::collections::HashSet::new();
         let distinct = same_opcode.filter(|form| seen.insert(&form.signature));
         let lists: std::collections::BTreeSet<String> = distinct.filter_map(operands).collect();

@@ -65,8 +65,9 @@ fn plain_rust_with_panics_calls_and_memcmp_builds_for_a_target_that_llvm_lacks()
 }
 
 #[test]
+#[cfg_attr(not(has_manuals), ignore = "PTXGEN_MANUALS is not set")]
 fn a_target_and_a_version_that_only_the_database_knows_are_built_for() {
-    let Some(page) = manual("9.5") else { return };
+    let page = manual("9.5");
     let source = "kernel fn k(p: *mut i32) { *p = ptx::add_s32(*p, 7); }";
     let out = tempdir().unwrap();
     let folder = kernel_crate("future", &out.path().join("ptx"), source);

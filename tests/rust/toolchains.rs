@@ -10,7 +10,7 @@ use tempfile::tempdir;
 use crate::support::*;
 use crate::{PTXAS, SMALL, body, kernel_crate};
 
-/// It has a panic path, so the module holds code of `core`, with that crate's debug information.
+/// This kernel has a panic path, so the module holds code of `core`, with that crate's debug information.
 const KERNEL: &str = "use core::sync::atomic::{AtomicU32, Ordering};
     kernel fn k(p: &mut [f32; 4], lock: &AtomicU32, i: usize) {
         p[i] %= p[0];

@@ -99,8 +99,9 @@ fn a_page_that_lacks_what_is_stored_is_refused_and_force_loses_no_measurement() 
 }
 
 #[test]
+#[cfg_attr(not(has_manuals), ignore = "PTXGEN_MANUALS is not set")]
 fn a_page_that_lacks_a_built_in_instruction_makes_no_database() {
-    let Some(path) = manual("9.2") else { return };
+    let path = manual("9.2");
     let whole = fs::read_to_string(path).unwrap();
     let folder = tempdir().unwrap();
     for (page, gap) in [
@@ -119,8 +120,9 @@ fn a_page_that_lacks_a_built_in_instruction_makes_no_database() {
 }
 
 #[test]
+#[cfg_attr(not(has_manuals), ignore = "PTXGEN_MANUALS is not set")]
 fn another_edition_of_a_built_in_page_is_stored_and_keeps_every_form_that_was_measured() {
-    let Some(path) = manual("9.5") else { return };
+    let path = manual("9.5");
     let whole = fs::read_to_string(path).unwrap();
     let folder = tempdir().unwrap();
     record_failure(&folder, "9.5", "sub.s32");

@@ -10,8 +10,8 @@ use ptxgen_scraper::{read_manual, text};
 use crate::support::{manual, ptxgen, root, succeeds};
 
 /// Fails on any line that is not read.
-fn read(version: &str, curated: &Curated) -> Option<Isa> {
-    let bytes = std::fs::read(manual(version)?).unwrap();
+fn read(version: &str, curated: &Curated) -> Isa {
+    let bytes = std::fs::read(manual(version)).unwrap();
     let version: Version = version.parse().unwrap();
     let (manual, unread) = read_manual(
         &text::decode(&bytes, version).unwrap(),
@@ -22,12 +22,10 @@ fn read(version: &str, curated: &Curated) -> Option<Isa> {
     .unwrap();
     let (isa, unexpanded) = expand(manual, curated);
     assert_eq!([unread, unexpanded].concat(), []);
-    Some(
-        Snapshot::new(builtin::snapshot_files())
-            .results()
-            .unwrap()
-            .lend_to(isa),
-    )
+    Snapshot::new(builtin::snapshot_files())
+        .results()
+        .unwrap()
+        .lend_to(isa)
 }
 
 fn counts(isa: &Isa) -> [usize; 2] {
@@ -40,11 +38,10 @@ fn target(name: &str) -> Target {
 }
 
 #[test]
+#[cfg_attr(not(has_manuals), ignore = "PTXGEN_MANUALS is not set")]
 fn all_of_9_5_is_read_every_curated_rule_matches_and_nothing_is_lost_unexplained() {
     let curated = builtin::curated().unwrap();
-    let Some(isa) = read("9.5", &curated) else {
-        return;
-    };
+    let isa = read("9.5", &curated);
     assert_eq!(counts(&isa), [223, 37]);
     assert_eq!(unexplained_losses(&isa, &curated), [""; 0]);
     assert_eq!(curated.dead_rules(&isa.manual, None), [""; 0]);
@@ -88,11 +85,10 @@ fn all_of_9_5_is_read_every_curated_rule_matches_and_nothing_is_lost_unexplained
 }
 
 #[test]
+#[cfg_attr(not(has_manuals), ignore = "PTXGEN_MANUALS is not set")]
 fn all_of_9_4_is_read_and_the_rules_that_end_with_it_match() {
     let curated = builtin::curated().unwrap();
-    let Some(isa) = read("9.4", &curated) else {
-        return;
-    };
+    let isa = read("9.4", &curated);
     assert_eq!(counts(&isa), [221, 35]);
     assert_eq!(unexplained_losses(&isa, &curated), [""; 0]);
     assert_eq!(
@@ -103,11 +99,10 @@ fn all_of_9_4_is_read_and_the_rules_that_end_with_it_match() {
 }
 
 #[test]
+#[cfg_attr(not(has_manuals), ignore = "PTXGEN_MANUALS is not set")]
 fn all_of_9_2_is_read_and_takes_results_within_its_own_versions_and_targets() {
     let curated = builtin::curated().unwrap();
-    let Some(isa) = read("9.2", &curated) else {
-        return;
-    };
+    let isa = read("9.2", &curated);
     assert_eq!(counts(&isa), [198, 33]);
     assert_eq!(
         curated.dead_rules(&isa.manual, Some(isa.manual.version)),
@@ -133,13 +128,12 @@ fn all_of_9_2_is_read_and_takes_results_within_its_own_versions_and_targets() {
 }
 
 #[test]
+#[cfg_attr(not(has_manuals), ignore = "PTXGEN_MANUALS is not set")]
 fn a_scrape_of_the_pages_gives_the_committed_snapshot() {
     let folder = tempfile::tempdir().unwrap();
     let snapshot = Snapshot::new(builtin::snapshot_files());
     for version in snapshot.versions().unwrap() {
-        let Some(page) = manual(&version.to_string()) else {
-            return;
-        };
+        let page = manual(&version.to_string());
         // A file's name is recorded as its origin.
         let origin = snapshot.manual_of(version).unwrap().source.origin;
         std::fs::copy(page, folder.path().join(&origin)).unwrap();

@@ -16,8 +16,8 @@ use tempfile::{TempDir, tempdir};
 
 use crate::support::*;
 
-fn page_of_9_5() -> Option<String> {
-    Some(fs::read_to_string(manual("9.5")?).unwrap())
+fn page_of_9_5() -> String {
+    fs::read_to_string(manual("9.5")).unwrap()
 }
 
 #[track_caller]
@@ -31,12 +31,12 @@ fn edited(page: &str, edits: &[(&str, &str)]) -> String {
 }
 
 /// `scrape --strict` of the 9.5 page with some edits, as the manual of 9.6.
-fn scrape_as_9_6(folder: &TempDir, edits: &[(&str, &str)]) -> Option<Command> {
-    let page = edited(&as_9_6(&page_of_9_5()?, "sm_90"), edits);
+fn scrape_as_9_6(folder: &TempDir, edits: &[(&str, &str)]) -> Command {
+    let page = edited(&as_9_6(&page_of_9_5(), "sm_90"), edits);
     fs::write(folder.path().join("page.html"), page).unwrap();
     let mut command = ptxgen(folder.path());
     command.args(["scrape", "--isa=9.6", "--from=page.html", "--strict"]);
-    Some(command)
+    command
 }
 
 fn run(folder: &TempDir, line: &str) -> String {
@@ -49,6 +49,7 @@ fn forms(folder: &TempDir, spelling: &str) -> Vec<Value> {
 }
 
 #[test]
+#[cfg_attr(not(has_manuals), ignore = "PTXGEN_MANUALS is not set")]
 fn typos_a_renamed_operand_and_a_minifier_are_no_change() {
     let folder = tempdir().unwrap();
     let edits = [
@@ -62,9 +63,7 @@ fn typos_a_renamed_operand_and_a_minifier_are_no_change() {
         ("</body>", ""),
         ("</html>", ""),
     ];
-    let Some(mut scrape) = scrape_as_9_6(&folder, &edits) else {
-        return;
-    };
+    let mut scrape = scrape_as_9_6(&folder, &edits);
     succeeds(&mut scrape);
     for filter in ["", " --disposition=strict", " --evidence=validated"] {
         let count = |isa: &str| run(&folder, &format!("query --count --isa={isa}{filter}"));
@@ -74,6 +73,7 @@ fn typos_a_renamed_operand_and_a_minifier_are_no_change() {
 }
 
 #[test]
+#[cfg_attr(not(has_manuals), ignore = "PTXGEN_MANUALS is not set")]
 fn a_new_or_changed_form_is_named_and_inherits_nothing() {
     let folder = tempdir().unwrap();
     let edits = [
@@ -84,9 +84,7 @@ fn a_new_or_changed_form_is_named_and_inherits_nothing() {
         ("{, attributeOverrideInfo}", "{, attributes}{, more}"),
         ("miscellaneous-instructions-nanosleep", "a-nap"),
     ];
-    let Some(mut scrape) = scrape_as_9_6(&folder, &edits) else {
-        return;
-    };
+    let mut scrape = scrape_as_9_6(&folder, &edits);
     assert_has(
         &fails(&mut scrape),
         &[
@@ -118,15 +116,14 @@ fn a_new_or_changed_form_is_named_and_inherits_nothing() {
 }
 
 #[test]
+#[cfg_attr(not(has_manuals), ignore = "PTXGEN_MANUALS is not set")]
 fn verify_finds_the_operands_of_a_new_instruction_and_refuses_no_guess() {
     let folder = tempdir().unwrap();
     let edits = [
         ("miscellaneous-instructions-trace-mark", "a-new-section"),
         ("popc.type  d, a;", "popc{.sat}.type  d, a;"),
     ];
-    let Some(mut scrape) = scrape_as_9_6(&folder, &edits) else {
-        return;
-    };
+    let mut scrape = scrape_as_9_6(&folder, &edits);
     fails(&mut scrape);
     let verify = "verify --force --opcode=trace,popc --disposition=raw-only";
     assert_has(&run(&folder, verify), &["no verdict", "0 are refused"]);
@@ -166,8 +163,9 @@ fn review_before_9_5() -> Review {
 }
 
 #[test]
+#[cfg_attr(not(has_manuals), ignore = "PTXGEN_MANUALS is not set")]
 fn before_its_review_the_9_5_page_is_loud_and_has_no_new_strict_form() {
-    let Some(page) = page_of_9_5() else { return };
+    let page = page_of_9_5();
     let curated = rules_before_9_5().with_review(review_before_9_5);
     let (manual, unread) = read_manual(&page, Version::new(9, 5), "a page", &curated).unwrap();
     let (isa, unexpanded) = expand(manual, &curated);

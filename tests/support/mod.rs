@@ -106,22 +106,9 @@ fn text_of(output: &Output) -> String {
 }
 
 /// The page of one ISA version, from a folder in `PTXGEN_MANUALS` whose name starts with that version.
-/// Without the variable the test says that it is skipped, except in CI, where it fails.
-pub fn manual(version: &str) -> Option<PathBuf> {
-    let Some(manuals) = std::env::var_os("PTXGEN_MANUALS") else {
-        assert!(
-            std::env::var_os("CI").is_none(),
-            "CI must set PTXGEN_MANUALS"
-        );
-        // Straight to the stream, which the test harness does not capture.
-        let thread = std::thread::current();
-        let note = format!(
-            "skipped {}: PTXGEN_MANUALS is not set\n",
-            thread.name().unwrap_or("a test")
-        );
-        std::io::Write::write_all(&mut std::io::stderr(), note.as_bytes()).unwrap();
-        return None;
-    };
+/// A test that calls this is ignored unless `build.rs` saw that variable, and set `has_manuals`.
+pub fn manual(version: &str) -> PathBuf {
+    let manuals = std::env::var_os("PTXGEN_MANUALS").expect("PTXGEN_MANUALS is not set");
     let folders = std::fs::read_dir(root().join(&manuals))
         .unwrap()
         .map(|entry| entry.unwrap().path());
@@ -132,12 +119,10 @@ pub fn manual(version: &str) -> Option<PathBuf> {
             .to_string_lossy()
             .starts_with(version)
     });
-    Some(
-        pages
-            .next()
-            .unwrap_or_else(|| panic!("{manuals:?} has no folder for {version}"))
-            .join("index.html"),
-    )
+    pages
+        .next()
+        .unwrap_or_else(|| panic!("{manuals:?} has no folder for {version}"))
+        .join("index.html")
 }
 
 /// The 9.5 page as the manual of 9.6, a release that has `target`.
@@ -199,7 +184,7 @@ pub fn script(path: &Path, body: &str) {
     );
 }
 
-/// The same command, with files limited to this many blocks of 512 bytes, as on a disk that fills.
+/// A copy of `command`, with files limited to this many blocks of 512 bytes, as on a disk that fills.
 pub fn with_file_limit(command: &Command, blocks: usize) -> Command {
     after_shell_line(&format!("trap '' XFSZ; ulimit -f {blocks}"), command)
 }

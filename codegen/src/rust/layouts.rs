@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-use ptxgen_isa_model::descriptor::{Choice, DESCRIPTORS, Field, Kind, Value as FieldValue};
+use ptxgen_isa_model::descriptor::{
+    Choice, DESCRIPTORS, DescriptorKind, Field, Value as FieldValue,
+};
 use ptxgen_isa_model::fragment::{Fragment, FragmentEvidence};
 use ptxgen_isa_model::{Form, Isa};
 use serde_json::{Map, Value, json};
@@ -50,7 +52,7 @@ struct Use<'a> {
 
 /// The fields of each kind, by the names of both.
 pub(super) fn descriptors() -> Value {
-    let fields = |kind: &Kind| {
+    let fields = |kind: &DescriptorKind| {
         let fields = kind
             .fields()
             .into_iter()
@@ -65,7 +67,7 @@ pub(super) fn descriptors() -> Value {
 }
 
 /// What a whole descriptor must satisfy, as Rust conditions on `bits`, each with its rule in words.
-fn rules(kind: &Kind) -> Value {
+fn rules(kind: &DescriptorKind) -> Value {
     let fields = kind.fields();
     let mut rules = Vec::new();
     for field in &fields {

@@ -11,7 +11,7 @@ use ptx::{Bf16x2, sreg, warp};
 
 /// One thread's part of a matrix.
 pub type Values = [f32; 64];
-/// The same in bf16, as the left operands of eight products.
+/// The probabilities in bf16, as the left operands of eight products.
 pub type Rounded = [[Bf16x2; 4]; 8];
 
 /// Which of the thread's two rows a value is in. This is `layout::row(0, index) / 8`, but with that ptxas waits for

@@ -7,9 +7,8 @@ use ptx::layout::stmatrix_address_8rows_x4 as given;
 use ptx::matrix::Fragment;
 use ptx::{Bf16, Bf16x2, Shared, ptx, sreg, warp};
 
-use crate::ROW_BYTES;
-
 /// A strip has a warp's 16 rows and 64 columns. Each warp has room for two in shared memory.
+const ROW_BYTES: u32 = 64 * size_of::<Bf16>() as u32;
 const STRIP_BYTES: u32 = 16 * ROW_BYTES;
 const MOST_STRIPS: usize = 4;
 
@@ -64,7 +63,7 @@ impl Output {
         }
     }
 
-    /// It does nothing if all have been sent.
+    /// Sends the next strip, if one is left.
     #[inline(always)]
     pub unsafe fn send_next(&mut self) {
         if self.sent == self.count {

@@ -27,7 +27,7 @@ pub fn load_module() -> Result<(Arc<CudaStream>, Arc<CudaModule>)> {
     Ok((context.default_stream(), module))
 }
 
-/// The same, for a module with one kernel.
+/// Loads a module that has one kernel.
 pub fn load(kernel: &str) -> Result<(Arc<CudaStream>, CudaFunction)> {
     let (stream, module) = load_module()?;
     Ok((stream, module.load_function(kernel)?))

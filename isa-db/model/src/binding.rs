@@ -39,7 +39,7 @@ impl Form {
         })
     }
 
-    /// Its binding, if the wrappers take it.
+    /// The form's binding, if the wrappers cover the form.
     pub fn wrapped_binding(&self) -> Option<Binding> {
         if self.disposition > Disposition::Generic {
             return None;

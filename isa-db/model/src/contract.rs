@@ -6,21 +6,21 @@ use super::words;
 /// What a compiler may assume of a form.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Contract {
-    /// It reads memory.
+    /// The form reads memory.
     pub reads: bool,
-    /// It writes memory, or orders other accesses to it.
+    /// The form writes memory, or orders other accesses to it.
     pub writes: bool,
-    /// It has another effect, or its result can change between runs: it is never dropped or merged.
+    /// The form has another effect, or its result can change between runs: it is never dropped or merged.
     pub effects: bool,
-    /// It acts together with other threads, so the set that reaches it must not change.
+    /// The form acts together with other threads, so the set that reaches it must not change.
     pub convergent: bool,
-    /// It goes on after the statement; registers that it writes are not ready before a wait.
+    /// The form goes on after the statement; registers that it writes are not ready before a wait.
     pub asynchronous: bool,
-    /// It never returns.
+    /// The form never returns.
     pub diverges: bool,
-    /// It reads the carry flag.
+    /// The form reads the carry flag.
     pub carry_in: bool,
-    /// It writes the carry flag.
+    /// The form writes the carry flag.
     pub carry_out: bool,
     /// What the caller must uphold, a sentence each. Empty if the form is safe to call.
     pub safety: Vec<String>,

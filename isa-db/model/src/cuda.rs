@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use serde::Deserialize;
 
-use crate::{Manual, ParseError, Target, Targets, Version, built_in_file};
+use crate::{Manual, ParseError, Target, Targets, Version, built_in_file, dotted_numbers};
 
 static TOOLKITS: LazyLock<Toolkits> = LazyLock::new(|| built_in_file(Toolkits::FILE));
 
@@ -45,14 +45,10 @@ pub struct CudaRelease {
 
 /// Reads `12.8`, `12.8.1`, `12`, the `128` and `cu128` of package names, and the `12080` of `CUDA_VERSION`.
 pub fn parse_release(text: &str) -> Result<Version, ParseError> {
-    let number = |part: &str| {
-        let is_digits = part.bytes().all(|byte| byte.is_ascii_digit());
-        part.parse::<u32>().ok().filter(|_| is_digits)
-    };
     let read = || {
         let text = text.trim();
-        let parts = text.strip_prefix("cu").unwrap_or(text).split('.');
-        let (major, minor) = match parts.map(number).collect::<Option<Vec<_>>>()?[..] {
+        let numbers = dotted_numbers(text.strip_prefix("cu").unwrap_or(text))?;
+        let (major, minor) = match numbers[..] {
             [major, minor] | [major, minor, _] => (major, minor),
             [major @ ..20] => (major, 0),
             [joined @ ..1000] => (joined / 10, joined % 10),

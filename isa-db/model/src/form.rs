@@ -1,33 +1,13 @@
 use std::sync::Arc;
 
 use ptxgen_syntax::Spelling;
-use strum::{IntoStaticStr, VariantArray};
 
+use crate::expr::Candidate;
 use crate::fragment::Fragments;
 use crate::timing::Timings;
-use crate::{Contract, Disposition, Floors, Lowerings, Proof, Signature, Verdict, words};
-
-/// A rule's place in its manual: indices into `Manual::sections` and `Section::rules`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct RuleId {
-    pub section: usize,
-    pub rule: usize,
-}
-
-/// How far a form is proved.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, IntoStaticStr, VariantArray)]
-#[strum(serialize_all = "kebab-case")]
-pub enum Evidence {
-    /// The manual gives it.
-    Spelled,
-    /// ptxas compiles it.
-    Assembles,
-    /// It ran on a GPU.
-    Executes,
-    /// Its results matched an independent reference.
-    Validated,
-}
-words!(Evidence);
+use crate::{
+    Contract, Disposition, Evidence, Floors, Lowerings, Proof, RuleId, Run, Signature, Verdict,
+};
 
 /// A spelling with one shape of operands. It is known by the spelling and [`Signature::shape`].
 ///
@@ -35,12 +15,12 @@ words!(Evidence);
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Form {
     pub spelling: Spelling,
-    /// The first rule that gives it.
+    /// The first rule that gives the form.
     pub rule: RuleId,
     pub signature: Arc<Signature>,
     pub contract: Arc<Contract>,
     pub disposition: Disposition,
-    /// Why it is not strict.
+    /// Why the form is not strict.
     pub reason: Option<Arc<str>>,
     /// The floors that the manual's notes give.
     pub documented: Arc<Floors>,
@@ -126,8 +106,38 @@ impl Form {
         })
     }
 
-    /// Whether ptxas takes it on no target, which makes it a candidate and not a form.
+    /// Whether ptxas accepts the form on no target, which makes it a candidate and not a form.
     pub fn is_refused(&self) -> bool {
         self.verdict.is_some() && self.floors.is_empty()
+    }
+
+    /// Notes that `run` has proved the layouts with this fingerprint. Returns whether they are still its own.
+    pub fn validate_fragments(&mut self, fingerprint: &str, run: &Arc<Run>) -> bool {
+        let Some(fragments) = self
+            .fragments
+            .as_mut()
+            .filter(|it| it.fingerprint() == fingerprint)
+        else {
+            return false;
+        };
+        let fragments = Arc::make_mut(fragments);
+        (fragments.validated_by, fragments.failed_in) = (Some(run.clone()), None);
+        true
+    }
+}
+
+impl<'a> Candidate<'a> {
+    /// The candidate that a form is. `slot(…)` sees nothing of it.
+    pub fn of(form: &'a Form) -> Self {
+        let operands = form
+            .signature
+            .operands
+            .iter()
+            .map(|operand| operand.name.as_str())
+            .collect();
+        Self {
+            operands,
+            ..Self::spelled(form.spelling.as_str())
+        }
     }
 }

@@ -58,8 +58,8 @@ impl Gpus {
         let has_every_word = |gpu: &Gpu<'_>| {
             let name = self.words(gpu.name);
             let run_together = name.concat();
-            let own = [name, self.words(gpu.architecture), vec![run_together]].concat();
-            !typed.is_empty() && typed.iter().all(|word| own.contains(word))
+            let words = [name, self.words(gpu.architecture), vec![run_together]].concat();
+            !typed.is_empty() && typed.iter().all(|word| words.contains(word))
         };
         let fitting = self.iter().filter(has_every_word).collect_vec();
         // `Jetson Nano` is a whole name, and a part of `Jetson Orin Nano`.

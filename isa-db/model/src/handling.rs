@@ -9,7 +9,7 @@ use ptxgen_binding::binding::expand_selector;
 use serde::Deserialize;
 
 use crate::expr::glob;
-use crate::{Form, Isa, Operand, Section, Usage, built_in_file};
+use crate::{Form, Isa, Operand, Section, Selector, Usage, built_in_file};
 
 pub static HANDLING: LazyLock<Handling> = LazyLock::new(|| built_in_file(Handling::FILE));
 
@@ -97,6 +97,34 @@ pub struct ProbeSetting {
     _why: String,
 }
 
+impl Section {
+    /// Whether the section's instruction multiplies, loads, stores or moves matrices.
+    pub fn is_matrix(&self) -> bool {
+        HANDLING
+            .matrix_instructions
+            .iter()
+            .any(|rule| rule.matches(self))
+    }
+}
+
+impl Selector {
+    /// Every suffix that it takes and that ptxas can read, with the digit ranges written out.
+    pub fn suffixes(&self) -> Vec<String> {
+        let mut suffixes: Vec<String> = self
+            .values
+            .iter()
+            .flat_map(|pattern| expand_selector(pattern))
+            .collect();
+        suffixes.retain(|suffix| {
+            !HANDLING
+                .unreadable_selectors
+                .iter()
+                .any(|rule| rule.suffix == *suffix)
+        });
+        suffixes
+    }
+}
+
 impl Borrow {
     pub fn matches(&self, form: &Form) -> bool {
         (form.contract.carry_in || form.contract.carry_out) && form.spelling.opcode() == self.opcode
@@ -170,12 +198,11 @@ impl Handling {
 
     /// The constant that real code writes for an operand that could also be a register.
     pub fn usual_constant(&self, form: &Form, operand: &Operand) -> Option<&str> {
-        let constant = self
-            .usages_of(form)
-            .find_map(|rule| rule.constants.get(&operand.name));
-        constant
-            .filter(|_| operand.immediate == Usage::May)
-            .map(String::as_str)
+        if operand.immediate != Usage::May {
+            return None;
+        }
+        let mut usages = self.usages_of(form);
+        usages.find_map(|rule| Some(rule.constants.get(&operand.name)?.as_str()))
     }
 
     /// The rules that match nothing in `isa`, or that name a spelling which it lacks.

@@ -23,7 +23,7 @@ impl Manifest {
 /// One module. Each case is a line of its own, so that blanking the others' lines tests one alone.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fixture {
-    /// Its path from the manifest's folder.
+    /// The fixture's path from the manifest's folder.
     pub file: String,
     pub expect: Expect,
     pub why: Why,

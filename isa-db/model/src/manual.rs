@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 use strum::{IntoStaticStr, VariantArray};
 
 use super::{Clause, Rule, RuleId, Targets, Version, words};
-use crate::handling::HANDLING;
 
 /// The facts read from one version of the manual.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -78,9 +77,9 @@ words!(SectionKind);
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Section {
     pub kind: SectionKind,
-    /// Its identity, which lasts from version to version.
+    /// The section's identity, which lasts from version to version.
     pub anchor: String,
-    /// Such as `9.7.1.1`.
+    /// The number in the manual, such as `9.7.1.1`.
     pub number: String,
     /// The heading that it stands under, in kebab case: `integer-arithmetic`.
     pub category: String,
@@ -102,14 +101,6 @@ impl Section {
     /// Whether its manual has it, and not only an earlier one.
     pub fn is_documented(&self) -> bool {
         self.rules.is_empty() || self.rules.iter().any(Rule::is_documented)
-    }
-
-    /// Whether it multiplies, loads, stores or moves matrices.
-    pub fn is_matrix(&self) -> bool {
-        HANDLING
-            .matrix_instructions
-            .iter()
-            .any(|rule| rule.matches(self))
     }
 }
 
@@ -176,7 +167,7 @@ pub struct Problem {
     pub anchor: String,
     /// The rubric that it stands under, such as `Syntax`.
     pub rubric: String,
-    /// Its line under that rubric, from 1.
+    /// The line under that rubric, from 1.
     pub line: usize,
     pub message: String,
 }

@@ -1,12 +1,11 @@
 use std::fmt;
 use std::str::FromStr;
 
-use ptxgen_binding::binding::{describe_range, expand_selector, parse_range};
+use ptxgen_binding::binding::{describe_range, parse_range};
 use ptxgen_binding::space::Space;
 use serde::{Deserialize, Serialize};
 use strum::{IntoStaticStr, VariantArray};
 
-use crate::handling::HANDLING;
 use crate::{ParseError, serde_as_text, words};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, IntoStaticStr, VariantArray)]
@@ -124,27 +123,9 @@ impl Operand {
 pub struct Selector {
     /// The manual's name for it.
     pub name: String,
-    /// Each with its dot. `[0-7]` stands for one digit of that range.
+    /// The suffixes, each with its dot. `[0-7]` stands for one digit of that range.
     pub values: Vec<String>,
     pub required: bool,
-}
-
-impl Selector {
-    /// Every suffix that it takes and that ptxas can read, with the digit ranges written out.
-    pub fn suffixes(&self) -> Vec<String> {
-        let mut suffixes: Vec<String> = self
-            .values
-            .iter()
-            .flat_map(|pattern| expand_selector(pattern))
-            .collect();
-        suffixes.retain(|suffix| {
-            !HANDLING
-                .unreadable_selectors
-                .iter()
-                .any(|rule| rule.suffix == *suffix)
-        });
-        suffixes
-    }
 }
 
 /// A set of integers, written `4, 8, 16`, `0..=15` or `24..=256 by 8`.

@@ -3,12 +3,27 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use strum::{IntoStaticStr, VariantArray};
 
-use super::{Evidence, Target, words};
+use super::{Target, words};
+
+/// How far a form is proved.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Evidence {
+    /// The manual gives the form.
+    Spelled,
+    /// ptxas compiles the form.
+    Assembles,
+    /// The form ran on a GPU.
+    Executes,
+    /// The form's results matched an independent reference.
+    Validated,
+}
+words!(Evidence);
 
 /// One run of the GPU suite.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Run {
-    /// Such as `2026-12-25`, in UTC.
+    /// The day in UTC, such as `2026-12-25`.
     pub date: String,
     pub device: String,
     pub driver: String,
@@ -19,9 +34,9 @@ pub struct Run {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "kebab-case")]
 pub enum Outcome {
-    /// It was left out.
+    /// The form was left out.
     Skipped,
-    /// It faulted, hung or gave a wrong result.
+    /// The form faulted, hung or gave a wrong result.
     Failed,
     Executes,
     Validated,
@@ -33,7 +48,7 @@ words!(Outcome);
 pub struct Proof {
     pub run: Arc<Run>,
     pub outcome: Outcome,
-    /// Why it is not validated.
+    /// Why the form is not validated.
     pub reason: Option<String>,
     /// The hash of the Rust binding that was tested.
     pub binding: String,

@@ -6,10 +6,17 @@ use serde_untagged::UntaggedEnumVisitor;
 
 use super::{Selector, Values};
 
+/// A rule's place in its manual: indices into `Manual::sections` and `Section::rules`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct RuleId {
+    pub section: usize,
+    pub rule: usize,
+}
+
 /// One line of a Syntax block.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Rule {
-    /// Its line in the section's Syntax text, from 1; or [`Self::DROPPED_LINE`].
+    /// The rule's line in the section's Syntax text, from 1; or [`Self::DROPPED_LINE`].
     pub line: usize,
     /// The first slot holds the opcodes.
     pub grid: Vec<Slot>,
@@ -49,10 +56,10 @@ pub struct OperandPattern {
     /// The constants that it is limited to.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub values: Option<Values>,
-    /// Its declared type, which only special registers have.
+    /// The declared type, which only special registers have.
     #[serde(default, rename = "type", skip_serializing_if = "Option::is_none")]
     pub value_type: Option<String>,
-    /// Its declared vector length, likewise.
+    /// The declared vector length, which only special registers have.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub count: Option<u16>,
 }

@@ -5,9 +5,9 @@ use crate::{Form, Manual, Requirement, Version, Vocabulary};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Standing {
-    /// Whether the manual gives it, and not only an earlier one.
+    /// Whether the manual gives the form, and not only an earlier one.
     pub is_documented: bool,
-    /// Whether it is deprecated, alone or with its whole section.
+    /// Whether the form is deprecated, alone or with its whole section.
     pub is_deprecated: bool,
     /// The version that deprecated it, if that did not deprecate its whole section.
     pub deprecated_since: Option<Version>,

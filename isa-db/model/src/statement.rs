@@ -6,7 +6,7 @@ use crate::arrangement::{Arrangement, Decoration};
 use crate::{Form, Operand, OperandKind, Signature, Values};
 
 impl Signature {
-    /// Its layout, parsed.
+    /// The arrangement of the operands, as a tree.
     pub fn tree(&self) -> Arrangement {
         Arrangement::parse(&self.layout, self.operands.len())
     }
@@ -54,7 +54,7 @@ impl Signature {
     /// Whether the two differ at most in what their operands hold.
     pub fn has_names_of(&self, other: &Self) -> bool {
         let mut pairs = self.operands.iter().zip(&other.operands);
-        self.layout == other.layout && pairs.all(|(own, theirs)| own.name == theirs.name)
+        self.layout == other.layout && pairs.all(|(one, another)| one.name == another.name)
     }
 
     /// What tells the forms of one spelling apart, whatever the manual calls their operands:

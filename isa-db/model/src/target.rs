@@ -26,7 +26,7 @@ impl Target {
         Self { number, flavor }
     }
 
-    /// The same without its suffix: sm_90 for sm_90a.
+    /// The target without its suffix: sm_90 for sm_90a.
     pub const fn chip(self) -> Self {
         Self::new(self.number, Flavor::Plain)
     }
@@ -69,10 +69,7 @@ impl FromStr for Target {
             Some((major, minor)) if minor.len() == 1 => format!("{major}{minor}"),
             _ => digits.to_owned(),
         };
-        digits
-            .parse()
-            .ok()
-            .filter(|_| digits.bytes().all(|b| b.is_ascii_digit()))
+        crate::text::decimal(&digits)
             .map(|number| Self::new(number, flavor))
             .ok_or_else(|| ParseError::new(text, "a target: write one such as sm_90a, 90a or 9.0a"))
     }

@@ -104,12 +104,12 @@ impl Targets {
 
     /// Whether ptxas compiles a module with `.target written` for `architecture`.
     pub fn compiles_for(&self, written: Target, architecture: Target) -> bool {
-        let (own, other) = (self.current_name(written), self.current_name(architecture));
+        let (module, gpu) = (self.current_name(written), self.current_name(architecture));
         let family = |target: Target| self.get(target).map(|info| &info.family);
         match written.flavor {
-            Flavor::Plain => written.number <= architecture.number || own.number == other.number,
-            Flavor::Family => family(own) == family(other) && own.number <= other.number,
-            Flavor::Arch => own == other,
+            Flavor::Plain => written.number <= architecture.number || module.number == gpu.number,
+            Flavor::Family => family(module) == family(gpu) && module.number <= gpu.number,
+            Flavor::Arch => module == gpu,
         }
     }
 

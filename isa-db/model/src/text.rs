@@ -17,6 +17,19 @@ impl ParseError {
     }
 }
 
+/// Reads a decimal number. Unlike `parse`, this refuses a sign.
+pub(crate) fn decimal<T: std::str::FromStr>(text: &str) -> Option<T> {
+    if !text.bytes().all(|byte| byte.is_ascii_digit()) {
+        return None;
+    }
+    text.parse().ok()
+}
+
+/// The numbers of a release such as `13.4.92`.
+pub fn dotted_numbers(text: &str) -> Option<Vec<u32>> {
+    text.split('.').map(decimal).collect()
+}
+
 /// Serialises a type as the text of its `Display` and `FromStr`.
 #[doc(hidden)]
 #[macro_export]

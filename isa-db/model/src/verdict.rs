@@ -2,12 +2,13 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Floor, Floors, Form, Manual, PerGroup, Target, Version};
+use super::{Floor, Floors, Manual, Target, Version};
+use crate::text::dotted_numbers;
 
 /// A ptxas, and the part of the floor matrix that it was asked about.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Assembler {
-    /// Its release, such as `13.4.92`.
+    /// The release, such as `13.4.92`.
     pub release: String,
     /// The newest `.version` that it judged.
     pub max_version: Version,
@@ -19,13 +20,9 @@ impl Assembler {
     /// Whether it is an earlier release than `other`, or knows less of `manual`.
     pub fn is_older_than(&self, other: &Self, manual: &Manual) -> bool {
         let age = |assembler: &Self| {
-            let numbers = assembler
-                .release
-                .split('.')
-                .map(|part| part.parse::<u32>().ok());
             (
                 assembler.max_version.min(manual.version),
-                numbers.collect::<Vec<_>>(),
+                dotted_numbers(&assembler.release),
             )
         };
         age(self) < age(other)
@@ -92,7 +89,7 @@ impl Verdict {
         self.settle_over(documented, documented, manual)
     }
 
-    /// The same, but where it did not judge, the floors that are `known` so far stay.
+    /// The floors to answer with: ptxas's wherever it judged, else those that are `known` so far.
     pub(crate) fn settle_over(
         &self,
         known: &Floors,
@@ -136,24 +133,5 @@ impl Verdict {
                 )
             })
             .collect()
-    }
-}
-
-/// Gives forms their verdicts, and the floors that follow.
-#[derive(Debug, Default)]
-pub struct Judge(PerGroup<Arc<Floors>>);
-
-impl Judge {
-    /// A ptxas cannot overrule a newer one's refusal, and changes no floor that it did not judge.
-    pub fn give(&mut self, verdict: Arc<Verdict>, form: &mut Form, manual: &Manual) {
-        let is_overruled = form.verdict.as_ref().is_some_and(|earlier| {
-            form.is_refused() && verdict.assembler.is_older_than(&earlier.assembler, manual)
-        });
-        if is_overruled {
-            return;
-        }
-        form.verdict = Some(verdict.clone());
-        let settle = || Arc::new(verdict.settle_over(&form.floors, &form.documented, manual));
-        form.floors = self.0.get(form, settle).clone();
     }
 }

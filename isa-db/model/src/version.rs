@@ -1,7 +1,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::{ParseError, serde_as_text};
+use super::{ParseError, dotted_numbers, serde_as_text};
 
 /// A PTX ISA version or a CUDA release, such as `9.4`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -26,15 +26,11 @@ impl FromStr for Version {
     type Err = ParseError;
 
     fn from_str(text: &str) -> Result<Self, ParseError> {
-        let number = |part: &str| {
-            part.parse()
-                .ok()
-                .filter(|_| part.bytes().all(|b| b.is_ascii_digit()))
+        let read = || match dotted_numbers(text.trim())?[..] {
+            [major, minor] => Some(Self::new(major.try_into().ok()?, minor.try_into().ok()?)),
+            _ => None,
         };
-        text.trim()
-            .split_once('.')
-            .and_then(|(major, minor)| Some(Self::new(number(major)?, number(minor)?)))
-            .ok_or_else(|| ParseError::new(text, "a version: write MAJOR.MINOR, such as 8.7"))
+        read().ok_or_else(|| ParseError::new(text, "a version: write MAJOR.MINOR, such as 8.7"))
     }
 }
 

@@ -3,6 +3,7 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use ptxgen_binding::order;
 use ptxgen_binding::space::Space;
+use ptxgen_syntax::SpellingRef;
 use serde::{Deserialize, Serialize};
 
 use crate::expr::{EvalError, glob};
@@ -136,7 +137,11 @@ impl Vocabulary {
                     .any(|pattern| glob(pattern, qualifier))
         };
         std::iter::once(mnemonic)
-            .chain(spelling[mnemonic.len()..].split('.').skip(1).filter(tells))
+            .chain(
+                SpellingRef::new(&spelling[mnemonic.len()..])
+                    .qualifier_names()
+                    .filter(tells),
+            )
             .join(".")
     }
 

@@ -11,7 +11,8 @@ use ptxgen::database::Database;
 use ptxgen::target_names;
 use ptxgen::words::printable;
 use ptxgen_isa_model::descriptor::{
-    Chip, DESCRIPTORS, Decoded, Described, Kind, Major, Reading, Tile, TileRequest, parse_number,
+    Chip, DESCRIPTORS, Decoded, Described, DescriptorKind, Major, Reading, Tile, TileRequest,
+    parse_number,
 };
 use ptxgen_isa_model::{Form, Target, describe};
 use serde_json::{Map, Value, json};
@@ -54,7 +55,7 @@ pub struct Args {
 
 /// A descriptor, and the tile that it was made for.
 struct Answer {
-    kind: &'static Kind,
+    kind: &'static DescriptorKind,
     value: u64,
     decoded: Decoded,
     tile: Option<Tile>,
@@ -90,7 +91,7 @@ pub fn pointers(form: &Form) -> Vec<String> {
 }
 
 /// It also takes `.kind::f16`, and a spelling.
-fn kind_named(text: &str) -> Option<&'static Kind> {
+fn kind_named(text: &str) -> Option<&'static DescriptorKind> {
     let text = text.to_ascii_lowercase();
     match text.split_once("kind::") {
         Some((_, rest)) => DESCRIPTORS.kind(rest.split('.').next()?),
@@ -159,7 +160,7 @@ pub fn run(args: Args, ptxgen: &ptxgen::Ptxgen) -> Result<ExitCode> {
 }
 
 /// The target that `text` names, which must have the kind.
-fn target_with(kind: &Kind, text: &str, database: &Database) -> Result<Target> {
+fn target_with(kind: &DescriptorKind, text: &str, database: &Database) -> Result<Target> {
     let isa = database.lookup(&[&kind.form])?;
     let target = target_names::resolve(text, &isa.manual, &database.notices)?;
     let form = isa
@@ -188,7 +189,7 @@ fn describe_kinds(out: &mut impl Write, kinds: &[Described<'_>], format: TextOrJ
     Ok(out.flush()?)
 }
 
-fn read_value(text: &str, kind: &Kind) -> Result<u64> {
+fn read_value(text: &str, kind: &DescriptorKind) -> Result<u64> {
     let value = parse_number(text).with_context(|| {
         format!(
             "`{}` is neither FIELD=VALUE nor a number of up to 64 bits; write hexadecimal with 0x",
@@ -223,7 +224,11 @@ fn read_settings(texts: &[String]) -> Result<Settings<'_>> {
     Ok(settings)
 }
 
-fn encode(kind: &Kind, settings: Settings<'_>, chip: Chip<'_>) -> Result<(u64, Option<Tile>)> {
+fn encode(
+    kind: &DescriptorKind,
+    settings: Settings<'_>,
+    chip: Chip<'_>,
+) -> Result<(u64, Option<Tile>)> {
     if !kind.has_tiles() || !settings.iter().any(|(name, _)| TILE_KEYS.contains(name)) {
         return Ok((kind.encode(&settings, chip)?, None));
     }

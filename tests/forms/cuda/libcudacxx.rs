@@ -9,6 +9,7 @@ use itertools::Itertools;
 use ptxgen::builtin;
 use ptxgen_codegen::suite::{Call, Route};
 use ptxgen_isa_model::{Disposition, Form, Isa};
+use ptxgen_syntax::SpellingRef;
 use rayon::prelude::*;
 use regex::Regex;
 use tempfile::tempdir;
@@ -79,11 +80,11 @@ fn their_statements() -> Vec<Theirs> {
                 let text: String = statement[2].split('"').skip(1).step_by(2).collect();
                 let text = text.replace("\\n", " ").replace("\\t", " ");
                 let words = word.find_iter(&text).map(|it| forms_of(it.as_str()));
-                let own = words.filter(|forms| !forms.is_empty()).max_by_key(|forms| {
+                let ours = words.filter(|forms| !forms.is_empty()).max_by_key(|forms| {
                     let spelling = &forms[0].spelling;
                     spelling.is_special_register() || name.starts_with(spelling.opcode())
                 });
-                let forms = own.unwrap_or_default().iter().copied();
+                let forms = ours.unwrap_or_default().iter().copied();
                 let forms = forms
                     .filter(|form| form.disposition <= Disposition::Generic)
                     .collect_vec();
@@ -228,7 +229,7 @@ fn outline(statement: &str) -> String {
     });
     format!(
         "{} {}",
-        spelling.split('.').sorted().join("."),
+        SpellingRef::new(spelling).words().sorted().join("."),
         { parts }.join("")
     )
 }
@@ -273,10 +274,10 @@ source = source.replace("struct Row {", READERS) + TYPES;
             let (statements, length) = &compiled[&format!("theirs_{index}")];
             let mut ours = forms.iter().enumerate().filter(|(_, form)| form.spelling == it.forms[0].spelling);
             ours.find_map(|(case, form)| {
-                let (own, own_length) = &compiled[&format!("case_{case}")];
+                let (ours, our_length) = &compiled[&format!("case_{case}")];
                 let opcode = if form.spelling.is_special_register() { "mov" } else { form.spelling.opcode() };
                 let is_same = |line: &String| line.split(['.', ' ']).contains(&opcode) && statements.contains(line);
-                own.iter().any(is_same).then(|| (form.syntax(), *own_length, *length))
+                ours.iter().any(is_same).then(|| (form.syntax(), *our_length, *length))
             })
         });
         pairs.collect_vec()

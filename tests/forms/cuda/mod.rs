@@ -51,7 +51,7 @@ fn home(form: &Form) -> Option<&'static str> {
         .find(has_it)
 }
 
-/// It has a kernel `case_N` for each call.
+/// The source has a kernel `case_N` for each call.
 fn source_of(calls: &[Call<'_>]) -> String {
     "#define CASE __global__\n".to_owned() + &suite::cuda::source(calls, &TEMPLATES).unwrap()
 }

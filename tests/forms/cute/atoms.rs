@@ -31,7 +31,7 @@ struct Line { int atom; const char* member; const char* (*name)(); };
 
 pub struct Atom {
     pub spelling: String,
-    /// Its C++ type.
+    /// The atom's C++ type.
     pub name: String,
     /// By the member's name in its traits.
     pub layouts: HashMap<String, Layout>,

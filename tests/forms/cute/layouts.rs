@@ -3,6 +3,7 @@ use std::collections::{BTreeSet, HashSet};
 use itertools::Itertools;
 use ptxgen_isa_model::Form;
 use ptxgen_isa_model::fragment::{Cell, Fragment, Fragments};
+use ptxgen_syntax::SpellingRef;
 use regex::Regex;
 
 use super::atoms::{self, Atom};
@@ -31,9 +32,12 @@ fn key(spelling: &str) -> String {
         .replace("sp::ordered_metadata", "sp")
         .replace(".scale_vec::1X", "")
         .replace(".scale_vec::2X", "");
-    CURATED
-        .vocabulary
-        .order_key(&spelling.split('.').filter(|it| !is_mode(it)).join("."))
+    CURATED.vocabulary.order_key(
+        &SpellingRef::new(&spelling)
+            .words()
+            .filter(|it| !is_mode(it))
+            .join("."),
+    )
 }
 
 fn index_of(cell: &Cell, fragment: &Fragment) -> u32 {
@@ -113,21 +117,21 @@ fn equals_tensor_memory(atom: &Atom, fragment: &Fragment) -> bool {
 
 /// The operands whose layouts differ from the atom's.
 fn differences(atom: &Atom, fragments: &Fragments, k: Option<u32>) -> Vec<String> {
-    let equals = |operand: &str, fragment: &Fragment| match atom.spelling.split('.').next().unwrap()
-    {
-        "wgmma" if operand == "a" && atom.name.contains("_SS") => true,
-        "mma" | "wgmma" => equals_product(atom, operand, fragment, k.unwrap()),
-        "tcgen05" => equals_tensor_memory(atom, fragment),
-        "movmatrix" => fragment.cells(|_| 0).iter().all(|cell| {
-            let theirs = &atom.layouts[if operand == "a" {
-                "SrcLayout"
-            } else {
-                "DstLayout"
-            }];
-            theirs.at(cell.thread + 32 * 16 * cell.element) == 16 * (8 * cell.row + cell.column)
-        }),
-        _ => equals_transfer(atom, &fragments.operands[0].1, &fragments.operands[1].1),
-    };
+    let equals =
+        |operand: &str, fragment: &Fragment| match SpellingRef::new(&atom.spelling).opcode() {
+            "wgmma" if operand == "a" && atom.name.contains("_SS") => true,
+            "mma" | "wgmma" => equals_product(atom, operand, fragment, k.unwrap()),
+            "tcgen05" => equals_tensor_memory(atom, fragment),
+            "movmatrix" => fragment.cells(|_| 0).iter().all(|cell| {
+                let theirs = &atom.layouts[if operand == "a" {
+                    "SrcLayout"
+                } else {
+                    "DstLayout"
+                }];
+                theirs.at(cell.thread + 32 * 16 * cell.element) == 16 * (8 * cell.row + cell.column)
+            }),
+            _ => equals_transfer(atom, &fragments.operands[0].1, &fragments.operands[1].1),
+        };
     let operands = fragments
         .operands
         .iter()

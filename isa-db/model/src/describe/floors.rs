@@ -28,7 +28,7 @@ struct Phrase {
 
 const NO_TARGET: &str = "no target";
 
-/// Such as `sm_90 and later from PTX 7.8; sm_89 from 8.1`.
+/// The floors in words, such as `sm_90 and later from PTX 7.8; sm_89 from 8.1`.
 pub fn floors(floors: &Floors, manual: &Manual) -> String {
     let phrases = phrases(floors, &manual.targets);
     let mut clauses =

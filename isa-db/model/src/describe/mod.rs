@@ -8,7 +8,7 @@ pub use floors::{cuda, floors, floors_identifier, targets};
 
 use crate::{Contract, Lowering, LoweringClass, Operand, OperandKind, Usage};
 
-/// Such as `reads memory, convergent; unsafe`.
+/// A contract in words, such as `reads memory, convergent; unsafe`.
 pub fn contract(contract: &Contract) -> String {
     let traits = [
         (contract.is_pure(), "pure"),
@@ -36,7 +36,7 @@ pub fn contract(contract: &Contract) -> String {
     )
 }
 
-/// Such as `sequence, 2 instructions (FMUL.RZ MUFU.SIN)`.
+/// A lowering in words, such as `sequence, 2 instructions (FMUL.RZ MUFU.SIN)`.
 pub fn lowering(
     Lowering {
         class,

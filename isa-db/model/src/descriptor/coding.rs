@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
+use serde::Serialize;
 
-use super::{Choice, DescriptorError, Field, Kind, Value, parse_number};
-use crate::{Target, Targets};
+use super::{Choice, DescriptorError, DescriptorKind, Descriptors, Field, Value, parse_number};
+use crate::{Manual, Target, Targets};
 
 /// The target that a descriptor is for.
 #[derive(Debug, Clone, Copy)]
@@ -36,7 +37,39 @@ pub struct Reading {
 /// The value of each field, by its name.
 type Settings<'a> = BTreeMap<&'a str, String>;
 
-impl Kind {
+/// A kind with its fields, as one manual has them.
+#[derive(Debug, Serialize)]
+pub struct Described<'a> {
+    #[serde(flatten)]
+    pub kind: &'a DescriptorKind,
+    pub fields: Vec<Field>,
+}
+
+impl Descriptors {
+    /// The kinds that a manual has.
+    pub fn described(&self, manual: &Manual) -> Vec<Described<'_>> {
+        let kinds = self
+            .kinds
+            .iter()
+            .filter(|kind| kind.since <= manual.version);
+        kinds.map(|kind| kind.described(manual)).collect()
+    }
+}
+
+impl DescriptorKind {
+    /// The kind without the values that only a later manual's targets have.
+    pub fn described(&self, manual: &Manual) -> Described<'_> {
+        let any_chip = Chip {
+            target: None,
+            targets: &manual.targets,
+        };
+        let mut fields = self.fields().into_iter().cloned().collect_vec();
+        for field in &mut fields {
+            field.values.retain(|choice| choice.is_on(any_chip));
+        }
+        Described { kind: self, fields }
+    }
+
     pub fn decode(&self, descriptor: u64, chip: Chip<'_>) -> Decoded {
         let fields = self.fields();
         let mut settings = Settings::new();

@@ -10,7 +10,7 @@ use itertools::Itertools;
 use serde::Deserialize;
 use strum::{IntoStaticStr, VariantArray};
 
-use super::{DescriptorError, Kind};
+use super::{DescriptorError, DescriptorKind};
 use crate::{built_in_file, words};
 
 static TILES: LazyLock<Tiles> = LazyLock::new(|| built_in_file(Tiles::FILE));
@@ -128,7 +128,7 @@ const DEFAULT_MN: u32 = 64;
 /// More than any chip has.
 const MOST_BYTES: u64 = 512 << 10;
 
-impl Kind {
+impl DescriptorKind {
     /// Whether it describes a matrix in shared memory.
     pub fn has_tiles(&self) -> bool {
         TILES.tiles.iter().any(|rule| rule.kind == self.name)

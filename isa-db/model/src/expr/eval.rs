@@ -1,9 +1,11 @@
 //! The value of an expression for one candidate.
 
 use ptxgen_binding::space::Space;
+use ptxgen_syntax::SpellingRef;
 
-use super::{Expr, Function, Node, Operator, Variable};
-use crate::{Form, Vocabulary};
+use super::tree::{Function, Node, Operator, Variable};
+use super::{EvalError, Expr, glob};
+use crate::Vocabulary;
 
 /// What an expression can see of a candidate.
 #[derive(Debug, Clone, Default)]
@@ -18,26 +20,14 @@ pub struct Candidate<'a> {
 impl<'a> Candidate<'a> {
     /// A spelling with no operands. `slot(…)` sees nothing of it.
     pub fn spelled(spelling: &'a str) -> Self {
-        let mut parts = spelling.split('.');
-        let opcode = parts.next().unwrap_or_default();
+        let spelling = SpellingRef::new(spelling);
         Self {
-            opcode,
-            qualifiers: parts.map(|qualifier| ("", qualifier)).collect(),
+            opcode: spelling.opcode(),
+            qualifiers: spelling
+                .qualifier_names()
+                .map(|qualifier| ("", qualifier))
+                .collect(),
             operands: Vec::new(),
-        }
-    }
-
-    /// A form. `slot(…)` sees nothing of it.
-    pub fn of(form: &'a Form) -> Self {
-        let operands = form
-            .signature
-            .operands
-            .iter()
-            .map(|operand| operand.name.as_str())
-            .collect();
-        Self {
-            operands,
-            ..Self::spelled(form.spelling.as_str())
         }
     }
 
@@ -53,10 +43,6 @@ pub enum Value {
     /// Empty where a variable has nothing to show.
     Word(String),
 }
-
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct EvalError(pub String);
 
 impl Value {
     pub fn is_true(&self) -> bool {
@@ -257,24 +243,6 @@ impl Operator {
             .map(Value::Number)
             .ok_or_else(|| EvalError(format!("cannot {self:?} {left} and {right}")))
     }
-}
-
-/// Whether `text` fits `pattern`, in which `*` is any text.
-pub fn glob(pattern: &str, text: &str) -> bool {
-    let Some((head, tail)) = pattern.split_once('*') else {
-        return pattern == text;
-    };
-    let Some(mut rest) = text.strip_prefix(head) else {
-        return false;
-    };
-    let (middle, last) = tail.rsplit_once('*').unwrap_or(("", tail));
-    for part in middle.split('*') {
-        let Some((_, after)) = rest.split_once(part) else {
-            return false;
-        };
-        rest = after;
-    }
-    rest.ends_with(last)
 }
 
 /// The numbers that stand in `token` where `pattern` has `#`.

@@ -2,14 +2,20 @@
 //!
 //! `data/curated/README.md` describes it.
 
+mod error;
 mod eval;
+mod glob;
 mod parse;
+mod tree;
 
 use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
-pub use eval::{Candidate, EvalError, Value, glob};
+pub use error::EvalError;
+pub use eval::{Candidate, Value};
+pub use glob::glob;
+use tree::Node;
 
 use crate::{ParseError, serde_as_text};
 
@@ -20,68 +26,12 @@ pub struct Expr {
     root: Arc<Node>,
 }
 
-#[derive(Debug)]
-enum Node {
-    Number(i64),
-    /// A bare word that is no variable: a type, a state space or an opcode.
-    Word(String),
-    /// Qualifiers that the candidate has in this order, though perhaps not side by side.
-    Qualifiers(Vec<String>),
-    Variable(Variable),
-    Has(String),
-    Slot(String),
-    Call(Function, Vec<Node>),
-    In(Box<Node>, Vec<String>),
-    Not(Box<Node>),
-    Binary(Operator, Box<Node>, Box<Node>),
-    If(Box<Node>, Box<Node>, Box<Node>),
-}
-
-#[derive(Debug, Clone, Copy)]
-enum Variable {
-    Opcode,
-    LastType,
-    Type(usize),
-    Space(usize),
-    /// The number at `index` in the qualifier that `pattern` describes, with `#` for each number.
-    Number {
-        pattern: &'static str,
-        index: usize,
-        default: i64,
-    },
-}
-
-#[derive(Debug, Clone, Copy)]
-enum Function {
-    Bits,
-    Wide,
-    Pack,
-    Ceil,
-    Max,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Operator {
-    Or,
-    And,
-    Equal,
-    NotEqual,
-    LessEqual,
-    GreaterEqual,
-    Less,
-    Greater,
-    Add,
-    Subtract,
-    Multiply,
-    Divide,
-}
-
 impl Expr {
     pub fn as_str(&self) -> &str {
         &self.text
     }
 
-    /// The same expression, about an operand that has another name.
+    /// This expression, about an operand that has another name.
     pub fn with_operand_renamed(&self, from: &str, to: &str) -> Self {
         let text = self
             .text

@@ -1,6 +1,8 @@
 //! Text to an expression tree, with C's precedence.
 
-use super::{Function, Node, Operator, Variable};
+use ptxgen_syntax::SpellingRef;
+
+use super::tree::{Function, Node, Operator, Variable};
 
 /// Binary operators from the loosest to the tightest; within a level, longer signs first.
 const LEVELS: [&[(&str, Operator)]; 5] = [
@@ -136,10 +138,9 @@ impl<'a> Parser<'a> {
             return self.expect(")").map(|()| inner);
         }
         let word = self.word()?;
-        if let Some(qualifiers) = word.strip_prefix('.') {
-            return Ok(Node::Qualifiers(
-                qualifiers.split('.').map(str::to_owned).collect(),
-            ));
+        if word.starts_with('.') {
+            let qualifiers = SpellingRef::new(word).qualifier_names();
+            return Ok(Node::Qualifiers(qualifiers.map(str::to_owned).collect()));
         }
         if self.eat("(") {
             return self.call(word);

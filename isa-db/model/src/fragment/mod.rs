@@ -10,7 +10,7 @@ use strum::{IntoStaticStr, VariantArray};
 
 pub use formula::{Formula, Term, Variable};
 
-use crate::{Form, Run, short_digest, words};
+use crate::{Run, short_digest, words};
 
 /// How a matrix, or several of one size, is spread over threads.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -21,7 +21,7 @@ pub struct Fragment {
     pub rows: u32,
     pub columns: u32,
     pub threads: u32,
-    /// How many each thread has.
+    /// How many elements each thread has.
     pub elements: u32,
     /// The room that one element takes in a register.
     pub bits: u32,
@@ -45,7 +45,7 @@ pub struct Selector {
 pub struct Cell {
     pub thread: u32,
     pub register: u32,
-    /// Its place in the register, from the low bits.
+    /// The element's place in the register, from the low bits.
     pub element: u32,
     pub matrix: u32,
     pub row: u32,
@@ -92,7 +92,7 @@ impl Fragment {
 /// The layouts of a form's operands, and the checks that they have passed for this form.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Fragments {
-    /// Each after its operand's name, and sorted by that.
+    /// Each operand's name and layout, sorted by name.
     pub operands: Vec<(String, Arc<Fragment>)>,
     /// Whether CuTe has these layouts for the form's shape and types. A test compares them.
     pub equals_cute: bool,
@@ -106,9 +106,9 @@ pub struct Fragments {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "kebab-case")]
 pub enum FragmentEvidence {
-    /// It is read from the manual.
+    /// The layout is read from the manual.
     Documented,
-    /// It equals CuTe's.
+    /// The layout equals CuTe's.
     CrossChecked,
     /// A GPU gave the right results with it.
     Validated,
@@ -134,7 +134,7 @@ impl Fragments {
             .collect()
     }
 
-    /// The same in words.
+    /// The checks that the layouts have passed, in words.
     pub fn checks_in_words(&self) -> String {
         if let Some(run) = &self.failed_in {
             return format!("failed on {}", run.device);
@@ -171,21 +171,5 @@ impl Fragments {
             )
         };
         short_digest(self.operands.iter().map(describe).join("\n"), 6)
-    }
-}
-
-impl Form {
-    /// Notes that `run` has proved the layouts with this fingerprint. Returns whether they are still its own.
-    pub fn validate_fragments(&mut self, fingerprint: &str, run: &Arc<Run>) -> bool {
-        let Some(fragments) = self
-            .fragments
-            .as_mut()
-            .filter(|it| it.fingerprint() == fingerprint)
-        else {
-            return false;
-        };
-        let fragments = Arc::make_mut(fragments);
-        (fragments.validated_by, fragments.failed_in) = (Some(run.clone()), None);
-        true
     }
 }

@@ -12,7 +12,7 @@ use strum::{IntoStaticStr, VariantArray};
 
 pub use rules::{Needs, TIMING_RULES, TimingRules};
 
-use crate::{Form, Run, Target, words};
+use crate::{Run, Target, words};
 
 /// A form's timing on each chip where it was measured. A chip is a target without a suffix.
 pub type Timings = BTreeMap<Target, Timing>;
@@ -93,34 +93,5 @@ impl fmt::Display for Timing {
             self.memory.map(|it| format!("hitting {it}")),
         ];
         write!(f, "{}", parts.into_iter().flatten().format(", "))
-    }
-}
-
-impl Form {
-    pub fn timing_on(&self, target: Target) -> Option<&Timing> {
-        self.timing.as_ref()?.get(&target.chip())
-    }
-
-    /// The multiplications and additions that one warp's statement stands for, if it is a product with a shape. A
-    /// sparse one counts as the dense one that it replaces.
-    pub fn operations(&self) -> Option<u32> {
-        let shape = self.spelling.matrix_sizes().filter(|_| self.is_product())?;
-        let whole = 2 * shape.iter().product::<u32>();
-        let sums = self
-            .fragments
-            .iter()
-            .flat_map(|it| &it.operands)
-            .find(|(name, _)| name == "d");
-        Some(sums.map_or(whole, |(_, it)| whole * it.matrices * 32 / it.threads))
-    }
-
-    /// Why it has no timing on `target`, if there is a reason besides that it was not chosen or not run.
-    pub fn why_not_timed(&self, target: Target) -> Option<&'static str> {
-        let mut lowerings = self.lowering.iter().flat_map(|all| all.iter());
-        let is_free =
-            lowerings.any(|(on, lowering)| on.chip() == target.chip() && lowering.count == 0);
-        TIMING_RULES
-            .skip_reason(self)
-            .or(is_free.then_some("It compiles to no instruction of its own."))
     }
 }
