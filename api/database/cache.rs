@@ -9,7 +9,7 @@ use std::sync::{Mutex, PoisonError};
 
 use anyhow::Result;
 use itertools::Itertools;
-use ptxgen_builder::cache_folder;
+use ptxgen_files::cache_folder;
 use ptxgen_isa_store::store::{Store, StoreError, fingerprint};
 
 use crate::builtin;

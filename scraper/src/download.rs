@@ -6,7 +6,7 @@
 use std::collections::VecDeque;
 use std::error::Error;
 use std::fmt;
-use std::io::{self, Write};
+use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -276,8 +276,7 @@ impl Downloader<'_> {
     fn keep(&self, url: &str, page: &str) -> Option<()> {
         let path = self.cache_file(url)?;
         std::fs::create_dir_all(path.parent()?).ok()?;
-        let mut file = ptxgen_temporary::file_beside(&path).ok()?;
-        file.write_all(page.as_bytes()).ok()?;
-        file.persist(path).ok().map(drop)
+        let staged = ptxgen_files::Staged::new(&path, page.as_bytes()).ok()?;
+        staged.replace().ok()
     }
 }

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use anyhow::{Context, bail, ensure};
 use ptxgen::database::Database;
 use ptxgen::target_names;
-use ptxgen_builder::{Assembly, Builder, Module, default_version, write_together};
+use ptxgen_builder::{Assembly, BuildError, Builder, Module, default_version};
 use ptxgen_isa_model::{Manual, Target, Version};
 use ptxgen_isa_store::snapshot;
 use ptxgen_ptxas::{Ptxas, ToolError};
@@ -95,7 +95,7 @@ pub fn run(args: Args, ptxgen: &ptxgen::Ptxgen) -> anyhow::Result<ExitCode> {
     if let (Some(path), Some(assembly)) = (&args.cubin, &assembly) {
         outputs.push((path.as_path(), assembly.cubin.as_slice()));
     }
-    write_together(&outputs)?;
+    ptxgen_files::write_together(&outputs).map_err(BuildError::from)?;
     report(&args, &manual, &module, assembly.as_ref())?;
     if args.cargo_directives {
         // Another ptxgen may correct the module differently.

@@ -9,7 +9,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use ptxgen::builtin;
 use ptxgen::database::warn_of_set_aside;
 use ptxgen::words::{counted, printable};
-use ptxgen_builder::cache_folder;
+use ptxgen_files::cache_folder;
 use ptxgen_isa_model::{Disposition, Form, Isa, Manual, SectionKind, Version, public_origin};
 use ptxgen_isa_rules::expand::expand;
 use ptxgen_isa_rules::review::{gaps, unreviewed_changes};

@@ -1,11 +1,10 @@
 //! Carries out plans. Every new file is first written beside its place, and only then are they all
 //! renamed.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
+use std::fs;
 use std::path::{Path, PathBuf};
 
-use tempfile::TempPath;
+use ptxgen_files::Staged;
 
 use super::error::OutputError;
 use super::files::Contents;
@@ -17,7 +16,7 @@ pub(super) fn apply(folder: &Path, plans: &[Plan<'_>]) -> Result<(), OutputError
     for path in plans.iter().flat_map(|plan| &plan.leftovers) {
         remove(folder, &folder.join(path))?;
     }
-    let mut staged = Staged {
+    let mut staged = Batch {
         folder,
         files: Vec::new(),
         places: Vec::new(),
@@ -70,37 +69,42 @@ fn is_ledger(path: &Path) -> bool {
 }
 
 /// Files that wait for their names. Dropping it takes them away.
-struct Staged<'a> {
+struct Batch<'a> {
     folder: &'a Path,
-    files: Vec<TempPath>,
+    files: Vec<Staged>,
     /// Where the files belong, including one that could not be written. Folders may have been made
     /// for them.
     places: Vec<PathBuf>,
 }
 
-impl Staged<'_> {
+impl Batch<'_> {
     fn add(&mut self, path: &str, stage: Stage, contents: &Contents) -> Result<(), OutputError> {
         let place = self.folder.join(path);
         let parent = place.parent().unwrap_or(self.folder);
         fs::create_dir_all(parent).map_err(OutputError::io("create the folder", parent))?;
         self.places.push(place.clone());
-        let temporary = write_temporary(&self.folder.join(staged_path(path, stage)), contents)
-            .map_err(OutputError::io("write", &place))?;
-        self.files.push(temporary);
+        let waiting = self.folder.join(staged_path(path, stage));
+        let file = Staged::at(
+            &waiting,
+            &place,
+            &contents.bytes,
+            contents.permissions.clone(),
+        );
+        self.files
+            .push(file.map_err(OutputError::io("write", &place))?);
         Ok(())
     }
 
     fn rename_all(&mut self) -> Result<(), OutputError> {
         for (file, place) in self.files.drain(..).zip(&self.places) {
-            file.persist(place)
-                .map_err(|failure| OutputError::io("replace", place)(failure.error))?;
+            file.replace().map_err(OutputError::io("replace", place))?;
         }
         self.places.clear();
         Ok(())
     }
 }
 
-impl Drop for Staged<'_> {
+impl Drop for Batch<'_> {
     fn drop(&mut self) {
         // The files delete themselves, which may leave their folders empty.
         self.files.clear();
@@ -108,19 +112,6 @@ impl Drop for Staged<'_> {
             prune(self.folder, place);
         }
     }
-}
-
-/// The file is closed, since there may be more of them than can be open at once.
-fn write_temporary(path: &Path, contents: &Contents) -> io::Result<TempPath> {
-    let mut file = tempfile::Builder::new()
-        .prefix(path.file_name().unwrap_or_default())
-        .rand_bytes(0)
-        .make_in(path.parent().unwrap_or(path), |path| File::create_new(path))?;
-    file.as_file_mut().write_all(&contents.bytes)?;
-    if let Some(permissions) = &contents.permissions {
-        file.as_file().set_permissions(permissions.clone())?;
-    }
-    Ok(file.into_temp_path())
 }
 
 fn remove(folder: &Path, path: &Path) -> Result<(), OutputError> {

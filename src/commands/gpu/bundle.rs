@@ -92,7 +92,7 @@ pub fn run(args: &Args, database: &Database) -> Result<()> {
     let is_usable = |form: &&Form| {
         form.disposition <= Disposition::Generic && form.floors.allows(target, version)
     };
-    let staged = ptxgen_temporary::Folder::new()?;
+    let staged = ptxgen_files::Folder::new()?;
     let cases = if args.timings {
         let lowerer = Lowerer::new(&ptxas, args.nvdisasm.as_deref(), &whole.manual)?;
         let forms = timed_forms(&chosen, target, &builtin::vocabulary()?)

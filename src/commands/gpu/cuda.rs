@@ -35,7 +35,7 @@ impl Compiler {
 
     /// The PTX of a function for each case.
     pub fn compile(&self, kernels: &[Kernel<'_>], templates: &Templates) -> Result<String> {
-        let folder = ptxgen_temporary::Folder::new()?;
+        let folder = ptxgen_files::Folder::new()?;
         let (source, ptx) = (
             folder.path().join("cases.cu"),
             folder.path().join("cases.ptx"),

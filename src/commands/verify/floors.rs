@@ -4,7 +4,7 @@ use anyhow::Result;
 use itertools::Itertools;
 use ptxgen::database::Database;
 use ptxgen::words::counted;
-use ptxgen_builder::cache_folder;
+use ptxgen_files::cache_folder;
 use ptxgen_isa_model::{Arrival, Assembler, Form, Isa};
 use ptxgen_measure::verify::{Measurement, assembler, find_operands};
 use ptxgen_ptxas::Ptxas;

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use ptxgen::builtin;
 use ptxgen::database::Database;
 use ptxgen::words::counted;
-use ptxgen_builder::cache_folder;
+use ptxgen_files::cache_folder;
 use ptxgen_isa_model::{Form, Isa, Lowerings, Measurements, Record, Target};
 use ptxgen_measure::journal::Journal;
 use ptxgen_measure::lower::{Lowerer, measured_forms};

@@ -2,13 +2,14 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::{self, Path, PathBuf};
 
+use ptxgen_files::{cache_folder, path_in};
 use ptxgen_isa_model::{Target, Version};
 
 use super::cargo::Cargo;
 use super::compiler::Compiler;
 use super::settings::Settings;
 use super::sysroot::Sysroot;
-use super::{BuildError, Module, default_version, files, programs};
+use super::{BuildError, Module, default_version, files};
 
 /// The settings for compiling one kernel crate. Nothing is written in the crate's folder.
 #[derive(Debug, Clone)]
@@ -193,7 +194,7 @@ impl Builder {
             .target_dir
             .get_or_insert_with(|| out.join("ptxgen").join(name));
         let module = builder.build()?;
-        files::write_whole(&out.join(name), module.ptx.as_bytes())?;
+        ptxgen_files::write(&out.join(name), module.ptx.as_bytes())?;
         let mut directives = module.cargo_directives();
         for line in module.warnings.iter().flat_map(|warning| warning.lines()) {
             directives += &format!("cargo::warning={line}\n");
@@ -231,15 +232,6 @@ impl Builder {
             Err(BuildError::NoCrate(self.folder.clone()))
         }
     }
-}
-
-/// Where files that can be made again are kept. It may not exist yet.
-pub fn cache_folder() -> Option<PathBuf> {
-    path_in("PTXGEN_CACHE").or_else(|| Some(dirs::cache_dir()?.join("ptxgen")))
-}
-
-fn path_in(variable: &str) -> Option<PathBuf> {
-    programs::variable(variable).map(PathBuf::from)
 }
 
 /// Cargo runs in the crate's folder, where a relative path would mean something else.

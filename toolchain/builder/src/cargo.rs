@@ -16,7 +16,7 @@ use super::settings::Settings;
 use super::sources::Sources;
 use super::supplied::SuppliedByCrate;
 use super::sysroot::Sysroot;
-use super::{BuildError, Builder, failure, files};
+use super::{BuildError, Builder, failure};
 
 /// Jump threading copies collectives into the arms of a branch, which splits the warp that was to run them together.
 const NO_JUMP_THREADING: &str = "-Zmir-enable-passes=-JumpThreading";
@@ -148,7 +148,7 @@ impl Cargo<'_> {
                 if supplied.panic_handler && self.builder.panic_messages {
                     run.warnings.push("the crate has a `#[panic_handler]` of its own, so no panic message is printed: remove it".into());
                 }
-                files::write_whole(&memory, &serde_json::to_vec(&supplied).unwrap_or_default())?;
+                ptxgen_files::write(&memory, &serde_json::to_vec(&supplied).unwrap_or_default())?;
                 return Ok((run, command_text));
             }
             tried.push(supplied);
@@ -197,7 +197,7 @@ impl Cargo<'_> {
         let Ok(text) = fs::read(&lockfile) else {
             return Ok(vec![manifest]);
         };
-        files::write_whole(&self.work_dir.join("Cargo.lock"), &text)?;
+        ptxgen_files::write(&self.work_dir.join("Cargo.lock"), &text)?;
         Ok(vec![manifest, lockfile])
     }
 

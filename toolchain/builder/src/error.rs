@@ -1,6 +1,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use ptxgen_files::WriteError;
 use ptxgen_isa_model::Target;
 use ptxgen_ptxas::ToolError;
 
@@ -68,6 +69,12 @@ pub enum BuildError {
     Ptxas(#[from] ToolError),
     #[error("ptxas refuses the module:\n{0}")]
     Refused(String),
+}
+
+impl From<WriteError> for BuildError {
+    fn from(WriteError { path, source }: WriteError) -> Self {
+        Self::File { path, source }
+    }
 }
 
 impl BuildError {

@@ -29,9 +29,8 @@ mod sysroot;
 mod version;
 
 pub use assembly::{Assembly, Resources};
-pub use builder::{Builder, cache_folder};
+pub use builder::Builder;
 pub use error::BuildError;
-pub use files::{write_together, write_whole};
 pub use module::Module;
 pub use runtime::REMAINDER_SOURCE;
 pub use version::default_version;

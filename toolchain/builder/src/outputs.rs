@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use ptxgen_isa_model::digest;
 
-use super::{BuildError, files};
+use super::BuildError;
 
 pub(super) struct Outputs {
     ptx: PathBuf,
@@ -57,7 +57,7 @@ impl Outputs {
         let origin = self
             .origin(command, library)
             .map_err(BuildError::file(library))?;
-        files::write_whole(&self.record, origin.as_bytes())
+        Ok(ptxgen_files::write(&self.record, origin.as_bytes())?)
     }
 
     /// Whether the files are still as `command` wrote them together with `library`.

@@ -158,7 +158,7 @@ impl Sysroot {
             .compile(compiler, PANIC_CRATE, &panic_handler, &[MIXED_CHIPS_FLAG])
             .is_ok()
         {
-            files::write_whole(&self.library(MIXED_CHIPS_MARK), b"")?;
+            ptxgen_files::write(&self.library(MIXED_CHIPS_MARK), b"")?;
         }
         self.compile(compiler, PANIC_CRATE, &panic_handler, &[])?;
         let printing = self.write_source(PANIC_MESSAGES_CRATE, PANIC_MESSAGES)?;
@@ -171,10 +171,8 @@ impl Sysroot {
             &arithmetic,
             &["--emit=asm", "-Ccodegen-units=1"],
         )?;
-        files::write_whole(
-            &self.record(),
-            self.contents().unwrap_or_default().as_bytes(),
-        )
+        let contents = self.contents().unwrap_or_default();
+        Ok(ptxgen_files::write(&self.record(), contents.as_bytes())?)
     }
 
     fn write_source(&self, name: &str, text: &str) -> Result<PathBuf, BuildError> {

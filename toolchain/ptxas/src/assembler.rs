@@ -137,7 +137,7 @@ impl Ptxas {
 
     /// Runs ptxas on the text of a module. A refusal or a crash is a [`Report`], and no error.
     pub fn run(&self, module: &str, arch: Arch, options: &[&str]) -> Result<Report, ToolError> {
-        let folder = ptxgen_temporary::Folder::new()?;
+        let folder = ptxgen_files::Folder::new()?;
         let (input, output) = (
             folder.path().join(MODULE),
             folder.path().join("module.cubin"),

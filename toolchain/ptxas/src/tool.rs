@@ -7,6 +7,7 @@ use std::process::{Command, ExitStatus, Stdio};
 use std::time::Duration;
 use std::{env, fmt, fs};
 
+use ptxgen_files::path_in;
 use wait_timeout::ChildExt;
 
 #[derive(Debug, thiserror::Error)]
@@ -128,7 +129,7 @@ impl Tool {
     ) -> Result<Self, ToolError> {
         let file = format!("{name}{}", env::consts::EXE_SUFFIX);
         let search_path = env::var_os("PATH").unwrap_or_default();
-        let homes = ["CUDA_HOME", "CUDA_PATH"].into_iter().filter_map(folder_in);
+        let homes = ["CUDA_HOME", "CUDA_PATH"].into_iter().filter_map(path_in);
         let folders = (first.map(Path::to_owned).into_iter())
             .chain(env::split_paths(&search_path))
             .chain(homes.map(|home| home.join("bin")))
@@ -192,12 +193,6 @@ impl Tool {
     }
 }
 
-fn folder_in(variable: &str) -> Option<PathBuf> {
-    env::var_os(variable)
-        .filter(|value| !value.is_empty())
-        .map(PathBuf::from)
-}
-
 /// What a program wrote to a temporary file. NVIDIA's programs do not report a failed write there, so it is an error
 /// if the file cannot take another block.
 fn text_of(mut file: fs::File) -> io::Result<String> {
@@ -239,7 +234,7 @@ fn pip_folders() -> Vec<PathBuf> {
         .unwrap_or_default();
     let environments = ["VIRTUAL_ENV", "CONDA_PREFIX"]
         .into_iter()
-        .filter_map(folder_in);
+        .filter_map(path_in);
     // pip puts a program in the `bin` or `Scripts` of its environment, which need not be the active one.
     let own = env::current_exe()
         .ok()

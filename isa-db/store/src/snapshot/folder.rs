@@ -1,11 +1,10 @@
 //! Saves a snapshot's files in a folder, where they replace only those of another snapshot.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
-use tempfile::NamedTempFile;
 
 use super::manual;
 
@@ -44,18 +43,14 @@ pub fn save(folder: &Path, files: &[(&str, String)]) -> Result<(), SaveError> {
         return Err(SaveError::Foreign(foreign));
     }
 
-    let mut staged = Vec::new();
-    for (name, text) in files {
-        let path = folder.join(name);
-        // A link stays, and the file that it leads to is replaced.
-        let place = path.canonicalize().unwrap_or(path);
-        staged.push((write_beside(&place, text).map_err(failed(&place))?, place));
-    }
-    for (file, place) in staged {
-        file.persist(&place)
-            .map_err(|failure| failed(&place)(failure.error))?;
-    }
-    Ok(())
+    // A link stays, and the file that it leads to is replaced.
+    let paths = files.iter().map(|(name, _)| folder.join(name));
+    let places = paths
+        .map(|path| path.canonicalize().unwrap_or(path))
+        .collect_vec();
+    let texts = files.iter().map(|(_, text)| text.as_bytes());
+    let files = places.iter().map(PathBuf::as_path).zip(texts).collect_vec();
+    ptxgen_files::write_together(&files).map_err(|error| SaveError::Io(error.path, error.source))
 }
 
 /// Whether `path` is free, or holds a file of a snapshot.
@@ -67,10 +62,4 @@ fn may_replace(path: &Path) -> io::Result<bool> {
     let mut start = Vec::new();
     File::open(path)?.take(256).read_to_end(&mut start)?;
     Ok(starts.iter().any(|ours| start.starts_with(ours.as_bytes())))
-}
-
-fn write_beside(place: &Path, text: &str) -> io::Result<NamedTempFile> {
-    let mut file = ptxgen_temporary::file_beside(place)?;
-    file.write_all(text.as_bytes())?;
-    Ok(file)
 }

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::hash::BuildHasher;
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::Path;
 
 use rustc_hash::FxBuildHasher;
@@ -40,12 +40,5 @@ pub(super) fn check_header(path: &Path) -> Result<(), StoreError> {
 
 /// Makes a file that appears whole or not at all. Returns false if the name is taken.
 pub(super) fn create(path: &Path, bytes: &[u8]) -> io::Result<bool> {
-    let mut file = ptxgen_temporary::file_beside(path)?;
-    file.write_all(bytes)?;
-    file.as_file().sync_all()?;
-    match file.persist_noclobber(path) {
-        Ok(_) => Ok(true),
-        Err(failure) if failure.error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
-        Err(failure) => Err(failure.error),
-    }
+    ptxgen_files::Staged::new(path, bytes)?.create()
 }

@@ -144,7 +144,7 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(crate) fn disassemble(&self, cubin: &[u8]) -> Result<String, ToolError> {
-        let folder = ptxgen_temporary::Folder::new()?;
+        let folder = ptxgen_files::Folder::new()?;
         let file = folder.path().join("module.cubin");
         std::fs::write(&file, cubin)?;
         let arguments = [

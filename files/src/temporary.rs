@@ -4,9 +4,6 @@
 //! killed run. So a temporary that can be locked has been abandoned. Where the system has no locks,
 //! nothing counts as abandoned.
 
-#[cfg(test)]
-mod tests;
-
 use std::fs::{self, File};
 use std::io;
 use std::path::Path;
@@ -20,7 +17,7 @@ const SUFFIX: &str = ".unfinished";
 
 /// A new file in the folder of `place`, to be written and then renamed to `place`. It has the
 /// permissions of any new file. What killed runs left in that folder is deleted first.
-pub fn file_beside(place: &Path) -> io::Result<NamedTempFile> {
+pub(crate) fn file_beside(place: &Path) -> io::Result<NamedTempFile> {
     let place = std::path::absolute(place)?;
     let folder = place.parent().unwrap_or(&place);
     delete_abandoned(folder);
@@ -30,6 +27,14 @@ pub fn file_beside(place: &Path) -> io::Result<NamedTempFile> {
             return Ok(file);
         }
     }
+}
+
+/// A new file of exactly this name, which no later run deletes.
+pub(crate) fn file_at(path: &Path) -> io::Result<NamedTempFile> {
+    Builder::new()
+        .prefix(path.file_name().unwrap_or_default())
+        .rand_bytes(0)
+        .make_in(path.parent().unwrap_or(path), |path| File::create_new(path))
 }
 
 /// A folder among the system's temporary files. Dropping it deletes it.
@@ -106,5 +111,40 @@ fn delete_unless_locked(path: &Path) -> io::Result<()> {
         fs::remove_dir_all(path)
     } else {
         fs::remove_file(path)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_is_deleted_only_when_no_run_holds_it() {
+        let folder = tempfile::tempdir().unwrap();
+        let place = folder.path().join("place");
+        let others = [".ptxgen-rust", "notes.unfinished"].map(|name| folder.path().join(name));
+        for path in &others {
+            fs::write(path, "not a temporary").unwrap();
+        }
+        let in_use = file_beside(&place).unwrap();
+        // A kill closes the file and does not delete it.
+        let (_, abandoned) = file_beside(&place).unwrap().keep().unwrap();
+        assert!(abandoned.exists());
+
+        file_beside(&place).unwrap().persist(&place).unwrap();
+        assert!(!abandoned.exists());
+        assert!(in_use.path().exists() && others.iter().all(|path| path.exists()));
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_folder_is_deleted_only_when_no_run_holds_it() {
+        let parent = tempfile::tempdir().unwrap();
+        let in_use = Folder::new_in(parent.path()).unwrap();
+        let abandoned = Folder::new_in(parent.path()).unwrap().folder.keep();
+        fs::write(abandoned.join("module.ptx"), "").unwrap();
+
+        delete_abandoned(parent.path());
+        assert!(in_use.path().exists() && !abandoned.exists());
     }
 }
