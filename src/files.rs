@@ -7,8 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use ignore::WalkBuilder;
 use ptxgen::words::printable;
-use ptxgen_check::reader::{self, NotPtx};
-use ptxgen_check::source::{Define, Language};
+use ptxgen_check::source::{Define, Language, MAX_BYTES, NotText, text_of};
 
 use crate::output::warn;
 
@@ -106,18 +105,18 @@ impl Entry {
     }
 
     pub fn read(&self) -> Result<String> {
-        Ok(reader::decode(&self.bytes()?)?.into_owned())
+        Ok(text_of(&self.bytes()?)?.text.into_owned())
     }
 
     /// `-` is standard input.
     pub fn bytes(&self) -> Result<Vec<u8>> {
-        let (mut bytes, limit) = (Vec::new(), reader::MAX_BYTES as u64);
+        let (mut bytes, limit) = (Vec::new(), MAX_BYTES as u64);
         if self.path == Path::new("-") {
             std::io::stdin().take(limit + 1).read_to_end(&mut bytes)?;
         } else {
             let file = std::fs::File::open(&self.path).context("cannot open it")?;
             let size = file.metadata()?.len();
-            ensure!(size <= limit, NotPtx::TooLarge);
+            ensure!(size <= limit, NotText::TooLarge);
             bytes.reserve(size as usize + 1);
             file.take(limit + 1)
                 .read_to_end(&mut bytes)

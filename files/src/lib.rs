@@ -1,9 +1,13 @@
-//! Plumbing for files: writing one whole or not at all, temporary ones, and the cache's place.
+//! Plumbing for files: decoding one, writing one whole or not at all, temporary ones, and the cache's place.
 
 mod places;
 mod temporary;
+#[cfg(feature = "text")]
+mod text;
 mod whole;
 
 pub use places::{cache_folder, path_in};
 pub use temporary::Folder;
+#[cfg(feature = "text")]
+pub use text::{Decoded, decode};
 pub use whole::{Staged, WriteError, write, write_together};

@@ -2,10 +2,13 @@
 
 #![no_main]
 
-use ptxgen_check::reader::{Lines, Module, decode};
+use ptxgen_check::reader::{Lines, Module};
+use ptxgen_check::source::text_of;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let Ok(text) = decode(bytes) else { return };
+    let Ok(text) = text_of(bytes).map(|it| it.text) else {
+        return;
+    };
     let Ok(module) = Module::read(&text) else {
         return;
     };

@@ -1,18 +1,24 @@
-//! Any text is read as each language, and every place in it has a line.
+//! Any text is read as each language, and so is the PTX that is found in it.
 
 #![no_main]
 
-use ptxgen_check::census::{Language, sightings};
+use ptxgen_check::snippets::Snippets;
+use ptxgen_check::source::{Build, File, Language, Lexicon, extract};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    for language in [
+    let lexicon = Lexicon::new(["add", "bra", "ld", "mov"], ["global", "u32"]);
+    let languages = [
         Language::C,
         Language::Rust,
         Language::Python,
         Language::Julia,
-    ] {
-        for sighting in sightings(text, language) {
-            assert!(sighting.line <= text.split('\n').count());
-        }
+    ];
+    let files = languages.map(|language| File {
+        path: Default::default(),
+        language,
+        text: text.to_owned(),
+    });
+    for extraction in extract(&files, &[Build::default()], &lexicon) {
+        Snippets::read(&extraction);
     }
 });

@@ -30,9 +30,7 @@ pub fn decode(bytes: &[u8], version: Version) -> Result<String, PageError> {
     if let Some(what) = other_format(bytes) {
         return Err(PageError::NotHtml(what));
     }
-    // A byte-order mark overrides UTF-8, and is dropped.
-    let (text, _, _) = encoding_rs::UTF_8.decode(bytes);
-    let text = text.replace("\r\n", "\n");
+    let text = ptxgen_files::decode(bytes).text.replace("\r\n", "\n");
     let found = version_in_title(&text).ok_or(PageError::NoManual)?;
     if found != version {
         return Err(PageError::OtherVersion {

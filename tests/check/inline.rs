@@ -283,10 +283,15 @@ fn a_source_as_people_save_it_gives_the_same_answer() {
     let source = "#define LOAD \"ld.globl.\\\nu32\"\n// a comment that goes on \\\nasm(\"nope.u32;\");\nasm(LOAD \" %0, [%1];\" : \"=r\"(d) : \"l\"(p));\n";
     let folder = tempdir().unwrap();
     let latin_1 = [source.as_bytes(), b"// \xe9\n"].concat();
+    let utf_16 = format!("\u{feff}{source}")
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
     for bytes in [
         source.into(),
         format!("\u{feff}{}", source.replace('\n', "\r\n")).into_bytes(),
         latin_1,
+        utf_16,
     ] {
         fs::write(folder.path().join("a.cuh"), bytes).unwrap();
         let reports = json_lines(ptxgen(folder.path()).args(["check", "a.cuh", "--format=json"]));

@@ -1,5 +1,6 @@
 //! Renders a folder of templates with the export.
 
+use std::borrow::Cow;
 use std::fs::Permissions;
 
 use itertools::Itertools;
@@ -33,14 +34,14 @@ impl SourceFile {
         }
     }
 
-    fn template(&self) -> Result<(&str, &str), Error> {
-        let text = str::from_utf8(&self.bytes).map_err(|error| {
-            Error::Generate(format!(
-                "the template {} is not UTF-8 ({error}); save it as that",
-                self.path
-            ))
-        })?;
-        Ok((&self.path, text.trim_start_matches('\u{feff}')))
+    fn template(&self) -> Result<(&str, Cow<'_, str>), Error> {
+        let decoded = ptxgen_files::decode(&self.bytes);
+        if decoded.is_malformed {
+            let path = &self.path;
+            let message = format!("the template {path} is not UTF-8; save it as that");
+            return Err(Error::Generate(message));
+        }
+        Ok((&self.path, decoded.text))
     }
 }
 
@@ -49,11 +50,8 @@ impl SourceFile {
 /// Files and folders whose names start with `_` are there to be included, and give nothing.
 pub fn render_folder(isa: &Isa, folder: &[SourceFile], mut files: Files) -> Result<Files, Error> {
     let sources = folder.iter().filter(|file| file.path.ends_with(SUFFIX));
-    let templates = Templates::new(
-        sources
-            .map(SourceFile::template)
-            .collect::<Result<Vec<_>, _>>()?,
-    )?;
+    let sources: Vec<_> = sources.map(SourceFile::template).try_collect()?;
+    let templates = Templates::new(sources.iter().map(|(path, text)| (*path, &**text)))?;
     let prepared = templates.prepare(&Export::new(isa))?;
     let opcodes = isa
         .forms

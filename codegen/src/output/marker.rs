@@ -35,10 +35,9 @@ pub(super) fn is_marked(output: &str, bytes: &[u8]) -> bool {
         .split(|&byte| byte == b'\n')
         .next()
         .unwrap_or_default();
-    let first_line = String::from_utf8_lossy(first_line);
+    let first_line = ptxgen_files::decode(first_line).text;
     // A line that merely quotes the marker is someone else's.
     first_line
-        .trim_start_matches('\u{feff}')
         .split_once(&text(output))
         .is_some_and(|(before, _)| {
             matches!(

@@ -19,8 +19,9 @@ use crate::output;
 
 pub fn run(path: &Path, args: &Args, database: &Database) -> Result<ExitCode> {
     let cannot = || format!("cannot read the dispositions in {}", path.display());
-    let stated = Dispositions::parse(&std::fs::read_to_string(path).with_context(cannot)?)
-        .with_context(cannot)?;
+    let stated =
+        Dispositions::parse(&ptxgen_files::decode(&std::fs::read(path).with_context(cannot)?).text)
+            .with_context(cannot)?;
     let (source, operations) = operations(args, database)?;
     let Judged { entries, faults } = stated.judge(&operations);
 

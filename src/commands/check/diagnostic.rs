@@ -13,17 +13,9 @@ const LONGEST_EXCERPT: usize = 200;
 /// Further into a line, bytes stand for characters, so that a module on one line takes linear time.
 const LONGEST_COUNTED: usize = 10_000;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Level {
-    Error,
-    Warning,
-    Note,
-}
-
 #[derive(Debug, Clone, Serialize)]
 pub struct Diagnostic {
-    pub severity: Level,
+    pub severity: Severity,
     pub code: Code,
     #[serde(flatten)]
     pub position: Position,
@@ -50,11 +42,7 @@ impl Diagnostic {
             .split_at_checked(position.column - 1)
             .unwrap_or((line, ""));
         Self {
-            severity: match finding.severity {
-                Severity::Error => Level::Error,
-                Severity::Warning => Level::Warning,
-                Severity::Note => Level::Note,
-            },
+            severity: finding.severity,
             code: finding.code,
             position,
             message: finding.message.clone(),
@@ -74,9 +62,9 @@ impl Diagnostic {
     pub fn text(&self, file: &str, more: usize) -> String {
         let Position { line, column } = self.position;
         let (style, severity) = match self.severity {
-            Level::Error => (ERROR, "error"),
-            Level::Warning => (WARNING.bold(), "warning"),
-            Level::Note => (BOLD, "note"),
+            Severity::Error => (ERROR, "error"),
+            Severity::Warning => (WARNING.bold(), "warning"),
+            Severity::Note => (BOLD, "note"),
         };
         let more = match more {
             0 => String::new(),

@@ -19,8 +19,8 @@ use ptxgen::filters::{known_release, known_version};
 use ptxgen::words::printable;
 use ptxgen::{builtin, target_names};
 use ptxgen_check::check::{Checker, Code, Request};
-use ptxgen_check::reader::{self, Item, Reader};
-use ptxgen_check::source::{Define, File, Language};
+use ptxgen_check::reader::{Item, Reader};
+use ptxgen_check::source::{Define, File, Language, text_of};
 use ptxgen_isa_model::{Isa, Manual, Version, Vocabulary, cuda};
 use rayon::prelude::*;
 use report::{Report, Totals};
@@ -157,7 +157,8 @@ enum Contents {
 /// A named file of no known kind is taken for a module.
 fn read(entry: &Entry) -> Result<Contents> {
     let bytes = entry.bytes()?;
-    let text = reader::decode(&bytes)?.into_owned();
+    let decoded = text_of(&bytes)?;
+    let text = decoded.text.into_owned();
     let starts_as_module = matches!(Reader::new(&text).next_item(), Some(Item::Directive([first, ..])) if first.text == ".version");
     // Headers of C++ often have no extension, and neither has standard input.
     let looks_like_c = || {
@@ -174,7 +175,7 @@ fn read(entry: &Entry) -> Result<Contents> {
         return Ok(Contents::Module(ModuleFile {
             name: entry.name(),
             text,
-            has_byte_order_mark: bytes.starts_with(reader::BYTE_ORDER_MARK),
+            has_byte_order_mark: decoded.has_byte_order_mark,
         }));
     }
     Ok(Contents::Source(File {

@@ -44,7 +44,7 @@ fn report(
     let mut verdict = checker.module(module, &question.request);
     if file.has_byte_order_mark {
         let message =
-            "ptxas refuses a file that starts with a byte-order mark; save it without one";
+            "ptxas refuses a file that starts with a byte-order mark; save it as UTF-8 without one";
         let finding = Finding::new(Code::Syntax, None, message.to_owned(), &[0]);
         verdict.findings.push((finding, None));
     }

@@ -6,10 +6,10 @@ use anyhow::{Result, bail};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use itertools::Itertools;
 use ptxgen::words::printable;
-use ptxgen_check::check::Code;
+use ptxgen_check::check::{Code, Severity};
 use ptxgen_check::reader::Lines;
 
-use super::diagnostic::{Diagnostic, Level};
+use super::diagnostic::Diagnostic;
 use crate::output::warn;
 
 const MARKER: &str = "ptxgen: allow";
@@ -67,7 +67,7 @@ impl Policy {
             .iter_mut()
             .filter(|it| self.denied.contains(&it.code))
         {
-            diagnostic.severity = Level::Error;
+            diagnostic.severity = Severity::Error;
         }
     }
 }

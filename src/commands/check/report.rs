@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, HashMap};
 
 use itertools::Itertools;
 use ptxgen::words::{counted, printable};
-use ptxgen_check::check::Code;
+use ptxgen_check::check::{Code, Severity};
 use ptxgen_check::reader::Position;
 use ptxgen_isa_model::{Target, Version};
 use serde_json::{Value, json};
 
-use super::diagnostic::{Diagnostic, Level};
+use super::diagnostic::Diagnostic;
 use super::floors::Floors;
 use crate::output::BOLD;
 
@@ -41,7 +41,7 @@ pub struct Report {
 impl Report {
     pub fn failure(file: String, message: String) -> Self {
         let diagnostic = Diagnostic {
-            severity: Level::Error,
+            severity: Severity::Error,
             code: Code::Syntax,
             position: Position { line: 1, column: 1 },
             message,
@@ -61,7 +61,7 @@ impl Report {
         }
     }
 
-    fn count(&self, level: Level) -> usize {
+    fn count(&self, level: Severity) -> usize {
         self.diagnostics
             .iter()
             .filter(|it| it.severity == level)
@@ -128,8 +128,8 @@ impl Report {
                     .iter()
                     .map(|row| format!("  {row}\n"))
                     .join("");
-                let errors = counted(self.count(Level::Error), "error");
-                let warnings = counted(self.count(Level::Warning), "warning");
+                let errors = counted(self.count(Severity::Error), "error");
+                let warnings = counted(self.count(Severity::Warning), "warning");
                 let summary = format!("{name}: {errors} and {warnings}{}\n", self.question());
                 [self.diagnostics_text(&name), heading, table, summary].concat()
             }
@@ -145,8 +145,8 @@ impl Report {
         for diagnostic in &self.diagnostics {
             let key = (diagnostic.severity, &diagnostic.message);
             let place: usize = *seen.entry(key).and_modify(|count| *count += 1).or_insert(1);
-            let shows_all =
-                diagnostic.severity == Level::Error && !matches!(self.contents, Contents::Module);
+            let shows_all = diagnostic.severity == Severity::Error
+                && !matches!(self.contents, Contents::Module);
             if shows_all || place < MOST_SHOWN {
                 text += &diagnostic.text(name, 0);
             } else if place == MOST_SHOWN {
@@ -173,7 +173,7 @@ pub struct Totals {
 
 impl Totals {
     pub fn add(&mut self, report: &Report) {
-        self.has_errors |= report.count(Level::Error) > 0;
+        self.has_errors |= report.count(Severity::Error) > 0;
         let Contents::Source {
             statements,
             left_out,
@@ -189,7 +189,7 @@ impl Totals {
         for (total, level) in
             self.diagnostics
                 .iter_mut()
-                .zip([Level::Error, Level::Warning, Level::Note])
+                .zip([Severity::Error, Severity::Warning, Severity::Note])
         {
             *total += report.count(level);
         }

@@ -4,12 +4,13 @@ use anyhow::Result;
 use itertools::Itertools;
 use ptxgen_check::check::{Code, Remark};
 use ptxgen_check::reader::Lines;
-use ptxgen_check::source::{Build, Extraction, File, Fragments, extract};
+use ptxgen_check::snippets::Snippets;
+use ptxgen_check::source::{Build, Extraction, File, Lexicon, extract};
 use ptxgen_isa_model::Floor;
 use rayon::prelude::*;
 
 use super::Question;
-use super::diagnostic::{Diagnostic, Level};
+use super::diagnostic::Diagnostic;
 use super::floors::Floors;
 use super::report::{Contents, Report};
 
@@ -19,12 +20,12 @@ pub fn check(files: &[File], question: &Question<'_>) -> Result<Vec<Report>> {
         return Ok(Vec::new());
     }
     let builds = builds(question);
-    let extractions = extract(files, &builds, &question.manual);
-    let fragments: Vec<Fragments<'_>> = extractions.par_iter().map(Fragments::read).collect();
-    let isa = question.lookup(fragments.iter().flat_map(Fragments::spellings))?;
+    let extractions = extract(files, &builds, &Lexicon::of(&question.manual));
+    let fragments: Vec<Snippets<'_>> = extractions.par_iter().map(Snippets::read).collect();
+    let isa = question.lookup(fragments.iter().flat_map(Snippets::spellings))?;
     let checker = question.checker(&isa);
 
-    let report = |(file, extraction, fragments): (&File, &Extraction, &Fragments<'_>)| {
+    let report = |(file, extraction, fragments): (&File, &Extraction, &Snippets<'_>)| {
         let verdict = checker.source(fragments, &builds, question.request.cuda);
         let (name, lines) = (
             file.path.to_string_lossy().into_owned(),
@@ -91,12 +92,6 @@ fn builds(question: &Question<'_>) -> Vec<Build> {
 
 fn diagnostic(remark: &Remark, lines: &Lines<'_>) -> Diagnostic {
     let mut diagnostic = Diagnostic::new(&remark.finding, remark.finding.offsets[0], lines);
-    if remark.is_note {
-        diagnostic.severity = Level::Note;
-    }
-    if remark.is_note && remark.finding.code == Code::Unavailable {
-        diagnostic.message += "; whether this is compiled there could not be decided";
-    }
     diagnostic.targets.clone_from(&remark.targets);
     diagnostic.lines =
         [remark.statement.start, remark.statement.end].map(|it| lines.position(it).line);

@@ -53,8 +53,8 @@ pub fn run(args: Args, ptxgen: &ptxgen::Ptxgen) -> Result<ExitCode> {
         }
         for line in std::io::stdin().lock().split(b'\n') {
             let line = line.context("cannot read standard input")?;
-            let line = String::from_utf8_lossy(&line);
-            let line = line.trim_start_matches('\u{feff}').trim();
+            let line = ptxgen_files::decode(&line).text;
+            let line = line.trim();
             if !line.is_empty() {
                 questions.push(Question::new(line));
             }

@@ -3,10 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
-use ptxgen_isa_model::{Form, Isa, SectionKind, Target, Vocabulary};
+use ptxgen_isa_model::{Form, SectionKind, Target};
 use serde::Serialize;
 
-use super::Sighting;
 use super::sightings::{Occurrence, Resolver, occurrences};
 use crate::check::Checker;
 use crate::reader::Position;
@@ -73,7 +72,7 @@ pub fn usages<'a>(
     functions: &dyn Fn(&str) -> Option<&'a Form>,
 ) -> Vec<Usage<'a>> {
     let resolver = Resolver { checker, functions };
-    let found = occurrences(files, build, Some(resolver));
+    let found = occurrences(files, build, resolver);
     gather(
         names.iter().map(String::as_str).zip(found),
         build.target,
@@ -135,108 +134,65 @@ fn gather<'a>(
     usages
 }
 
-/// Takes each file's name and sightings.
-pub fn coverage<'a>(
-    files: &'a [(String, Vec<Sighting>)],
-    isa: &'a Isa,
-    target: Option<Target>,
-    vocabulary: &'a Vocabulary,
-) -> Coverage<'a> {
-    let checker = Checker::new(isa, vocabulary, || None);
-    let occurrence = |sighting: &Sighting| Occurrence {
-        spelling: sighting.spelling.clone(),
-        position: Position {
-            line: sighting.line,
-            column: 1,
-        },
-        is_assembly: sighting.is_assembly,
-        is_available: None,
-    };
-    let occurrences = files
-        .iter()
-        .map(|(name, all)| (name.as_str(), all.iter().map(occurrence).collect()));
-    let usages = gather(occurrences, target, &checker);
-    let sightings = files.iter().flat_map(|(_, sightings)| sightings);
-    let written: BTreeSet<&str> = sightings
-        .map(|sighting| sighting.spelling.as_str())
-        .collect();
-    let spelled = usages
-        .iter()
-        .filter_map(|usage| Some((*written.get(usage.spelling.as_str())?, usage)));
-    cover(spelled, target, &checker)
-}
-
 impl<'a> Coverage<'a> {
     pub fn of(usages: &'a [Usage<'a>], target: Option<Target>, checker: &Checker<'a>) -> Self {
-        cover(
-            usages.iter().map(|usage| (usage.spelling.as_str(), usage)),
-            target,
-            checker,
-        )
-    }
-}
-
-/// Takes each usage after its spelling.
-fn cover<'u, 'a: 'u>(
-    usages: impl Iterator<Item = (&'a str, &'u Usage<'a>)>,
-    target: Option<Target>,
-    checker: &Checker<'a>,
-) -> Coverage<'a> {
-    let isa = checker.isa();
-    let is_there = |form: &&Form| target.is_none_or(|target| form.floors.get(target).is_some());
-    let mut used: BTreeMap<usize, BTreeSet<&str>> = BTreeMap::new();
-    let (mut unresolved, mut unavailable) = (Vec::new(), BTreeSet::new());
-    for (spelling, usage) in usages {
-        match usage.form {
-            None => unresolved.push(Unresolved {
-                spelling,
-                file: usage.places[0].file,
-                line: usage.places[0].line,
-                count: usage.places.len(),
-            }),
-            Some(form) if !usage.available => {
-                unavailable.insert(form);
-            }
-            Some(_) => {
-                for form in checker
-                    .forms_or_register(spelling)
-                    .into_iter()
-                    .filter(is_there)
-                {
-                    used.entry(form.rule.section)
-                        .or_default()
-                        .insert(form.spelling.as_str());
+        let isa = checker.isa();
+        let is_there = |form: &&Form| target.is_none_or(|target| form.floors.get(target).is_some());
+        let mut used: BTreeMap<usize, BTreeSet<&str>> = BTreeMap::new();
+        let (mut unresolved, mut unavailable) = (Vec::new(), BTreeSet::new());
+        for usage in usages {
+            let spelling = usage.spelling.as_str();
+            match usage.form {
+                None => unresolved.push(Unresolved {
+                    spelling,
+                    file: usage.places[0].file,
+                    line: usage.places[0].line,
+                    count: usage.places.len(),
+                }),
+                Some(form) if !usage.available => {
+                    unavailable.insert(form);
+                }
+                Some(_) => {
+                    for form in checker
+                        .forms_or_register(spelling)
+                        .into_iter()
+                        .filter(is_there)
+                    {
+                        used.entry(form.rule.section)
+                            .or_default()
+                            .insert(form.spelling.as_str());
+                    }
                 }
             }
         }
-    }
 
-    let by_section = isa
-        .forms
-        .iter()
-        .chain(&isa.registers)
-        .filter(is_there)
-        .into_group_map_by(|form| form.rule.section);
-    let section = |(place, forms): (usize, Vec<&Form>)| {
-        let section = &isa.manual.sections[place];
-        SectionCoverage {
-            kind: section.kind,
-            anchor: &section.anchor,
-            number: &section.number,
-            category: &section.category,
-            name: section.names.join(", "),
-            link: isa.manual.link(section),
-            used: used.remove(&place).unwrap_or_default(),
-            spellings: forms.iter().map(|form| &form.spelling).unique().count(),
+        let by_section = isa
+            .forms
+            .iter()
+            .chain(&isa.registers)
+            .filter(is_there)
+            .into_group_map_by(|form| form.rule.section);
+        let section = |(place, forms): (usize, Vec<&Form>)| {
+            let section = &isa.manual.sections[place];
+            SectionCoverage {
+                kind: section.kind,
+                anchor: &section.anchor,
+                number: &section.number,
+                category: &section.category,
+                name: section.names.join(", "),
+                link: isa.manual.link(section),
+                used: used.remove(&place).unwrap_or_default(),
+                spellings: forms.iter().map(|form| &form.spelling).unique().count(),
+            }
+        };
+        Coverage {
+            sections: by_section
+                .into_iter()
+                .sorted_by_key(|&(place, _)| place)
+                .map(section)
+                .collect(),
+            unresolved,
+            unavailable,
         }
-    };
-    Coverage {
-        sections: by_section
-            .into_iter()
-            .sorted_by_key(|&(place, _)| place)
-            .map(section)
-            .collect(),
-        unresolved,
-        unavailable,
     }
 }

@@ -93,7 +93,6 @@ impl StatusEntry {
 
 impl Dispositions {
     pub fn parse(text: &str) -> Result<Self, toml::de::Error> {
-        let text = text.trim_start_matches('\u{feff}');
         let parsed: Self = toml::from_str(text).map_err(|error| with_hint(error, text))?;
         Ok(Self {
             text: text.to_owned(),

@@ -1,21 +1,11 @@
 //! The places where a project uses each spelling.
 
-use std::path::PathBuf;
-
 use ptxgen_isa_model::{Floors, Form};
 
 use crate::check::Checker;
 use crate::reader::{HOLE, Lines, Module, Position, Use};
-use crate::source::{Build, Call, File, Fragments, Language, extract_for};
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Sighting {
-    /// A spelling or a special register, with `*` for a part that the source computes.
-    pub spelling: String,
-    pub line: usize,
-    /// Whether it stands in a PTX file or in inline assembly, and not in just any string.
-    pub is_assembly: bool,
-}
+use crate::snippets::Snippets;
+use crate::source::{Build, Call, File, Language, Lexicon, extract};
 
 /// One use of a spelling.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -36,39 +26,20 @@ pub(super) struct Resolver<'r, 'a> {
     pub functions: &'r dyn Fn(&str) -> Option<&'a Form>,
 }
 
-/// The spellings in one source on its own, whatever their operands. [`usages`](super::usages)
-/// also follows headers and targets.
-pub fn sightings(source: &str, language: Language) -> Vec<Sighting> {
-    let file = File {
-        path: PathBuf::new(),
-        language,
-        text: source.to_owned(),
-    };
-    let found = occurrences(std::slice::from_ref(&file), &Build::default(), None);
-    let sighting = |occurrence: Occurrence| Sighting {
-        spelling: occurrence.spelling,
-        line: occurrence.position.line,
-        is_assembly: occurrence.is_assembly,
-    };
-    found.into_iter().flatten().map(sighting).collect()
-}
-
 /// Those of each file, in its order.
 pub(super) fn occurrences(
     files: &[File],
     build: &Build,
-    resolver: Option<Resolver<'_, '_>>,
+    resolver: Resolver<'_, '_>,
 ) -> Vec<Vec<Occurrence>> {
-    let manual = resolver.map(|resolver| &resolver.checker.isa().manual);
-    let extractions = extract_for(files, std::slice::from_ref(build), manual);
+    let lexicon = Lexicon::of(&resolver.checker.isa().manual);
+    let extractions = extract(files, std::slice::from_ref(build), &lexicon);
     let is_available = |floors: &Floors| Some(floors.get(build.target?).is_some());
     let mut by_file = Vec::new();
     for (file, extraction) in files.iter().zip(&extractions) {
         let (lines, mut found) = (Lines::new(&file.text), Vec::new());
         let mut add = |module: &Module<'_>, is_assembly: bool, origin: &dyn Fn(usize) -> usize| {
-            let floors = resolver
-                .map(|it| it.checker.floors_by_offset(module))
-                .unwrap_or_default();
+            let floors = resolver.checker.floors_by_offset(module);
             for (used, offsets) in &module.uses {
                 let Some(spelling) = spelling_of(used) else {
                     continue;
@@ -86,7 +57,7 @@ pub(super) fn occurrences(
                 offset
             });
         }
-        for (snippet, module) in Fragments::read(extraction).iter() {
+        for (snippet, module) in Snippets::read(extraction).iter() {
             add(module, snippet.is_assembly(), &|offset| {
                 snippet.text.origin(offset)
             });
@@ -94,7 +65,7 @@ pub(super) fn occurrences(
         for (offset, call) in &extraction.calls {
             let (spelling, is_available) = match call {
                 Call::Macro(spelling) => (spelling.clone(), None),
-                Call::Function(name) => match resolver.and_then(|it| (it.functions)(name)) {
+                Call::Function(name) => match (resolver.functions)(name) {
                     Some(form) => (form.spelling.to_string(), is_available(&form.floors)),
                     None => continue,
                 },

@@ -3,11 +3,13 @@
 use serde::Serialize;
 use strum::{EnumString, IntoStaticStr, VariantArray};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+/// How grave a finding or a notice is. The gravest sorts first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     Error,
     Warning,
+    /// Something may not hold, was not checked, or is only worth knowing.
     Note,
 }
 
@@ -76,8 +78,8 @@ impl Code {
             | Self::Advisory
             | Self::Volatile
             | Self::Clobber
-            | Self::Scope
-            | Self::Unresolved => Severity::Warning,
+            | Self::Scope => Severity::Warning,
+            Self::Unresolved => Severity::Note,
             _ => Severity::Error,
         }
     }

@@ -11,14 +11,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::snippet::{Surroundings, unresolved};
 use super::verdict::Compilation;
 use super::{Checker, Code, Finding, Needs, Severity};
-use crate::source::{Build, Fragments, Origin, Snippet, Truth};
+use crate::snippets::Snippets;
+use crate::source::{Build, Origin, Snippet, Truth};
 
 /// A finding whose one offset is in the source file.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Remark {
     pub finding: Finding,
-    /// Whether it is no more than a note: it may not hold, or it is about what was not checked.
-    pub is_note: bool,
     /// The targets that it holds for; none if it does not depend on the target.
     pub targets: Vec<Target>,
     /// The whole statement in the file.
@@ -41,7 +40,7 @@ type Variants<'v, 'a> = [(&'a Snippet, Needs<'v>)];
 fn remarks_of(
     finding: &Finding,
     snippet: &Snippet,
-    is_note: bool,
+    is_doubtful: bool,
     target: Option<Target>,
 ) -> impl Iterator<Item = Remark> {
     finding.offsets.iter().map(move |offset| Remark {
@@ -49,9 +48,13 @@ fn remarks_of(
             message: finding.message.clone(),
             subject: finding.subject.clone(),
             offsets: vec![snippet.text.origin(*offset)],
+            severity: if is_doubtful || snippet.gaps.contains(offset) {
+                Severity::Note
+            } else {
+                finding.severity
+            },
             ..*finding
         },
-        is_note: is_note || finding.code == Code::Unresolved || snippet.gaps.contains(offset),
         targets: Vec::from_iter(target),
         statement: snippet.span.clone(),
     })
@@ -69,13 +72,13 @@ impl<'a> Checker<'a> {
     /// `builds` are those that the file was extracted for. `cuda` is the release that the user named, if any.
     pub fn source(
         &self,
-        fragments: &'a Fragments<'_>,
+        snippets: &'a Snippets<'_>,
         builds: &[Build],
         cuda: Option<CudaRelease>,
     ) -> SourceVerdict {
-        let mut surroundings = Surroundings::new(fragments);
+        let mut surroundings = Surroundings::new(snippets);
         let mut statements = Vec::new();
-        for (snippet, module) in fragments
+        for (snippet, module) in snippets
             .iter()
             .filter(|(it, _)| it.origin != Origin::Mention)
         {
@@ -104,14 +107,13 @@ impl<'a> Checker<'a> {
                 .extend(self.missing_target(&statements, index, build, cuda));
         }
         drop_repeated_in_expansions(&mut verdict.remarks, &statements);
-        for (span, why) in &fragments.extraction.unread {
+        for (span, why) in &snippets.extraction.unread {
             verdict.remarks.push(Remark {
                 finding: unresolved(
                     None,
                     &format!("this `asm` statement was not checked: {why}"),
                     span.start,
                 ),
-                is_note: true,
                 targets: Vec::new(),
                 statement: span.clone(),
             });
@@ -175,8 +177,8 @@ impl<'a> Checker<'a> {
                 let is_certain = snippet.presence[index] == Truth::Yes
                     && snippet.is_assembly()
                     && counts[finding.message.as_str()] == variants.len();
-                let is_note = finding.severity == Severity::Error && !is_certain;
-                remarks.extend(remarks_of(finding, snippet, is_note, Some(target)));
+                let is_doubtful = finding.severity == Severity::Error && !is_certain;
+                remarks.extend(remarks_of(finding, snippet, is_doubtful, Some(target)));
             }
         }
         remarks
@@ -214,12 +216,17 @@ fn on_any_target(variants: &Variants<'_, '_>) -> Vec<Remark> {
                 snippet.is_guess && counts[finding.message.as_str()] < variants.len();
             remarks.extend(remarks_of(finding, snippet, may_not_occur, None));
         }
-        remarks.extend(snippet.faults.iter().map(|(offset, message)| Remark {
-            finding: Finding::new(Code::Constraint, None, message.clone(), &[*offset]),
-            is_note: snippet.is_guess,
-            targets: Vec::new(),
-            statement: snippet.span.clone(),
-        }));
+        for (offset, message) in &snippet.faults {
+            let mut finding = Finding::new(Code::Constraint, None, message.clone(), &[*offset]);
+            if snippet.is_guess {
+                finding.severity = Severity::Note;
+            }
+            remarks.push(Remark {
+                finding,
+                targets: Vec::new(),
+                statement: snippet.span.clone(),
+            });
+        }
     }
     remarks
 }
@@ -244,16 +251,12 @@ fn drop_repeated_in_expansions(remarks: &mut Vec<Remark>, statements: &Variants<
     });
 }
 
-/// One remark for each place and message, with all its targets.
+/// Keeps the gravest remark for each place and message, and gives it the targets of all.
 fn merged(mut remarks: Vec<Remark>) -> Vec<Remark> {
-    fn key(remark: &Remark) -> (&[usize], Severity, &str) {
-        (
-            &remark.finding.offsets,
-            remark.finding.severity,
-            &remark.finding.message,
-        )
+    fn key(remark: &Remark) -> (&[usize], &str) {
+        (&remark.finding.offsets, &remark.finding.message)
     }
-    remarks.sort_by(|a, b| (key(a), a.is_note).cmp(&(key(b), b.is_note)));
+    remarks.sort_by(|a, b| (key(a), a.finding.severity).cmp(&(key(b), b.finding.severity)));
     remarks.dedup_by(|later, earlier| {
         let is_same = key(later) == key(earlier);
         if is_same {
@@ -268,5 +271,11 @@ fn merged(mut remarks: Vec<Remark>) -> Vec<Remark> {
         }
         is_same
     });
+    remarks.sort_by_key(|it| (it.finding.offsets[0], it.finding.severity));
+    for Remark { finding, .. } in &mut remarks {
+        if finding.severity == Severity::Note && finding.code == Code::Unavailable {
+            finding.message += "; whether this is compiled there could not be decided";
+        }
+    }
     remarks
 }

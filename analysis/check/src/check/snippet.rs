@@ -4,7 +4,8 @@ use rustc_hash::FxHashSet;
 
 use super::{Checker, Code, Finding, Needs, Severity};
 use crate::reader::{HOLE, Module, Reader, Use};
-use crate::source::{Fragments, Snippet, UNIQUE};
+use crate::snippets::Snippets;
+use crate::source::{Snippet, UNIQUE};
 
 /// What the other statements of a file declare and leave open.
 #[derive(Debug, Default)]
@@ -35,15 +36,12 @@ pub(super) fn unresolved(subject: Option<&str>, message: &str, offset: usize) ->
 }
 
 impl<'a> Surroundings<'a> {
-    pub fn new(fragments: &Fragments<'a>) -> Self {
+    pub fn new(snippets: &Snippets<'a>) -> Self {
         let mut surroundings = Self {
-            is_incomplete: !fragments.extraction.unread.is_empty(),
+            is_incomplete: !snippets.extraction.unread.is_empty(),
             ..Self::default()
         };
-        for (snippet, module) in fragments
-            .iter()
-            .filter(|(snippet, _)| snippet.is_assembly())
-        {
+        for (snippet, module) in snippets.iter().filter(|(snippet, _)| snippet.is_assembly()) {
             let Some(fragment) = &module.details.fragment else {
                 continue;
             };

@@ -1,6 +1,6 @@
 //! Reads PTX as compilers and people write it.
 //!
-//! [`decode`] turns a file into text. [`Reader`] cuts text, be it a module or a fragment, into
+//! [`Reader`] cuts text, be it a module or a fragment, into
 //! [`Item`]s. [`Module`] follows the declarations, and gathers the distinct ways in which the text
 //! uses instructions, special registers and directives.
 
@@ -30,7 +30,7 @@ pub use lexer::{Kind, Token};
 pub use module::{Fault, Module, Use};
 pub use shape::{Element, Shape};
 pub use statement::statement;
-pub use text::{BYTE_ORDER_MARK, Lines, MAX_BYTES, NotPtx, Position, decode};
+pub use text::{Lines, NotPtx, Position};
 
 pub(crate) use binding::{Binding, HOLE, Holds};
 pub(crate) use constant::{Constant, OPERATORS, apply};

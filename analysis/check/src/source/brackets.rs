@@ -2,7 +2,7 @@
 
 use super::lexer::Token;
 
-/// For each token, the index after the group that it opens; or after itself, if it opens none that
+/// Gives for each token the index after the group that it opens; or after itself, if it opens none that
 /// is closed.
 pub(super) fn group_ends(tokens: &[Token<'_>]) -> Vec<usize> {
     let mut ends: Vec<usize> = (1..=tokens.len()).collect();
@@ -19,11 +19,13 @@ pub(super) fn group_ends(tokens: &[Token<'_>]) -> Vec<usize> {
     ends
 }
 
-/// What stands inside the bracket that `tokens` starts with, and what follows its partner.
+/// Returns what stands inside the bracket that `tokens` starts with, and what follows its partner.
 pub(super) fn enclosed<'t, 'a>(
     tokens: &'t [Token<'a>],
 ) -> Option<(&'t [Token<'a>], &'t [Token<'a>])> {
-    tokens.first().filter(|first| first.opens())?;
+    if !tokens.first()?.opens() {
+        return None;
+    }
     let mut depth = 0usize;
     let last = tokens.iter().position(|token| {
         depth = depth + usize::from(token.opens()) - usize::from(token.closes());
@@ -32,7 +34,7 @@ pub(super) fn enclosed<'t, 'a>(
     Some((&tokens[1..last], &tokens[last + 1..]))
 }
 
-/// The parts between each `separator` that no bracket encloses.
+/// Returns the parts between each `separator` that no bracket encloses.
 pub(super) fn split<'t, 'a>(tokens: &'t [Token<'a>], separator: &str) -> Vec<&'t [Token<'a>]> {
     let mut depth = 0usize;
     let is_separator = |token: &Token<'_>| {

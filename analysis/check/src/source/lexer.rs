@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use memchr::{memchr, memmem};
 
-use super::Language;
+use super::language::Language;
 
 /// The marks of several characters that are told apart.
 const OPERATORS: [&str; 13] = [
@@ -14,10 +14,10 @@ const OPERATORS: [&str; 13] = [
 const LONGEST_DELIMITER: usize = 16;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum TokenKind {
     Word,
     Number,
-    /// With its prefix and its quotes. `opening` and `closing` count their bytes.
+    /// The token includes its prefix and its quotes. `opening` and `closing` count their bytes.
     String {
         opening: u16,
         closing: u16,
@@ -27,11 +27,11 @@ pub(super) enum Kind {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) struct Token<'a> {
-    pub kind: Kind,
+    pub kind: TokenKind,
     pub text: Cow<'a, str>,
     pub offset: usize,
     pub starts_line: bool,
-    /// Whether it comes from a macro, so that `offset` is that of the macro's use.
+    /// Whether the token comes from a macro, so that `offset` is that of the macro's use.
     pub is_expanded: bool,
 }
 
@@ -41,11 +41,11 @@ impl Token<'_> {
     }
 
     pub fn is_word(&self) -> bool {
-        self.kind == Kind::Word
+        self.kind == TokenKind::Word
     }
 
     pub fn is_string(&self) -> bool {
-        matches!(self.kind, Kind::String { .. })
+        matches!(self.kind, TokenKind::String { .. })
     }
 
     pub fn opens(&self) -> bool {
@@ -76,7 +76,7 @@ fn line_length(bytes: &[u8]) -> usize {
     memchr(b'\n', bytes).unwrap_or(bytes.len())
 }
 
-/// The length of a comment that can hold others.
+/// Returns the length of a comment that can hold others.
 fn nested_comment(bytes: &[u8], open: &[u8], close: &[u8]) -> usize {
     let (mut length, mut depth) = (open.len(), 1);
     while depth > 0 && length < bytes.len() {
@@ -152,8 +152,8 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    /// The string that starts here, after a word of `prefix` bytes.
-    fn string(&self, prefix: usize) -> Option<(Kind, usize)> {
+    /// Returns the string that starts here, after a word of `prefix` bytes.
+    fn string(&self, prefix: usize) -> Option<(TokenKind, usize)> {
         let (word, rest) = self.rest().split_at(prefix);
         let raw = |opening: usize, closing: &[u8]| {
             let found = memmem::find(&rest[opening..], closing);
@@ -185,7 +185,9 @@ impl<'a> Lexer<'a> {
                     .take(usize::from(u8::MAX))
                     .take_while(|&&it| it == b'#')
                     .count();
-                rest.get(hashes).filter(|&&quote| quote == b'"')?;
+                if rest.get(hashes) != Some(&b'"') {
+                    return None;
+                }
                 raw(hashes + 1, &[b"\"", &rest[..hashes]].concat())
             }
             ([b'"', b'"', b'"', ..], Language::Python | Language::Julia)
@@ -194,7 +196,7 @@ impl<'a> Lexer<'a> {
             ([b'"', ..], _) | ([b'\'', ..], Language::Python) => quoted(rest, 1, false),
             _ => return None,
         };
-        let kind = Kind::String {
+        let kind = TokenKind::String {
             opening: (prefix + opening) as u16,
             closing: closing as u16,
         };
@@ -216,7 +218,7 @@ impl<'a> Lexer<'a> {
     }
 }
 
-/// The length of a line, and of those that a backslash joins to it.
+/// Returns the length of a line, and of those that a backslash joins to it.
 fn continued_line(bytes: &[u8]) -> usize {
     let mut length = line_length(bytes);
     while length < bytes.len() && matches!(bytes[..length], [.., b'\\'] | [.., b'\\', b'\r']) {
@@ -225,7 +227,7 @@ fn continued_line(bytes: &[u8]) -> usize {
     length
 }
 
-/// The lengths of the opening, of the closing and of the whole of a string with escapes. One that
+/// Returns the lengths of the opening, of the closing and of the whole of a string with escapes. One that
 /// cannot span lines ends with its line, so that a stray quote hides no more.
 fn quoted(bytes: &[u8], quotes: usize, spans_lines: bool) -> (usize, usize, usize) {
     let mut length = quotes;
@@ -248,14 +250,19 @@ impl<'a> Iterator for Lexer<'a> {
         self.skip_blanks();
         let first = *self.rest().first()?;
         let (kind, length) = if first.is_ascii_digit() {
-            (Kind::Number, self.number_length())
+            (TokenKind::Number, self.number_length())
         } else {
             let word = self.word_length();
             let may_be_string = matches!(self.rest().get(word), Some(b'"' | b'\'' | b'#'));
-            match may_be_string.then(|| self.string(word)).flatten() {
+            let string = if may_be_string {
+                self.string(word)
+            } else {
+                None
+            };
+            match string {
                 Some(string) => string,
-                None if word > 0 => (Kind::Word, word),
-                None => (Kind::Mark, self.mark_length()),
+                None if word > 0 => (TokenKind::Word, word),
+                None => (TokenKind::Mark, self.mark_length()),
             }
         };
         let offset = self.offset;

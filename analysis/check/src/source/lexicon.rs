@@ -1,6 +1,7 @@
 //! The words by which PTX is told from prose and from other assembly languages.
 
 use ptxgen_isa_model::{Manual, SectionKind};
+use ptxgen_syntax::SpellingRef;
 use rustc_hash::FxHashSet;
 
 use crate::reader::{Item, Reader, Type};
@@ -8,43 +9,55 @@ use crate::reader::{Item, Reader, Type};
 /// Shorter qualifiers, such as `.d` and `.w`, are common in other assembly languages.
 const SHORTEST_TELLING: usize = 3;
 
-/// The default takes any plain word for an opcode.
-#[derive(Debug, Default)]
-pub(super) struct Lexicon<'a> {
+#[derive(Debug)]
+pub struct Lexicon<'a> {
     opcodes: FxHashSet<&'a str>,
     qualifiers: FxHashSet<&'a str>,
 }
 
 impl<'a> Lexicon<'a> {
-    pub fn new(manual: &'a Manual) -> Self {
-        let mut lexicon = Self::default();
-        let sections = manual.sections_of(SectionKind::Instruction);
-        for rule in sections.flat_map(|section| &section.rules) {
-            let opcodes = rule.opcodes().filter_map(|name| name.split('.').next());
-            lexicon.opcodes.extend(opcodes);
-            let values = rule.grid.iter().flat_map(|slot| &slot.values);
-            let qualifiers = values.flat_map(|value| value.split('.').skip(1));
-            lexicon
-                .qualifiers
-                .extend(qualifiers.filter(|it| it.len() >= SHORTEST_TELLING));
+    /// The qualifiers are given without their dots.
+    pub fn new(
+        opcodes: impl IntoIterator<Item = &'a str>,
+        qualifiers: impl IntoIterator<Item = &'a str>,
+    ) -> Self {
+        let qualifiers = qualifiers.into_iter();
+        Self {
+            opcodes: opcodes.into_iter().collect(),
+            qualifiers: qualifiers
+                .filter(|it| it.len() >= SHORTEST_TELLING)
+                .collect(),
         }
-        lexicon
+    }
+
+    pub fn of(manual: &'a Manual) -> Self {
+        let rules = || {
+            manual
+                .sections_of(SectionKind::Instruction)
+                .flat_map(|it| &it.rules)
+        };
+        let opcodes = rules().flat_map(|rule| rule.opcodes());
+        let values = rules()
+            .flat_map(|rule| &rule.grid)
+            .flat_map(|slot| &slot.values);
+        Self::new(
+            opcodes.map(|name| SpellingRef::new(name).opcode()),
+            values.flat_map(|value| SpellingRef::new(value).qualifier_names()),
+        )
     }
 
     fn is_opcode(&self, word: &str) -> bool {
-        let is_plain_word = word.starts_with(|c: char| c.is_ascii_lowercase())
-            && word.chars().all(char::is_alphanumeric);
-        self.opcodes.contains(word) || (self.opcodes.is_empty() && is_plain_word)
+        self.opcodes.contains(word)
     }
 
-    /// Whether it is an opcode followed by a dot.
-    pub fn starts_spelling(&self, word: &str) -> bool {
+    /// Whether `word` starts with an opcode and a dot.
+    pub(super) fn starts_spelling(&self, word: &str) -> bool {
         word.split_once('.')
             .is_some_and(|(opcode, _)| self.is_opcode(opcode))
     }
 
-    /// Whether the text of an `asm` statement is meant as PTX, be it wrong.
-    pub fn is_ptx(&self, text: &str, is_terminated: bool) -> bool {
+    /// Whether the text of an `asm` statement is meant as PTX. The text may still be wrong.
+    pub(super) fn is_ptx(&self, text: &str, is_terminated: bool) -> bool {
         let (mut reader, mut has_braces) = (Reader::new(text), false);
         while let Some(item) = reader.next_item() {
             let is_telling = match item {
@@ -84,9 +97,8 @@ impl<'a> Lexicon<'a> {
     /// Arm's vector instructions have PTX's types, but start with `v` and have no semicolon.
     fn is_spelling(&self, spelling: &str, is_terminated: bool) -> bool {
         let is_known = self.starts_spelling(spelling);
-        let has_qualifier = spelling
-            .split('.')
-            .skip(1)
+        let has_qualifier = SpellingRef::new(spelling)
+            .qualifier_names()
             .any(|it| self.qualifiers.contains(it));
         let may_be_arm = spelling.starts_with('v') && !spelling.starts_with("vote");
         match (is_known, is_terminated) {

@@ -8,10 +8,11 @@ use regex::Regex;
 use rustc_hash::FxHashSet;
 
 use super::brackets::group_ends;
+use super::language::Language;
 use super::lexer::Token;
+use super::reading::Reading;
 use super::snippet::{Extraction, Origin, Snippet, Truth};
 use super::text::Text;
-use super::{Language, Reading, c};
 use crate::reader::{self, HOLE, Item, Kind, Reader};
 
 /// The most tokens in an expression between two parts of a string.
@@ -59,7 +60,7 @@ pub(super) fn find(
     }
 }
 
-/// Whether any string of the file can give something, which is far quicker to tell.
+/// Whether a token is a string that may hold PTX. This test is far quicker than `find`.
 pub(super) fn may_hold_ptx(token: &Token<'_>, reading: &Reading<'_>) -> bool {
     let mut words = token
         .text
@@ -92,7 +93,7 @@ fn is_documentation(tokens: &[Token<'_>], index: usize, language: Language) -> b
     }
 }
 
-/// The string that the literal at `start` and those joined to it give, and the index after them.
+/// Returns the string that the literal at `start` and those joined to it give, and the index after them.
 fn joined(tokens: &[Token<'_>], ends: &[usize], start: usize, language: Language) -> (Text, usize) {
     let in_concat = start >= 3 && tokens[start - 3].is("concat") && tokens[start - 2].is("!");
     let joiners: &[&str] = match language {
@@ -109,9 +110,8 @@ fn joined(tokens: &[Token<'_>], ends: &[usize], start: usize, language: Language
         text.push_hole(tokens[start].offset);
     }
     let (mut index, mut end) = (start, start + 1);
-    while let Some(token) = tokens
-        .get(index)
-        .filter(|_| index < end + LONGEST_INSERTION)
+    while let Some(token) = tokens.get(index)
+        && index < end + LONGEST_INSERTION
     {
         let follows_string = index == end;
         if token.is_string() {
@@ -137,8 +137,14 @@ fn joined(tokens: &[Token<'_>], ends: &[usize], start: usize, language: Language
 
 fn read(text: &Text, span: Range<usize>, reading: &Reading<'_>, found: &mut Extraction) {
     let string = text.as_str();
-    if !reading.is_embedded && ASM.is_match(string) {
-        return embedded(text, reading, found);
+    if let Some(read_embedded) = reading.read_embedded
+        && ASM.is_match(string)
+    {
+        let reading = Reading {
+            read_embedded: None,
+            ..*reading
+        };
+        return add_embedded(read_embedded(string, &reading), text, &reading, found);
     }
     let is_spelling_character = |c: char| c.is_ascii_alphanumeric() || "_.:$".contains(c);
     if reading.lexicon.starts_spelling(string) && string.chars().all(is_spelling_character) {
@@ -155,13 +161,8 @@ fn read(text: &Text, span: Range<usize>, reading: &Reading<'_>, found: &mut Extr
     }
 }
 
-/// Reads a string as a file of CUDA.
-fn embedded(text: &Text, reading: &Reading<'_>, found: &mut Extraction) {
-    let reading = Reading {
-        is_embedded: true,
-        ..*reading
-    };
-    let inner = c::extract_embedded(text.as_str(), &reading);
+/// Adds `inner`, which was found in the string `text` when that was read as a file of CUDA.
+fn add_embedded(inner: Extraction, text: &Text, reading: &Reading<'_>, found: &mut Extraction) {
     let outer = |span: &Range<usize>| text.origin(span.start)..text.origin(span.end);
     for mut snippet in inner.snippets {
         let written = &text.as_str()[snippet.span.clone()];
@@ -177,7 +178,7 @@ fn embedded(text: &Text, reading: &Reading<'_>, found: &mut Extraction) {
         }
         let why = "the program fills in its text, so only the spellings in it were checked";
         found.unread.push((snippet.span.clone(), why));
-        let loose = statements(&snippet.text, snippet.span, &reading);
+        let loose = statements(&snippet.text, snippet.span, reading);
         let presence = snippet.presence;
         found
             .snippets
@@ -189,7 +190,7 @@ fn embedded(text: &Text, reading: &Reading<'_>, found: &mut Extraction) {
         .extend(unread.map(|(span, why)| (outer(span), *why)));
 }
 
-/// The parts of a text that read as instructions.
+/// Returns the parts of a text that read as instructions.
 fn statements(text: &Text, span: Range<usize>, reading: &Reading<'_>) -> Option<Snippet> {
     let mut whole = with_holes(text);
     let length = whole.as_str().len();
@@ -228,13 +229,16 @@ fn statements(text: &Text, span: Range<usize>, reading: &Reading<'_>) -> Option<
         );
         kept.push(";", origin);
     }
-    (!kept.as_str().is_empty()).then(|| Snippet {
+    if kept.as_str().is_empty() {
+        return None;
+    }
+    Some(Snippet {
         gaps,
         ..Snippet::new(kept, span, Origin::Loose, None)
     })
 }
 
-/// The text with a hole for each field, and `%` for `%%`.
+/// Returns the text with a hole for each field, and `%` for `%%`.
 fn with_holes(text: &Text) -> Text {
     let (mut result, mut copied) = (Text::default(), 0);
     let string = text.as_str();

@@ -5,12 +5,14 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 
 use super::brackets::{enclosed, group_ends, split};
+use super::language::Language;
 use super::lexer::Token;
+use super::loose;
 use super::reach::truths;
+use super::reading::Reading;
 use super::snippet::{Call, Declared, Dialect, Extraction, Origin, Snippet, Truth};
 use super::template::{Entry, bindings, render};
 use super::text::Text;
-use super::{Language, Reading, loose};
 use crate::reader::{Binding, Class, Holds, Type};
 
 const ASM_MACROS: [&str; 3] = ["asm", "global_asm", "ptx_raw"];
@@ -60,7 +62,7 @@ pub(super) fn extract(tokens: &[Token<'_>], reading: &Reading<'_>) -> Extraction
     found
 }
 
-/// The items under a `cfg`, and the arms of `match_target!` and the like.
+/// Returns the items under a `cfg`, and the arms of `match_target!` and the like.
 fn conditions(tokens: &[Token<'_>], ends: &[usize]) -> Vec<(Range<usize>, Truth)> {
     // For each token, the end of the item or the statement that it is part of.
     let mut item_ends = vec![tokens.len(); tokens.len() + 1];
@@ -136,7 +138,7 @@ fn assembly(arguments: &[Token<'_>], span: Range<usize>) -> Snippet {
     }
 }
 
-/// A literal, or a `concat!` of literals and other things.
+/// Adds a literal, or a `concat!` of literals and other things.
 fn push_template(template: &mut Text, tokens: &[Token<'_>]) {
     let parts = match tokens.get(2..).and_then(enclosed) {
         Some((inside, _)) => split(inside, ","),
@@ -151,7 +153,7 @@ fn push_template(template: &mut Text, tokens: &[Token<'_>]) {
     }
 }
 
-/// `name = out(reg32) x`, or `const 4`.
+/// Reads an operand such as `name = out(reg32) x` or `const 4`.
 fn entry(tokens: &[Token<'_>]) -> Option<Entry> {
     let (name, tokens) = match tokens {
         [name, equals, rest @ ..] if equals.is("=") => (Some(name.text.to_string()), rest),
@@ -191,7 +193,7 @@ fn entry(tokens: &[Token<'_>]) -> Option<Entry> {
     })
 }
 
-/// The calls whose paths lead into the crate, be it through a `use`.
+/// Returns the calls whose paths lead into the crate, directly or through a `use`.
 fn function_calls(tokens: &[Token<'_>]) -> Vec<(usize, Call)> {
     let mut imported: FxHashSet<&str> = CRATES.into_iter().collect();
     for statement in tokens.split(|token| token.is(";")) {

@@ -5,11 +5,13 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::brackets::{group_ends, split};
+use super::language::Language;
 use super::lexer::Token;
+use super::loose;
+use super::reading::Reading;
 use super::snippet::{Declared, Dialect, Extraction, Origin, Snippet, Truth};
 use super::template::{Entry, bindings, render};
 use super::text::Text;
-use super::{Language, Reading, loose};
 
 /// A function whose name has one of these, whatever its case and its underscores, takes assembly.
 const CALLEES: [&str; 2] = ["inlineasm", "asmcall"];
@@ -28,7 +30,7 @@ struct Script<'t, 'a> {
     language: Language,
     tokens: &'t [Token<'a>],
     ends: Vec<usize>,
-    /// Those that hold strings, each with whether it is assigned outside all blocks.
+    /// The variables that hold strings, each with whether it is assigned outside all blocks.
     variables: FxHashMap<&'t str, (Value, bool)>,
     taken: FxHashSet<usize>,
     found: Extraction,
@@ -84,7 +86,7 @@ pub(super) fn extract(
 }
 
 impl<'t> Script<'t, '_> {
-    /// Each statement's tokens. Brackets, or an operator at the end, continue a line.
+    /// Returns the tokens of each statement. Brackets, or an operator at the end, continue a line.
     fn lines(&self) -> Vec<Range<usize>> {
         let (mut lines, mut start, mut index) = (Vec::new(), 0, 0);
         while index < self.tokens.len() {
@@ -109,16 +111,19 @@ impl<'t> Script<'t, '_> {
                 self.variables.retain(|_, (_, is_global)| *is_global);
             }
             [name, operator, expression @ ..] if matches!(&*operator.text, "=" | "+=" | "*=") => {
-                match self.value(expression).filter(|_| operator.is("=")) {
-                    Some(value) => self.variables.insert(&name.text, (value, is_global)),
-                    None => self.variables.remove(&*name.text),
-                };
+                if operator.is("=")
+                    && let Some(value) = self.value(expression)
+                {
+                    self.variables.insert(&name.text, (value, is_global));
+                } else {
+                    self.variables.remove(&*name.text);
+                }
             }
             _ => {}
         }
     }
 
-    /// `None` unless the expression only joins literals, and variables that hold such.
+    /// Evaluates an expression that only joins literals and variables that hold literals.
     fn value(&self, expression: &[Token<'_>]) -> Option<Value> {
         let joiner = if self.language == Language::Julia {
             "*"
@@ -141,7 +146,11 @@ impl<'t> Script<'t, '_> {
                 return None;
             }
         }
-        (!value.literals.is_empty()).then_some(value)
+        if value.literals.is_empty() {
+            None
+        } else {
+            Some(value)
+        }
     }
 
     fn calls(&mut self, line: Range<usize>, truth: Truth, reading: &Reading<'_>) {

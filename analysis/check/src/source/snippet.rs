@@ -9,7 +9,7 @@ use super::lexicon::Lexicon;
 use super::text::Text;
 use crate::reader::{Binding, HOLE, Holds, Item, Reader};
 
-/// More than any real statement has.
+/// No real statement has this many operands.
 const MOST_OPERANDS: usize = 4096;
 
 /// Whether some code is compiled. The least of two is their conjunction.
@@ -56,7 +56,7 @@ pub(crate) enum Origin {
 /// What an `asm` statement tells its compiler.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Declared {
-    /// It is never dropped or merged.
+    /// Whether the compiler never drops or merges the statement.
     pub is_volatile: bool,
     pub reads_memory: bool,
     pub writes_memory: bool,
@@ -66,11 +66,11 @@ pub(crate) struct Declared {
 /// How a language writes inline assembly.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Dialect {
-    /// `%0`, with operand lists after colons.
+    /// An operand is `%0`, and the operand lists follow colons.
     C,
-    /// `{0}`.
+    /// An operand is `{0}`.
     Rust,
-    /// `$0`, with one string of constraints.
+    /// An operand is `$0`, and one string holds the constraints.
     Llvm,
 }
 
@@ -80,13 +80,13 @@ pub(crate) struct Snippet {
     pub text: Text,
     /// The statement or the string in the file.
     pub span: Range<usize>,
-    /// Its place among the statements that one macro expands to.
+    /// The snippet's place among the statements that one macro expands to.
     pub ordinal: usize,
     pub origin: Origin,
     pub bindings: Vec<Binding>,
     /// Whether the operand list could be read. If not, `bindings` takes anything.
     pub has_known_operands: bool,
-    /// Whether it is a statement of C with no colon.
+    /// Whether the snippet is a statement of C with no colon.
     pub is_basic: bool,
     pub declared: Option<Declared>,
     /// Where, in the text, a statement follows an unknown part that may be its start.
@@ -95,20 +95,20 @@ pub(crate) struct Snippet {
     pub omissions: Vec<usize>,
     /// Where, in the text, a last statement starts that has no semicolon.
     pub unterminated: Option<usize>,
-    /// Each offset in the file and message of an entry in the operand list that is wrong in itself.
+    /// The offset in the file and the message for each entry of the operand list that is wrong in itself.
     pub faults: Vec<(usize, String)>,
-    /// Whether it takes several undecided conditions, which may exclude each other, to give it.
+    /// Whether the snippet rests on several undecided conditions, which may exclude each other.
     pub is_guess: bool,
-    /// Whether each build compiles it.
+    /// Whether each build compiles the snippet.
     pub presence: Vec<Truth>,
 }
 
 /// A use of ptxgen's own crate.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Call {
-    /// By the last word of its path.
+    /// A call of a function, named by the last word of its path.
     Function(String),
-    /// `ptx!`, by its spelling.
+    /// A use of `ptx!`, with its spelling.
     Macro(String),
 }
 
@@ -172,7 +172,9 @@ impl Snippet {
             let (part, is_touching) = (holes.range(), holes.as_str().ends_with(HOLE));
             at = part.end;
             self.omissions.push(part.start);
-            self.gaps.extend(is_touching.then_some(part.end));
+            if is_touching {
+                self.gaps.push(part.end);
+            }
             self.text.blank(part);
         }
     }
@@ -234,7 +236,7 @@ impl Extraction {
         }
     }
 
-    /// The number of `asm` statements that no build compiles.
+    /// Returns the number of `asm` statements that no build compiles.
     pub fn left_out(&self) -> usize {
         self.left_out.len()
     }

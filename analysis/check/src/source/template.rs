@@ -12,12 +12,12 @@ pub(crate) const UNIQUE: &str = "$unique";
 pub(super) struct Entry {
     pub name: Option<String>,
     pub binding: Binding,
-    /// Whether it is text, which the compiler pastes into the template.
+    /// Whether the operand is text, which the compiler pastes into the template.
     pub is_text: bool,
 }
 
 impl Entry {
-    /// Reads a constraint of C or LLVM, such as `=r`. `None` if it is not one for PTX. `value` is that
+    /// Reads a constraint of C or LLVM, such as `=r`. Returns `None` if PTX has no such one. `value` is the value
     /// of a constant.
     pub fn of_constraint(constraint: &str, value: Option<i64>, earlier: &[Self]) -> Option<Self> {
         let letter = constraint.trim_start_matches(['=', '+', '&', '%']);
@@ -62,14 +62,14 @@ fn digits(text: &str) -> Option<(Piece<'_>, usize)> {
     Some((Piece::Operand(text[..length].parse().ok()?), length))
 }
 
-/// What stands before `close`, and the length with `close`. A placeholder is short.
+/// Returns what stands before `close`, and the length with `close`. A placeholder is short.
 fn up_to(text: &str, close: u8) -> Option<(&str, usize)> {
     const LONGEST: usize = 100;
     let length = text.bytes().take(LONGEST).position(|byte| byte == close)?;
     Some((&text[..length], length + 1))
 }
 
-/// The placeholder or the escape that `text` starts with, and its length. `next` is the operand that
+/// Returns the placeholder or the escape that `text` starts with, and its length. `next` is the operand that
 /// `{}` stands for.
 fn special<'t>(text: &'t str, dialect: Dialect, next: &mut usize) -> Option<(Piece<'t>, usize)> {
     let after =
@@ -109,7 +109,7 @@ fn is_in_word(character: char) -> bool {
     character.is_ascii_alphanumeric() || "_.:$".contains(character)
 }
 
-/// The template with `%` and its index for each operand. `entries` is `None` if they are not known.
+/// Returns the template with `%` and its index for each operand. `entries` is `None` if they are not known.
 pub(super) fn render(template: &Text, dialect: Dialect, entries: Option<&[Entry]>) -> Text {
     let source = template.as_str();
     let (mut text, mut copied, mut next) = (Text::default(), 0, 0);

@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use super::Language;
-use super::lexer::{Kind, Token};
+use super::language::Language;
+use super::lexer::{Token, TokenKind};
 use crate::reader::HOLE;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Text {
     string: String,
-    /// For each byte, its offset in the file.
+    /// The offset in the file of each byte of the string.
     origins: Vec<u32>,
 }
 
@@ -18,7 +18,7 @@ impl Text {
         &self.string
     }
 
-    /// Where a byte of the text stands in the file.
+    /// Returns where a byte of the text stands in the file.
     pub fn origin(&self, offset: usize) -> usize {
         let origin = self.origins.get(offset).or(self.origins.last());
         origin.map_or(0, |&origin| origin as usize)
@@ -55,7 +55,7 @@ impl Text {
             .replace_range(part.clone(), &" ".repeat(part.len()));
     }
 
-    /// For text that was read from `outer`, as if that were a file.
+    /// Maps the origins of text that was read from `outer` to the file that holds `outer`.
     pub(super) fn move_out_of(&mut self, outer: &Self) {
         for origin in &mut self.origins {
             *origin = outer.origin(*origin as usize) as u32;
@@ -64,7 +64,7 @@ impl Text {
 
     /// Adds the value of a string literal, with a hole for each part that it interpolates.
     pub(super) fn push_literal(&mut self, token: &Token<'_>, language: Language) {
-        let Kind::String { opening, closing } = token.kind else {
+        let TokenKind::String { opening, closing } = token.kind else {
             return self.push_hole(token.offset);
         };
         let prefix = token.text.split(['"', '\'']).next().unwrap_or_default();
@@ -97,7 +97,7 @@ impl Text {
     }
 }
 
-/// What the escape at the start of `text` means to PTX, and its length.
+/// Returns what the escape at the start of `text` means to PTX, and its length.
 fn escape(text: &str) -> (&str, usize) {
     match text.as_bytes()[1..] {
         [b'\r', b'\n', ..] => ("", 3),
@@ -111,7 +111,7 @@ fn escape(text: &str) -> (&str, usize) {
     }
 }
 
-/// The length of the brackets that `text` starts with, or of all of it if they are not closed.
+/// Returns the length of the brackets that `text` starts with, or of all of it if they are not closed.
 fn bracketed_length(text: &str) -> usize {
     let mut depth = 0;
     let last = text.bytes().position(|byte| {

@@ -20,7 +20,7 @@ pub(super) fn is_dispatcher(name: &str) -> bool {
     DISPATCHERS.contains(&name)
 }
 
-/// For each token, whether the conditions around it hold.
+/// Says for each token whether the conditions around it hold.
 pub(super) fn reach<'p>(tokens: &[Token<'p>], macros: &Macros<'p>) -> Vec<Truth> {
     let ends = group_ends(tokens);
     let is_at = |index: usize, text: &str| tokens.get(index).is_some_and(|token| token.is(text));
@@ -76,7 +76,7 @@ pub(super) fn reach<'p>(tokens: &[Token<'p>], macros: &Macros<'p>) -> Vec<Truth>
     truths(tokens.len(), &conditions)
 }
 
-/// The arms of the dispatcher whose parenthesis is at `open`. A chain has a query before each arm;
+/// Returns the arms of the dispatcher whose parenthesis is at `open`. A chain has a query before each arm;
 /// the others have one query, and an arm for each answer.
 fn dispatch(
     tokens: &[Token<'_>],
@@ -110,7 +110,7 @@ fn dispatch(
     arms
 }
 
-/// The answer, in code for the GPU, to a query such as `NV_PROVIDES_SM_90`.
+/// Returns the answer, in code for the GPU, to a query such as `NV_PROVIDES_SM_90`.
 fn query_holds(query: &str, target: Option<Target>) -> Option<bool> {
     let Some((question, named)) = query.split_once("_SM_") else {
         return match query {

@@ -1,12 +1,11 @@
 //! The macros that nvcc and its command line define before a file is read.
 
 use std::fmt::Write;
-use std::str::FromStr;
 
-use ptxgen_isa_model::{Flavor, ParseError, Target};
+use ptxgen_isa_model::{Flavor, Target};
 
 use super::unit::Unit;
-use crate::source::Build;
+use crate::source::compilation::Build;
 
 /// Where a target is known, nvcc defines no names that start so but those of [`predefined`].
 const ARCHITECTURE_PREFIX: &str = "__CUDA_ARCH_";
@@ -45,48 +44,7 @@ const ALWAYS: &str = "\
 #define __CUDA_HAS_ARCH_FAMILY_SPECIFIC(number) (__CUDA_ARCH_FAMILY_SPECIFIC__ == number##0)
 ";
 
-/// The argument of `-D` or `-U`.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Define {
-    /// With its parameters, if it has any.
-    name: String,
-    /// `None` if the name is not defined.
-    value: Option<String>,
-}
-
-impl Define {
-    /// The same name, known not to be defined.
-    pub fn undefined(self) -> Self {
-        Self {
-            value: None,
-            ..self
-        }
-    }
-}
-
-/// Takes `NAME` and `NAME=VALUE`.
-impl FromStr for Define {
-    type Err = ParseError;
-
-    fn from_str(text: &str) -> Result<Self, ParseError> {
-        let (name, value) = text.split_once('=').unwrap_or((text, "1"));
-        let word = name.split('(').next().unwrap_or_default();
-        let is_name = word.starts_with(|c: char| !c.is_ascii_digit())
-            && word.chars().all(|c| c.is_alphanumeric() || c == '_');
-        if !is_name || text.contains(['\n', '\r']) {
-            return Err(ParseError::new(
-                text,
-                "a macro: write one such as FAST or TILE=64",
-            ));
-        }
-        Ok(Self {
-            name: name.to_owned(),
-            value: Some(value.to_owned()),
-        })
-    }
-}
-
-/// The directives that stand for a build.
+/// Returns the directives that stand for a build.
 pub(in crate::source) fn predefined(build: &Build) -> String {
     let mut values: Vec<(String, u32)> = Vec::new();
     let mut define = |name: &str, value: u32| values.push((name.to_owned(), value));
@@ -158,7 +116,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// Whether the name is the compiler's to define, so that a source's own definition is passed over.
-    pub(super) fn owns(&self, name: &str) -> bool {
+    pub(super) fn reserves(&self, name: &str) -> bool {
         name.starts_with(ARCHITECTURE_PREFIX) || VERSION_MACROS.contains(&name)
     }
 

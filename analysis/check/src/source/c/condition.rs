@@ -6,7 +6,7 @@ use super::expand::{Expander, Mode};
 use super::macros::{Choice, Macros};
 use crate::reader::{OPERATORS, apply};
 use crate::source::brackets::enclosed;
-use crate::source::lexer::{Kind, Token};
+use crate::source::lexer::{Token, TokenKind};
 
 /// The most tokens that the macros of one condition may make.
 const FUEL: usize = 20_000;
@@ -15,7 +15,7 @@ const DEEPEST: usize = 100;
 /// An integer, if it is known.
 type Value = Option<i64>;
 
-/// `None` if it cannot be decided. In a directive, a name that is not defined counts as 0.
+/// Returns `None` for a condition that cannot be decided. In a directive, a name that is not defined counts as 0.
 pub(super) fn evaluate<'p>(
     condition: &[Token<'p>],
     macros: &Macros<'p>,
@@ -37,13 +37,11 @@ pub(super) fn evaluate<'p>(
     Some(integer(&expander.expand(condition, mode, 0).ok()?)? != 0)
 }
 
-/// The value of an expression that has no macros.
+/// Returns the value of an expression that has no macros.
 pub(super) fn integer(tokens: &[Token<'_>]) -> Value {
     let mut parser = Parser { rest: tokens };
-    parser
-        .conditional(0)
-        .ok()?
-        .filter(|_| parser.rest.is_empty())
+    let value = parser.conditional(0).ok()?;
+    if parser.rest.is_empty() { value } else { None }
 }
 
 fn number(text: &str) -> Value {
@@ -74,7 +72,11 @@ impl Parser<'_, '_> {
     }
 
     fn expect(&mut self, text: &str) -> Result<(), Unreadable> {
-        self.eat(text).then_some(()).ok_or(Unreadable)
+        if self.eat(text) {
+            Ok(())
+        } else {
+            Err(Unreadable)
+        }
     }
 
     fn conditional(&mut self, depth: usize) -> Result<Value, Unreadable> {
@@ -109,14 +111,13 @@ impl Parser<'_, '_> {
     }
 
     fn unary(&mut self, depth: usize) -> Result<Value, Unreadable> {
-        let (token, rest) = self
-            .rest
-            .split_first()
-            .filter(|_| depth < DEEPEST)
-            .ok_or(Unreadable)?;
+        if depth >= DEEPEST {
+            return Err(Unreadable);
+        }
+        let (token, rest) = self.rest.split_first().ok_or(Unreadable)?;
         self.rest = rest;
         Ok(match (token.kind, &*token.text) {
-            (Kind::Number, text) => number(text),
+            (TokenKind::Number, text) => number(text),
             (_, "true") => Some(1),
             (_, "false") => Some(0),
             (_, "!" | "not") => self.unary(depth + 1)?.map(|value| (value == 0).into()),
@@ -128,7 +129,7 @@ impl Parser<'_, '_> {
                 self.expect(")")?;
                 inner
             }
-            (Kind::Word, _) => {
+            (TokenKind::Word, _) => {
                 self.rest = enclosed(self.rest).map_or(self.rest, |(_, after)| after);
                 None
             }

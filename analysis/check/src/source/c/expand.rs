@@ -4,11 +4,10 @@ use std::borrow::Cow;
 use std::cell::Cell;
 
 use super::macros::{Choice, Condition, Macros, Meaning};
-use super::statement::is_asm_keyword;
-use super::unit::Macro;
+use super::unit::{Macro, is_asm_keyword};
 use crate::reader::HOLE;
-use crate::source::Language;
-use crate::source::lexer::{Kind, Lexer, Token};
+use crate::source::language::Language;
+use crate::source::lexer::{Lexer, Token, TokenKind};
 
 const DEEPEST: usize = 64;
 
@@ -22,11 +21,11 @@ pub(super) enum Stop {
 /// Which macros to expand, and what to make of other names.
 #[derive(Clone, Copy)]
 pub(super) enum Mode<'m> {
-    /// Those that lead to an `asm` statement, and all within one but those in its operands' values.
+    /// Expands the macros that lead to an `asm` statement, and the macros within one, except in its operands' values.
     Statement(&'m dyn Fn(&str) -> bool),
-    /// All, as in the argument of a macro.
+    /// Expands every macro, as in the argument of a macro.
     Argument,
-    /// All that can be decided. `defined X` becomes 0 or 1 where it can, and so does a name that is
+    /// Expands every macro that can be decided. `defined X` becomes 0 or 1 where it can, and so does a name that is
     /// not defined if `zeroes`.
     Condition { zeroes: bool },
 }
@@ -75,7 +74,7 @@ impl Position {
 
 fn number<'p>(value: bool, place: &Token<'_>) -> Token<'p> {
     Token {
-        kind: Kind::Number,
+        kind: TokenKind::Number,
         text: Cow::Borrowed(if value { "1" } else { "0" }),
         ..*place
     }
@@ -264,14 +263,14 @@ impl<'p> Expander<'_, 'p> {
         Ok(output)
     }
 
-    /// The string that `#` makes of an argument.
+    /// Returns the string that `#` makes of an argument.
     fn quoted(&self, argument: &[Token<'_>], place: &Token<'_>) -> Token<'p> {
         let mut text = String::from('"');
         for (index, token) in argument.iter().enumerate() {
             // A macro's tokens no longer show where their spaces were.
             let is_apart = |before: &Token<'_>| {
                 if token.is_expanded || before.is_expanded {
-                    before.is_word() && token.kind != Kind::Mark
+                    before.is_word() && token.kind != TokenKind::Mark
                 } else {
                     before.end() < token.offset
                 }
@@ -286,7 +285,7 @@ impl<'p> Expander<'_, 'p> {
             }
         }
         Token {
-            kind: Kind::String {
+            kind: TokenKind::String {
                 opening: 1,
                 closing: 1,
             },
@@ -305,13 +304,15 @@ impl<'p> Expander<'_, 'p> {
     }
 }
 
-/// The token that `##` makes of two, if they make one.
+/// Returns the token that `##` makes of two, if they make one.
 fn pasted<'p>(left: &Token<'_>, right: &Token<'_>) -> Option<Token<'p>> {
     let text = format!("{}{}", left.text, right.text);
     let first = Lexer::new(&text, Language::C).next()?;
-    let kind = (first.text == text).then_some(first.kind)?;
+    if first.text != text {
+        return None;
+    }
     Some(Token {
-        kind,
+        kind: first.kind,
         text: Cow::Owned(text),
         ..*left
     })

@@ -10,11 +10,11 @@ use super::branches;
 use super::expand::{Expander, Mode, Stop};
 use super::macros::{Choice, admits};
 use super::preprocess::Preprocessed;
-use super::statement::{self, MOST_QUALIFIERS, is_asm_keyword};
-use super::unit::Macro;
+use super::statement::{self, MOST_QUALIFIERS};
+use super::unit::{Macro, is_asm_keyword};
 use crate::reader::HOLE;
-use crate::source::Reading;
 use crate::source::lexer::Token;
+use crate::source::reading::Reading;
 use crate::source::snippet::{Extraction, Origin, Snippet, Truth};
 
 /// The most ways in which one statement is read.
@@ -38,7 +38,7 @@ pub(super) struct Finder<'f, 'p> {
 /// One way to read a statement.
 struct Variant<'p> {
     tokens: Vec<Token<'p>>,
-    /// How many conditions had to be chosen for it.
+    /// How many conditions had to be chosen for this variant.
     choices: usize,
 }
 
@@ -103,7 +103,7 @@ impl<'f, 'p> Finder<'f, 'p> {
         self.add(variants, span, Origin::Definition { is_used }, Truth::Maybe);
     }
 
-    /// The tokens from `start` to the end of the parentheses that follow it, given `choices`.
+    /// Returns the tokens from `start` to the end of the parentheses that follow it, given `choices`.
     fn written(&mut self, start: usize, choices: &[Choice]) -> Result<Vec<Token<'p>>, Stop> {
         let (mut tokens, mut depth) = (Vec::new(), 0);
         for (token, guard) in self.file.tokens[start..]
@@ -129,7 +129,7 @@ impl<'f, 'p> Finder<'f, 'p> {
         Ok(tokens)
     }
 
-    /// The expansion of some tokens under each choice of the conditions that it depends on. `None` if
+    /// Returns the expansion of some tokens under each choice of the conditions that it depends on, or `None` if
     /// there are too many, or if one is too long.
     fn variants(
         &mut self,
@@ -211,8 +211,10 @@ impl<'f, 'p> Finder<'f, 'p> {
         origin: Origin,
     ) -> Vec<Snippet> {
         let tokens = &variant.tokens;
-        let reach =
-            (origin != Origin::Assembly).then(|| branches::reach(tokens, &self.file.macros));
+        let reach = match origin {
+            Origin::Assembly => None,
+            _ => Some(branches::reach(tokens, &self.file.macros)),
+        };
         let (mut snippets, mut index) = (Vec::new(), 0);
         while index < tokens.len() {
             // A statement among a macro's arguments is read where it stands.
@@ -231,13 +233,15 @@ impl<'f, 'p> Finder<'f, 'p> {
             let literals = tokens[index..end].iter().filter(|token| token.is_string());
             self.taken.extend(literals.map(|token| token.offset));
             let truth = reach.as_ref().map_or(Truth::Yes, |reach| reach[index]);
-            snippets.extend((truth != Truth::No).then(|| Snippet {
-                span: span.clone(),
-                ordinal: snippets.len(),
-                is_guess: variant.choices > 1,
-                presence: vec![truth],
-                ..snippet
-            }));
+            if truth != Truth::No {
+                snippets.push(Snippet {
+                    span: span.clone(),
+                    ordinal: snippets.len(),
+                    is_guess: variant.choices > 1,
+                    presence: vec![truth],
+                    ..snippet
+                });
+            }
             index = end;
         }
         snippets

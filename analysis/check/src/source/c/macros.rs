@@ -35,25 +35,25 @@ pub(super) fn admits(choices: &[Choice], guard: &[Choice]) -> Result<bool, Condi
 pub(super) enum Meaning<'p> {
     Defined(&'p Macro<'p>),
     Undefined,
-    /// A header that was not found, or the command line, may define it.
+    /// A header that was not found, or the command line, may define the name.
     Unknown,
 }
 
 #[derive(Debug)]
 struct Definition<'p> {
-    /// The offset in the file from which it holds.
+    /// The offset in the file from which the definition holds.
     from: usize,
     guard: Guard,
-    /// `None` for `#undef`.
+    /// The macro is `None` for `#undef`.
     definition: Option<&'p Macro<'p>>,
 }
 
 pub(super) struct Macros<'p> {
     pub compiler: &'p Compiler<'p>,
-    /// Oldest first.
+    /// The definitions of each name, the oldest first.
     definitions: FxHashMap<&'p str, Vec<Definition<'p>>>,
     /// The names that the files read so far define anywhere, and so are not expected from elsewhere.
-    own_names: FxHashSet<&'p str>,
+    claimed_names: FxHashSet<&'p str>,
 }
 
 impl<'p> Macros<'p> {
@@ -61,13 +61,13 @@ impl<'p> Macros<'p> {
         Self {
             compiler,
             definitions: FxHashMap::default(),
-            own_names: FxHashSet::default(),
+            claimed_names: FxHashSet::default(),
         }
     }
 
     pub fn claim(&mut self, name: &'p str) {
-        if !self.compiler.owns(name) {
-            self.own_names.insert(name);
+        if !self.compiler.reserves(name) {
+            self.claimed_names.insert(name);
         }
     }
 
@@ -103,7 +103,7 @@ impl<'p> Macros<'p> {
             }
         }
         Ok(
-            if self.own_names.contains(name) || self.compiler.lacks(name) {
+            if self.claimed_names.contains(name) || self.compiler.lacks(name) {
                 Meaning::Undefined
             } else {
                 Meaning::Unknown

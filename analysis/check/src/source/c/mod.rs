@@ -15,20 +15,21 @@ use std::path::Path;
 
 use rustc_hash::FxHashSet;
 
-pub use compiler::Define;
 pub(super) use compiler::{Compiler, predefined};
 pub(super) use project::{Headers, Project};
 
+use super::file::File;
+use super::language::Language;
 use super::lexer::Token;
+use super::loose;
+use super::reading::Reading;
 use super::snippet::{Extraction, Truth};
-use super::{File, Language, Reading, loose};
 use finder::Finder;
 use preprocess::preprocess;
 use project::macros_that_reach;
-use statement::is_asm_keyword;
-use unit::Unit;
+use unit::{Unit, is_asm_keyword};
 
-/// What each build finds in a file.
+/// Finds the PTX in a file, once for each build.
 pub(super) fn extract(
     file: &File,
     project: &Project<'_>,
@@ -39,7 +40,7 @@ pub(super) fn extract(
     readings.iter().map(extract).collect()
 }
 
-/// What a string holds that is itself CUDA.
+/// Finds the PTX in a string that holds CUDA source.
 pub(super) fn extract_embedded(text: &str, reading: &Reading<'_>) -> Extraction {
     extract_unit(
         &Unit::parse(text),
@@ -56,15 +57,15 @@ fn extract_unit(
     reading: &Reading<'_>,
 ) -> Extraction {
     let is_shared_lead = |word: &str| is_asm_keyword(word) || project.is_asm_macro(word);
-    let own_macros = unit.macros().chain(reading.compiler.predefined.macros());
-    let own_leads = macros_that_reach(own_macros, is_shared_lead);
+    let local_macros = unit.macros().chain(reading.compiler.predefined.macros());
+    let local_leads = macros_that_reach(local_macros, is_shared_lead);
     let leads_to_asm = |word: &str| {
-        (is_shared_lead(word) || own_leads.contains(word)) && !branches::is_dispatcher(word)
+        (is_shared_lead(word) || local_leads.contains(word)) && !branches::is_dispatcher(word)
     };
     let matters = |token: &Token<'_>| {
         (token.is_word() && leads_to_asm(&token.text)) || loose::may_hold_ptx(token, reading)
     };
-    if own_leads.is_empty() && !unit.code.iter().any(matters) {
+    if local_leads.is_empty() && !unit.code.iter().any(matters) {
         return Extraction::default();
     }
     let file = preprocess(unit, path, project, reading.compiler);

@@ -19,9 +19,9 @@ const LONGEST_GUARD: usize = 32;
 /// A file after its directives.
 pub(super) struct Preprocessed<'p> {
     pub macros: Macros<'p>,
-    /// Those that may be compiled.
+    /// The tokens that may be compiled.
     pub tokens: Vec<Token<'p>>,
-    /// One for each token.
+    /// The guard of each token.
     pub guards: Vec<Guard>,
     /// The file's own macros that may be defined, each with its offset and its guard.
     pub definitions: Vec<(&'p Macro<'p>, usize, Guard)>,
@@ -30,7 +30,7 @@ pub(super) struct Preprocessed<'p> {
 /// One `#if`, up to its `#endif`. A guard is `None` for text that is certainly not compiled.
 struct Group {
     outer: Option<Guard>,
-    /// That of the branches that are still to come.
+    /// The guard of the branches that are still to come.
     later: Option<Guard>,
 }
 
@@ -97,9 +97,9 @@ impl<'p> Preprocessor<'p> {
             }
             match (&line.directive, current.clone()) {
                 (Directive::If(condition), outer) => {
-                    let (own, later) = self.branch(outer.clone(), condition);
+                    let (first, later) = self.branch(outer.clone(), condition);
                     groups.push(Group { outer, later });
-                    current = own;
+                    current = first;
                 }
                 (Directive::Else(condition), _) => {
                     let Some(group) = groups.last_mut() else {
@@ -147,12 +147,12 @@ impl<'p> Preprocessor<'p> {
 
     fn define(&mut self, name: &'p str, definition: Option<&'p Macro<'p>>, guard: Guard) {
         let macros = &mut self.result.macros;
-        if !macros.compiler.owns(name) {
+        if !macros.compiler.reserves(name) {
             macros.define(name, definition, self.at, guard);
         }
     }
 
-    /// The guards of the text where a condition holds, and of the text where it does not.
+    /// Returns the guards of the text where a condition holds, and of the text where it does not.
     fn branch(
         &mut self,
         outer: Option<Guard>,

@@ -8,10 +8,9 @@ use rayon::prelude::*;
 use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::statement::is_asm_keyword;
-use super::unit::{Macro, Unit};
-use crate::reader::{MAX_BYTES, decode};
-use crate::source::{File, Language};
+use super::unit::{Macro, Unit, is_asm_keyword};
+use crate::source::file::{File, MAX_BYTES, text_of};
+use crate::source::language::Language;
 
 static INCLUDE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"include[ \t]*["<]([^">\n]+)[">]"#).expect("the pattern is valid")
@@ -19,21 +18,21 @@ static INCLUDE: LazyLock<Regex> = LazyLock::new(|| {
 
 #[derive(Debug, Default)]
 pub(in crate::source) struct Headers {
-    /// Each one's folder and text.
+    /// The folder and the text of each header.
     files: Vec<(PathBuf, String)>,
     by_path: FxHashMap<PathBuf, usize>,
-    /// By the including file's folder, and the name that it gives.
+    /// The place of each header, by the including file's folder and the name in its `#include`.
     by_name: FxHashMap<PathBuf, FxHashMap<String, Option<usize>>>,
 }
 
-/// The real path of a file, and its folder.
+/// Returns the real path of a file, and its folder.
 pub(super) fn located(path: &Path) -> (PathBuf, PathBuf) {
     let path = path.canonicalize().unwrap_or_default();
     let folder = path.parent().unwrap_or(&path).to_owned();
     (path, folder)
 }
 
-/// The nearest file of that name in `folder`, in a folder above it, or in the `include` of either.
+/// Returns the nearest file of that name in `folder`, in a folder above it, or in the `include` of either.
 fn find(folder: &Path, name: &str) -> Option<PathBuf> {
     let mut candidates = folder
         .ancestors()
@@ -42,10 +41,10 @@ fn find(folder: &Path, name: &str) -> Option<PathBuf> {
 }
 
 fn read(path: &Path) -> Option<String> {
-    path.metadata()
-        .ok()
-        .filter(|it| it.len() <= MAX_BYTES as u64)?;
-    Some(decode(&std::fs::read(path).ok()?).ok()?.into_owned())
+    if path.metadata().ok()?.len() > MAX_BYTES as u64 {
+        return None;
+    }
+    Some(text_of(&std::fs::read(path).ok()?).ok()?.text.into_owned())
 }
 
 fn includes(folder: &Path, text: &str) -> Vec<(PathBuf, String)> {
@@ -105,7 +104,7 @@ impl Headers {
     }
 }
 
-/// The headers, parsed.
+/// The directives of all the headers.
 #[derive(Debug, Default)]
 pub(in crate::source) struct Project<'a> {
     headers: Option<&'a Headers>,
@@ -131,12 +130,12 @@ impl<'a> Project<'a> {
         self.asm_macros.contains(name)
     }
 
-    /// The place of a file among the headers.
+    /// Returns the place of a file among the headers.
     pub(super) fn place(&self, path: &Path) -> Option<usize> {
         self.headers?.by_path.get(path).copied()
     }
 
-    /// The header that a file in `folder` includes by `name`: its place, its folder and its directives.
+    /// Returns the header that a file in `folder` includes by `name`: its place, its folder and its directives.
     pub(super) fn include(
         &self,
         folder: &Path,
@@ -148,7 +147,7 @@ impl<'a> Project<'a> {
     }
 }
 
-/// The names of the macros whose bodies have a word that `is_goal`, be it through each other.
+/// Returns the names of the macros whose bodies have a word that `is_goal`, directly or through other macros.
 pub(super) fn macros_that_reach<'m, 'a: 'm>(
     macros: impl Iterator<Item = &'m Macro<'a>>,
     is_goal: impl Fn(&str) -> bool,

@@ -1,9 +1,10 @@
 //! One `asm` statement of C, after its macros are expanded.
 
 use super::condition::integer;
+use super::unit::is_asm_keyword;
 use crate::reader::{Binding, Holds};
-use crate::source::Language;
 use crate::source::brackets::{enclosed, split};
+use crate::source::language::Language;
 use crate::source::lexer::Token;
 use crate::source::snippet::{Declared, Dialect, Origin, Snippet};
 use crate::source::template::{Entry, bindings, render};
@@ -12,11 +13,7 @@ use crate::source::text::Text;
 /// The most words between `asm` and its parenthesis.
 pub(super) const MOST_QUALIFIERS: usize = 3;
 
-pub(super) fn is_asm_keyword(word: &str) -> bool {
-    matches!(word, "asm" | "__asm" | "__asm__")
-}
-
-/// The words between the keyword that `tokens` starts with and its parenthesis, if it is that of an
+/// Returns the words between the keyword that `tokens` starts with and its parenthesis, if it is that of an
 /// `asm` statement.
 pub(super) fn qualifiers<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
     let (keyword, rest) = tokens
@@ -27,7 +24,11 @@ pub(super) fn qualifiers<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<&'t [Token<'
         .take(MOST_QUALIFIERS)
         .take_while(|it| it.is_word())
         .count();
-    (keyword.is_word() && rest.get(count)?.is("(")).then_some(&rest[..count])
+    if keyword.is_word() && rest.get(count)?.is("(") {
+        Some(&rest[..count])
+    } else {
+        None
+    }
 }
 
 /// Reads the statement that `tokens` starts with, and gives the tokens after it too.
@@ -79,19 +80,22 @@ pub(super) fn read<'t, 'a>(
     Some((snippet, after))
 }
 
-/// With a hole for each macro that is not known, and its arguments.
+/// Joins the literals, with a hole for each unknown macro and its arguments.
 fn template(mut tokens: &[Token<'_>]) -> Text {
     let mut text = Text::default();
     while let [token, rest @ ..] = tokens {
         text.push_literal(token, Language::C);
-        tokens = enclosed(rest)
-            .filter(|_| token.is_word())
-            .map_or(rest, |(_, after)| after);
+        tokens = rest;
+        if token.is_word()
+            && let Some((_, after)) = enclosed(rest)
+        {
+            tokens = after;
+        }
     }
     text
 }
 
-/// The outputs and then the inputs. `None` if some part is not understood.
+/// Reads the outputs and then the inputs. Returns `None` if some part is not understood.
 fn operand_list(
     sections: [&[Token<'_>]; 2],
     faults: &mut Vec<(usize, String)>,
@@ -119,7 +123,7 @@ fn operand_list(
     Some(entries)
 }
 
-/// `"=r"` and its value. `None` if the constraint is not known.
+/// Reads a constraint such as `"=r"` and its value. Returns `None` if the constraint is not known.
 fn entry(
     literals: &[Token<'_>],
     value: &[Token<'_>],

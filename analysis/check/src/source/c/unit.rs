@@ -2,15 +2,19 @@
 
 use std::borrow::Cow;
 
-use crate::source::Language;
-use crate::source::lexer::{Kind, Lexer, Token};
+use crate::source::language::Language;
+use crate::source::lexer::{Lexer, Token, TokenKind};
 
 const VARIADIC: &str = "__VA_ARGS__";
+
+pub(super) fn is_asm_keyword(word: &str) -> bool {
+    matches!(word, "asm" | "__asm" | "__asm__")
+}
 
 #[derive(Debug)]
 pub(super) struct Macro<'a> {
     pub name: Cow<'a, str>,
-    /// `None` if it takes no list.
+    /// The parameters are `None` if the macro takes no list.
     pub parameters: Option<Vec<Cow<'a, str>>>,
     /// Whether the last parameter takes all further arguments.
     pub is_variadic: bool,
@@ -33,7 +37,7 @@ pub(super) enum Directive<'a> {
 pub(super) struct Line<'a> {
     pub directive: Directive<'a>,
     pub offset: usize,
-    /// The number of other tokens before it.
+    /// The number of tokens of code before the directive.
     pub position: usize,
 }
 
@@ -48,7 +52,7 @@ impl<'a> Unit<'a> {
         Self::parse_keeping(text, true)
     }
 
-    /// Of a header only the directives matter.
+    /// Parses a header, in which only the directives matter.
     pub fn parse_directives(text: &'a str) -> Self {
         Self::parse_keeping(text, false)
     }
@@ -58,7 +62,9 @@ impl<'a> Unit<'a> {
         let mut tokens = Lexer::new(text, Language::C).peekable();
         while let Some(token) = tokens.next() {
             if !(token.starts_line && token.is("#")) {
-                unit.code.extend(keeps_code.then_some(token));
+                if keeps_code {
+                    unit.code.push(token);
+                }
                 continue;
             }
             let words = std::iter::from_fn(|| tokens.next_if(|next| !next.starts_line));
@@ -84,15 +90,15 @@ fn directive(tokens: Vec<Token<'_>>) -> Option<Directive<'_>> {
     let [keyword, rest @ ..] = &tokens[..] else {
         return None;
     };
-    let condition = |start: &[(&'static str, Kind)]| {
-        let made = |&(text, kind): &(&'static str, Kind)| Token {
+    let condition = |start: &[(&'static str, TokenKind)]| {
+        let made = |&(text, kind): &(&'static str, TokenKind)| Token {
             kind,
             text: text.into(),
             ..*keyword
         };
         start.iter().map(made).chain(rest.iter().cloned()).collect()
     };
-    let (not, defined) = (("!", Kind::Mark), ("defined", Kind::Word));
+    let (not, defined) = (("!", TokenKind::Mark), ("defined", TokenKind::Word));
     Some(match &*keyword.text {
         "if" => Directive::If(condition(&[])),
         "ifdef" => Directive::If(condition(&[defined])),

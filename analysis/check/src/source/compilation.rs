@@ -1,0 +1,55 @@
+//! What a compiler's command line decides.
+
+use std::str::FromStr;
+
+use ptxgen_isa_model::{ParseError, Target, Version};
+
+/// One way to compile the sources. A condition on something that it leaves open is undecided.
+#[derive(Debug, Clone, Default)]
+pub struct Build {
+    pub target: Option<Target>,
+    pub version: Option<Version>,
+    pub cuda: Option<Version>,
+    pub defines: Vec<Define>,
+}
+
+/// The argument of `-D` or `-U`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Define {
+    /// The name includes any parameters.
+    pub(super) name: String,
+    /// The value is `None` for `-U`.
+    pub(super) value: Option<String>,
+}
+
+impl Define {
+    /// Makes the argument of `-U` for this name.
+    pub fn undefined(self) -> Self {
+        Self {
+            value: None,
+            ..self
+        }
+    }
+}
+
+/// Parses `NAME` and `NAME=VALUE`.
+impl FromStr for Define {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        let (name, value) = text.split_once('=').unwrap_or((text, "1"));
+        let word = name.split('(').next().unwrap_or_default();
+        let is_name = word.starts_with(|c: char| !c.is_ascii_digit())
+            && word.chars().all(|c| c.is_alphanumeric() || c == '_');
+        if !is_name || text.contains(['\n', '\r']) {
+            return Err(ParseError::new(
+                text,
+                "a macro: write one such as FAST or TILE=64",
+            ));
+        }
+        Ok(Self {
+            name: name.to_owned(),
+            value: Some(value.to_owned()),
+        })
+    }
+}
