@@ -5,9 +5,12 @@
 #![deny(clippy::print_stdout, clippy::print_stderr)]
 
 pub mod builtin;
+pub mod census;
+pub mod check;
 pub mod database;
 mod entry;
 pub mod filters;
+pub mod inputs;
 pub mod notices;
 pub mod opcode_prefixes;
 pub mod target_names;

@@ -1,9 +1,9 @@
 //! The `ptxgen` program.
 
 mod commands;
-mod files;
 mod filters;
 mod gains;
+mod inputs;
 mod listing;
 mod output;
 mod progress;

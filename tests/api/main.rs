@@ -1,5 +1,7 @@
 //! The library, called as a program would call it.
 
+mod census;
+mod check;
 mod notices;
 
 use ptxgen::{Options, Ptxgen};

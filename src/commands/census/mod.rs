@@ -7,6 +7,10 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use page::Format;
+use ptxgen::census::{CensusRequest, DispositionsRequest, LlvmIntrinsics};
+use ptxgen::words::printable;
+
+use crate::{inputs, output};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -29,7 +33,7 @@ pub struct Args {
     #[arg(long, conflicts_with = "dispositions")]
     target: Option<String>,
     #[command(flatten)]
-    macros: crate::files::Macros,
+    macros: inputs::Macros,
     /// The project's own statement of each operation; exit with 1 if it is incomplete or names no
     /// operation
     #[arg(long, value_name = "FILE.toml")]
@@ -46,9 +50,27 @@ pub struct Args {
 }
 
 pub fn run(args: Args, ptxgen: &ptxgen::Ptxgen) -> Result<ExitCode> {
-    let database = &ptxgen.database();
-    match &args.dispositions {
-        Some(path) => dispositions::run(path, &args, database),
-        None => sources::run(&args, database).map(|()| ExitCode::SUCCESS),
+    let Some(path) = args.dispositions else {
+        let request = CensusRequest {
+            inputs: inputs::of_paths(args.paths)?,
+            target: args.target,
+            defines: args.macros.defines(),
+        };
+        let coverage = ptxgen.census(&request)?.value;
+        sources::page(&coverage).print(args.format, &coverage)?;
+        return Ok(ExitCode::SUCCESS);
+    };
+    let llvm = args.llvm_intrinsics.zip(args.prefix);
+    let llvm = llvm.map(|(path, prefix)| LlvmIntrinsics { path, prefix });
+    let request = DispositionsRequest { path, llvm };
+    let result = ptxgen.dispositions(&request)?.value;
+    dispositions::page(&result).print(args.format, &result)?;
+    for fault in &result.faults {
+        output::error(&printable(&format!("{}: {fault}", request.path.display())));
     }
+    Ok(if result.faults.is_empty() {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
 }

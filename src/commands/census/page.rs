@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use itertools::Itertools;
 use ptxgen::words::printable;
 use ptxgen_codegen::templates::escape;
+use serde::Serialize;
 use serde_json::Value;
 
 use crate::output::{self, BOLD, Rows, align};
@@ -29,14 +30,27 @@ pub struct Table {
     pub rows: Vec<Vec<String>>,
 }
 
+impl Table {
+    pub fn new(
+        title: &str,
+        columns: &'static [&'static str],
+        rows: impl Iterator<Item = Vec<String>>,
+    ) -> Self {
+        Self {
+            title: title.to_owned(),
+            columns,
+            rows: rows.collect(),
+        }
+    }
+}
+
 pub struct Page {
     pub title: String,
     pub summary: String,
     pub before: Vec<Table>,
-    /// Its first column names a group. People get a table for each.
+    /// The main table's first column names a group. People get a table for each group.
     pub main: Table,
     pub after: Vec<Table>,
-    pub json: Value,
 }
 
 /// How a format writes a heading, plain text and a table.
@@ -47,17 +61,17 @@ type Markup = (
 );
 
 impl Page {
-    pub fn print(self, format: Format) -> io::Result<()> {
+    /// Prints the page, or as JSON the result that the page shows.
+    pub fn print(self, format: Format, result: &impl Serialize) -> io::Result<()> {
         let Self {
             title,
             summary,
             before,
             main,
             after,
-            json,
         } = self;
         let (heading, text, table): Markup = match format {
-            Format::Json => return output::print_line(&json.to_string()),
+            Format::Json => return output::print_line(&serde_json::to_string(result)?),
             Format::Csv => {
                 let mut rows = Rows::new(output::Format::Csv, main.columns);
                 for row in main.rows {
@@ -98,7 +112,7 @@ impl Page {
     }
 }
 
-/// The heading and the rows, each cell through `text`.
+/// Returns the heading and the rows, each cell through `text`.
 fn cells(table: &Table, text: fn(&str) -> String) -> Vec<Vec<String>> {
     let heading = table.columns.iter().map(|name| text(name)).collect();
     std::iter::once(heading)
@@ -135,7 +149,7 @@ fn markdown_table(table: &Table) -> String {
     lines.join("\n")
 }
 
-/// Text that starts no markup, list or directive.
+/// Escapes text, so that it starts no markup, list or directive.
 fn rst(text: &str) -> String {
     let line = printable(&text.split_whitespace().join(" "));
     let is_special =

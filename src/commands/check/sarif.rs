@@ -3,10 +3,9 @@
 use std::path::Path;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use ptxgen::check::{CheckResult, Diagnostic};
 use ptxgen_check::check::Code;
 use serde_json::{Value, json};
-
-use super::report::Report;
 
 const SCHEMA: &str = "https://json.schemastore.org/sarif-2.1.0.json";
 const ESCAPED_IN_PATHS: &AsciiSet = &NON_ALPHANUMERIC
@@ -14,11 +13,6 @@ const ESCAPED_IN_PATHS: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'.')
     .remove(b'-')
     .remove(b'_');
-
-#[derive(Default)]
-pub struct Log {
-    results: Vec<Value>,
-}
 
 fn uri(file: &str) -> String {
     let path = file.replace(std::path::MAIN_SEPARATOR, "/");
@@ -34,28 +28,26 @@ fn uri(file: &str) -> String {
     format!("{scheme}{encoded}")
 }
 
-impl Log {
-    pub fn add(&mut self, report: &Report) {
-        let uri = uri(&report.file);
-        self.results.extend(report.diagnostics.iter().map(|diagnostic| {
-            let region = json!({ "startLine": diagnostic.position.line, "startColumn": diagnostic.character });
-            json!({
-                "ruleId": diagnostic.code,
-                "level": diagnostic.severity,
-                "message": { "text": diagnostic.message },
-                "locations": [{ "physicalLocation": { "artifactLocation": { "uri": uri }, "region": region } }],
-            })
-        }));
-    }
+fn result(diagnostic: &Diagnostic, uri: &str) -> Value {
+    let region =
+        json!({ "startLine": diagnostic.position.line, "startColumn": diagnostic.character });
+    json!({
+        "ruleId": diagnostic.code,
+        "level": diagnostic.severity,
+        "message": { "text": diagnostic.message },
+        "locations": [{ "physicalLocation": { "artifactLocation": { "uri": uri }, "region": region } }],
+    })
+}
 
-    pub fn json(self) -> Value {
-        let rule =
-            |code: &Code| json!({ "id": code, "shortDescription": { "text": code.meaning() } });
-        let rules: Vec<Value> = Code::ALL.iter().map(rule).collect();
-        let driver =
-            json!({ "name": "ptxgen", "version": env!("CARGO_PKG_VERSION"), "rules": rules });
-        let mut run = json!({ "tool": { "driver": driver }, "columnKind": "unicodeCodePoints" });
-        run["results"] = Value::Array(self.results);
-        json!({ "$schema": SCHEMA, "version": "2.1.0", "runs": [run] })
+pub fn log(checked: &CheckResult) -> Value {
+    let mut results = Vec::new();
+    for report in &checked.files {
+        let uri = uri(&report.file);
+        results.extend(report.diagnostics.iter().map(|it| result(it, &uri)));
     }
+    let rule = |code: &Code| json!({ "id": code, "shortDescription": { "text": code.meaning() } });
+    let rules: Vec<Value> = Code::ALL.iter().map(rule).collect();
+    let driver = json!({ "name": "ptxgen", "version": env!("CARGO_PKG_VERSION"), "rules": rules });
+    let run = json!({ "tool": { "driver": driver }, "columnKind": "unicodeCodePoints", "results": results });
+    json!({ "$schema": SCHEMA, "version": "2.1.0", "runs": [run] })
 }

@@ -19,11 +19,11 @@ pub struct Dispositions {
     include: Vec<Spanned<String>>,
     #[serde(default)]
     exclude: Vec<Spanned<String>>,
-    /// Each with its meaning.
+    /// The meaning of each status.
     pub statuses: BTreeMap<String, String>,
-    /// By an operation's name, or by a pattern.
+    /// The entries, each under an operation's name or a pattern.
     operations: BTreeMap<Spanned<String>, StatusEntry>,
-    /// The file, for the lines of its faults.
+    /// The text of the file, which gives the lines of its faults.
     #[serde(skip)]
     text: String,
 }
@@ -45,26 +45,28 @@ enum StatusEntry {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Operation {
     pub name: String,
-    /// What it is listed under.
+    /// The heading that the operation is listed under.
     pub group: String,
 }
 
+/// What the project says of one operation.
 #[derive(Debug, Serialize)]
-pub struct Entry<'a> {
+pub struct Disposition {
     #[serde(flatten)]
-    pub operation: &'a Operation,
-    pub status: Option<&'a str>,
-    pub note: Option<&'a str>,
+    pub operation: Operation,
+    /// The status is `None` if the project's file has no entry for the operation.
+    pub status: Option<String>,
+    pub note: Option<String>,
 }
 
 #[derive(Debug)]
-pub struct Judged<'a> {
-    pub entries: Vec<Entry<'a>>,
+pub struct Judged {
+    pub entries: Vec<Disposition>,
     /// Each operation with no entry, entry with no operation, and status that is not declared.
     pub faults: Vec<String>,
 }
 
-/// The names in the titles of instructions and special registers. `add` is one operation, however
+/// Returns the names in the titles of instructions and special registers. `add` is one operation, however
 /// many sections it has.
 pub fn ptx_operations(manual: &Manual) -> Vec<Operation> {
     let sections = manual
@@ -106,7 +108,7 @@ impl Dispositions {
 
     /// An operation takes the entry with its very name, or else the longest pattern that matches
     /// it.
-    pub fn judge<'a>(&'a self, all: &'a [Operation]) -> Judged<'a> {
+    pub fn judge(&self, all: &[Operation]) -> Judged {
         let any = |patterns: &[Spanned<String>], operation: &Operation| {
             patterns
                 .iter()
@@ -117,7 +119,7 @@ impl Dispositions {
                 && !any(&self.exclude, operation)
         };
         let operations = all.iter().filter(is_wanted).collect_vec();
-        let entry = |&operation: &&'a Operation| {
+        let entry = |&operation: &&Operation| {
             let matching = self
                 .operations
                 .iter()
@@ -129,10 +131,10 @@ impl Dispositions {
                 )
             });
             let (status, note) = best.map(|(_, written)| written.parts()).unzip();
-            Entry {
-                operation,
-                status,
-                note: note.flatten(),
+            Disposition {
+                operation: operation.clone(),
+                status: status.map(str::to_owned),
+                note: note.flatten().map(str::to_owned),
             }
         };
         let entries = operations.iter().map(entry).collect_vec();

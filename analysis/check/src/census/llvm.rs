@@ -6,16 +6,16 @@ use itertools::Itertools;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::Operation;
+use super::dispositions::Operation;
 
 #[derive(Deserialize)]
 struct Intrinsic {
-    /// Empty where the name follows from the record's.
+    /// The name is empty where it follows from the record's.
     #[serde(rename = "LLVMName", default)]
     name: String,
 }
 
-/// The intrinsics whose names start with `llvm.PREFIX.`, in order.
+/// Returns the intrinsics whose names start with `llvm.PREFIX.`, in order.
 pub fn llvm_operations(dump: &[u8], prefix: &str) -> Result<Vec<Operation>, serde_json::Error> {
     let records: BTreeMap<String, &RawValue> = serde_json::from_slice(dump)?;
     let (start, mut operations) = (format!("llvm.{prefix}."), Vec::new());
@@ -29,11 +29,13 @@ pub fn llvm_operations(dump: &[u8], prefix: &str) -> Result<Vec<Operation>, serd
         } else {
             given
         };
-        let group = name
-            .strip_prefix(&start)
-            .and_then(|rest| rest.split('.').next())
-            .map(str::to_owned);
-        operations.extend(group.map(|group| Operation { name, group }));
+        if let Some(rest) = name.strip_prefix(&start) {
+            let group = rest
+                .split_once('.')
+                .map_or(rest, |(first, _)| first)
+                .to_owned();
+            operations.push(Operation { name, group });
+        }
     }
     Ok(operations
         .into_iter()

@@ -3,8 +3,10 @@
 mod coverage;
 mod dispositions;
 mod llvm;
-mod sightings;
+mod occurrences;
+mod usage;
 
-pub use coverage::{Coverage, Place, SectionCoverage, Unresolved, Usage, usages};
-pub use dispositions::{Dispositions, Entry, Judged, Operation, ptx_operations};
+pub use coverage::{Coverage, SectionCoverage, Unresolved};
+pub use dispositions::{Disposition, Dispositions, Judged, Operation, ptx_operations};
 pub use llvm::llvm_operations;
+pub use usage::{Place, Usage};

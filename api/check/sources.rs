@@ -6,27 +6,25 @@ use ptxgen_check::check::{Code, Remark};
 use ptxgen_check::reader::Lines;
 use ptxgen_check::snippets::Snippets;
 use ptxgen_check::source::{Build, Extraction, File, Lexicon, extract};
-use ptxgen_isa_model::Floor;
 use rayon::prelude::*;
 
-use super::Question;
 use super::diagnostic::Diagnostic;
-use super::floors::Floors;
-use super::report::{Contents, Report};
+use super::report::{Contents, FileReport};
+use super::request::Question;
 
-/// A report for each file.
-pub fn check(files: &[File], question: &Question<'_>) -> Result<Vec<Report>> {
+/// Returns a report for each file.
+pub fn check(files: &[File], question: &Question<'_>) -> Result<Vec<FileReport>> {
     if files.is_empty() {
         return Ok(Vec::new());
     }
     let builds = builds(question);
     let extractions = extract(files, &builds, &Lexicon::of(&question.manual));
-    let fragments: Vec<Snippets<'_>> = extractions.par_iter().map(Snippets::read).collect();
-    let isa = question.lookup(fragments.iter().flat_map(Snippets::spellings))?;
+    let snippets: Vec<Snippets<'_>> = extractions.par_iter().map(Snippets::read).collect();
+    let isa = question.lookup(snippets.iter().flat_map(Snippets::spellings))?;
     let checker = question.checker(&isa);
 
-    let report = |(file, extraction, fragments): (&File, &Extraction, &Snippets<'_>)| {
-        let verdict = checker.source(fragments, &builds, question.request.cuda);
+    let report = |(file, extraction, snippets): (&File, &Extraction, &Snippets<'_>)| {
+        let verdict = checker.source(snippets, &builds, question.request.cuda);
         let (name, lines) = (
             file.path.to_string_lossy().into_owned(),
             Lines::new(&file.text),
@@ -41,33 +39,24 @@ pub fn check(files: &[File], question: &Question<'_>) -> Result<Vec<Report>> {
         question
             .policy
             .apply(&mut diagnostics, &name, &file.text, &lines);
-        let floors = verdict
-            .floors
-            .iter()
-            .map(|(&target, &least)| (target, Floor::since(least)));
-        Report {
-            file: name,
-            targets: question.request.targets.clone(),
-            version: builds[0].version,
-            diagnostics,
-            floors: Floors {
-                floors: floors.collect(),
-                ..Floors::default()
-            },
-            contents: Contents::Source {
-                statements: verdict.statements,
-                left_out: extraction.left_out(),
-                unresolved,
-            },
+        let contents = Contents::Source {
+            statements: verdict.statements,
+            left_out: extraction.left_out(),
+            unresolved,
+        };
+        let targets = question.request.targets.clone();
+        FileReport {
+            floors: verdict.floors,
+            ..FileReport::new(name, contents, diagnostics, targets, builds[0].version)
         }
     };
-    Ok((files, &extractions, &fragments)
+    Ok((files, &extractions, &snippets)
         .into_par_iter()
         .map(report)
         .collect())
 }
 
-/// One for each target, or one that leaves the target open.
+/// Makes a build for each target, or one that leaves the target open.
 fn builds(question: &Question<'_>) -> Vec<Build> {
     let (request, manual) = (&question.request, &question.manual);
     let version = request.version().unwrap_or(manual.version);
@@ -76,7 +65,7 @@ fn builds(question: &Question<'_>) -> Vec<Build> {
         target,
         version: Some(version),
         cuda: cuda.or(manual.first_cuda(version)),
-        defines: question.defines.clone(),
+        defines: question.defines.to_vec(),
     };
     if request.targets.is_empty() {
         return vec![build(None)];

@@ -10,36 +10,30 @@ use crate::source::{Build, Call, File, Language, Lexicon, extract};
 /// One use of a spelling.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) struct Occurrence {
-    /// As it was written, with `*` for a part that the source computes.
+    /// The spelling as it was written, with `*` for a part that the source computes.
     pub spelling: String,
     pub position: Position,
+    /// Whether the use stands in a module or in inline assembly, and not in just any string.
     pub is_assembly: bool,
     /// Whether the target has the form that its operands pick; `None` if either is not known.
     pub is_available: Option<bool>,
 }
 
-/// What tells the form that a use is.
-#[derive(Clone, Copy)]
-pub(super) struct Resolver<'r, 'a> {
-    pub checker: &'r Checker<'a>,
-    /// The form of each function of the Rust crate, by its name.
-    pub functions: &'r dyn Fn(&str) -> Option<&'a Form>,
-}
-
-/// Those of each file, in its order.
-pub(super) fn occurrences(
+/// Returns the occurrences in each file, in the order of their places.
+pub(super) fn occurrences<'a>(
     files: &[File],
     build: &Build,
-    resolver: Resolver<'_, '_>,
+    checker: &Checker<'a>,
+    functions: &dyn Fn(&str) -> Option<&'a Form>,
 ) -> Vec<Vec<Occurrence>> {
-    let lexicon = Lexicon::of(&resolver.checker.isa().manual);
+    let lexicon = Lexicon::of(&checker.isa().manual);
     let extractions = extract(files, std::slice::from_ref(build), &lexicon);
     let is_available = |floors: &Floors| Some(floors.get(build.target?).is_some());
     let mut by_file = Vec::new();
     for (file, extraction) in files.iter().zip(&extractions) {
         let (lines, mut found) = (Lines::new(&file.text), Vec::new());
         let mut add = |module: &Module<'_>, is_assembly: bool, origin: &dyn Fn(usize) -> usize| {
-            let floors = resolver.checker.floors_by_offset(module);
+            let floors = checker.floors_by_offset(module);
             for (used, offsets) in &module.uses {
                 let Some(spelling) = spelling_of(used) else {
                     continue;
@@ -65,7 +59,7 @@ pub(super) fn occurrences(
         for (offset, call) in &extraction.calls {
             let (spelling, is_available) = match call {
                 Call::Macro(spelling) => (spelling.clone(), None),
-                Call::Function(name) => match (resolver.functions)(name) {
+                Call::Function(name) => match functions(name) {
                     Some(form) => (form.spelling.to_string(), is_available(&form.floors)),
                     None => continue,
                 },
@@ -86,7 +80,7 @@ pub(super) fn occurrences(
     by_file
 }
 
-/// That of an instruction or a special register, unless the source computes all of it.
+/// Returns the spelling of an instruction or a special register, unless the source computes all of it.
 fn spelling_of(used: &Use<'_>) -> Option<String> {
     match used {
         Use::Instruction { spelling, .. } if spelling != HOLE => Some(spelling.replace(HOLE, "*")),

@@ -1,14 +1,13 @@
 //! The check of PTX modules.
 
 use anyhow::Result;
-use ptxgen_check::check::{Checker, Code, Finding, limits};
+use ptxgen_check::check::{Checker, Code, Finding, Limit, Need, limits};
 use ptxgen_check::reader::{Lines, Module, NotPtx};
 use rayon::prelude::*;
 
 use super::diagnostic::Diagnostic;
-use super::floors::Floors;
-use super::report::{Contents, Report};
-use super::{Format, Question};
+use super::report::{Cause, Contents, FileReport};
+use super::request::Question;
 
 pub struct ModuleFile {
     pub name: String,
@@ -16,8 +15,8 @@ pub struct ModuleFile {
     pub has_byte_order_mark: bool,
 }
 
-/// A report for each file that is a module.
-pub fn check(files: &[ModuleFile], question: &Question<'_>) -> Result<Vec<Result<Report, NotPtx>>> {
+/// Returns a report for each file, or the reason why the file is no module.
+pub fn check(files: &[ModuleFile], question: &Question<'_>) -> Result<Vec<Result<FileReport>>> {
     if files.is_empty() {
         return Ok(Vec::new());
     }
@@ -39,7 +38,7 @@ fn report(
     module: &Module<'_>,
     checker: &Checker<'_>,
     question: &Question<'_>,
-) -> Report {
+) -> FileReport {
     let (text, manual) = (module.text, &question.manual);
     let mut verdict = checker.module(module, &question.request);
     if file.has_byte_order_mark {
@@ -61,22 +60,40 @@ fn report(
     question
         .policy
         .apply(&mut diagnostics, &file.name, text, &lines);
-    let limits = limits(&verdict.needs, manual);
-    Report {
-        file: file.name.clone(),
-        version: verdict.version,
-        targets: verdict.targets,
+    let mut report = FileReport::new(
+        file.name.clone(),
+        Contents::Module,
         diagnostics,
-        floors: match question.format {
-            Format::Text => Floors::with_table(&limits, &lines, manual),
-            Format::Json => Floors::with_causes(&limits, &lines),
-            Format::Sarif => Floors::default(),
-        },
-        contents: Contents::Module,
+        verdict.targets,
+        verdict.version,
+    );
+    let cause = |need: &&Need<'_>| Cause {
+        line: lines
+            .position(need.offsets.first().copied().unwrap_or(0))
+            .line,
+        spelling: need.subject.clone(),
+        target_count: need.floors.iter().count(),
+    };
+    for Limit {
+        target,
+        floor,
+        causes,
+    } in limits(&verdict.needs, manual)
+    {
+        report
+            .limits
+            .insert(target, causes.iter().map(cause).collect());
+        if let Some(floor) = floor {
+            report.floors.insert(target, floor.min);
+            report
+                .last_versions
+                .extend(floor.max.map(|last| (target, last)));
+        }
     }
+    report
 }
 
-/// In the order of the file, with one for what holds on several targets.
+/// Sorts the diagnostics by their places, and keeps one of what holds on several targets.
 fn merged(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
     diagnostics.sort_by(|a, b| {
         (a.position, a.severity, &a.message).cmp(&(b.position, b.severity, &b.message))

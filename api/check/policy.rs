@@ -3,37 +3,32 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Result, bail};
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use itertools::Itertools;
-use ptxgen::words::printable;
 use ptxgen_check::check::{Code, Severity};
 use ptxgen_check::reader::Lines;
 
 use super::diagnostic::Diagnostic;
-use crate::output::warn;
+use crate::notices::Notices;
+use crate::words::printable;
 
 const MARKER: &str = "ptxgen: allow";
 const COMMENT_STARTS: [&str; 4] = ["//", "/*", "#=", "#"];
 
-pub fn code_parser() -> impl TypedValueParser<Value = Code> {
-    let value = |code: &Code| PossibleValue::new(code.name()).help(code.meaning());
-    PossibleValuesParser::new(Code::ALL.iter().map(value)).try_map(|name| name.parse::<Code>())
-}
-
-pub struct Policy {
-    allowed: Vec<Code>,
-    denied: Vec<Code>,
+pub struct Policy<'a> {
+    allowed: &'a [Code],
+    denied: &'a [Code],
+    notices: &'a Notices,
 }
 
 /// A comment that silences a statement.
 struct Comment {
     codes: Vec<Code>,
-    /// Whether it has a line to itself, and so speaks of the next.
+    /// Whether the comment has a line to itself, and so speaks of the next.
     is_alone: bool,
 }
 
-impl Policy {
-    pub fn new(allowed: &[Code], denied: &[Code]) -> Result<Self> {
+impl<'a> Policy<'a> {
+    pub fn new(allowed: &'a [Code], denied: &'a [Code], notices: &'a Notices) -> Result<Self> {
         if let Some(code) = allowed.iter().find(|code| denied.contains(code)) {
             bail!(
                 "both --allow and --deny name `{}`; give it to one",
@@ -41,12 +36,13 @@ impl Policy {
             );
         }
         Ok(Self {
-            allowed: allowed.to_vec(),
-            denied: denied.to_vec(),
+            allowed,
+            denied,
+            notices,
         })
     }
 
-    /// Applies the flags, and the comments in `text`.
+    /// Applies the request, and the comments in `text`.
     pub fn apply(
         &self,
         diagnostics: &mut Vec<Diagnostic>,
@@ -54,7 +50,7 @@ impl Policy {
         text: &str,
         lines: &Lines<'_>,
     ) {
-        let comments = comments(file, text, lines);
+        let comments = comments(file, text, lines, self.notices);
         diagnostics.retain(|diagnostic| {
             let [first, last] = diagnostic.lines;
             let mut near = comments.range(first - 1..=last.max(first));
@@ -72,8 +68,13 @@ impl Policy {
     }
 }
 
-/// By their lines.
-fn comments(file: &str, text: &str, lines: &Lines<'_>) -> BTreeMap<usize, Comment> {
+/// Finds the comments that silence a statement, by their lines.
+fn comments(
+    file: &str,
+    text: &str,
+    lines: &Lines<'_>,
+    notices: &Notices,
+) -> BTreeMap<usize, Comment> {
     let mut comments = BTreeMap::new();
     let numbers = text
         .match_indices(MARKER)
@@ -90,7 +91,7 @@ fn comments(file: &str, text: &str, lines: &Lines<'_>) -> BTreeMap<usize, Commen
             let code = name.trim().parse::<Code>().ok();
             if code.is_none() {
                 let codes = Code::ALL.iter().map(|code| code.name()).join(", ");
-                warn(&printable(&format!(
+                notices.warn(printable(&format!(
                     "{file}:{number}: `{}` is no code; the codes are {codes}",
                     name.trim()
                 )));

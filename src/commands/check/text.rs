@@ -1,0 +1,148 @@
+//! The result of `check`, for people.
+
+use std::collections::HashMap;
+use std::io::{self, Write};
+
+use itertools::Itertools;
+use ptxgen::check::{CheckResult, Contents, Diagnostic, FileReport};
+use ptxgen::words::{counted, printable};
+use ptxgen_check::check::Severity;
+
+use super::floors;
+use crate::output::{self, BOLD, DIM, ERROR, WARNING};
+
+/// The text shows this many places with one message, but all the errors of a source.
+const MOST_SHOWN: usize = 3;
+
+pub fn print(result: &CheckResult) -> io::Result<()> {
+    let mut out = output::stdout();
+    for report in &result.files {
+        let name = printable(&report.file);
+        match report.contents {
+            // A notice has already said why.
+            Contents::Unreadable => {}
+            Contents::Source { .. } => write_diagnostics(&mut out, report, &name)?,
+            Contents::Module => {
+                write_diagnostics(&mut out, report, &name)?;
+                writeln!(
+                    out,
+                    "{BOLD}{name}{BOLD:#}: the least .version on each target, and what sets it"
+                )?;
+                for row in floors::table(report, &result.manual) {
+                    writeln!(out, "  {row}")?;
+                }
+                let errors = counted(report.count(Severity::Error), "error");
+                let warnings = counted(report.count(Severity::Warning), "warning");
+                writeln!(
+                    out,
+                    "{name}: {errors} and {warnings}{}",
+                    checked_for(report)
+                )?;
+            }
+        }
+    }
+    write_totals_of_sources(&mut out, &result.files)?;
+    out.flush()
+}
+
+/// Returns words such as ` for sm_90a at PTX 8.0`.
+fn checked_for(report: &FileReport) -> String {
+    let mut words = String::new();
+    if !report.targets.is_empty() {
+        words += &format!(" for {}", report.targets.iter().join(", "));
+    }
+    if let Some(version) = report.version {
+        words += &format!(" at PTX {version}");
+    }
+    words
+}
+
+fn write_diagnostics(out: &mut impl Write, report: &FileReport, name: &str) -> io::Result<()> {
+    let is_module = matches!(report.contents, Contents::Module);
+    let totals = report
+        .diagnostics
+        .iter()
+        .counts_by(|it| (it.severity, &it.message));
+    let mut seen = HashMap::<_, usize>::new();
+    for diagnostic in &report.diagnostics {
+        let key = (diagnostic.severity, &diagnostic.message);
+        let count = seen.entry(key).or_default();
+        *count += 1;
+        if *count < MOST_SHOWN || (diagnostic.severity == Severity::Error && !is_module) {
+            write_diagnostic(out, diagnostic, name, 0)?;
+        } else if *count == MOST_SHOWN {
+            write_diagnostic(out, diagnostic, name, totals[&key] - MOST_SHOWN)?;
+        }
+    }
+    Ok(())
+}
+
+/// `more` counts the places with the same message that are not shown.
+fn write_diagnostic(
+    out: &mut impl Write,
+    diagnostic: &Diagnostic,
+    file: &str,
+    more: usize,
+) -> io::Result<()> {
+    let (line, column) = (diagnostic.position.line, diagnostic.position.column);
+    let (style, severity) = match diagnostic.severity {
+        Severity::Error => (ERROR, "error"),
+        Severity::Warning => (WARNING.bold(), "warning"),
+        Severity::Note => (BOLD, "note"),
+    };
+    let message = printable(&diagnostic.message);
+    write!(
+        out,
+        "{file}:{line}:{column}: {style}{severity}:{style:#} {message}"
+    )?;
+    if more > 0 {
+        write!(out, " (and in {})", counted(more, "more place"))?;
+    }
+    let excerpt = printable(&diagnostic.excerpt.split_whitespace().join(" "));
+    writeln!(
+        out,
+        " [{}]\n    {DIM}{excerpt}{DIM:#}",
+        diagnostic.code.name()
+    )
+}
+
+fn write_totals_of_sources(out: &mut impl Write, reports: &[FileReport]) -> io::Result<()> {
+    let (mut sources, mut checked, mut not_compiled, mut parts) = (Vec::new(), 0, 0, 0);
+    for report in reports {
+        if let Contents::Source {
+            statements,
+            left_out,
+            unresolved,
+        } = &report.contents
+        {
+            sources.push(report);
+            checked += statements;
+            not_compiled += left_out;
+            parts += unresolved.len();
+        }
+    }
+    let Some(first) = sources.first() else {
+        return Ok(());
+    };
+    writeln!(
+        out,
+        "{} in {}, with {} unresolved; {} left out by conditions",
+        counted(checked, "statement"),
+        counted(sources.len(), "source file"),
+        counted(parts, "part"),
+        counted(not_compiled, "more statement"),
+    )?;
+    let total = |severity| sources.iter().map(|report| report.count(severity)).sum();
+    writeln!(
+        out,
+        "{}, {} and {}{}",
+        counted(total(Severity::Error), "error"),
+        counted(total(Severity::Warning), "warning"),
+        counted(total(Severity::Note), "note"),
+        checked_for(first),
+    )?;
+    if first.targets.is_empty() {
+        writeln!(out, "No floors were checked; give --target for that.")?;
+    }
+    Ok(())
+}
