@@ -10,11 +10,13 @@ pub mod check;
 pub mod database;
 mod entry;
 pub mod filters;
+pub mod gpu;
 pub mod inputs;
 pub mod notices;
 pub mod opcode_prefixes;
 pub mod target_names;
 pub mod variables;
+pub mod verify;
 pub mod words;
 
 pub use entry::{Answer, Error, Options, Ptxgen};

@@ -54,7 +54,7 @@ pub fn call(form: &Form, manual: &Manual, templates: &Templates) -> Result<Optio
 }
 
 /// From the library's namespace.
-pub(crate) fn function_path(form: &Form) -> String {
+pub fn function_path(form: &Form) -> String {
     let module = if form.spelling.is_special_register() {
         "sreg::"
     } else {

@@ -10,7 +10,6 @@ mod instruction;
 pub mod output;
 pub mod rust;
 pub mod site;
-pub mod suite;
 pub mod templates;
 pub mod workspace;
 

@@ -2,7 +2,11 @@
 
 mod census;
 mod check;
+mod gpu;
 mod notices;
+#[path = "../support/mod.rs"]
+mod support;
+mod verify;
 
 use ptxgen::{Options, Ptxgen};
 

@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use ptxgen_gpu::bundle::write_compressed;
-use ptxgen_gpu::timing::Benchmark;
+use ptxgen_gpu_bundle::{Benchmark, write_compressed};
 use serde_json::{Value, json};
 use tempfile::{TempDir, tempdir};
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
-use ptxgen_gpu::bundle::{self, Outcome, Results, Suite};
+use ptxgen_gpu_bundle::{self as bundle, Benchmark, CaseKind, Outcome, Results, Suite};
 use ptxgen_isa_model::Target;
 use ptxgen_isa_model::timing::{TIMING_RULES, Timing};
 use serde_json::json;
@@ -54,9 +54,10 @@ fn a_run_on_another_gpu_is_stored_beside_the_built_in_one() {
 
     // As if each statement had taken 5 cycles, of its chain or of the SM.
     let timings = suite.cases.into_iter().map(|case| {
-        let benchmark = case.benchmark.unwrap();
-        let statements =
-            benchmark.statements * benchmark.threads / 32 * ptxgen_gpu::timing::ROUNDS as usize;
+        let CaseKind::Benchmark(benchmark) = case.kind else {
+            panic!("{case:?}")
+        };
+        let statements = benchmark.statements * benchmark.threads / 32 * Benchmark::ROUNDS as usize;
         (
             case.subject,
             benchmark,

@@ -164,46 +164,6 @@ fn the_default_version_of_each_target_has_that_target() {
 }
 
 #[test]
-fn the_gpu_bundle_builds_and_says_that_it_needs_a_driver_or_runs() {
-    let folder = tempdir().unwrap();
-    let sample = if exhaustive() { "1000000" } else { "1" };
-    assert_has(
-        &succeeds(ptxgen_with_tools(folder.path()).args([
-            "gpu",
-            "bundle",
-            "--out=suite",
-            "--sample",
-            sample,
-        ])),
-        &["cases for sm_90a"],
-    );
-    assert!(folder.path().join("suite/ordinary.cubin.gz").exists());
-    let output = Command::new(folder.path().join("suite/run"))
-        .current_dir(&folder)
-        .output()
-        .unwrap();
-    assert!(
-        output.status.success()
-            || String::from_utf8_lossy(&output.stderr).contains("no NVIDIA driver"),
-        "{output:?}"
-    );
-    assert_has(
-        &fails(ptxgen(folder.path()).args(["gpu", "record", "suite/suite.json.gz"])),
-        &["not what a bundle's `run` writes"],
-    );
-}
-
-#[test]
-fn the_suite_builds_with_its_forms_called_from_cpp() {
-    let folder = tempdir().unwrap();
-    let arguments = "gpu bundle --cpp --opcode=add,elect,wgmma --sample=1 --out=suite";
-    assert_has(
-        &succeeds(ptxgen_with_tools(folder.path()).args(arguments.split(' '))),
-        &["cases for sm_90a"],
-    );
-}
-
-#[test]
 fn a_build_script_that_builds_kernels_compiles_no_database() {
     for package in ["ptxgen-builder", "ptxgen-toolchain"] {
         let mut tree = Command::new(env!("CARGO"));

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::process::Command;
 
 use itertools::Itertools;
-use ptxgen_codegen::suite::{Call, Kernel, Route};
+use ptxgen_gpu_plan::call::{Call, Route};
+use ptxgen_gpu_plan::kernel::Kernel;
 use ptxgen_isa_model::handling::{Completion, HANDLING};
 use ptxgen_isa_model::{Direction, Disposition, Usage};
 use ptxgen_probe::Header;

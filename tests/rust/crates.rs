@@ -56,13 +56,23 @@ fn the_examples_pass_clippy_on_the_host() {
 
 #[test]
 fn the_device_half_passes_clippy() {
+    lint_for_device(&SMALL, "sm_80");
+}
+
+#[test]
+fn the_kernels_of_the_gpu_suite_pass_clippy() {
+    lint_for_device(&root().join("gpu/device"), "sm_90a");
+}
+
+fn lint_for_device(package: &Path, target: &str) {
     let flags = [
-        "-Ctarget-cpu=sm_80",
+        &format!("-Ctarget-cpu={target}"),
+        "-Ctarget-feature=+ptx87",
         "-Zmir-enable-passes=-JumpThreading",
         &sysroot_flag(),
     ];
     let args = ["clippy", "--target=nvptx64-nvidia-cuda", "--", "-Dwarnings"];
-    let mut clippy = cargo(&SMALL, &args);
+    let mut clippy = cargo(package, &args);
     clippy.env("RUSTC_BOOTSTRAP", "1");
     clippy.env("PTX_NO_LLVM_WARNING", "1");
     clippy.env("CARGO_TARGET_DIR", scratch("device-clippy"));

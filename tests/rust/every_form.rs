@@ -1,5 +1,6 @@
 use itertools::Itertools;
-use ptxgen_codegen::suite::{Call, Kernel, Route};
+use ptxgen_gpu_plan::call::{Call, Route};
+use ptxgen_gpu_plan::kernel::Kernel;
 use ptxgen_isa_model::{Disposition, Form};
 use ptxgen_probe::Header;
 use rayon::prelude::*;

@@ -63,11 +63,13 @@ fn floats_are_corrected_and_atomics_are_not_corrected_twice() {
 
 #[test]
 fn the_kernels_of_ordinary_rust_and_the_gemm_assemble() {
-    let folder = kernel_crate("ordinary_23", &SMALL, "");
-    fs::create_dir_all(folder.join("src/shared")).unwrap();
+    let folder = kernel_crate("ordinary_23", &SMALL, "mod ordinary; mod shared;");
+    for module in ["src/ordinary", "src/shared"] {
+        fs::create_dir_all(folder.join(module)).unwrap();
+    }
     // Triton cannot pass LLVM the flag that the groups of integers need, to cast 128 bits to a float.
     let groups = "group_kernels! { float_f32: F32; float_f64: F64; choices_f32: F32; choices_f64: F64; atomic_values: Integers; }";
-    for (path, text) in ptxgen_gpu::ordinary::SOURCES {
+    for (path, text) in ptxgen_gpu_kernels::ORDINARY {
         let text = text.replace("with_groups!(group_kernels);", groups);
         fs::write(folder.join("src").join(path), text).unwrap();
     }

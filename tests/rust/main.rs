@@ -8,6 +8,7 @@ mod crates;
 mod every_form;
 mod features;
 mod floors;
+mod gpu;
 mod helpers;
 mod lines;
 mod llvm_23;
@@ -28,8 +29,7 @@ use std::sync::LazyLock;
 
 use ptxgen_builder::{Builder, Module};
 use ptxgen_codegen::output;
-use ptxgen_codegen::suite::{self, Kernel};
-use ptxgen_codegen::templates::Templates;
+use ptxgen_gpu_plan::kernel::Kernel;
 use ptxgen_probe::Header;
 use ptxgen_ptxas::Ptxas;
 use support::*;
@@ -102,18 +102,11 @@ fn build_kernels(name: &str, kernels: &[Kernel<'_>], header: Header) -> Module {
         scratch(&format!("crates/{name}")),
         root().join("generated/ptx"),
     );
-    let templates = Templates::new(
-        ptxgen::builtin::template_files()
-            .into_iter()
-            .filter(|(name, _)| name.starts_with("suite/")),
-    )
-    .unwrap();
-    let files = suite::generate(
+    let files = ptxgen_gpu_plan::crates::of_calls(
         kernels,
         ptx.to_str().unwrap(),
-        None,
+        false,
         &CURATED.vocabulary,
-        &templates,
     )
     .unwrap();
     output::overwrite(&folder, &[files]).unwrap();

@@ -33,7 +33,7 @@ fn record_failure(folder: &TempDir, version: &str, spelling: &str) {
         "caught_planted_swap": true, "cases": [[subject, {"mismatch": "wrong"}]],
     });
     let path = folder.path().join("results.json.gz");
-    ptxgen_gpu::bundle::write_compressed(&path, results.to_string().as_bytes()).unwrap();
+    ptxgen_gpu_bundle::write_compressed(&path, results.to_string().as_bytes()).unwrap();
     succeeds(ptxgen(folder.path()).args(["gpu", "record", "results.json.gz"]));
 }
 

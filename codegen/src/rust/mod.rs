@@ -23,9 +23,9 @@ pub use render::interface::{Interface, Parameter, Passing};
 pub use shape_words::{dead_shape_words, shape_words};
 
 pub use names::function_name;
-pub(crate) use names::{named_binding, spelling_to_identifier};
-pub(crate) use render::{names::upper_camel, types::of_operand as operand_type};
-pub(crate) use types::wrapped_types;
+pub use names::{named_binding, spelling_to_identifier};
+pub use render::{names::upper_camel, types::of_operand as operand_type};
+pub use types::wrapped_types;
 
 /// The name and the text of each file of `render`.
 const RENDER_SOURCES: [(&str, &str); 6] = [

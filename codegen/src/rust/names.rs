@@ -48,7 +48,7 @@ pub(super) fn feature_name(module: &str) -> String {
 }
 
 /// A form's binding, in which each operand has a Rust name of its own.
-pub(crate) fn named_binding(form: &Form) -> Result<Binding, Unbindable> {
+pub fn named_binding(form: &Form) -> Result<Binding, Unbindable> {
     let mut binding = form.binding()?;
     let mut taken = Vec::new();
     for operand in &mut binding.operands {
@@ -72,7 +72,7 @@ fn parameter_name(operand: &str) -> String {
 }
 
 /// Snake case that starts no word at a capital, as `.NaN` and `.L2::256B` are single words.
-pub(crate) fn spelling_to_identifier(text: &str) -> String {
+pub fn spelling_to_identifier(text: &str) -> String {
     let name = escape::identifier(text).to_ascii_lowercase();
     if RESERVED.split_whitespace().contains(name.as_str()) {
         name + "_"

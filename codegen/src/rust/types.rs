@@ -15,7 +15,7 @@ pub(super) struct Types<'a> {
 }
 
 #[derive(Serialize)]
-pub(crate) struct WrappedType<'a> {
+pub struct WrappedType<'a> {
     ptx: &'a str,
     pub name: String,
     bits: u16,
@@ -74,7 +74,7 @@ impl<'a> Types<'a> {
 }
 
 /// Every type of the vocabulary that Rust lacks, whether or not a form uses it.
-pub(crate) fn wrapped_types(vocabulary: &Vocabulary) -> Vec<WrappedType<'_>> {
+pub fn wrapped_types(vocabulary: &Vocabulary) -> Vec<WrappedType<'_>> {
     let mut types = Vec::new();
     for (ptx, info) in &vocabulary.types {
         let bits = info.bits.next_power_of_two().max(8);

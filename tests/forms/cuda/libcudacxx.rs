@@ -7,7 +7,7 @@ use std::process::Command;
 
 use itertools::Itertools;
 use ptxgen::builtin;
-use ptxgen_codegen::suite::{Call, Route};
+use ptxgen_gpu_plan::call::{Call, Route};
 use ptxgen_isa_model::{Disposition, Form, Isa};
 use ptxgen_syntax::SpellingRef;
 use rayon::prelude::*;

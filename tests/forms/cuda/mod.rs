@@ -10,8 +10,8 @@ use std::sync::LazyLock;
 
 use itertools::Itertools;
 use ptxgen::builtin;
-use ptxgen_codegen::suite::{self, Call, Route};
-use ptxgen_codegen::templates::Templates;
+use ptxgen_gpu_plan::call::{Call, Route};
+use ptxgen_gpu_plan::cpp;
 use ptxgen_isa_model::{Disposition, Form, Isa};
 use rayon::prelude::*;
 use tempfile::tempdir;
@@ -26,9 +26,6 @@ static HEADERS: LazyLock<PathBuf> = LazyLock::new(|| {
     succeeds(ptxgen(&folder).args(["emit", "cuda", "--out=."]));
     folder.join("cuda/include")
 });
-static TEMPLATES: LazyLock<Templates> =
-    LazyLock::new(|| Templates::new(builtin::template_files()).unwrap());
-
 /// nvcc on `source`, which it finds as `k.cu` in the folder.
 fn nvcc(folder: &Path, headers: &Path, source: &str) -> Command {
     fs::write(folder.join("k.cu"), source).unwrap();
@@ -53,7 +50,7 @@ fn home(form: &Form) -> Option<&'static str> {
 
 /// The source has a kernel `case_N` for each call.
 fn source_of(calls: &[Call<'_>]) -> String {
-    "#define CASE __global__\n".to_owned() + &suite::cuda::source(calls, &TEMPLATES).unwrap()
+    "#define CASE __global__\n".to_owned() + &cpp::source(calls).unwrap()
 }
 
 /// Each form must stand in the PTX of its own kernel, and ptxas must make machine code of that.

@@ -2,5 +2,4 @@
 
 pub mod journal;
 pub mod lower;
-pub mod timing;
 pub mod verify;

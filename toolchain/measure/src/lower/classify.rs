@@ -177,11 +177,11 @@ fn counted_instructions<'a>(form: &Form, run: &[Instruction<'a>]) -> Vec<Instruc
 }
 
 /// Whether it never runs, and only fills a slot.
-pub(crate) fn is_padding(instruction: &Instruction<'_>) -> bool {
+pub fn is_padding(instruction: &Instruction<'_>) -> bool {
     matches!(instruction.guard, Some("@!PT" | "@!UPT")) || instruction.base() == "NOP"
 }
 
-pub(crate) fn is_move(instruction: &Instruction<'_>) -> bool {
+pub fn is_move(instruction: &Instruction<'_>) -> bool {
     let Instruction {
         opcode, operands, ..
     } = *instruction;

@@ -1,9 +1,9 @@
 //! What forms become in machine code: compiles each in a kernel of its own, and reads that with
 //! nvdisasm.
 
-pub(crate) mod classify;
-pub(crate) mod sass;
-pub(crate) mod walk;
+pub mod classify;
+pub mod sass;
+pub mod walk;
 
 use std::ffi::OsStr;
 use std::path::Path;
@@ -23,7 +23,7 @@ const PATIENCE: Duration = Duration::from_secs(600);
 const FEW_FORMS: usize = 100;
 
 pub struct Lowerer<'a> {
-    pub(crate) ptxas: &'a Ptxas,
+    pub ptxas: &'a Ptxas,
     nvdisasm: Tool,
     pub manual: &'a Manual,
     /// The newest `.version` that ptxas takes.
@@ -79,7 +79,7 @@ impl<'a> Lowerer<'a> {
         ))
     }
 
-    pub(crate) fn header(&self, form: &Form, target: Target) -> Option<(Header, Target)> {
+    pub fn header(&self, form: &Form, target: Target) -> Option<(Header, Target)> {
         let floor = form
             .floors
             .get(target)
@@ -143,7 +143,7 @@ impl<'a> Lowerer<'a> {
         Ok(results)
     }
 
-    pub(crate) fn disassemble(&self, cubin: &[u8]) -> Result<String, ToolError> {
+    pub fn disassemble(&self, cubin: &[u8]) -> Result<String, ToolError> {
         let folder = ptxgen_files::Folder::new()?;
         let file = folder.path().join("module.cubin");
         std::fs::write(&file, cubin)?;
@@ -190,7 +190,7 @@ pub fn representatives<'a>(isa: &'a Isa, vocabulary: &Vocabulary) -> Vec<&'a For
     representatives_among(isa.forms.iter().chain(&isa.registers), isa, vocabulary)
 }
 
-pub(crate) fn representatives_among<'a>(
+pub fn representatives_among<'a>(
     forms: impl Iterator<Item = &'a Form>,
     isa: &Isa,
     vocabulary: &Vocabulary,

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 const INSTRUCTION_BYTES: usize = 16;
 
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Instruction<'a> {
+pub struct Instruction<'a> {
     /// All of it but the semicolon.
     pub text: &'a str,
     /// Such as `@!P0`.
@@ -75,7 +75,7 @@ impl<'a> Instruction<'a> {
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Listing<'a> {
+pub struct Listing<'a> {
     pub instructions: Vec<Instruction<'a>>,
     /// The place of the instruction after each label.
     pub labels: FxHashMap<&'a str, usize>,

@@ -6,7 +6,7 @@ use super::sass::{Instruction, Listing};
 const MOST_STEPS: usize = 20_000;
 
 #[derive(Debug, Default)]
-pub(crate) struct Path<'a> {
+pub struct Path<'a> {
     /// Without the calls and returns.
     pub instructions: Vec<Instruction<'a>>,
     /// Whether every input goes through a subroutine.
@@ -17,7 +17,7 @@ pub(crate) struct Path<'a> {
     pub traps: bool,
 }
 
-pub(crate) fn walk<'a>(listing: &Listing<'a>, kernel: &str) -> Option<Path<'a>> {
+pub fn walk<'a>(listing: &Listing<'a>, kernel: &str) -> Option<Path<'a>> {
     Some(walk_between(
         listing,
         *listing.labels.get(kernel)?,
@@ -26,7 +26,7 @@ pub(crate) fn walk<'a>(listing: &Listing<'a>, kernel: &str) -> Option<Path<'a>> 
 }
 
 /// From the instruction at `start` to the exit, or until that at `end`.
-pub(crate) fn walk_between<'a>(listing: &Listing<'a>, start: usize, end: usize) -> Path<'a> {
+pub fn walk_between<'a>(listing: &Listing<'a>, start: usize, end: usize) -> Path<'a> {
     let (mut path, mut returns, mut at) = (Path::default(), Vec::new(), start);
     for _ in 0..MOST_STEPS {
         let Some(&instruction) = listing.instructions.get(at).filter(|_| at != end) else {

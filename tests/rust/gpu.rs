@@ -1,0 +1,71 @@
+//! The GPU suite's bundles and its program. `gpu/program` tests a whole run on a device that the CPU plays.
+
+use std::fs;
+use std::process::Command;
+
+use ptxgen_gpu_bundle::{SUITE, Suite, write_json};
+use tempfile::{TempDir, tempdir};
+
+use crate::support::*;
+
+/// A folder whose `suite` is a bundle with every kind of check.
+fn folder_with_bundle() -> TempDir {
+    let folder = tempdir().unwrap();
+    let sample = if exhaustive() { "1000000" } else { "1" };
+    let arguments = ["gpu", "bundle", "--out=suite", "--sample", sample];
+    assert_has(
+        &succeeds(ptxgen_with_tools(folder.path()).args(arguments)),
+        &["cases for sm_90a"],
+    );
+    folder
+}
+
+#[test]
+fn the_bundle_has_the_code_of_every_case_and_is_no_result() {
+    let folder = folder_with_bundle();
+    let bundle = folder.path().join("suite");
+    assert!(bundle.join("ordinary.cubin.gz").exists());
+    let suite: Suite = ptxgen_gpu_bundle::read_json(&bundle.join(SUITE)).unwrap();
+    for case in suite.cases.iter().filter(|case| case.skip.is_none()) {
+        assert!(bundle.join(&case.kernel.cubin).is_file(), "{case:?}");
+    }
+    assert_has(
+        &fails(ptxgen(folder.path()).args(["gpu", "record", "suite/suite.json.gz"])),
+        &["not what a bundle's `run` writes"],
+    );
+}
+
+#[test]
+#[ignore = "needs a GPU of sm_90"]
+fn the_bundle_passes_on_a_gpu() {
+    let folder = folder_with_bundle();
+    let summary = succeeds(Command::new(folder.path().join("suite/run")).current_dir(&folder));
+    assert_has(&summary, &[" 0 failed", "errors were caught"]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn without_a_driver_the_program_fails_and_says_so() {
+    let folder = tempdir().unwrap();
+    write_json(&folder.path().join(SUITE), &Suite::default()).unwrap();
+    // The loader finds these empty files first, and so misses a driver that this machine may have.
+    for library in ["libcuda.so", "libcuda.so.1"] {
+        fs::write(folder.path().join(library), "").unwrap();
+    }
+    let mut program = Command::new(env!("CARGO_BIN_EXE_ptxgen-gpu"));
+    program
+        .current_dir(&folder)
+        .env("LD_LIBRARY_PATH", folder.path());
+    assert_has(&fails(program.arg(".")), &["no NVIDIA driver"]);
+    assert!(!folder.path().join("results.json.gz").exists());
+}
+
+#[test]
+fn the_suite_builds_with_its_forms_called_from_cpp() {
+    let folder = tempdir().unwrap();
+    let arguments = "gpu bundle --cpp --opcode=add,elect,wgmma --sample=1 --out=suite";
+    assert_has(
+        &succeeds(ptxgen_with_tools(folder.path()).args(arguments.split(' '))),
+        &["cases for sm_90a"],
+    );
+}
