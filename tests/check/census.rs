@@ -60,7 +60,7 @@ fn a_project_s_ptx_is_found_in_each_language_and_printed_in_each_format() {
     assert_has(&census("csv"), &[",popc,yes,1,2"]);
 }
 
-/// Each place as `file:line spelling`, with a `!` if the target lacks it.
+/// Lists each place as `file:line spelling`, with a `!` if the target lacks it.
 fn places(folder: &Path, args: &[&str]) -> Vec<String> {
     let report = json_lines(
         ptxgen(folder)
@@ -217,13 +217,13 @@ fn dispositions_fail_on_an_operation_with_no_entry_and_an_entry_with_no_operatio
         &["planned 2", "Once sm_90"],
     );
     fs::write(
-        folder.path().join("own.toml"),
+        folder.path().join("coverage.toml"),
         fs::read_to_string(example.join("ptx.toml"))
             .unwrap()
             .replace("redux.sync", "redux.synk"),
     )
     .unwrap();
-    let faults = fails(ptxgen(folder.path()).args(["census", "--dispositions=own.toml"]));
+    let faults = fails(ptxgen(folder.path()).args(["census", "--dispositions=coverage.toml"]));
     assert_has(
         &faults,
         &[
@@ -263,8 +263,8 @@ fn an_error_in_dispositions_has_its_line_and_an_unquoted_name_a_hint() {
     let error = |entries: &str| {
         let text =
             format!("[statuses]\ndone = \"\"\n\n[operations]\n\"*\" = \"done\"\n{entries}\n");
-        fs::write(folder.path().join("own.toml"), text).unwrap();
-        fails(ptxgen(folder.path()).args(["census", "--dispositions=own.toml"]))
+        fs::write(folder.path().join("coverage.toml"), text).unwrap();
+        fails(ptxgen(folder.path()).args(["census", "--dispositions=coverage.toml"]))
     };
     assert_has(
         &error("cp.async = \"done\""),

@@ -14,7 +14,7 @@ use tempfile::tempdir;
 use crate::oracle::*;
 use crate::support::*;
 
-/// The errors other than a form that the target lacks, each as its file's name, its code and its spelling.
+/// Lists the errors other than a form that the target lacks, each as its file's name, its code and its spelling.
 /// ptxas must refuse each of those forms there.
 fn faults(folder: &Path, least_statements: u64) -> Vec<String> {
     let targets = ["--target=sm_80", "--target=sm_90a", "--target=sm_120a"];

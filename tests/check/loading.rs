@@ -19,7 +19,7 @@ fn report(name: &str, text: &str, flags: &str) -> Value {
     check_all(&[(name, text)], &flags.split_whitespace().collect_vec()).remove(0)
 }
 
-/// The messages of the errors, a line each.
+/// Returns the messages of the errors, a line each.
 fn faults(text: &str, flags: &str) -> String {
     errors(&report("k.ptx", text, flags))
         .map(message)

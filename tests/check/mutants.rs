@@ -60,7 +60,7 @@ fn tokens(module: &str) -> Vec<Range<usize>> {
     tokens.map(|token| token.range()).collect()
 }
 
-/// What to put in place of a token: nothing, a typo, a double, or another token, mostly of its kind.
+/// Chooses what to put in place of a token: nothing, a typo, a double, or another token, mostly of its kind.
 fn replacement(token: &str, all: &[&str], random: &mut Rng) -> String {
     let kind = |token: &str| match token.chars().next().unwrap() {
         '0'..='9' => '0',
@@ -133,7 +133,7 @@ fn check_refuses_what_ptxas_refuses_of_compilers_modules_with_one_token_changed(
         let assembled = assemble(String::as_str(text), target);
         Trial {
             mutant,
-            ptxas: (!assembled.is_success()).then(|| assembled.failure()),
+            ptxas: refusal(&assembled),
             check: errors(&report)
                 .next()
                 .map(|error| message(error).to_owned()),

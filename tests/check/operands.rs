@@ -22,7 +22,7 @@ const OTHERS: [&str; 8] = ["0", "1", "-1", "300", "0f3F800000", "1.5", "%laneid"
 /// ptxas stops at some errors, so it is quicker on small modules.
 const LINES_IN_A_MODULE: usize = 40;
 
-/// The statement with one element replaced, dropped, doubled, or put in braces or brackets.
+/// Returns the statement with one element replaced, dropped, doubled, or put in braces or brackets.
 fn mutate(form: &Form, random: &mut Rng) -> Option<Line> {
     static ELEMENT: std::sync::LazyLock<Regex> =
         std::sync::LazyLock::new(|| Regex::new(r"[ \[{(|](-?[%\w]+(?:\+1)?)").unwrap());
@@ -141,7 +141,7 @@ fn check_refuses_what_ptxas_refuses_of_every_rule_with_one_operand_changed() {
             // Some faults, such as a narrow address, show only when it makes machine code.
             if ptxas.is_none() && check.is_some() {
                 let assembled = assemble(&write(&[line]).text, header.target);
-                ptxas = (!assembled.is_success()).then(|| assembled.failure());
+                ptxas = refusal(&assembled);
             }
             trials.push(Trial {
                 mutant: line.text.clone(),

@@ -77,7 +77,7 @@ pub fn inputs() -> PathBuf {
     root().join("tests/check")
 }
 
-/// The report of each text, saved under its name. It asserts that the exit status follows the errors.
+/// Saves each text under its name, and returns the reports. Also asserts that the exit status follows the errors.
 pub fn check_all(files: &[(impl AsRef<str>, impl AsRef<str>)], args: &[&str]) -> Vec<Value> {
     let folder = tempdir().unwrap();
     for (name, text) in files {
@@ -122,7 +122,7 @@ pub fn message(diagnostic: &Value) -> &str {
     diagnostic["message"].as_str().unwrap()
 }
 
-/// Each diagnostic as `3:7 error syntax`.
+/// Lists each diagnostic as `3:7 error syntax`.
 pub fn summary(report: &Value) -> Vec<String> {
     let line = |it: &Value| {
         format!(
@@ -135,7 +135,7 @@ pub fn summary(report: &Value) -> Vec<String> {
         .collect()
 }
 
-/// The architecture for a module's own target, or the oldest if ptxas no longer has that.
+/// Returns the architecture for a module's own target, or the oldest if ptxas no longer has that.
 pub fn architecture(module: &str) -> Target {
     let (_, after) = module.split_once(".target").unwrap();
     let name = after.trim_start().split([',', ' ', '\n']).next().unwrap();
@@ -144,7 +144,7 @@ pub fn architecture(module: &str) -> Target {
         .unwrap()
 }
 
-/// Its checks alone are far quicker, so machine code is made only of what passes them.
+/// ptxas's front end alone is far quicker, so machine code is made only of what passes it.
 pub fn assemble(module: &str, target: Target) -> Report {
     let checked = PTXAS.run(module, Arch::Virtual(target), &[]).unwrap();
     if !checked.is_success() {
@@ -159,7 +159,16 @@ pub fn assemble(module: &str, target: Target) -> Report {
     PTXAS.run(module, Arch::Real(target), options).unwrap()
 }
 
-/// The PTX that nvcc makes of a source, or its complaint.
+/// Returns why ptxas refused a module, if it did.
+pub fn refusal(assembled: &Report) -> Option<String> {
+    if assembled.is_success() {
+        None
+    } else {
+        Some(assembled.failure())
+    }
+}
+
+/// Returns the PTX that nvcc makes of a source, or its complaint.
 pub fn nvcc(source: &Path, flags: &[&str]) -> Result<String, String> {
     let folder = tempdir().unwrap();
     let out = folder.path().join("module.ptx");

@@ -1,6 +1,7 @@
 //! The program as a whole: its help, its completions, and the examples in the docs.
 
 mod answers;
+mod diagnostics;
 mod directives;
 mod docs;
 mod help;

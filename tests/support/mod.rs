@@ -97,7 +97,8 @@ pub fn fails(command: &mut Command) -> String {
     text
 }
 
-fn text_of(output: &Output) -> String {
+/// Returns a command's standard output, and then its standard error.
+pub fn text_of(output: &Output) -> String {
     format!(
         "{}{}",
         String::from_utf8_lossy(&output.stdout),

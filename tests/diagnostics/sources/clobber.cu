@@ -1,0 +1,1 @@
+asm volatile("st.global.u32 [%0], 1;" :: "l"(p));

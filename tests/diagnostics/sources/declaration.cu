@@ -1,0 +1,1 @@
+asm volatile("{ .reg .b32 t; .reg .b32 t; }");

@@ -1,0 +1,2 @@
+asm("ld." SPACE ".u32 %0, [%1];" : "=r"(x) : "l"(p));
+asm volatile(TEXT);
