@@ -9,8 +9,8 @@ mod sources;
 
 use anyhow::{Result, ensure};
 use ptxgen_check::check::Severity;
-use ptxgen_check::reader::{Item, Reader};
 use ptxgen_check::source::{File, Language, text_of};
+use ptxgen_syntax::Lexer;
 use rayon::prelude::*;
 
 pub use diagnostic::Diagnostic;
@@ -125,9 +125,8 @@ fn read(entry: &Entry<'_>) -> Result<ReadFile> {
 
 /// Whether a file is a module although its name suggests a source.
 fn is_module(entry: &Entry<'_>, text: &str) -> bool {
-    if let Some(Item::Directive([first, ..])) = Reader::new(text).next_item()
-        && first.text == ".version"
-    {
+    let first = Lexer::new(text).find(|token| !token.is(b';'));
+    if first.is_some_and(|first| first.text == ".version") {
         return true;
     }
     // Headers of C++ often have no extension, and neither has standard input.

@@ -13,8 +13,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         return;
     };
     let lines = Lines::new(&text);
-    let uses = module.uses.iter().flat_map(|(_, offsets)| offsets);
-    for &offset in uses.chain(module.faults.iter().map(|fault| &fault.offset)) {
+    for offset in module.offsets() {
         lines.line(lines.position(offset).line);
     }
 });

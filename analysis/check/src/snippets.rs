@@ -1,6 +1,8 @@
 //! The PTX that was found in a source file, read as the text of a module is.
 
-use crate::reader::{HOLE, Module};
+use ptxgen_syntax::HOLE;
+
+use crate::reader::Module;
 use crate::source::{Extraction, Origin, Snippet};
 
 /// The snippets of one file, each with what the reader makes of it.
@@ -13,7 +15,7 @@ pub struct Snippets<'a> {
 impl<'a> Snippets<'a> {
     pub fn read(extraction: &'a Extraction) -> Self {
         let read =
-            |snippet: &'a Snippet| Module::read_fragment(snippet.text.as_str(), &snippet.bindings);
+            |snippet: &'a Snippet| Module::read_inline(snippet.text.as_str(), &snippet.bindings);
         Self {
             extraction,
             modules: extraction.snippets.iter().map(read).collect(),

@@ -1,9 +1,10 @@
 //! The places where a project uses each spelling.
 
 use ptxgen_isa_model::{Floors, Form};
+use ptxgen_syntax::HOLE;
 
 use crate::check::Checker;
-use crate::reader::{HOLE, Lines, Module, Position, Use};
+use crate::reader::{Lines, Module, Position, Use};
 use crate::snippets::Snippets;
 use crate::source::{Build, Call, File, Language, Lexicon, extract};
 
@@ -47,7 +48,7 @@ pub(super) fn occurrences<'a>(
             }
         };
         if file.language == Language::Ptx {
-            add(&Module::read_fragment(&file.text, &[]), true, &|offset| {
+            add(&Module::read_inline(&file.text, &[]), true, &|offset| {
                 offset
             });
         }

@@ -35,13 +35,13 @@ impl Step<'_> {
             .filter_map(|operand| operand.space)
     }
 
-    /// Whether it writes or orders memory that the host language can use too.
+    /// Whether the step writes or orders memory that the host language can use too.
     fn writes(&self) -> bool {
         let is_tensor_memory = self.spaces().all_equal_value() == Ok(Space::Tensor);
         self.form.contract.writes && !is_tensor_memory
     }
 
-    /// Whether it reads through an address into memory that the host language can write.
+    /// Whether the step reads through an address into memory that the host language can write.
     fn reads(&self) -> bool {
         let is_writable = |space| !matches!(space, Space::Tensor | Space::Const | Space::Param);
         self.form.contract.reads && self.spaces().any(is_writable)
@@ -49,7 +49,7 @@ impl Step<'_> {
 }
 
 impl Checker<'_> {
-    /// At most one warning of each kind.
+    /// Gives at most one warning of each kind.
     pub(super) fn contract(&self, needs: &[Need<'_>], declared: Declared) -> Vec<Finding> {
         let mut steps = Vec::new();
         for need in needs {
@@ -64,9 +64,12 @@ impl Checker<'_> {
             }
         }
         steps.sort_by_key(|step| step.offset);
-        let volatile = (!declared.is_volatile).then(|| needs_volatile(&steps, declared.dialect));
-        let clobber = self.needs_clobber(&steps, declared);
-        volatile.flatten().into_iter().chain(clobber).collect()
+        let mut findings = Vec::new();
+        if !declared.is_volatile {
+            findings.extend(needs_volatile(&steps, declared.dialect));
+        }
+        findings.extend(self.needs_clobber(&steps, declared));
+        findings
     }
 
     fn needs_clobber(&self, steps: &[Step<'_>], declared: Declared) -> Option<Finding> {

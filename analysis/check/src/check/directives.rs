@@ -4,10 +4,11 @@ use ptxgen_binding::likeness::nearest;
 use ptxgen_isa_model::expr::Candidate;
 use ptxgen_isa_model::{Floor, Floors, Section, SectionKind, TargetInfo};
 use ptxgen_isa_rules::expand::documented_floors;
+use ptxgen_syntax::StateSpace;
 
 use super::rules::{FloorRule, RULES, holds};
 use super::{Checker, Code, Finding, Need};
-use crate::reader::{Level, Module, SPACES};
+use crate::reader::{Level, Module};
 
 /// Whether a name in the title of a directive's section is the string of a pragma.
 fn is_pragma(name: &str) -> bool {
@@ -20,7 +21,7 @@ impl<'a> Checker<'a> {
         sections.find(|section| section.names.iter().any(|listed| listed == name))
     }
 
-    /// Whether the manual has it, and the curated rules do not yet.
+    /// Whether the manual has the directive, and the curated rules do not yet.
     pub(super) fn is_unreviewed_directive(&self, name: &str) -> bool {
         self.directive_section(name)
             .is_some_and(|section| section.summary.is_none())
@@ -102,7 +103,11 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn no_directive(&self, name: &str) -> String {
-        let nearest = nearest(name, self.directive_names().chain(SPACES));
+        let nearest = nearest(
+            name,
+            self.directive_names()
+                .chain(StateSpace::ALL.map(|(name, _)| name)),
+        );
         let nearest = nearest.first().map(String::as_str).unwrap_or_default();
         format!("no directive starts with `{name}`; the nearest is `{nearest}`")
     }
@@ -110,7 +115,7 @@ impl<'a> Checker<'a> {
     pub(super) fn pragmas(&self, module: &Module<'_>) -> Vec<Finding> {
         let is_among = |names: &[String], name: &str| names.iter().any(|listed| listed == name);
         let mut findings = Vec::new();
-        for &(pragma, level) in &module.details.pragmas {
+        for &(pragma, level) in &module.pragmas {
             let name = pragma.text;
             let (code, fault) = if level == Level::Module && !is_among(&RULES.module_pragmas, name)
             {

@@ -51,7 +51,7 @@ impl Checker<'_> {
         needs: &[Need<'_>],
         is_newer: bool,
     ) -> Vec<Finding> {
-        if module.details.fragment.is_some() {
+        if module.inline.is_some() {
             return Vec::new();
         }
         let mut findings = Vec::new();
@@ -65,17 +65,11 @@ impl Checker<'_> {
                 &[module.version.map_or(0, |token| token.offset)],
             );
         }
-        if let Some(offset) = module.details.narrow_addresses {
+        if let Some(offset) = module.narrow_addresses {
             let message = "ptxas no longer compiles for 32-bit addresses; use `.address_size 64`";
             report(Code::Forbidden, message.to_owned(), &[offset]);
         }
-        let option = |name: &str| {
-            module
-                .details
-                .options
-                .iter()
-                .find(|option| option.text == name)
-        };
+        let option = |name: &str| module.options.iter().find(|option| option.text == name);
         let target = declared_target(module, &self.isa.manual, is_newer).ok();
         if let Some(option) = option("map_f64_to_f32")
             && target.is_some_and(|target| target.number >= FIRST_WITH_F64)

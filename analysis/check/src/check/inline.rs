@@ -8,7 +8,7 @@ use ptxgen_isa_model::cuda::CudaRelease;
 use ptxgen_isa_model::{Target, Version};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::snippet::{Surroundings, unresolved};
+use super::snippet::{OtherStatements, unresolved};
 use super::verdict::Compilation;
 use super::{Checker, Code, Finding, Needs, Severity};
 use crate::snippets::Snippets;
@@ -18,7 +18,7 @@ use crate::source::{Build, Origin, Snippet, Truth};
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Remark {
     pub finding: Finding,
-    /// The targets that it holds for; none if it does not depend on the target.
+    /// The targets that the finding holds for; none if it does not depend on the target.
     pub targets: Vec<Target>,
     /// The whole statement in the file.
     pub statement: Range<usize>,
@@ -26,7 +26,7 @@ pub struct Remark {
 
 #[derive(Debug, Default)]
 pub struct SourceVerdict {
-    /// In the order of the file.
+    /// The remarks, in the order of the file.
     pub remarks: Vec<Remark>,
     /// The number of `asm` statements, and of other strings with PTX, that were checked.
     pub statements: usize,
@@ -76,18 +76,20 @@ impl<'a> Checker<'a> {
         builds: &[Build],
         cuda: Option<CudaRelease>,
     ) -> SourceVerdict {
-        let mut surroundings = Surroundings::new(snippets);
+        let mut others = OtherStatements::new(snippets);
         let mut statements = Vec::new();
         for (snippet, module) in snippets
             .iter()
             .filter(|(it, _)| it.origin != Origin::Mention)
         {
             let mut needs = self.needs(module, false);
-            needs.findings = self.snippet_findings(snippet, module, &needs, &surroundings);
-            surroundings.pass(snippet, module);
+            needs.findings = self.snippet_findings(snippet, module, &needs, &others);
+            others.pass(snippet, module);
             let is_ptx =
                 snippet.is_assembly() || !(needs.known.is_empty() && needs.findings.is_empty());
-            statements.extend(is_ptx.then_some((snippet, needs)));
+            if is_ptx {
+                statements.push((snippet, needs));
+            }
         }
         let mut verdict = SourceVerdict::default();
         let key = |snippet: &Snippet| (snippet.span.start, snippet.ordinal);

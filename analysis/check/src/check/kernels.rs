@@ -21,12 +21,12 @@ const COMPANIONS: (&str, [&str; 2]) = (".blocksareclusters", [".reqntid", ".reqn
 
 struct Kernel<'m, 'a> {
     head: &'m Function<'a>,
-    /// Itself, and all that it calls by name.
+    /// The kernel, and every function that it calls by name.
     reach: Vec<&'m Function<'a>>,
 }
 
 fn kernels_of<'m, 'a>(module: &'m Module<'a>) -> impl Iterator<Item = Kernel<'m, 'a>> {
-    let functions = &module.details.functions;
+    let functions = &module.functions;
     let places = functions
         .iter()
         .positions(|function| function.kind == Symbol::Kernel);
@@ -46,7 +46,7 @@ fn kernels_of<'m, 'a>(module: &'m Module<'a>) -> impl Iterator<Item = Kernel<'m,
 }
 
 impl Kernel<'_, '_> {
-    /// Those of some sorted offsets that it can run.
+    /// The offsets, among some sorted ones, that the kernel can run.
     fn places(&self, offsets: &[usize]) -> Vec<usize> {
         let bodies = self
             .reach
@@ -96,10 +96,13 @@ impl Kernel<'_, '_> {
             .iter()
             .find(|it| it.on.contains(target))?
             .bytes;
+        if bytes <= most {
+            return None;
+        }
         let fault = format!(
             "has {bytes} bytes of static shared memory, and {target} allows {most}; use an `.extern .shared` array"
         );
-        (bytes > most).then(|| self.finding(Code::Kernel, &fault, self.head.offset))
+        Some(self.finding(Code::Kernel, &fault, self.head.offset))
     }
 
     fn launch_bounds(&self, target: Target) -> Option<Finding> {
@@ -121,11 +124,13 @@ impl Kernel<'_, '_> {
         } else {
             (whole_warps.saturating_mul(count), holds.threads, "threads")
         };
+        if asked <= most {
+            return None;
+        }
         let fault = format!(
             "has launch bounds that ask for {asked} {noun} on a multiprocessor, and one of {target} holds {most}; ptxas ignores them"
         );
-        (asked > most)
-            .then(|| self.finding(Code::Advisory, &fault, blocks.unwrap_or(threads).offset))
+        Some(self.finding(Code::Advisory, &fault, blocks.unwrap_or(threads).offset))
     }
 }
 
@@ -194,7 +199,7 @@ impl Checker<'_> {
 
 fn constant_memory(module: &Module<'_>) -> Option<Finding> {
     let (mut total, most) = (0u64, RULES.constant_bytes);
-    let &(offset, _) = module.details.constants.iter().find(|&&(_, bytes)| {
+    let &(offset, _) = module.constants.iter().find(|&&(_, bytes)| {
         total = total.saturating_add(bytes);
         total > most
     })?;

@@ -7,10 +7,10 @@ use super::{Need, Needs, Severity};
 #[derive(Debug)]
 pub struct Limit<'a> {
     pub target: Target,
-    /// `None` if the target cannot run the module.
+    /// The floor is `None` if the target cannot run the module.
     pub floor: Option<Floor>,
-    /// What keeps it from running, or else what sets the least version and any last one. Empty if
-    /// that is the target.
+    /// What keeps the module from running, or else what sets the least version and any last one.
+    /// The list is empty if the target itself does.
     pub causes: Vec<&'a Need<'a>>,
 }
 

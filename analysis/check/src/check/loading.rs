@@ -75,15 +75,17 @@ impl<'a> Checker<'a> {
         };
         let header = module.target.map_or(0, |token| token.offset);
         let mut targets = request.targets.clone();
-        if let (true, Some(own)) = (targets.is_empty(), declared) {
-            targets.push(own);
-            let compilation = Compilation::of(own, self.version_for(module, request, None));
-            add(self.compiled(module, &needs, compilation, header), own);
-            add(Vec::from_iter(dropped(own, request, header)), own);
+        if targets.is_empty()
+            && let Some(target) = declared
+        {
+            targets.push(target);
+            let compilation = Compilation::of(target, self.version_for(module, request, None));
+            add(self.compiled(module, &needs, compilation, header), target);
+            add(Vec::from_iter(dropped(target, request, header)), target);
         }
         for &target in &request.targets {
             let written = match declared {
-                Some(own) if !replaces_target => own,
+                Some(declared) if !replaces_target => declared,
                 _ => target,
             };
             let mut compilation =

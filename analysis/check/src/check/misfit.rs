@@ -3,11 +3,12 @@
 use itertools::Itertools;
 use ptxgen_binding::space::Space;
 use ptxgen_isa_model::{Direction, Operand, OperandKind, Symbol, Usage};
+use ptxgen_syntax::{AsmOperand, Class, Constant, Type};
 
 use super::Code;
-use super::pattern::Expected;
+use super::expected::Expected;
 use super::rules::Takes;
-use crate::reader::{Binding, Class, Constant, Role, Term, Type, Value};
+use crate::reader::{Role, Term, Value};
 
 const MOST_SELECTORS: usize = 8;
 /// The names of operands that the manual writes as a number or a sink.
@@ -17,9 +18,9 @@ const UNNAMED: [&str; 2] = ["literal", "_"];
 pub(super) enum Misfit {
     /// A register for a constant, or the like.
     Kind,
-    /// The right kind, with the wrong type or width.
+    /// The term is of the right kind, with the wrong type or width.
     Type,
-    /// Each is the number of elements; `None` for a scalar.
+    /// Each field is a number of elements, or `None` for a scalar.
     Length {
         wanted: Option<usize>,
         given: Option<usize>,
@@ -76,11 +77,11 @@ impl<'a> Mismatch<'a> {
         }
     }
 
-    fn binding<'b>(&self, bindings: &'b [Binding]) -> Option<&'b Binding> {
-        bindings.get(usize::from(self.term.binding?))
+    fn asm_operand<'b>(&self, asm_operands: &'b [AsmOperand]) -> Option<&'b AsmOperand> {
+        asm_operands.get(usize::from(self.term.asm_operand?))
     }
 
-    pub fn code(&self, bindings: &[Binding]) -> Code {
+    pub fn code(&self, asm_operands: &[AsmOperand]) -> Code {
         let is_in_the_list = matches!(
             self.misfit,
             Misfit::Kind
@@ -89,20 +90,20 @@ impl<'a> Mismatch<'a> {
                 | Misfit::NarrowAddress
                 | Misfit::BoundAsInput
         );
-        if is_in_the_list && self.binding(bindings).is_some() {
+        if is_in_the_list && self.asm_operand(asm_operands).is_some() {
             Code::Constraint
         } else {
             Code::Operands
         }
     }
 
-    pub fn message(&self, spelling: &str, bindings: &[Binding]) -> String {
-        let binding = self.binding(bindings);
-        let given = match (self.term.binding, binding) {
-            (Some(index), Some(binding)) => format!("`%{index}`, bound with {}", binding.written),
+    pub fn message(&self, spelling: &str, asm_operands: &[AsmOperand]) -> String {
+        let bound = self.asm_operand(asm_operands);
+        let given = match (self.term.asm_operand, bound) {
+            (Some(index), Some(bound)) => format!("`%{index}`, bound with {}", bound.written),
             _ => self.given(),
         };
-        let cure = binding.and_then(|it| self.cure(it)).unwrap_or_default();
+        let cure = bound.and_then(|it| self.cure(it)).unwrap_or_default();
         let count = |length: Option<usize>| match length {
             Some(length) => format!("a vector of {length} in braces"),
             None => "one value without braces".to_owned(),
@@ -174,9 +175,11 @@ impl<'a> Mismatch<'a> {
         match self.term.value {
             Value::Register(held) => format!("a `{held}` register"),
             Value::Constant(Constant::Integer(value)) => format!("the constant {value}"),
-            Value::Constant(Constant::SomeInteger) => "an integer constant".to_owned(),
-            Value::Constant(Constant::Single) => "an f32 constant".to_owned(),
-            Value::Constant(Constant::Double) => "an f64 constant".to_owned(),
+            Value::Constant(Constant::UnknownInteger) => "an integer constant".to_owned(),
+            Value::Constant(Constant::Single(_)) => "an f32 constant".to_owned(),
+            Value::Constant(Constant::Double(_) | Constant::UnknownDouble) => {
+                "an f64 constant".to_owned()
+            }
             Value::Sink => "`_`".to_owned(),
             Value::Variable(_, Some(Role::KernelInput)) => "a parameter of the kernel".to_owned(),
             Value::Variable(_, Some(Role::FunctionInput)) => "an input of the function".to_owned(),
@@ -192,9 +195,9 @@ impl<'a> Mismatch<'a> {
         }
     }
 
-    /// How to bind the operand, in the notation of `binding`.
-    fn cure(&self, binding: &Binding) -> Option<String> {
-        let is_rust = !binding.written.starts_with('"');
+    /// How to bind the operand, in the notation of `bound`.
+    fn cure(&self, bound: &AsmOperand) -> Option<String> {
+        let is_rust = !bound.written.starts_with('"');
         let way = match self.operand.kind() {
             OperandKind::Constant if is_rust => "`const`".to_owned(),
             OperandKind::Constant => "\"n\"".to_owned(),

@@ -1,54 +1,17 @@
-//! What each thing in a module needs of a target and a version.
+//! Gathers a module's needs, and what is wrong with it on every target.
 
 use itertools::Itertools;
+use ptxgen_isa_model::Floors;
 use ptxgen_isa_model::expr::Candidate;
-use ptxgen_isa_model::{Floors, Form, Section, Target};
+use ptxgen_syntax::HOLE;
 use rustc_hash::FxHashMap;
 
 use super::pattern::Pattern;
 use super::rules::{StatementRule, Weight};
 use super::statement::Statements;
 use super::term::Context;
-use super::{Checker, Code, Finding};
-use crate::reader::{Flaw, HOLE, Module, Problem, Use};
-
-/// One distinct thing that a module uses.
-#[derive(Debug)]
-pub struct Need<'a> {
-    /// Its spelling or name.
-    pub subject: String,
-    pub floors: Floors,
-    pub offsets: &'a [usize],
-    pub(super) section: Option<&'a Section>,
-    pub(super) form: Option<&'a Form>,
-    /// Those whose conditions it meets.
-    pub(super) rules: Vec<&'static StatementRule>,
-}
-
-#[derive(Debug, Default)]
-pub struct Needs<'a> {
-    pub known: Vec<Need<'a>>,
-    /// What is wrong or unknown on every target.
-    pub findings: Vec<Finding>,
-}
-
-impl Need<'_> {
-    /// The rules of some weight that hold for it on `target`, in any kernel.
-    pub(super) fn rules_on(
-        &self,
-        target: Target,
-        weight: Weight,
-    ) -> impl Iterator<Item = &'static StatementRule> {
-        let rules = self.rules.iter().copied();
-        rules.filter(move |rule| {
-            rule.is == weight && rule.unless.is_empty() && !rule.except_on.contains(target)
-        })
-    }
-
-    pub(super) fn refusal(&self, target: Target) -> Option<&'static StatementRule> {
-        self.rules_on(target, Weight::Error).next()
-    }
-}
+use super::{Checker, Code, Finding, Needs};
+use crate::reader::{Flaw, Module, Problem, Use};
 
 /// A spelling with no form, and its places.
 type Miss<'a> = (&'a str, &'a [usize]);
@@ -56,18 +19,18 @@ type Miss<'a> = (&'a str, &'a [usize]);
 impl<'a> Checker<'a> {
     /// The needs of a module's uses, with what is wrong with their operands.
     fn needs_of_uses(&self, module: &'a Module<'_>, is_newer: bool) -> (Needs<'a>, Vec<Miss<'a>>) {
-        let fragment = module.details.fragment.as_ref();
+        let inline = module.inline.as_ref();
         let context = Context {
             checker: self,
-            bindings: fragment.map_or(&[], |fragment| fragment.bindings),
+            asm_operands: inline.map_or(&[], |inline| inline.asm_operands),
         };
         let (mut known, mut findings, mut misses) =
             (Vec::new(), Vec::new(), Vec::<Miss<'a>>::new());
         let mut patterns_by_spelling = FxHashMap::<&str, Vec<Pattern<'a>>>::default();
-        for ((used, offsets), writings) in module.uses.iter().zip(&module.details.writings) {
+        for (used, offsets) in &module.uses {
             match used {
                 Use::Instruction { spelling, .. } if spelling.contains(HOLE) => {}
-                Use::Instruction { spelling, shape } => {
+                Use::Instruction { spelling, writings } => {
                     let patterns = patterns_by_spelling.entry(spelling).or_insert_with(|| {
                         let forms = self.forms_to_check_by(spelling).into_iter();
                         forms
@@ -80,7 +43,6 @@ impl<'a> Checker<'a> {
                     }
                     let statements = Statements {
                         spelling,
-                        shape,
                         offsets,
                         writings,
                         patterns,
@@ -105,11 +67,8 @@ impl<'a> Checker<'a> {
 
     /// The floors of each use that has a form, by the use's first offset.
     pub(crate) fn floors_by_offset(&self, module: &'a Module<'_>) -> FxHashMap<usize, Floors> {
-        let known = self
-            .needs_of_uses(module, self.is_newer(module))
-            .0
-            .known
-            .into_iter();
+        let (needs, _) = self.needs_of_uses(module, self.is_newer(module));
+        let known = needs.known.into_iter();
         known.map(|need| (need.offsets[0], need.floors)).collect()
     }
 
@@ -131,11 +90,7 @@ impl<'a> Checker<'a> {
                 &places.concat(),
             ));
         }
-        let faults = module.faults.iter();
-        findings.extend(
-            faults.map(|it| Finding::new(Code::Syntax, None, it.message.to_owned(), &[it.offset])),
-        );
-        let problems = module.details.problems.iter();
+        let problems = module.problems.iter();
         findings.extend(problems.map(|problem| self.problem(problem, is_newer)));
         findings.extend(self.pragmas(module));
         findings.extend(self.header(module, &known, is_newer));
@@ -157,7 +112,7 @@ impl<'a> Checker<'a> {
 
     fn problem(&self, problem: &Problem, is_newer: bool) -> Finding {
         let (code, subject, message) = match &problem.flaw {
-            Flaw::Syntax(message) => (Code::Syntax, None, (*message).to_owned()),
+            Flaw::Syntax(message) => (Code::Syntax, None, message.clone()),
             Flaw::UnknownDirective(name) if is_newer => {
                 let (code, message) = self.no_form(name, is_newer);
                 (code, Some(name), message)
@@ -182,19 +137,6 @@ impl<'a> Checker<'a> {
             message,
             &[problem.offset],
         )
-    }
-}
-
-impl Need<'_> {
-    pub(super) fn finding(&self, rule: &StatementRule, offsets: &[usize]) -> Finding {
-        let code = match rule.is {
-            Weight::Advisory => Code::Advisory,
-            Weight::Error if !rule.unless.is_empty() => Code::Kernel,
-            Weight::Error if rule.except_on.is_empty() => Code::Forbidden,
-            Weight::Error => Code::Unavailable,
-        };
-        let message = format!("`{}` {}", self.subject, rule.says);
-        Finding::new(code, Some(&self.subject), message, offsets)
     }
 }
 

@@ -2,25 +2,18 @@
 
 use ptxgen_isa_model::arrangement::{Arrangement, Brackets, Node, Separator};
 use ptxgen_isa_model::expr::Candidate;
-use ptxgen_isa_model::{Form, Operand, Vocabulary};
+use ptxgen_isa_model::{Form, Vocabulary};
+use ptxgen_syntax::{Class, Constant};
 
+use super::expected::Expected;
 use super::misfit::{Misfit, Mismatch};
 use super::rules::{Bound, OperandRule, RULES, Takes, holds};
 use super::shape::width;
 use super::term::Context;
-use crate::reader::{Arguments, Class, Constant, INDEXED, Term, Value};
+use crate::reader::{INDEXED, Operands, Term, Value};
 
 /// The most coordinates that a texture or a surface is given.
 const PADDED_LENGTH: usize = 4;
-
-/// An operand of a form, with what `check` knows of it.
-#[derive(Debug)]
-pub(super) struct Expected<'a> {
-    pub operand: &'a Operand,
-    /// Whether it stands first in square brackets.
-    pub leads_brackets: bool,
-    pub rules: Vec<&'static OperandRule>,
-}
 
 /// What one `#` of a skeleton stands for: an operand, or several that make one vector.
 #[derive(Debug)]
@@ -44,14 +37,6 @@ pub(super) struct Fit<'a> {
     pub doubts: Vec<Mismatch<'a>>,
     /// Among forms that take the operands, the one with the least is meant.
     pub stretch: u32,
-}
-
-impl Expected<'_> {
-    pub fn takes(&self, departure: Takes) -> bool {
-        self.rules
-            .iter()
-            .any(|rule| rule.takes.contains(&departure))
-    }
 }
 
 impl<'a> Pattern<'a> {
@@ -120,19 +105,19 @@ impl<'a> Pattern<'a> {
     /// Each term after the operand that it is, or is an element of.
     pub fn pairs<'s, 't>(
         &'s self,
-        arguments: &'s Arguments<'t>,
+        operands: &'s Operands<'t>,
     ) -> impl Iterator<Item = (&'s Expected<'a>, &'s Term<'t>)> {
-        let slots = self.slots.iter().zip(arguments.operands());
+        let slots = self.slots.iter().zip(operands.groups());
         slots.flat_map(|(slot, terms)| slot.elements().zip(terms))
     }
 
-    /// `None` if the operands are laid out in another way.
-    pub fn fit(&self, arguments: &Arguments<'a>, context: &Context<'_>) -> Option<Fit<'a>> {
-        if !self.has_skeleton(&arguments.skeleton) {
+    /// Gives `None` if the operands are laid out in another way.
+    pub fn fit(&self, operands: &Operands<'a>, context: &Context<'_>) -> Option<Fit<'a>> {
+        if !self.has_skeleton(&operands.skeleton) {
             return None;
         }
         let mut fit = Fit::default();
-        for (slot, terms) in self.slots.iter().zip(arguments.operands()) {
+        for (slot, terms) in self.slots.iter().zip(operands.groups()) {
             if let Err(misfit) = slot.check_length(terms, context) {
                 fit.mismatches.push(slot.mismatch(terms[0], misfit));
                 continue;
@@ -149,7 +134,7 @@ impl<'a> Pattern<'a> {
             };
             for (expected, &term) in slot.elements().zip(terms) {
                 let outcome = self
-                    .check_bound(expected, term, arguments)
+                    .check_bound(expected, term, operands)
                     .and_then(|()| expected.check(self.form, term, common, context));
                 let mismatch = |misfit| Mismatch::new(expected, term, misfit);
                 match outcome {
@@ -172,7 +157,7 @@ impl<'a> Pattern<'a> {
         &self,
         expected: &Expected<'_>,
         term: Term<'_>,
-        arguments: &Arguments<'_>,
+        operands: &Operands<'_>,
     ) -> Result<(), Misfit> {
         let value = |term: &Term<'_>| match term.value {
             Value::Constant(Constant::Integer(value)) => Some(value),
@@ -183,13 +168,13 @@ impl<'a> Pattern<'a> {
             Some(Bound::Number(most)) => Some(*most),
             Some(Bound::Operand(name)) => {
                 let other = self
-                    .pairs(arguments)
+                    .pairs(operands)
                     .find(|(other, _)| other.operand.name == *name);
                 other.and_then(|(_, other)| value(other))
             }
         };
         match value(&term).zip(most) {
-            Some((own, most)) if !(0..=most).contains(&own) => Err(Misfit::Exceeds(most)),
+            Some((given, most)) if !(0..=most).contains(&given) => Err(Misfit::Exceeds(most)),
             _ => Ok(()),
         }
     }
@@ -219,7 +204,7 @@ impl<'a> Slot<'a> {
                 None => return Ok(()),
             },
             // It may be a vector that another statement declares.
-            Value::Unknown if first.binding.is_none() => return Ok(()),
+            Value::Unknown if first.asm_operand.is_none() => return Ok(()),
             _ => (1, false),
         };
         let fits = match (self.is_vector, is_vector) {

@@ -50,7 +50,7 @@ pub(super) enum Takes {
 #[serde(deny_unknown_fields)]
 pub(super) struct OperandRule {
     pub when: Option<Expr>,
-    /// Separated by spaces.
+    /// The operands' names, separated by spaces.
     pub names: String,
     #[serde(default)]
     pub takes: Vec<Takes>,

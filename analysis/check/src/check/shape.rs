@@ -1,14 +1,14 @@
-//! A form's operands, in the notation of a statement's shape.
+//! A form's operands, in the notation of a statement's layout.
 
 use ptxgen_isa_model::arrangement::{Arrangement, Brackets, Node, Separator};
 use ptxgen_isa_model::{Operand, OperandKind, Signature};
 
-/// A signature in the notation of [`Shape::layout`](crate::reader::Shape::layout).
+/// A signature in the notation that [`statement`](crate::reader::statement) gives: `{#,#}|#,[#]`.
 pub fn layout(signature: &Signature) -> String {
     plain_layout(&signature.tree(), &signature.operands)
 }
 
-/// It has no offsets, and no braces around a single register.
+/// The text has no offsets, and no braces around a single register.
 fn plain_layout(layout: &Arrangement, operands: &[Operand]) -> String {
     let mut text = String::new();
     let mut nodes = layout.0.iter();

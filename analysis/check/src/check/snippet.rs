@@ -1,15 +1,16 @@
 //! What is wrong with one `asm` statement on every target, given the others in its file.
 
+use ptxgen_syntax::{ErrorKind, HOLE, SpellingRef};
 use rustc_hash::FxHashSet;
 
 use super::{Checker, Code, Finding, Needs, Severity};
-use crate::reader::{HOLE, Module, Reader, Use};
+use crate::reader::{Module, Use};
 use crate::snippets::Snippets;
 use crate::source::{Snippet, UNIQUE};
 
 /// What the other statements of a file declare and leave open.
 #[derive(Debug, Default)]
-pub(super) struct Surroundings<'a> {
+pub(super) struct OtherStatements<'a> {
     /// The names that outlast their statements, without any digits at their ends.
     names: FxHashSet<&'a str>,
     /// Whether some text is not known, and so may declare anything.
@@ -21,7 +22,7 @@ pub(super) struct Surroundings<'a> {
 }
 
 fn stem(name: &str) -> &str {
-    let name = name.split('.').next().unwrap_or(name);
+    let name = SpellingRef::new(name).opcode();
     name.trim_end_matches(|c: char| c.is_ascii_digit())
 }
 
@@ -35,41 +36,38 @@ pub(super) fn unresolved(subject: Option<&str>, message: &str, offset: usize) ->
     )
 }
 
-impl<'a> Surroundings<'a> {
+impl<'a> OtherStatements<'a> {
     pub fn new(snippets: &Snippets<'a>) -> Self {
-        let mut surroundings = Self {
+        let mut others = Self {
             is_incomplete: !snippets.extraction.unread.is_empty(),
             ..Self::default()
         };
         for (snippet, module) in snippets.iter().filter(|(snippet, _)| snippet.is_assembly()) {
-            let Some(fragment) = &module.details.fragment else {
+            let Some(inline) = &module.inline else {
                 continue;
             };
-            let lasting = fragment
+            let lasting = inline
                 .declared
                 .iter()
-                .filter(|(_, is_outside)| *is_outside || fragment.unclosed.is_some());
-            surroundings
+                .filter(|(_, is_outside)| *is_outside || inline.unclosed.is_some());
+            others
                 .names
                 .extend(lasting.map(|(name, _)| stem(name.text)));
-            surroundings
+            others
                 .names
-                .extend(fragment.unread_words.iter().map(|word| stem(word)));
-            surroundings.is_incomplete |= !snippet.is_complete();
-            surroundings.has_opener |= fragment.unclosed.is_some();
-            surroundings.has_closer |= fragment.unopened.is_some();
+                .extend(inline.unread_words.iter().map(|word| stem(word)));
+            others.is_incomplete |= !snippet.is_complete();
+            others.has_opener |= inline.unclosed.is_some();
+            others.has_closer |= inline.unopened.is_some();
         }
-        surroundings
+        others
     }
 
     pub fn pass(&mut self, snippet: &Snippet, module: &Module<'_>) {
-        if let Some(fragment) = module
-            .details
-            .fragment
-            .as_ref()
-            .filter(|_| snippet.is_assembly())
+        if snippet.is_assembly()
+            && let Some(inline) = &module.inline
         {
-            self.depth = (self.depth + fragment.balance).max(0);
+            self.depth = (self.depth + inline.balance).max(0);
         }
     }
 
@@ -81,13 +79,13 @@ impl<'a> Surroundings<'a> {
         module: &Module<'_>,
     ) -> Option<Finding> {
         let name = finding.subject.as_deref()?;
-        let fragment = module.details.fragment.as_ref()?;
+        let inline = module.inline.as_ref()?;
         if self.names.contains(stem(name)) || !snippet.is_complete() {
             return None;
         }
-        let has_own_scope = fragment.declared.iter().any(|(_, is_outside)| !is_outside);
-        let may_be_variable = fragment.addressed.contains(&name);
-        if name.starts_with('%') || (has_own_scope && !may_be_variable && !self.is_incomplete) {
+        let has_inner_scope = inline.declared.iter().any(|(_, is_outside)| !is_outside);
+        let may_be_variable = inline.addressed.contains(&name);
+        if name.starts_with('%') || (has_inner_scope && !may_be_variable && !self.is_incomplete) {
             return Some(finding.clone());
         }
         let message = format!("no `asm` statement of this file declares `{name}`");
@@ -108,7 +106,7 @@ impl<'a> Surroundings<'a> {
     }
 
     fn blocks(&self, module: &Module<'_>, findings: &mut Vec<Finding>) {
-        let Some(fragment) = &module.details.fragment else {
+        let Some(inline) = &module.inline else {
             return;
         };
         let mut fault = |offset: usize, message: &str| {
@@ -119,26 +117,28 @@ impl<'a> Surroundings<'a> {
                 &[offset],
             ));
         };
-        if let Some(offset) = fragment
-            .unclosed
-            .filter(|_| !self.has_closer && !self.is_incomplete)
+        if !self.has_closer
+            && !self.is_incomplete
+            && let Some(offset) = inline.unclosed
         {
             fault(offset, "no `asm` statement of this file closes this block");
         }
-        if let Some(offset) = fragment
-            .unopened
-            .filter(|_| !self.has_opener && !self.is_incomplete)
+        if !self.has_opener
+            && !self.is_incomplete
+            && let Some(offset) = inline.unopened
         {
             fault(
                 offset,
                 "no `asm` statement of this file opens the block that this closes",
             );
         }
-        let mut exposed = fragment
+        let mut exposed = inline
             .declared
             .iter()
             .filter(|(name, is_outside)| *is_outside && !name.text.contains(UNIQUE));
-        if let Some((name, _)) = exposed.next().filter(|_| self.depth == 0) {
+        if self.depth == 0
+            && let Some((name, _)) = exposed.next()
+        {
             let message = format!(
                 "`{}` is declared outside braces, so the statement cannot be inlined twice; put `{{` and `}}` around its text",
                 name.text
@@ -154,25 +154,26 @@ impl<'a> Surroundings<'a> {
 }
 
 impl Checker<'_> {
-    /// In place of `needs.findings`, which would hold if the text were whole and stood alone.
+    /// These findings replace `needs.findings`, which would hold if the text were whole and stood alone.
     pub(super) fn snippet_findings(
         &self,
         snippet: &Snippet,
         module: &Module<'_>,
         needs: &Needs<'_>,
-        surroundings: &Surroundings<'_>,
+        others: &OtherStatements<'_>,
     ) -> Vec<Finding> {
         let mut findings = unresolved_parts(snippet, module);
         let is_known = snippet.is_complete() && snippet.has_known_operands;
         for finding in &needs.findings {
             findings.extend(match finding.code {
-                Code::Spelling | Code::Forbidden if !snippet.is_assembly() => finding
-                    .subject
-                    .as_ref()
-                    .filter(|it| self.is_meant_as_spelling(it))
-                    .map(|_| finding.clone()),
+                Code::Spelling | Code::Forbidden if !snippet.is_assembly() => {
+                    match &finding.subject {
+                        Some(word) if self.is_meant_as_spelling(word) => Some(finding.clone()),
+                        _ => None,
+                    }
+                }
                 _ if !snippet.is_assembly() => None,
-                Code::Undeclared => surroundings.undeclared(finding, snippet, module),
+                Code::Undeclared => others.undeclared(finding, snippet, module),
                 Code::Syntax if !is_known => None,
                 // Without colons, `%0` is a plain name, which other text could declare.
                 Code::Constraint if snippet.is_basic => Some(Finding {
@@ -185,16 +186,18 @@ impl Checker<'_> {
         if !snippet.is_assembly() {
             return findings;
         }
-        if let Some(offset) = snippet.unterminated.filter(|_| snippet.is_complete()) {
+        if snippet.is_complete()
+            && let Some(offset) = snippet.unterminated
+        {
             findings.push(Finding::new(
                 Code::Syntax,
                 None,
-                Reader::NO_SEMICOLON.to_owned(),
+                ErrorKind::NoSemicolon.to_string(),
                 &[offset],
             ));
         }
         if snippet.is_complete() {
-            surroundings.blocks(module, &mut findings);
+            others.blocks(module, &mut findings);
         }
         if let Some(declared) = snippet.declared {
             findings.extend(self.contract(&needs.known, declared));
@@ -206,8 +209,8 @@ impl Checker<'_> {
     /// something to be filled in.
     pub(crate) fn is_meant_as_spelling(&self, word: &str) -> bool {
         let is_placeholder = |part: &str| part.matches(char::is_uppercase).count() > 2;
-        word.split('.').any(|part| self.vocabulary.is_type(part))
-            && !word.split('.').any(is_placeholder)
+        let mut parts = SpellingRef::new(word).words();
+        parts.clone().any(|part| self.vocabulary.is_type(part)) && !parts.any(is_placeholder)
     }
 }
 
@@ -215,11 +218,11 @@ impl Checker<'_> {
 fn unresolved_parts(snippet: &Snippet, module: &Module<'_>) -> Vec<Finding> {
     const CURE: &str = "a macro or the program supplies";
     let mut findings = Vec::new();
-    for ((used, offsets), writings) in module.uses.iter().zip(&module.details.writings) {
-        let Use::Instruction { spelling, .. } = used else {
+    for (used, offsets) in &module.uses {
+        let Use::Instruction { spelling, writings } = used else {
             continue;
         };
-        let is_unread = writings.iter().any(|writing| writing.arguments.is_none());
+        let is_unread = writings.iter().any(|writing| writing.operands.is_none());
         let message = if spelling.contains(HOLE) {
             format!("`{spelling}` was not checked: {CURE} part of it")
         } else if is_unread && snippet.is_assembly() && snippet.text.has_holes() {

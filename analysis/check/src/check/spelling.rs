@@ -5,6 +5,7 @@ use ptxgen_binding::miss::Fault;
 use ptxgen_isa_model::{Form, Rule, SectionKind};
 use ptxgen_isa_rules::expand::forbidden;
 use ptxgen_lookup::diagnose;
+use ptxgen_syntax::SpellingRef;
 
 use super::rules::RULES;
 use super::{Checker, Code};
@@ -17,15 +18,16 @@ impl<'a> Checker<'a> {
         forms
     }
 
-    /// Its forms or, if it is one that only the manual lacks, those of a spelling like it.
+    /// The forms of a spelling or, if only the manual lacks the spelling, those of one like it.
     pub(super) fn forms_to_check_by(&self, spelling: &str) -> Vec<&'a Form> {
-        let like = RULES.undocumented.iter().find_map(|rule| {
-            let start = spelling.strip_suffix(&rule.ends)?;
-            (start.split('.').next() == Some(&rule.opcode)).then(|| format!("{start}{}", rule.like))
-        });
         let mut forms = self.forms(spelling);
-        if forms.is_empty() {
-            forms.extend(like.iter().flat_map(|like| self.forms(like)));
+        for rule in &RULES.undocumented {
+            if forms.is_empty()
+                && let Some(start) = spelling.strip_suffix(&rule.ends)
+                && SpellingRef::new(start).opcode() == rule.opcode
+            {
+                forms = self.forms(&format!("{start}{}", rule.like));
+            }
         }
         forms.retain(|form| !form.spelling.is_special_register());
         forms
@@ -74,13 +76,11 @@ impl<'a> Checker<'a> {
             let message = format!("ptxas takes `{spelling}` on no target ({refusal}): {advice}");
             return (Code::Forbidden, message);
         }
-        let is_in_no_grid = matches!(miss.fault, Fault::Opcode { .. });
-        let curated =
-            (!is_in_no_grid).then(|| self.curated.get_or_init(self.read_curated).as_ref());
-        match curated
-            .flatten()
-            .and_then(|curated| forbidden(spelling, &self.isa.manual, curated))
-        {
+        let curated = match miss.fault {
+            Fault::Opcode { .. } => None,
+            _ => self.curated.get_or_init(self.read_curated).as_ref(),
+        };
+        match curated.and_then(|curated| forbidden(spelling, &self.isa.manual, curated)) {
             Some(why) => (
                 Code::Forbidden,
                 format!("the manual forbids `{spelling}`. {why} Here {advice}"),

@@ -12,15 +12,14 @@ use super::pattern::{Fit, Pattern};
 use super::rules::{IndirectAccess, RULES, holds};
 use super::term::Context;
 use super::{Checker, Code, Finding, Need};
-use crate::reader::{Arguments, Element, Shape, Term, Value, Writing};
+use crate::reader::{Operands, Term, Value, Writing};
 
 /// The statements of one spelling and shape.
 pub(super) struct Statements<'s, 'a> {
     pub spelling: &'a str,
-    pub shape: &'a Shape<'a>,
     pub offsets: &'a [usize],
     pub writings: &'a [Writing<'a>],
-    /// One for each form of the spelling.
+    /// There is one pattern for each form of the spelling.
     pub patterns: &'s [Pattern<'a>],
     /// Whether the module's version may have forms that the data lacks.
     pub is_newer: bool,
@@ -36,7 +35,7 @@ fn narrowness(form: &Form) -> impl Ord + use<> {
 }
 
 impl<'a> Checker<'a> {
-    /// `None` if no form is laid out as the statements are.
+    /// Gives `None` if no form is laid out as the statements are.
     pub(super) fn judge(
         &self,
         statements: &Statements<'_, 'a>,
@@ -45,7 +44,7 @@ impl<'a> Checker<'a> {
     ) -> Option<Need<'a>> {
         let mut chosen = None;
         for writing in statements.writings {
-            let Some(arguments) = &writing.arguments else {
+            let Some(operands) = &writing.operands else {
                 let widest = statements
                     .patterns
                     .iter()
@@ -63,66 +62,67 @@ impl<'a> Checker<'a> {
             };
             // Most writings of a shape differ only in a constant.
             let again =
-                chosen.and_then(|(pattern, _): (&Pattern<'a>, _)| pattern.fit(arguments, context));
+                chosen.and_then(|(pattern, _): (&Pattern<'a>, _)| pattern.fit(operands, context));
             if again.is_some_and(|fit| fit.mismatches.is_empty() && fit.doubts.is_empty()) {
                 continue;
             }
-            let Some((pattern, fit)) = statements.best_fit(arguments, context) else {
+            let Some((pattern, fit)) = statements.best_fit(operands, context) else {
                 let (code, message) = statements.no_layout();
                 report(code, message);
                 continue;
             };
-            let say =
-                |mismatch: &Mismatch<'_>| mismatch.message(statements.spelling, context.bindings);
+            let say = |mismatch: &Mismatch<'_>| {
+                mismatch.message(statements.spelling, context.asm_operands)
+            };
             for mismatch in &fit.mismatches {
                 let may_be_new = matches!(mismatch.misfit, Misfit::Range | Misfit::Length { .. });
                 if may_be_new && (statements.is_newer || !pattern.form.contract.reviewed) {
                     report(Code::Unknown, say(mismatch));
                 } else {
-                    report(mismatch.code(context.bindings), say(mismatch));
+                    report(mismatch.code(context.asm_operands), say(mismatch));
                 }
             }
             for doubt in &fit.doubts {
                 report(Code::Advisory, say(doubt) + "; ptxas does not check this");
             }
-            chosen = chosen.or(Some((pattern, Some(arguments))));
+            chosen = chosen.or(Some((pattern, Some(operands))));
         }
-        let (pattern, arguments) = chosen?;
-        Some(self.need_of_statements(statements, pattern, arguments))
+        let (pattern, operands) = chosen?;
+        Some(self.need_of_statements(statements, pattern, operands))
     }
 
     fn need_of_statements(
         &self,
         statements: &Statements<'_, 'a>,
         pattern: &Pattern<'a>,
-        arguments: Option<&Arguments<'a>>,
+        operands: Option<&Operands<'a>>,
     ) -> Need<'a> {
         let form = pattern.form;
         // The words by which notes and rules speak of the way that an operand is written.
         let mut marks = Vec::new();
-        for (expected, term) in arguments.iter().flat_map(|it| pattern.pairs(it)) {
+        for (expected, term) in operands.iter().flat_map(|it| pattern.pairs(it)) {
             let name = &expected.operand.name;
-            match Element::of(term.value) {
-                Element::Sink => marks.push(format!("{name}.sink")),
-                Element::Constant(Some(value)) => {
-                    marks.extend([value.to_string(), format!("{name}.{value}")])
-                }
-                _ => {}
+            if term.value == Value::Sink {
+                marks.push(format!("{name}.sink"));
+            } else if let Some(value) = term.value.small_integer() {
+                marks.extend([value.to_string(), format!("{name}.{value}")]);
             }
         }
         let mut marked = Candidate::of(form);
         marked.operands.extend(marks.iter().map(String::as_str));
-        let selectors = statements.shape.selectors.iter();
+        let selectors = operands
+            .map(Operands::address_selectors)
+            .unwrap_or_default();
         marked
             .qualifiers
-            .extend(selectors.map(|&selector| ("", selector)));
+            .extend(selectors.iter().map(|&selector| ("", selector)));
 
         let mut need = self.need_of_form(statements.spelling, form, &marked, statements.offsets);
         let is_named = |term: &Term<'_>| matches!(term.value, Value::Handle(_));
-        if arguments.is_some_and(|it| it.terms.iter().any(is_named)) {
+        if operands.is_some_and(|it| it.terms.iter().any(is_named)) {
             need.floors = self.floors_of_direct_access(form);
         }
-        if !(marks.is_empty() && statements.shape.selectors.is_empty())
+        if !(marks.is_empty() && selectors.is_empty())
             && let Some(stricter) = self.stricter_floors(form, &marked)
         {
             need.floors = need.floors.intersect(&stricter);
@@ -186,22 +186,28 @@ impl<'a> Checker<'a> {
         let clauses = &self.isa.section(form).clauses;
         let plain = Candidate::of(form);
         let mut conditions = clauses.iter().filter_map(|clause| clause.when.as_ref());
-        conditions
-            .any(|when| {
-                holds(when, marked, self.vocabulary) != holds(when, &plain, self.vocabulary)
-            })
-            .then(|| documented_floors(clauses, marked, &self.isa.manual, self.vocabulary))
+        let differs =
+            |when| holds(when, marked, self.vocabulary) != holds(when, &plain, self.vocabulary);
+        if !conditions.any(differs) {
+            return None;
+        }
+        Some(documented_floors(
+            clauses,
+            marked,
+            &self.isa.manual,
+            self.vocabulary,
+        ))
     }
 }
 
 impl<'s, 'a> Statements<'s, 'a> {
     fn best_fit(
         &self,
-        arguments: &Arguments<'a>,
+        operands: &Operands<'a>,
         context: &Context<'_>,
     ) -> Option<(&'s Pattern<'a>, Fit<'a>)> {
         let fits = self.patterns.iter();
-        let fits = fits.filter_map(|pattern| Some((pattern, pattern.fit(arguments, context)?)));
+        let fits = fits.filter_map(|pattern| Some((pattern, pattern.fit(operands, context)?)));
         fits.min_by_key(|(pattern, fit)| {
             let weight: u32 = fit.mismatches.iter().map(Mismatch::weight).sum();
             (

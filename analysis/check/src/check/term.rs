@@ -2,12 +2,13 @@
 
 use ptxgen_binding::space::Space;
 use ptxgen_isa_model::{Direction, Form, Operand, OperandKind, Symbol, Usage};
+use ptxgen_syntax::{AsmOperand, Class, Constant, Handle, Type};
 
 use super::Checker;
+use super::expected::Expected;
 use super::misfit::Misfit;
-use super::pattern::Expected;
 use super::rules::{RULES, Takes};
-use crate::reader::{Binding, Class, Constant, Handle, Role, Term, Type, Value};
+use crate::reader::{Role, Term, Value};
 
 /// How far a term that fits is from what the operand plainly is.
 type Stretch = u32;
@@ -16,7 +17,7 @@ type Stretch = u32;
 pub(super) struct Context<'a> {
     pub checker: &'a Checker<'a>,
     /// The operand list of inline assembly.
-    pub bindings: &'a [Binding],
+    pub asm_operands: &'a [AsmOperand],
 }
 
 impl Context<'_> {
@@ -40,7 +41,7 @@ impl Expected<'_> {
         class: Option<Class>,
         context: &Context<'_>,
     ) -> Result<Stretch, Misfit> {
-        if term.value == Value::Unknown && term.binding.is_none() {
+        if term.value == Value::Unknown && term.asm_operand.is_none() {
             return Ok(0);
         }
         self.check_decoration(term)?;
@@ -65,10 +66,10 @@ impl Expected<'_> {
             Value::Undeclared => self.check_symbol(&[Symbol::Label, Symbol::MetadataLabel])?,
             Value::List => self.check_symbol(&[Symbol::FunctionParameter])?,
         };
-        let binding = term
-            .binding
-            .and_then(|index| context.bindings.get(usize::from(index)));
-        let is_read_only = binding.is_some_and(|binding| !binding.is_output);
+        let bound = term
+            .asm_operand
+            .and_then(|index| context.asm_operands.get(usize::from(index)));
+        let is_read_only = bound.is_some_and(|bound| !bound.is_output);
         unless(!(self.is_result() && is_read_only), Misfit::BoundAsInput)?;
         Ok(stretch)
     }
@@ -80,7 +81,7 @@ impl Expected<'_> {
             (Misfit::Type, Value::Constant(_)) => class.is_some(),
             (Misfit::Type, Value::Register(held)) => {
                 let is_short = matches!(held.bits, 8 | 16) && !held.is_float();
-                is_short && self.takes(Takes::ShortAddress) && term.binding.is_none()
+                is_short && self.takes(Takes::ShortAddress) && term.asm_operand.is_none()
             }
             (Misfit::Selector, _) => term.selector.is_none(),
             (Misfit::Range, Value::Constant(Constant::Integer(value))) => {
@@ -90,7 +91,7 @@ impl Expected<'_> {
             (Misfit::NarrowAddress, Value::Register(_)) => {
                 // No pointer of the host language fits the register, so it cannot be meant.
                 let is_bound_global =
-                    term.binding.is_some() && self.operand.space == Some(Space::Global);
+                    term.asm_operand.is_some() && self.operand.space == Some(Space::Global);
                 !self.takes(Takes::FullAddress) && !is_bound_global
             }
             _ => false,
@@ -101,7 +102,7 @@ impl Expected<'_> {
         self.operand.direction != Direction::In
     }
 
-    /// Whether it is an address in square brackets.
+    /// Whether the operand is an address in square brackets.
     pub fn is_dereferenced(&self) -> bool {
         self.leads_brackets && self.operand.space.is_some()
     }
@@ -224,9 +225,9 @@ impl Expected<'_> {
         };
         let is_float = wanted.is_some_and(|it| it.class == Class::Float);
         let suits = match constant {
-            Constant::Integer(_) | Constant::SomeInteger => !is_float,
-            Constant::Single => is_float || takes_bits(32),
-            Constant::Double => is_float || takes_bits(64),
+            Constant::Integer(_) | Constant::UnknownInteger => !is_float,
+            Constant::Single(_) => is_float || takes_bits(32),
+            Constant::Double(_) | Constant::UnknownDouble => is_float || takes_bits(64),
         };
         unless(suits || self.takes(Takes::AnyType), Misfit::Type)?;
         if let (Constant::Integer(value), Some(range)) = (constant, &operand.range) {

@@ -71,7 +71,7 @@ impl Checker<'_> {
         let has_form = need
             .form
             .is_some_and(|form| form.floors.get(target).is_some());
-        if let Some(rule) = need.refusal(architecture).filter(|_| has_form) {
+        if has_form && let Some(rule) = need.refusal(architecture) {
             return vec![need.finding(rule, need.offsets)];
         }
         // A need's floors leave out the targets that refuse it, but the code is made for another one.
@@ -129,9 +129,10 @@ impl Checker<'_> {
         let is_still_current = version
             .zip(standing.deprecated_since)
             .is_some_and(|(version, since)| version < since);
-        standing
-            .caveat()
-            .filter(|_| !is_still_current || !standing.is_documented)
+        if is_still_current && standing.is_documented {
+            return None;
+        }
+        standing.caveat()
     }
 }
 

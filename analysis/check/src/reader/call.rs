@@ -2,14 +2,14 @@
 
 use ptxgen_binding::space::Space;
 use ptxgen_isa_model::Symbol;
+use ptxgen_syntax::{self as syntax, Content, Operand};
 
-use super::cursor::{Cursor, Tokens};
 use super::function::{Function, Parameter};
-use super::lexer::Token;
 use super::names::Declared;
-use super::operands::{Operands, Scope, Value};
-use super::problem::{Parsed, Problem};
-use super::variable::{Content, Role, Variable};
+use super::operands::Value;
+use super::problem::{Checked, Problem};
+use super::resolver::{Resolver, Scope};
+use super::variable::{Role, Variable};
 
 /// One entry in a call's results or arguments.
 struct Passed<'a> {
@@ -22,34 +22,23 @@ pub(super) struct Call<'a> {
     results: Vec<Passed<'a>>,
     arguments: Vec<Passed<'a>>,
     offset: usize,
-    /// The place of the function or prototype that it must agree with.
+    /// The place of the function or prototype that the call must agree with.
     pub signature: Option<usize>,
 }
 
 impl<'a> Call<'a> {
-    /// Leaves in `operands` one [`Value::List`] for each list.
-    pub fn read(
-        operands: &mut Operands<'a>,
-        cursor: &mut Cursor<'a, impl Tokens<'a>>,
+    /// Leaves in `resolver` one [`Value::List`] for each list.
+    pub fn resolve(
+        call: syntax::Call<'_, 'a>,
+        resolver: &mut Resolver<'a>,
         scope: Scope<'_, 'a>,
-    ) -> Parsed<Self> {
-        let has_results = cursor.is_at(b'(');
-        let results = list(operands, cursor, scope)?;
-        if has_results {
-            cursor.expect(b',', "expected `,`")?;
-        }
-        let offset = cursor.offset();
-        let (callee, mut described_by) = single(operands, cursor, scope)?;
-        let mut arguments = Vec::new();
-        if cursor.is_at(b',') && cursor.peek_second().is_some_and(|next| next.is(b'(')) {
-            cursor.take();
-            arguments = list(operands, cursor, scope)?;
-        }
+    ) -> Checked<Self> {
+        let results = list(call.results, resolver, scope)?;
+        let callee = single(call.callee, resolver, scope)?;
+        let arguments = list(call.arguments, resolver, scope)?;
         let mut targets = None;
-        if cursor.eat(b',') {
-            let (value, name) = single(operands, cursor, scope)?;
-            described_by = name;
-            targets = Some(match value {
+        if let Some(operand) = call.targets {
+            targets = Some(match single(operand, resolver, scope)? {
                 // A table of functions in memory serves as a list.
                 Value::Variable(Space::Global | Space::Const, _) => {
                     Value::Symbol(Symbol::FunctionList)
@@ -57,7 +46,6 @@ impl<'a> Call<'a> {
                 value => value,
             });
         }
-        cursor.expect_end("expected `;` before this")?;
 
         let listed = |list: &[Passed<'_>]| (!list.is_empty()).then_some(Value::List);
         // Every form with results has arguments too.
@@ -66,23 +54,23 @@ impl<'a> Call<'a> {
         let values = [results_list, Some(callee), arguments_list, targets];
         for (index, value) in values.into_iter().flatten().enumerate() {
             if index > 0 {
-                operands.arguments.skeleton.push(',');
+                resolver.operands.skeleton.push(',');
             }
-            operands.push(value);
+            resolver.push(value);
         }
-        let signature = match described_by.and_then(|name| scope.names.get(name.text)) {
+        let signature = match declared(call.targets.unwrap_or(call.callee), scope) {
             Some(Declared::Callable(symbol, place)) if symbol != Symbol::Kernel => Some(place),
             _ => None,
         };
         Ok(Self {
             results,
             arguments,
-            offset,
+            offset: call.callee.span.start,
             signature,
         })
     }
 
-    pub fn check(&self, callee: &Function<'_>) -> Parsed<()> {
+    pub fn check(&self, callee: &Function<'_>) -> Checked<()> {
         let mut parameters = &callee.parameters[..];
         // A last array of no stated length can be left out.
         if let [others @ .., last] = parameters
@@ -112,7 +100,7 @@ impl<'a> Call<'a> {
 }
 
 impl Passed<'_> {
-    fn check(&self, parameter: &Parameter<'_>, is_result: bool) -> Parsed<()> {
+    fn check(&self, parameter: &Parameter<'_>, is_result: bool) -> Checked<()> {
         let wanted = parameter.variable;
         let agrees = |given: Variable| match (given.content, wanted.content) {
             (Content::Data(one), Content::Data(other)) => {
@@ -151,34 +139,35 @@ impl Passed<'_> {
     }
 }
 
-/// One term, and its name if it has one.
-fn single<'a>(
-    operands: &mut Operands<'a>,
-    cursor: &mut Cursor<'a, impl Tokens<'a>>,
-    scope: Scope<'_, 'a>,
-) -> Parsed<(Value<'a>, Option<Token<'a>>)> {
-    let name = operands.term(cursor, scope)?;
-    let term = operands.arguments.terms.drain(..).next();
-    Ok((term.map_or(Value::Unknown, |term| term.value), name))
+fn declared(operand: &Operand<'_>, scope: Scope<'_, '_>) -> Option<Declared> {
+    scope.names.get(operand.name()?.word.text)
 }
 
-/// A list in parentheses, if one comes next.
-fn list<'a>(
-    operands: &mut Operands<'a>,
-    cursor: &mut Cursor<'a, impl Tokens<'a>>,
+/// The value of one operand, of which no term is left in `resolver`.
+fn single<'a>(
+    operand: &Operand<'a>,
+    resolver: &mut Resolver<'a>,
     scope: Scope<'_, 'a>,
-) -> Parsed<Vec<Passed<'a>>> {
-    cursor.parenthesized(|cursor| {
-        let offset = cursor.offset();
-        let (value, name) = single(operands, cursor, scope)?;
-        let variable = match name.and_then(|name| scope.names.get(name.text)) {
-            Some(Declared::Variable(variable)) => Some(variable),
-            _ => None,
-        };
+) -> Checked<Value<'a>> {
+    resolver.add_term(operand, scope)?;
+    let term = resolver.operands.terms.drain(..).next();
+    Ok(term.map_or(Value::Unknown, |term| term.value))
+}
+
+fn list<'a>(
+    operands: &[Operand<'a>],
+    resolver: &mut Resolver<'a>,
+    scope: Scope<'_, 'a>,
+) -> Checked<Vec<Passed<'a>>> {
+    let passed = |operand: &Operand<'a>| {
         Ok(Passed {
-            offset,
-            value,
-            variable,
+            offset: operand.span.start,
+            value: single(operand, resolver, scope)?,
+            variable: match declared(operand, scope) {
+                Some(Declared::Variable(variable)) => Some(variable),
+                _ => None,
+            },
         })
-    })
+    };
+    operands.iter().map(passed).collect()
 }

@@ -7,7 +7,7 @@ use super::variable::Variable;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Declared {
-    /// In memory, or a register.
+    /// A variable in memory, or a register.
     Variable(Variable),
     /// A function, a kernel, a prototype or a list of functions, with its place among the module's
     /// functions.
@@ -28,22 +28,22 @@ pub(super) struct Declaration<'a> {
 #[derive(Debug, Clone, Copy)]
 struct Block {
     offset: usize,
-    /// The number of declarations before it.
+    /// The number of declarations before the block.
     start: usize,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Names<'a> {
-    /// Those in scope, oldest first, each with the place of the one of its name that it hides.
+    /// The declarations in scope, oldest first, each with the place of the one of its name that it hides.
     declarations: Vec<(Declaration<'a>, Option<usize>)>,
-    /// The place of the newest declaration of each name; stems apart.
+    /// The place of the newest declaration of each plain name, and of each stem.
     newest: [FxHashMap<&'a str, usize>; 2],
     /// By a block's offset and a stem, the least number that ends a variable's name there.
     least_numbers: FxHashMap<(Option<usize>, &'a str), u64>,
     blocks: Vec<Block>,
 }
 
-/// `%r` and 12 for `%r12`.
+/// Gives `%r` and 12 for `%r12`.
 fn stem_and_number(name: &str) -> Option<(&str, u64)> {
     let digits = name.bytes().rev().take_while(u8::is_ascii_digit).count();
     let (stem, number) = name.split_at(name.len() - digits);
@@ -91,7 +91,7 @@ impl<'a> Names<'a> {
         self.blocks.push(Block { offset, start });
     }
 
-    /// False if no block is open.
+    /// Gives false if no block is open.
     pub fn close(&mut self) -> bool {
         let Some(block) = self.blocks.pop() else {
             return false;
@@ -123,8 +123,8 @@ impl<'a> Names<'a> {
     /// Whether the innermost block declares a label or the like.
     pub fn block_has_symbols(&self) -> bool {
         let start = self.blocks.last().map_or(0, |block| block.start);
-        let mut own = self.declarations[start..].iter();
-        own.any(|(declaration, _)| matches!(declaration.declared, Declared::Symbol(_)))
+        let mut declarations = self.declarations[start..].iter();
+        declarations.any(|(declaration, _)| matches!(declaration.declared, Declared::Symbol(_)))
     }
 
     pub fn get(&self, name: &str) -> Option<Declared> {

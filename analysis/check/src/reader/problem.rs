@@ -1,8 +1,10 @@
 //! What the reader can tell is wrong without the table of forms.
 
+use ptxgen_syntax::{ErrorKind, SyntaxError};
+
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(crate) enum Flaw {
-    Syntax(&'static str),
+    Syntax(String),
     /// A dotted word that starts no directive of the manual.
     UnknownDirective(String),
     /// A declaration or a directive that PTX does not allow, or not there.
@@ -21,8 +23,8 @@ pub(crate) struct Problem {
 }
 
 impl Problem {
-    pub fn syntax(offset: usize, message: &'static str) -> Self {
-        let flaw = Flaw::Syntax(message);
+    pub fn syntax(offset: usize, message: &str) -> Self {
+        let flaw = Flaw::Syntax(message.to_owned());
         Self { offset, flaw }
     }
 
@@ -47,10 +49,28 @@ impl Problem {
     }
 }
 
-pub(super) type Parsed<T> = Result<T, Problem>;
+impl From<SyntaxError> for Problem {
+    fn from(error: SyntaxError) -> Self {
+        let (offset, message) = (error.span.start, error.to_string());
+        let flaw = match error.kind {
+            ErrorKind::UnknownDirective(name) => Flaw::UnknownDirective(name.into()),
+            ErrorKind::UnknownType(_)
+            | ErrorKind::BadAlignment
+            | ErrorKind::NarrowLabel
+            | ErrorKind::DoesNotFit(_) => Flaw::Declaration(message),
+            ErrorKind::NoSuchOperand { .. } | ErrorKind::RegisterForConstant { .. } => {
+                Flaw::Constraint(message)
+            }
+            _ => Flaw::Syntax(message),
+        };
+        Self { offset, flaw }
+    }
+}
+
+pub(super) type Checked<T> = Result<T, Problem>;
 
 /// Fails with a problem of a declaration, unless `holds`.
-pub(super) fn require(holds: bool, offset: usize, message: &str) -> Parsed<()> {
+pub(super) fn require(holds: bool, offset: usize, message: &str) -> Checked<()> {
     if holds {
         Ok(())
     } else {

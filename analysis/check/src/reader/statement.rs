@@ -1,36 +1,35 @@
 //! One statement on its own, as people paste it.
 
-use super::cursor::Cursor;
-use super::items::{Item, Reader};
+use ptxgen_syntax::{ErrorKind, Parser, StatementKind};
+
 use super::names::Names;
-use super::operands::{Operands, Scope};
-use super::shape::Shape;
+use super::resolver::{Resolver, Scope};
 
 /// The spelling of the first statement, and the layout of its operands if it has any that can be
 /// read.
 pub fn statement(text: &str) -> Option<(String, Option<String>)> {
     // From inline assembly it comes with its quotes.
     let text = format!("{}\n;", text.trim().trim_matches('"'));
-    let mut reader = Reader::new(&text);
-    loop {
-        match reader.next_item()? {
-            Item::Instruction {
-                spelling,
-                offset,
-                operands: tokens,
-            } => {
+    for statement in Parser::new(&text) {
+        match statement.kind {
+            StatementKind::Instruction(instruction) => {
                 let scope = Scope {
+                    text: &text,
                     names: &Names::default(),
-                    bindings: None,
+                    asm_operands: None,
                 };
-                let mut cursor = Cursor::new(tokens.iter().copied(), offset);
-                let mut operands = Operands::default();
-                let is_read = !tokens.is_empty() && operands.read(&mut cursor, scope).is_ok();
-                let layout = is_read.then(|| Shape::of(&operands.arguments).layout);
-                return Some((spelling.into_owned(), layout));
+                let mut resolver = Resolver::default();
+                let is_read = statement.error.is_none()
+                    && !instruction.operands.is_empty()
+                    && resolver.add_all(&instruction.operands, ',', scope).is_ok();
+                let layout = is_read.then(|| resolver.operands.layout());
+                return Some((instruction.spelling.into_owned(), layout));
             }
-            Item::Fault { .. } => return None,
+            StatementKind::Invalid if statement.error?.kind != ErrorKind::StraySemicolon => {
+                return None;
+            }
             _ => {}
         }
     }
+    None
 }

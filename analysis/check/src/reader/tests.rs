@@ -29,7 +29,12 @@ fn only_statements_are_spellings() {
             "shfl.sync.up.b32"
         ]
     );
-    assert_eq!(module.faults, []);
+    assert!(
+        !module
+            .problems
+            .iter()
+            .any(|it| matches!(it.flaw, Flaw::Syntax(_)))
+    );
     assert_eq!(
         (module.version.unwrap().text, module.target.unwrap().text),
         ("8.0", "sm_90a")
@@ -38,7 +43,7 @@ fn only_statements_are_spellings() {
         module
             .uses
             .iter()
-            .any(|(used, _)| *used == Use::Parameters { bytes: 24 })
+            .any(|(used, _)| matches!(used, Use::Parameters { bytes: 24 }))
     );
 }
 
@@ -89,8 +94,7 @@ fn a_module_with_seeded_damage_is_read_and_every_place_has_a_line() {
             continue;
         };
         let lines = Lines::new(&text);
-        let uses = module.uses.iter().flat_map(|(_, offsets)| offsets);
-        for &offset in uses.chain(module.faults.iter().map(|fault| &fault.offset)) {
+        for offset in module.offsets() {
             let Position { line, column } = lines.position(offset);
             assert_eq!(
                 text.split('\n')

@@ -1,25 +1,11 @@
-//! The declaration of a register, a variable or a parameter, up to its initializer.
+//! What a register, a variable or a parameter was declared as.
 
 use ptxgen_binding::space::Space;
+use ptxgen_syntax::{Content, Linkage, Specifiers, StateSpace, Token, Type};
 
-use super::cursor::{Cursor, Tokens};
-use super::lexer::{Kind, Token};
-use super::problem::{Parsed, Problem, require};
-use super::types::Type;
+use super::problem::{Checked, require};
 
-pub(crate) const SPACES: [&str; 7] = [
-    ".reg", ".param", ".global", ".shared", ".local", ".const", ".tex",
-];
 const WIDEST_VECTOR: u16 = 128;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Linkage {
-    Internal,
-    Extern,
-    Visible,
-    Weak,
-    Common,
-}
 
 /// What a name in `.param` space is for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -27,89 +13,44 @@ pub(crate) enum Role {
     KernelInput,
     FunctionInput,
     FunctionResult,
-    /// Declared in a body, for a call.
+    /// A name that is declared in a body, for a call.
     Argument,
-}
-
-/// The opaque types.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Handle {
-    Texture,
-    Sampler,
-    Surface,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Content {
-    Data(Type),
-    Handle(Handle),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) struct Variable {
-    /// `None` for a register.
+    /// A register has no space.
     pub space: Option<Space>,
     pub content: Content,
-    /// Over 1 for a vector.
+    /// A vector has more than one lane.
     pub lanes: u8,
     pub align: u64,
     /// The number of elements, if it is an array; 0 if that is left open.
     pub length: Option<u64>,
     pub linkage: Linkage,
     pub role: Option<Role>,
-    /// Where its name stands, which tells it from others of that name.
+    /// Where the name stands, which tells the variable from others of that name.
     pub offset: usize,
 }
 
-impl Linkage {
-    pub fn read<'a>(cursor: &mut Cursor<'a, impl Tokens<'a>>) -> Self {
-        let word = cursor.take_one_of(&[".extern", ".visible", ".weak", ".common"]);
-        match word.map(|token| token.text) {
-            None => Self::Internal,
-            Some(".extern") => Self::Extern,
-            Some(".visible") => Self::Visible,
-            Some(".weak") => Self::Weak,
-            Some(_) => Self::Common,
-        }
-    }
-}
-
 impl Variable {
-    /// Reads the words before the name: `.param .align 8 .v2 .b32`.
-    pub fn read_specifiers<'a>(
-        cursor: &mut Cursor<'a, impl Tokens<'a>>,
-        linkage: Linkage,
-    ) -> Parsed<Self> {
-        let offset = cursor.offset();
-        let (mut space, mut align, mut has_attribute) = (None, None, false);
-        loop {
-            if let Some(found) = alignment(cursor)? {
-                align = Some(found);
-            } else if attribute(cursor)? {
-                has_attribute = true;
-            } else if space.is_none()
-                && let Some(word) = cursor.take_one_of(&SPACES)
-            {
-                space = Some(word.text);
-            } else {
-                break;
-            }
-        }
-        let space = match space {
-            None => return cursor.fail("expected a state space, such as `.reg` or `.param`"),
-            Some(".reg") => None,
-            Some(".param") => Some(Space::Param),
-            Some(".shared") => Some(Space::Shared),
-            Some(".local") => Some(Space::Local),
-            Some(".const") => Some(Space::Const),
-            Some(_) => Some(Space::Global),
+    /// What the words before a name declare.
+    pub fn new(specifiers: &Specifiers, linkage: Linkage) -> Checked<Self> {
+        let Specifiers {
+            align,
+            lanes,
+            content,
+            ..
+        } = *specifiers;
+        let (offset, has_attribute) = (specifiers.span.start, !specifiers.attributes.is_empty());
+        let space = match specifiers.space {
+            StateSpace::Reg => None,
+            StateSpace::Param => Some(Space::Param),
+            StateSpace::Shared => Some(Space::Shared),
+            StateSpace::Local => Some(Space::Local),
+            StateSpace::Const => Some(Space::Const),
+            StateSpace::Global | StateSpace::Tex => Some(Space::Global),
         };
-        let lanes = match cursor.take_one_of(&[".v2", ".v4"]).map(|token| token.text) {
-            None => 1,
-            Some(".v2") => 2,
-            Some(_) => 4,
-        };
-        let content = content(cursor)?;
         let mut variable = Self {
             space,
             content,
@@ -132,7 +73,7 @@ impl Variable {
         Ok(variable)
     }
 
-    fn check_content(&self) -> Parsed<()> {
+    fn check_content(&self) -> Checked<()> {
         let (holds, message) = match self.content {
             Content::Data(Type::PREDICATE) => (
                 self.space.is_none() && self.lanes == 1,
@@ -154,26 +95,16 @@ impl Variable {
         require(holds, self.offset, message)
     }
 
-    /// This, as the variable called `name`, with the dimensions that follow the name.
-    pub fn read_dimensions<'a>(
-        self,
-        name: Token<'a>,
-        cursor: &mut Cursor<'a, impl Tokens<'a>>,
-    ) -> Parsed<(Self, Vec<u64>)> {
-        let mut dimensions = Vec::new();
-        while cursor.eat(b'[') {
-            let is_open = dimensions.is_empty() && cursor.is_at(b']');
-            dimensions.push(if is_open { 0 } else { cursor.number()? });
-            cursor.expect(b']', "expected `]`")?;
-        }
+    /// The variable that `name` declares, with the dimensions that follow the name.
+    pub fn named(self, name: Token<'_>, dimensions: &[Option<u64>]) -> Checked<Self> {
         let may_be_array = self.space.is_some() || dimensions.is_empty();
         require(may_be_array, name.offset, "a register cannot be an array")?;
-        let variable = Self {
-            length: dimensions.iter().copied().reduce(u64::saturating_mul),
+        let lengths = dimensions.iter().map(|length| length.unwrap_or(0));
+        Ok(Self {
+            length: lengths.reduce(u64::saturating_mul),
             offset: name.offset,
             ..self
-        };
-        Ok((variable, dimensions))
+        })
     }
 
     fn element_bytes(&self) -> u64 {
@@ -188,7 +119,7 @@ impl Variable {
         self.element_bytes().saturating_mul(length)
     }
 
-    /// Where it ends, if it is laid out after `start`.
+    /// Where the variable ends, if it is laid out after `start`.
     pub fn end_after(&self, start: u64) -> u64 {
         let align = self.align.max(self.element_bytes());
         let start = start.checked_next_multiple_of(align).unwrap_or(u64::MAX);
@@ -200,57 +131,5 @@ impl Variable {
         let is_open = self.length == Some(0) || other.length == Some(0);
         (self.space, self.content, self.lanes) == (other.space, other.content, other.lanes)
             && (self.length == other.length || is_open)
-    }
-}
-
-fn content<'a>(cursor: &mut Cursor<'a, impl Tokens<'a>>) -> Parsed<Content> {
-    let Some(word) = cursor.take_kind(Kind::Dotted) else {
-        return cursor.fail("expected a type, such as `.b32`");
-    };
-    Ok(match word.text {
-        ".texref" => Content::Handle(Handle::Texture),
-        ".samplerref" => Content::Handle(Handle::Sampler),
-        ".surfref" => Content::Handle(Handle::Surface),
-        name => Content::Data(Type::named(&name[1..]).ok_or_else(|| {
-            let message = format!(
-                "nothing can be declared as `{name}`; use a `.b`, `.u`, `.s` or `.f` type, or `.pred`"
-            );
-            Problem::declaration(word.offset, message)
-        })?),
-    })
-}
-
-/// `.align 8`, if that comes next.
-pub(super) fn alignment<'a>(cursor: &mut Cursor<'a, impl Tokens<'a>>) -> Parsed<Option<u64>> {
-    if !cursor.eat_word(".align") {
-        return Ok(None);
-    }
-    let offset = cursor.offset();
-    let align = cursor.number()?;
-    let message = "an alignment must be a power of two";
-    require(align.is_power_of_two(), offset, message)?;
-    Ok(Some(align))
-}
-
-/// Whether `.attribute(…)` came next.
-pub(super) fn attribute<'a>(cursor: &mut Cursor<'a, impl Tokens<'a>>) -> Parsed<bool> {
-    if !cursor.eat_word(".attribute") {
-        return Ok(false);
-    }
-    cursor.expect(b'(', "expected `(`")?;
-    loop {
-        if cursor.eat_word(".unified") {
-            cursor.expect(b'(', "expected `(`")?;
-            cursor.number()?;
-            cursor.expect(b',', "expected `,`")?;
-            cursor.number()?;
-            cursor.expect(b')', "expected `)`")?;
-        } else if !cursor.eat_word(".managed") {
-            return cursor.fail("expected `.managed` or `.unified`");
-        }
-        if !cursor.eat(b',') {
-            cursor.expect(b')', "expected `)`")?;
-            return Ok(true);
-        }
     }
 }

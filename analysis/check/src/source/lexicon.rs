@@ -1,10 +1,8 @@
 //! The words by which PTX is told from prose and from other assembly languages.
 
 use ptxgen_isa_model::{Manual, SectionKind};
-use ptxgen_syntax::SpellingRef;
+use ptxgen_syntax::{Parser, SpellingRef, StatementKind, Type};
 use rustc_hash::FxHashSet;
-
-use crate::reader::{Item, Reader, Type};
 
 /// Shorter qualifiers, such as `.d` and `.w`, are common in other assembly languages.
 const SHORTEST_TELLING: usize = 3;
@@ -58,12 +56,13 @@ impl<'a> Lexicon<'a> {
 
     /// Whether the text of an `asm` statement is meant as PTX. The text may still be wrong.
     pub(super) fn is_ptx(&self, text: &str, is_terminated: bool) -> bool {
-        let (mut reader, mut has_braces) = (Reader::new(text), false);
-        while let Some(item) = reader.next_item() {
-            let is_telling = match item {
-                Item::Instruction {
-                    spelling, operands, ..
-                } => {
+        let (mut parser, mut has_braces) = (Parser::new(text), false);
+        while let Some(statement) = parser.next() {
+            // Directives with no semicolon between them are judged as one.
+            parser.skip_rest();
+            let is_telling = match statement.kind {
+                StatementKind::Instruction(instruction) => {
+                    let (spelling, operands) = (instruction.spelling, parser.tokens());
                     let is_telling = match &*spelling {
                         "brkpt" | "exit" => operands.is_empty(),
                         "bra" | "call" | "pmevent" => is_terminated && !operands.is_empty(),
@@ -72,20 +71,20 @@ impl<'a> Lexicon<'a> {
                     is_telling || self.is_spelling(&spelling, is_terminated)
                 }
                 // Other assemblers have `.global` and `.local` too, but no types.
-                Item::Directive(tokens) => tokens.iter().any(|word| {
+                StatementKind::Directive { .. } => parser.tokens().iter().any(|word| {
                     let is_type = word.text.strip_prefix('.').and_then(Type::named).is_some();
                     is_type || matches!(word.text, ".reg" | ".pragma")
                 }),
-                Item::Open { .. } | Item::Close { .. } => {
+                StatementKind::Open | StatementKind::Close => {
                     has_braces = true;
                     false
                 }
-                Item::Label(_) => {
+                StatementKind::Label(_) => {
                     text.trim().matches([':', ' ', '\n']).eq([":"])
                         && text.trim_end().ends_with(':')
                         && !text.trim_start().starts_with(char::is_numeric)
                 }
-                Item::Fault { .. } => false,
+                StatementKind::Comment(_) | StatementKind::Invalid => false,
             };
             if is_telling {
                 return true;

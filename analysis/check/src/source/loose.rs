@@ -4,6 +4,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use ptxgen_syntax::{HOLE, Parser, StatementKind, TokenKind};
 use regex::Regex;
 use rustc_hash::FxHashSet;
 
@@ -13,7 +14,6 @@ use super::lexer::Token;
 use super::reading::Reading;
 use super::snippet::{Extraction, Origin, Snippet, Truth};
 use super::text::Text;
-use crate::reader::{self, HOLE, Item, Kind, Reader};
 
 /// The most tokens in an expression between two parts of a string.
 const LONGEST_INSERTION: usize = 64;
@@ -197,20 +197,14 @@ fn statements(text: &Text, span: Range<usize>, reading: &Reading<'_>) -> Option<
     // The program may add to the end.
     whole.push(&format!("{HOLE};"), span.end);
     let whole = Snippet::new(whole, span.clone(), Origin::Loose, None);
-    let (mut reader, mut kept, mut gaps) = (
-        Reader::new(whole.text.as_str()),
-        Text::default(),
-        Vec::new(),
-    );
-    while let Some(item) = reader.next_item() {
-        let Item::Instruction {
-            spelling,
-            offset,
-            operands,
-        } = item
-        else {
+    let mut parser = Parser::new(whole.text.as_str());
+    let (mut kept, mut gaps) = (Text::default(), Vec::new());
+    while let Some(statement) = parser.next() {
+        let StatementKind::Instruction(instruction) = statement.kind else {
             continue;
         };
+        let (spelling, offset) = (instruction.spelling, instruction.spelling_span.start);
+        let operands = parser.tokens();
         let end = operands.last().map_or(offset + spelling.len(), |last| {
             last.offset + last.text.len()
         });
@@ -260,9 +254,9 @@ fn with_holes(text: &Text) -> Text {
 }
 
 /// Whether what follows a spelling reads as its operands, and not as prose or as another language.
-fn are_operands(tokens: &[reader::Token<'_>], is_terminated: bool) -> bool {
-    let is_plain_word = |token: &reader::Token<'_>| {
-        matches!(token.kind, Kind::Word | Kind::Number) && !token.text.starts_with(HOLE)
+fn are_operands(tokens: &[ptxgen_syntax::Token<'_>], is_terminated: bool) -> bool {
+    let is_plain_word = |token: &ptxgen_syntax::Token<'_>| {
+        matches!(token.kind, TokenKind::Word | TokenKind::Number) && !token.text.starts_with(HOLE)
     };
     let is_prose = tokens.windows(2).any(|pair| pair.iter().all(is_plain_word));
     let is_code = tokens
@@ -270,8 +264,8 @@ fn are_operands(tokens: &[reader::Token<'_>], is_terminated: bool) -> bool {
         .is_some_and(|first| first.is(b'(') || first.is(b':'))
         || tokens
             .iter()
-            .any(|token| token.is(b'=') || token.kind == Kind::String);
-    let has_operand = |token: &reader::Token<'_>| {
+            .any(|token| token.is(b'=') || token.kind == TokenKind::String);
+    let has_operand = |token: &ptxgen_syntax::Token<'_>| {
         token.text.starts_with(['%', '$']) || token.is(b'[') || token.is(b'{')
     };
     !is_prose

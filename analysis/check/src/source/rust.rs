@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use ptxgen_syntax::{AsmOperand, Class, Holds, Type};
 use rustc_hash::FxHashSet;
 
 use super::brackets::{enclosed, group_ends, split};
@@ -13,7 +14,6 @@ use super::reading::Reading;
 use super::snippet::{Call, Declared, Dialect, Extraction, Origin, Snippet, Truth};
 use super::template::{Entry, bindings, render};
 use super::text::Text;
-use crate::reader::{Binding, Class, Holds, Type};
 
 const ASM_MACROS: [&str; 3] = ["asm", "global_asm", "ptx_raw"];
 /// The names by which code refers to the generated crate.
@@ -184,7 +184,7 @@ fn entry(tokens: &[Token<'_>]) -> Option<Entry> {
     };
     Some(Entry {
         name,
-        binding: Binding {
+        binding: AsmOperand {
             written,
             holds,
             is_output: direction.text.ends_with("out"),

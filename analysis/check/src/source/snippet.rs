@@ -3,11 +3,11 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use ptxgen_syntax::{AsmOperand, ErrorKind, HOLE, Holds, Lexer, Parser};
 use regex::Regex;
 
 use super::lexicon::Lexicon;
 use super::text::Text;
-use crate::reader::{Binding, HOLE, Holds, Item, Reader};
 
 /// No real statement has this many operands.
 const MOST_OPERANDS: usize = 4096;
@@ -83,7 +83,7 @@ pub(crate) struct Snippet {
     /// The snippet's place among the statements that one macro expands to.
     pub ordinal: usize,
     pub origin: Origin,
-    pub bindings: Vec<Binding>,
+    pub bindings: Vec<AsmOperand>,
     /// Whether the operand list could be read. If not, `bindings` takes anything.
     pub has_known_operands: bool,
     /// Whether the snippet is a statement of C with no colon.
@@ -139,7 +139,7 @@ impl Snippet {
         text: Text,
         span: Range<usize>,
         origin: Origin,
-        bindings: Option<Vec<Binding>>,
+        bindings: Option<Vec<AsmOperand>>,
     ) -> Self {
         let mut snippet = Self {
             has_known_operands: bindings.is_some(),
@@ -186,15 +186,10 @@ impl Snippet {
         if end.ends_with([';', '}']) && !end.ends_with("}}") && end.contains(';') {
             return;
         }
-        let (mut reader, mut fault) = (Reader::new(text), None);
-        while let Some(item) = reader.next_item() {
-            fault = match item {
-                Item::Fault { offset, message } if message == Reader::NO_SEMICOLON => Some(offset),
-                _ => None,
-            };
-        }
-        if fault.is_some() {
-            self.unterminated = fault;
+        if let Some(error) = Parser::new(text).last().and_then(|last| last.error)
+            && error.kind == ErrorKind::NoSemicolon
+        {
+            self.unterminated = Some(error.span.start);
             self.text.push("\n;", self.text.origin(text.len()));
         }
     }
@@ -208,12 +203,12 @@ impl Snippet {
     }
 }
 
-fn unknown_bindings(text: &str) -> Vec<Binding> {
+fn unknown_bindings(text: &str) -> Vec<AsmOperand> {
     let indices = PLACEHOLDER.captures_iter(text);
     let last = indices
         .filter_map(|found| found[1].parse::<usize>().ok())
         .max();
-    let unknown = Binding {
+    let unknown = AsmOperand {
         written: "something unknown".to_owned(),
         holds: Holds::Unknown,
         is_output: true,
@@ -230,7 +225,7 @@ impl Extraction {
         } else if !snippet.is_complete() {
             self.unread
                 .push((snippet.span, "a macro or the program supplies its text"));
-        } else if Reader::new(text).next_item().is_some() {
+        } else if Lexer::new(text).any(|token| !token.is(b';')) {
             self.unread
                 .push((snippet.span, "it does not look like PTX"));
         }

@@ -1,8 +1,9 @@
 //! The template and the constraints of an `asm` statement, as PTX and its bindings.
 
+use ptxgen_syntax::{AsmOperand, Class, HOLE, Holds, Type};
+
 use super::snippet::Dialect;
 use super::text::Text;
-use crate::reader::{Binding, Class, HOLE, Holds, Type};
 
 /// Stands for a number that the compiler makes anew for each copy of a statement.
 pub(crate) const UNIQUE: &str = "$unique";
@@ -11,7 +12,7 @@ pub(crate) const UNIQUE: &str = "$unique";
 #[derive(Debug, Clone)]
 pub(super) struct Entry {
     pub name: Option<String>,
-    pub binding: Binding,
+    pub binding: AsmOperand,
     /// Whether the operand is text, which the compiler pastes into the template.
     pub is_text: bool,
 }
@@ -40,7 +41,7 @@ impl Entry {
         };
         Some(Self {
             name: None,
-            binding: Binding {
+            binding: AsmOperand {
                 written: format!("\"{constraint}\""),
                 holds,
                 is_output: constraint.starts_with(['=', '+']) || tied.is_some(),
@@ -153,6 +154,6 @@ pub(super) fn render(template: &Text, dialect: Dialect, entries: Option<&[Entry]
     text
 }
 
-pub(super) fn bindings(entries: Option<Vec<Entry>>) -> Option<Vec<Binding>> {
+pub(super) fn bindings(entries: Option<Vec<Entry>>) -> Option<Vec<AsmOperand>> {
     Some(entries?.into_iter().map(|entry| entry.binding).collect())
 }

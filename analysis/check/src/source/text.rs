@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
+use ptxgen_syntax::HOLE;
+
 use super::language::Language;
 use super::lexer::{Token, TokenKind};
-use crate::reader::HOLE;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Text {

@@ -2,15 +2,16 @@
 
 use ptxgen_binding::space::Space;
 use ptxgen_isa_model::Symbol;
+use ptxgen_syntax::{
+    BranchTarget, Declarator, FunctionHead, Linkage, StateSpace, Token, TokenKind, Variables,
+};
 
-use super::{Awaiting, Reference, Survey};
-use crate::reader::cursor::{Cursor, Tokens};
+use super::state::{Awaiting, Reference, Survey};
 use crate::reader::function::Function;
-use crate::reader::initializer::read_initializer;
-use crate::reader::lexer::{Kind, Lexer, Token};
+use crate::reader::initializer::check_initializer;
 use crate::reader::names::{Declaration, Declared};
-use crate::reader::problem::{Parsed, Problem, require};
-use crate::reader::variable::{Linkage, Role, Variable};
+use crate::reader::problem::{Checked, Problem, require};
+use crate::reader::variable::{Role, Variable};
 
 pub(super) fn declared_twice(name: &str, offset: usize) -> Problem {
     let message =
@@ -21,13 +22,13 @@ pub(super) fn declared_twice(name: &str, offset: usize) -> Problem {
 impl<'a> Survey<'a> {
     pub(super) fn declare(&mut self, declaration: Declaration<'a>) {
         let Declaration { name, offset, .. } = declaration;
-        if let Some(fragment) = &mut self.details.fragment {
+        if let Some(inline) = &mut self.module.inline {
             let word = Token {
-                kind: Kind::Word,
+                kind: TokenKind::Word,
                 text: name,
                 offset,
             };
-            fragment.declared.push((word, self.names.depth() == 0));
+            inline.declared.push((word, self.names.depth() == 0));
         }
         let is_allowed = match (self.names.declare(declaration), declaration.declared) {
             (None, _) => true,
@@ -41,88 +42,108 @@ impl<'a> Survey<'a> {
             _ => false,
         };
         if !is_allowed {
-            self.details.problems.push(declared_twice(name, offset));
+            self.module.problems.push(declared_twice(name, offset));
         }
     }
 
-    /// Reads the statement that starts at `offset` anew, since an item has no plain numbers of an
-    /// initializer.
-    pub(super) fn variables(&mut self, offset: usize) -> Parsed<()> {
-        let cursor = &mut Cursor::new(Lexer::at(self.text, offset), offset);
-        let linkage = Linkage::read(cursor);
-        let mut specified = Variable::read_specifiers(cursor, linkage)?;
+    /// Gives the label that came last a meaning, if there is one.
+    pub(super) fn declare_label(&mut self, declared: Declared) {
+        if let Some(label) = self.label.take() {
+            self.declare(Declaration {
+                name: label.text,
+                offset: label.offset,
+                count: None,
+                declared,
+            });
+        }
+    }
+
+    pub(super) fn variables(&mut self, variables: &Variables<'a>) -> Checked<()> {
+        let mut specified = Variable::new(&variables.specifiers, variables.linkage)?;
         if specified.space == Some(Space::Param) {
             specified.role = Some(Role::Argument);
         }
-        loop {
-            self.variable(cursor, specified)?;
-            if !cursor.eat(b',') {
-                break;
-            }
+        for declarator in &variables.declarators {
+            self.variable(declarator, specified)?;
         }
-        cursor.expect(b';', "expected `,` or `;` before this")?;
+        Ok(())
+    }
+
+    pub(super) fn check_place_of_variables(
+        &self,
+        variables: &Variables<'a>,
+        offset: usize,
+    ) -> Checked<()> {
         if self.in_body() {
             let message = "a variable with a linkage must be declared outside all functions";
             // Inline assembly can stand outside them too.
             require(
-                linkage == Linkage::Internal || self.bindings.is_some(),
+                variables.linkage == Linkage::Internal || self.asm_operands.is_some(),
                 offset,
                 message,
             )
         } else {
-            let is_static = !matches!(specified.space, None | Some(Space::Local | Space::Param));
+            let is_static = !matches!(
+                variables.specifiers.space,
+                StateSpace::Reg | StateSpace::Local | StateSpace::Param
+            );
             let message = "a `.reg`, `.local` or `.param` must be declared inside a function";
             require(is_static, offset, message)
         }
     }
 
-    fn variable(
-        &mut self,
-        cursor: &mut Cursor<'a, impl Tokens<'a>>,
-        specified: Variable,
-    ) -> Parsed<()> {
-        let name = cursor.name()?;
-        let mut declaration = Declaration {
+    fn variable(&mut self, declarator: &Declarator<'a>, specified: Variable) -> Checked<()> {
+        let Declarator {
+            name,
+            count,
+            dimensions,
+            initializer,
+        } = declarator;
+        let mut variable = match count {
+            Some(_) => specified,
+            None => specified.named(*name, dimensions)?,
+        };
+        self.declare(Declaration {
             name: name.text,
             offset: name.offset,
-            count: None,
-            declared: Declared::Variable(specified),
-        };
-        if cursor.eat(b'<') {
-            declaration.count = Some(cursor.number()?);
-            self.declare(declaration);
-            return cursor.expect(b'>', "expected `>`");
-        }
-        let (mut variable, dimensions) = specified.read_dimensions(name, cursor)?;
-        declaration.declared = Declared::Variable(variable);
-        self.declare(declaration);
-        if cursor.eat(b'=') {
-            let count = read_initializer(cursor, &variable, &dimensions, &self.names)?;
-            if let [0, inner @ ..] = &dimensions[..] {
-                variable.length = Some(inner.iter().copied().fold(count, u64::saturating_mul));
+            count: *count,
+            declared: Declared::Variable(variable),
+        });
+        if let Some(initializer) = initializer {
+            let entries = check_initializer(initializer, &variable, dimensions, &self.names)?;
+            if let [None | Some(0), inner @ ..] = &dimensions[..] {
+                variable.length = Some(
+                    inner
+                        .iter()
+                        .flatten()
+                        .copied()
+                        .fold(entries, u64::saturating_mul),
+                );
             }
         }
-        if variable.linkage == Linkage::Extern {
+        if count.is_some() || variable.linkage == Linkage::Extern {
             return Ok(());
         }
         if variable.space == Some(Space::Const) {
-            self.details.constants.push((name.offset, variable.bytes()));
+            self.module.constants.push((name.offset, variable.bytes()));
         }
         let message = "an array that is not `.extern` needs a length, or values";
         require(variable.length != Some(0), name.offset, message)
     }
 
-    /// Reads the head of a kernel or a function. What comes next shows whether it has a body.
-    pub(super) fn function_head(&mut self, cursor: &mut Cursor<'a, impl Tokens<'a>>) -> Parsed<()> {
-        self.awaiting = Some(Awaiting::UnreadBody);
-        let (offset, linkage) = (cursor.offset(), Linkage::read(cursor));
-        let Some(keyword) = cursor.take() else {
-            return cursor.fail("expected `.entry` or `.func`");
-        };
-        let mut function = Function::read(cursor, keyword, linkage)?;
-        function.offset = offset;
-        let tuned = function.read_tuning(cursor);
+    /// Notes the head of a kernel or a function. What comes next shows whether it has a body.
+    pub(super) fn function_head(
+        &mut self,
+        head: &FunctionHead<'a>,
+        offset: usize,
+        keyword: usize,
+    ) -> Checked<()> {
+        let mut function = Function::new(head, offset, keyword)?;
+        let tuned = function.tune(&head.tuning);
         self.awaiting = Some(Awaiting::Body(function));
+        if head.has_semicolon {
+            self.stop_awaiting();
+        }
         tuned
     }
 
@@ -142,7 +163,7 @@ impl<'a> Survey<'a> {
         }
     }
 
-    /// Gives its place among the module's functions.
+    /// Gives the function's place among the module's functions.
     pub(super) fn declare_function(&mut self, function: Function<'a>) -> usize {
         let (name, offset) = (function.name, function.offset);
         let mut fault = None;
@@ -151,7 +172,7 @@ impl<'a> Survey<'a> {
         } else if function.body.is_some() && self.names.depth() > 0 {
             fault = Some("is defined inside another function; is a `}` missing?");
         }
-        let functions = &mut self.details.functions;
+        let functions = &mut self.module.functions;
         let place = match self.names.get(name) {
             Some(Declared::Callable(Symbol::Function | Symbol::Kernel, place)) => {
                 let earlier = &functions[place];
@@ -189,62 +210,35 @@ impl<'a> Survey<'a> {
         place
     }
 
-    /// Reads a directive that the label before it names.
-    pub(super) fn labelled(
-        &mut self,
-        cursor: &mut Cursor<'a, impl Tokens<'a>>,
-        keyword: Token<'a>,
-    ) -> Parsed<()> {
-        if self.label.is_none() {
-            return Err(Problem::syntax(
-                keyword.offset,
-                "expected a label before this",
-            ));
-        }
-        if keyword.text == ".callprototype" {
-            let mut prototype = Function::read(cursor, keyword, Linkage::Internal)?;
-            prototype.read_tuning(cursor)?;
-            let place = self.details.functions.len();
-            self.details.functions.push(prototype);
-            self.declare_label(Declared::Callable(Symbol::Prototype, place));
-            return Ok(());
-        }
-        loop {
-            if keyword.text == ".calltargets" {
-                let place = self.function_named(cursor)?;
-                self.declare_label(Declared::Callable(Symbol::FunctionList, place));
-            } else {
-                self.declare_label(Declared::Symbol(Symbol::LabelList));
-                self.branch_target(cursor, keyword.offset)?;
-            }
-            if !cursor.eat(b',') {
-                return Ok(());
-            }
-        }
-    }
-
-    /// A label, or a run of them such as `L<4>`.
-    fn branch_target(
-        &mut self,
-        cursor: &mut Cursor<'a, impl Tokens<'a>>,
-        statement: usize,
-    ) -> Parsed<()> {
-        let word = cursor.name()?;
-        if cursor.eat(b'<') {
-            cursor.number()?;
-            return cursor.expect(b'>', "expected `>`");
-        }
-        self.references.push(Reference { word, statement });
+    pub(super) fn prototype(&mut self, head: &FunctionHead<'a>, offset: usize) -> Checked<()> {
+        let mut prototype = Function::new(head, offset, offset)?;
+        prototype.tune(&head.tuning)?;
+        let place = self.module.functions.len();
+        self.module.functions.push(prototype);
+        self.declare_label(Declared::Callable(Symbol::Prototype, place));
         Ok(())
     }
 
-    /// Reads what follows `.alias`.
-    pub(super) fn alias(&mut self, cursor: &mut Cursor<'a, impl Tokens<'a>>) -> Parsed<()> {
-        let offset = cursor.offset();
-        let alias = self.function_named(cursor)?;
-        cursor.expect(b',', "expected `,`")?;
-        let original = self.function_named(cursor)?;
-        let functions = &mut self.details.functions;
+    pub(super) fn call_targets(&mut self, names: &[Token<'a>]) -> Checked<()> {
+        for &name in names {
+            let place = self.function_named(name)?;
+            self.declare_label(Declared::Callable(Symbol::FunctionList, place));
+        }
+        Ok(())
+    }
+
+    pub(super) fn branch_targets(&mut self, targets: &[BranchTarget<'a>], statement: usize) {
+        self.declare_label(Declared::Symbol(Symbol::LabelList));
+        for target in targets.iter().filter(|target| target.count.is_none()) {
+            let word = target.label;
+            self.references.push(Reference { word, statement });
+        }
+    }
+
+    pub(super) fn alias(&mut self, alias: Token<'a>, original: Token<'a>) -> Checked<()> {
+        let offset = alias.offset;
+        let (alias, original) = (self.function_named(alias)?, self.function_named(original)?);
+        let functions = &mut self.module.functions;
         functions[alias].callees.push(original);
         let agrees = functions[alias].body.is_none()
             && functions[alias].has_signature_of(&functions[original]);
@@ -253,8 +247,7 @@ impl<'a> Survey<'a> {
         require(agrees, offset, message)
     }
 
-    fn function_named(&self, cursor: &mut Cursor<'a, impl Tokens<'a>>) -> Parsed<usize> {
-        let name = cursor.name()?;
+    fn function_named(&self, name: Token<'a>) -> Checked<usize> {
         match self.names.get(name.text) {
             Some(Declared::Callable(Symbol::Function, place)) => Ok(place),
             Some(_) => Err(Problem::declaration(
@@ -265,14 +258,11 @@ impl<'a> Survey<'a> {
         }
     }
 
-    pub(super) fn declare_metadata_labels(&mut self, tokens: &[Token<'a>]) {
-        for pair in tokens
-            .windows(2)
-            .filter(|pair| pair[0].text == ".metadata_label")
-        {
+    pub(super) fn declare_metadata_labels(&mut self, labels: &[Token<'a>]) {
+        for label in labels {
             self.declare(Declaration {
-                name: pair[1].text.trim_matches('"'),
-                offset: pair[1].offset,
+                name: label.text.trim_matches('"'),
+                offset: label.offset,
                 count: None,
                 declared: Declared::Symbol(Symbol::MetadataLabel),
             });
@@ -288,7 +278,7 @@ impl<'a> Survey<'a> {
                 && function.body.is_none()
                 && !is_alias
         };
-        self.details
+        self.module
             .functions
             .iter()
             .filter(is_undefined)

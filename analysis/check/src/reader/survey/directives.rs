@@ -1,18 +1,13 @@
-//! The survey of a directive statement: which one it is, and whether it may stand where it does.
+//! The survey of a directive statement: what it states, and whether it may stand where it does.
 
 use ptxgen_isa_model::Symbol;
+use ptxgen_syntax::{Directive, FunctionKind, HOLE, Parser, Token, placeholder};
 
+use super::state::{Awaiting, Stage, Survey};
 use super::tally::pragma_name;
-use super::{Awaiting, Survey};
-use crate::reader::binding::{HOLE, placeholder};
-use crate::reader::cursor::{Cursor, Tokens};
-use crate::reader::function::is_tuning;
-use crate::reader::lexer::{Kind, Token};
 use crate::reader::module::Level;
 use crate::reader::names::Declared;
-use crate::reader::problem::{Flaw, Parsed, Problem, require};
-use crate::reader::types::Type;
-use crate::reader::variable::{Linkage, SPACES};
+use crate::reader::problem::{Checked, Flaw, Problem, require};
 
 const LABELLED: [&str; 3] = [".callprototype", ".calltargets", ".branchtargets"];
 const TEXTURE_MODES: [&str; 2] = ["texmode_unified", "texmode_independent"];
@@ -27,176 +22,131 @@ const OUTSIDE_FUNCTIONS: [&str; 8] = [
     ".metadata_section",
     ".nv_intermediate_source_section",
 ];
-const ELSEWHERE: [&str; 6] = [
-    ".entry",
-    ".func",
-    ".pragma",
-    ".loc",
-    ".loc_intermediate",
-    "@@dwarf",
-];
-
-/// Whether a word can start the declaration of a variable.
-fn is_specifier(word: &str) -> bool {
-    matches!(word, ".align" | ".attribute" | ".v2" | ".v4")
-        || SPACES.contains(&word)
-        || word.strip_prefix('.').and_then(Type::named).is_some()
-}
-
-fn is_known(word: &str) -> bool {
-    let mut lists = ELSEWHERE.iter().chain(&OUTSIDE_FUNCTIONS).chain(&LABELLED);
-    lists.any(|known| *known == word) || is_specifier(word) || is_tuning(word)
-}
-
-/// How much of a module's header has been read.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Stage {
-    Start,
-    Version,
-    Target,
-    Rest,
-}
-
-/// How a directive ends.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Ending {
-    Semicolon,
-    /// With its last argument, so that another directive can follow at once.
-    Bare,
-    /// As a function's head does: in either way, or with a body.
-    Either,
-    /// It took the rest of the statement.
-    Taken,
-}
 
 impl<'a> Survey<'a> {
-    /// The tokens hold several directives where the first ones have no semicolon.
-    pub(super) fn directives(&mut self, tokens: &[Token<'a>], is_terminated: bool) -> Parsed<()> {
-        let head = tokens[0];
-        if !LABELLED.contains(&head.text) {
+    /// `parsed` has any error of syntax, before which the directive ends.
+    pub(super) fn directive(
+        &mut self,
+        keyword: Token<'a>,
+        directive: &Directive<'a>,
+        parser: &mut Parser<'a>,
+        parsed: Checked<()>,
+    ) -> Checked<()> {
+        if !LABELLED.contains(&keyword.text) {
             self.declare_label(Declared::Symbol(Symbol::Label));
         }
-        let is_supplied =
-            |token: &Token<'_>| token.text.contains(HOLE) || placeholder(token.text).is_some();
-        if let Some(fragment) = &mut self.details.fragment
-            && tokens.iter().any(is_supplied)
-        {
-            fragment
-                .unread_words
-                .extend(tokens.iter().map(|token| token.text));
-            return Ok(());
-        }
-        let cursor = &mut Cursor::new(tokens.iter().copied(), head.offset);
-        if self.in_section {
-            self.tally.directive_statement(".section", tokens);
-            self.debugging.read_data(cursor)?;
-            return cursor.expect_end("expected `,` or a new line of data");
-        }
-        let mut unread = tokens;
-        loop {
-            let ending = self.directive(cursor, unread);
-            let next = cursor
-                .peek()
-                .filter(|_| ending.as_ref().is_ok_and(|it| *it != Ending::Taken));
-            let own = next.map_or(unread.len(), |next| {
-                unread.partition_point(|it| it.offset < next.offset)
-            });
-            self.tally.directive_words(&unread[..own]);
-            unread = &unread[own..];
-            let ending = ending?;
-            match (ending, cursor.peek()) {
-                (Ending::Taken, _) => return Ok(()),
-                (Ending::Semicolon, None) if is_terminated => return Ok(()),
-                (Ending::Semicolon, _) => return cursor.fail("expected `;`"),
-                (Ending::Bare, None) if is_terminated => {
-                    return cursor.fail("no `;` can follow this");
-                }
-                (Ending::Either, None) if is_terminated => {
-                    self.stop_awaiting();
-                    return Ok(());
-                }
-                (_, None) => return Ok(()),
-                (_, Some(next)) if next.kind == Kind::Dotted => {}
-                (_, Some(_)) => return cursor.fail("expected a directive here"),
+        if let Some(inline) = &mut self.module.inline {
+            if parsed.is_err() {
+                parser.skip_rest();
+            }
+            let words = parser.tokens().iter().map(|token| token.text);
+            if words
+                .clone()
+                .any(|word| word.contains(HOLE) || placeholder(word).is_some())
+            {
+                inline.unread_words.extend(words);
+                return Ok(());
             }
         }
+        if self.in_section {
+            self.tally.directive_statement(".section", parser.tokens());
+            return parsed;
+        }
+        let followed = self.follow(keyword, directive, parser.tokens(), &parsed);
+        if followed.is_err() {
+            parser.skip_rest();
+        }
+        self.tally.directive_words(parser.tokens());
+        followed.and(parsed)
     }
 
-    fn directive(
+    /// Notes what a directive states, as far as it could be parsed.
+    fn follow(
         &mut self,
-        cursor: &mut Cursor<'a, impl Tokens<'a>>,
+        keyword: Token<'a>,
+        directive: &Directive<'a>,
         tokens: &[Token<'a>],
-    ) -> Parsed<Ending> {
-        let mut ahead = cursor.clone();
-        let has_linkage = Linkage::read(&mut ahead) != Linkage::Internal;
-        let Some(keyword) = ahead.peek() else {
-            return cursor.fail("expected a declaration after this");
-        };
+        parsed: &Checked<()>,
+    ) -> Checked<()> {
         if let Some(Awaiting::Body(function)) = &mut self.awaiting
             && function.kind == Symbol::Kernel
-            && !has_linkage
         {
-            if keyword.text == ".pragma" {
-                cursor.take();
-                return self.pragmas(cursor, Level::Kernel);
-            }
-            if is_tuning(keyword.text) {
-                return function.read_tuning(cursor).map(|()| Ending::Bare);
+            match directive {
+                Directive::Tuning(tuning) => return function.tune(tuning),
+                Directive::Pragma(strings) => {
+                    self.pragmas(strings, Level::Kernel);
+                    return Ok(());
+                }
+                _ => {}
             }
         }
-        if !has_linkage && !is_known(keyword.text) {
+        if matches!(
+            parsed,
+            Err(Problem {
+                flaw: Flaw::UnknownDirective(_),
+                ..
+            })
+        ) {
             // It may be part of a function's head, or itself head a block.
             self.awaiting.get_or_insert(Awaiting::UnreadBody);
-            let (offset, flaw) = (
-                keyword.offset,
-                Flaw::UnknownDirective(keyword.text.to_owned()),
-            );
-            return Err(Problem { offset, flaw });
+            return Ok(());
         }
         self.stop_awaiting();
         let placed = self.check_place(keyword);
         self.report(placed);
-        if matches!(keyword.text, ".entry" | ".func") {
-            return self.function_head(cursor).map(|()| Ending::Either);
-        }
-        if has_linkage || is_specifier(keyword.text) {
-            return self.variables(cursor.offset()).map(|()| Ending::Taken);
-        }
-        cursor.take();
+        // These hold even if the rest of the directive is malformed.
         match keyword.text {
-            ".version" => self.version(cursor)?,
-            ".target" => self.target(cursor)?,
-            ".address_size" => self.address_size(cursor)?,
-            ".file" => self.debugging.read_file(cursor)?,
-            ".loc" => self.debugging.read_location(cursor)?,
-            ".section" => {
-                self.awaiting = Some(Awaiting::Section(keyword.offset));
-                self.debugging.read_section(cursor)?;
+            ".entry" | ".func" => self.awaiting = Some(Awaiting::UnreadBody),
+            ".section" => self.awaiting = Some(Awaiting::Section(keyword.offset)),
+            name if LABELLED.contains(&name) && self.label.is_none() => {
+                return Err(Problem::syntax(
+                    keyword.offset,
+                    "expected a label before this",
+                ));
             }
-            ".metadata_section" => {
-                self.declare_metadata_labels(tokens);
-                return Ok(Ending::Taken);
+            _ => {}
+        }
+        self.debugging.has_section |= matches!(keyword.text, ".section" | "@@dwarf");
+        let (start, argument) = (tokens[0].offset, tokens.get(1).unwrap_or(&keyword).offset);
+        match directive {
+            Directive::Version(number) => {
+                self.module.version = self.module.version.or(Some(*number))
             }
-            "@@dwarf" => {
-                self.debugging.has_section = true;
-                return Ok(Ending::Taken);
+            Directive::Target(words) => self.target(words)?,
+            Directive::AddressSize(size) => self.address_size(*size, argument)?,
+            Directive::Variables(variables) => {
+                self.variables(variables)?;
+                if parsed.is_ok() {
+                    self.check_place_of_variables(variables, start)?;
+                }
             }
-            ".loc_intermediate" | ".nv_intermediate_source_section" => return Ok(Ending::Taken),
-            ".pragma" => return self.pragmas(cursor, self.level()),
-            ".alias" => return self.alias(cursor).map(|()| Ending::Semicolon),
-            name if LABELLED.contains(&name) => {
-                return self.labelled(cursor, keyword).map(|()| Ending::Semicolon);
+            Directive::Function(head) if head.kind == FunctionKind::Prototype => {
+                self.prototype(head, start)?
             }
-            _ => {
+            Directive::Function(head) => self.function_head(head, start, keyword.offset)?,
+            Directive::Tuning(_) => {
                 let message = "this must stand between a function's parameters and its body";
                 return Err(Problem::syntax(keyword.offset, message));
             }
+            Directive::Pragma(strings) => self.pragmas(strings, self.level()),
+            Directive::Alias { alias, original } => self.alias(*alias, *original)?,
+            Directive::CallTargets(names) => self.call_targets(names)?,
+            Directive::BranchTargets(targets) => self.branch_targets(targets, start),
+            Directive::File { number, .. } => self.debugging.declare_file(*number, argument)?,
+            Directive::Loc { location, inlining } => {
+                self.debugging.add_location(*location, *inlining)?
+            }
+            Directive::Metadata(labels) => self.declare_metadata_labels(labels),
+            Directive::Section(_)
+            | Directive::Data(..)
+            | Directive::Opaque
+            | Directive::Malformed => {}
         }
-        Ok(Ending::Bare)
+        Ok(())
     }
 
-    fn check_place(&mut self, keyword: Token<'a>) -> Parsed<()> {
-        if self.bindings.is_some() {
+    fn check_place(&mut self, keyword: Token<'a>) -> Checked<()> {
+        if self.asm_operands.is_some() {
             return Ok(());
         }
         let before = self.stage;
@@ -219,22 +169,13 @@ impl<'a> Survey<'a> {
         Err(Problem::syntax(keyword.offset, message))
     }
 
-    fn version(&mut self, cursor: &mut Cursor<'a, impl Tokens<'a>>) -> Parsed<()> {
-        let Some(number) = cursor.take_kind(Kind::Number) else {
-            return cursor.fail("expected a version, such as 8.7");
-        };
-        self.version = self.version.or(Some(number));
-        Ok(())
-    }
-
-    fn target(&mut self, cursor: &mut Cursor<'a, impl Tokens<'a>>) -> Parsed<()> {
-        loop {
-            let word = cursor.name()?;
-            let options = &mut self.details.options;
+    fn target(&mut self, words: &[Token<'a>]) -> Checked<()> {
+        for &word in words {
+            let options = &mut self.module.options;
             let is_mode = |word: &Token<'_>| TEXTURE_MODES.contains(&word.text);
             if word.text.starts_with("sm_") || word.text.starts_with("compute_") {
-                self.target = Some(word);
-            } else if self.target.is_some()
+                self.module.target = Some(word);
+            } else if self.module.target.is_some()
                 && (is_mode(&word) || OTHER_OPTIONS.contains(&word.text))
             {
                 let is_other_mode = |other: &Token<'_>| is_mode(other) && other.text != word.text;
@@ -249,16 +190,12 @@ impl<'a> Survey<'a> {
                 let message = "expected a target such as `sm_90`, and then options such as `debug`";
                 return Err(Problem::syntax(word.offset, message));
             }
-            if !cursor.eat(b',') {
-                return Ok(());
-            }
         }
+        Ok(())
     }
 
-    fn address_size(&mut self, cursor: &mut Cursor<'a, impl Tokens<'a>>) -> Parsed<()> {
-        let offset = cursor.offset();
-        let size = cursor.number()?;
-        self.details.narrow_addresses = (size == 32).then_some(offset);
+    fn address_size(&mut self, size: u64, offset: usize) -> Checked<()> {
+        self.module.narrow_addresses = (size == 32).then_some(offset);
         require(
             matches!(size, 32 | 64),
             offset,
@@ -266,20 +203,10 @@ impl<'a> Survey<'a> {
         )
     }
 
-    fn pragmas(
-        &mut self,
-        cursor: &mut Cursor<'a, impl Tokens<'a>>,
-        level: Level,
-    ) -> Parsed<Ending> {
-        loop {
-            let Some(string) = cursor.take_kind(Kind::String) else {
-                return cursor.fail("expected a string, such as `\"nounroll\"`");
-            };
+    fn pragmas(&mut self, strings: &[Token<'a>], level: Level) {
+        for &string in strings {
             let text = pragma_name(string.text);
-            self.details.pragmas.push((Token { text, ..string }, level));
-            if !cursor.eat(b',') {
-                return Ok(Ending::Semicolon);
-            }
+            self.module.pragmas.push((Token { text, ..string }, level));
         }
     }
 
@@ -289,11 +216,13 @@ impl<'a> Survey<'a> {
         let mut problems: Vec<Problem> = undefined
             .chain(self.debugging.undeclared_labels())
             .collect();
-        let debug = self.details.options.iter().find(|it| it.text == "debug");
-        if let Some(debug) = debug.filter(|_| !self.debugging.has_section) {
+        let debug = self.module.options.iter().find(|it| it.text == "debug");
+        if !self.debugging.has_section
+            && let Some(debug) = debug
+        {
             let message = "the option `debug` needs a `.section` of debugging data; remove it";
             problems.push(Problem::declaration(debug.offset, message));
         }
-        self.details.problems.append(&mut problems);
+        self.module.problems.append(&mut problems);
     }
 }

@@ -1,117 +1,113 @@
 //! The survey of an instruction statement.
 
-use std::borrow::Cow;
-
 use ptxgen_binding::space::Space;
+use ptxgen_syntax::{HOLE, Instruction, Name, Token, TokenKind, Type, placeholder};
 
-use super::{Reference, Survey};
-use crate::reader::binding::{HOLE, placeholder};
+use super::state::{Reference, Survey};
 use crate::reader::call::Call;
-use crate::reader::cursor::Cursor;
-use crate::reader::lexer::{Kind, Token};
-use crate::reader::operands::{Scope, Value};
-use crate::reader::problem::{Parsed, Problem};
-use crate::reader::types::Type;
+use crate::reader::operands::Value;
+use crate::reader::problem::{Checked, Problem};
+use crate::reader::resolver::Scope;
 use crate::reader::variable::Role;
 
 /// The opcodes that take the name of a variable or a function outside brackets.
 const TAKE_NAMES: [&str; 4] = ["mov", "cvta", "mapa", "call"];
 
 impl<'a> Survey<'a> {
+    /// `tokens` are those of the operands, and `parsed` has any error of syntax among them.
     pub(super) fn instruction(
         &mut self,
-        spelling: Cow<'a, str>,
-        offset: usize,
+        instruction: Instruction<'a>,
         tokens: &[Token<'a>],
-        guard: Option<Token<'a>>,
-    ) -> Parsed<()> {
-        if let Some(guard) = guard {
-            let outcome = self.guard(guard, offset);
+        parsed: Checked<()>,
+    ) -> Checked<()> {
+        let offset = instruction.spelling_span.start;
+        if let Some(guard) = &instruction.guard {
+            let outcome = self.guard(&guard.predicate, offset);
             self.report(outcome);
         }
-        // A hole can stand for any number of operands.
-        let has_hole = |token: &Token<'_>| token.text.contains(HOLE);
-        if self.bindings.is_some() && (spelling.contains(HOLE) || tokens.iter().any(has_hole)) {
-            self.tally.instruction(spelling, None, offset);
-            let is_special = |token: &&Token<'_>| {
-                token.text.starts_with('%')
-                    && !has_hole(token)
-                    && placeholder(token.text).is_none()
-                    && self.names.get(token.text).is_none()
-            };
-            let words = tokens
-                .iter()
-                .filter(|token| token.kind == Kind::Word)
-                .filter(is_special);
-            self.references.extend(words.map(|&word| Reference {
-                word,
-                statement: offset,
-            }));
-            return Ok(());
+        if let Some(inline) = &mut self.module.inline {
+            // A hole can stand for any number of operands.
+            if instruction.spelling.contains(HOLE) || tokens.iter().any(|it| it.text.contains(HOLE))
+            {
+                self.tally.instruction(instruction.spelling, None, offset);
+                self.note_special_registers(tokens, offset);
+                return Ok(());
+            }
+            let opcode = instruction.spelling().opcode();
+            let takes_names = TAKE_NAMES.contains(&opcode);
+            for (index, token) in tokens.iter().enumerate() {
+                let is_addressed = match tokens[..index].last() {
+                    None => opcode == "call",
+                    Some(before) => before.is(b'[') || (takes_names && before.is(b',')),
+                };
+                if is_addressed {
+                    inline.addressed.push(token.text);
+                }
+            }
         }
-        let outcome = self.read_operands(&spelling, offset, tokens);
-        if let Some(fragment) = &mut self.details.fragment {
-            let takes_names = TAKE_NAMES.contains(&spelling.split('.').next().unwrap_or_default());
-            let pairs = tokens
-                .windows(2)
-                .filter(|pair| pair[0].is(b'[') || (takes_names && pair[0].is(b',')));
-            let callee = tokens.first().filter(|_| spelling.starts_with("call"));
-            fragment.addressed.extend(
-                pairs
-                    .map(|pair| &pair[1])
-                    .chain(callee)
-                    .map(|word| word.text),
-            );
-        }
-        let arguments = outcome.is_ok().then_some(&self.operands.arguments);
-        self.tally.instruction(spelling, arguments, offset);
+        let outcome = self.resolve_operands(&instruction, parsed);
+        let operands = outcome.is_ok().then_some(&self.resolver.operands);
+        self.tally
+            .instruction(instruction.spelling, operands, offset);
         outcome?;
         self.note_references(offset);
-        for variable in &self.operands.variables {
-            if guard.is_some() && variable.role == Some(Role::Argument) {
+        for variable in &self.resolver.variables {
+            if instruction.guard.is_some() && variable.role == Some(Role::Argument) {
                 let message = "an access to the `.param` of a call cannot have a guard";
                 return Err(Problem::operands(offset, message));
             }
             if let (Some(Space::Shared), Some(place)) = (variable.space, self.function) {
-                let sizes = &mut self.details.functions[place].shared_bytes;
+                let sizes = &mut self.module.functions[place].shared_bytes;
                 sizes.insert(variable.offset, variable.bytes());
             }
         }
         Ok(())
     }
 
-    fn read_operands(&mut self, spelling: &str, offset: usize, tokens: &[Token<'a>]) -> Parsed<()> {
+    fn resolve_operands(
+        &mut self,
+        instruction: &Instruction<'a>,
+        parsed: Checked<()>,
+    ) -> Checked<()> {
         let scope = Scope {
+            text: self.module.text,
             names: &self.names,
-            bindings: self.bindings,
+            asm_operands: self.asm_operands,
         };
-        let mut cursor = Cursor::new(tokens.iter().copied(), offset);
-        self.operands.clear();
-        if spelling != "call" && !spelling.starts_with("call.") {
-            return self.operands.read(&mut cursor, scope);
+        self.resolver.clear();
+        if parsed.is_err() && instruction.spelling().opcode() == "call" {
+            return parsed;
         }
-        let call = Call::read(&mut self.operands, &mut cursor, scope)?;
+        let Some(call) = instruction.call() else {
+            // The operands end before an error of syntax, so a problem among them comes first.
+            return self
+                .resolver
+                .add_all(&instruction.operands, ',', scope)
+                .and(parsed);
+        };
+        let call = Call::resolve(call, &mut self.resolver, scope)?;
         // The call itself can have a guard.
-        self.operands.variables.clear();
+        self.resolver.variables.clear();
         let Some(callee) = call.signature else {
             return Ok(());
         };
         if let Some(caller) = self.function {
-            self.details.functions[caller].callees.push(callee);
+            self.module.functions[caller].callees.push(callee);
         }
-        call.check(&self.details.functions[callee])
+        call.check(&self.module.functions[callee])
     }
 
-    fn guard(&mut self, guard: Token<'a>, statement: usize) -> Parsed<()> {
+    fn guard(&mut self, guard: &Name<'a>, statement: usize) -> Checked<()> {
         let scope = Scope {
+            text: self.module.text,
             names: &self.names,
-            bindings: self.bindings,
+            asm_operands: self.asm_operands,
         };
-        self.operands.clear();
-        let mut cursor = Cursor::new(std::iter::once(guard), guard.offset);
-        self.operands.term(&mut cursor, scope)?;
+        self.resolver.clear();
+        self.resolver.add_name(guard, scope)?;
         self.note_references(statement);
-        let term = self.operands.arguments.terms[0];
+        let term = self.resolver.operands.terms[0];
         if matches!(
             term.value,
             Value::Register(Type::PREDICATE)
@@ -123,16 +119,30 @@ impl<'a> Survey<'a> {
         }
         let message = format!(
             "a guard must be a `.pred` register, and `{}` is none",
-            guard.text
+            guard.word.text
         );
-        Err(match term.binding {
-            Some(_) => Problem::constraint(guard.offset, message + "; set one with `setp`"),
-            None => Problem::operands(guard.offset, message),
+        Err(match term.asm_operand {
+            Some(_) => Problem::constraint(guard.word.offset, message + "; set one with `setp`"),
+            None => Problem::operands(guard.word.offset, message),
         })
     }
 
+    /// Notes the names that may be special registers, in operands that cannot be resolved.
+    fn note_special_registers(&mut self, tokens: &[Token<'a>], statement: usize) {
+        for &word in tokens {
+            if word.kind == TokenKind::Word
+                && word.text.starts_with('%')
+                && !word.text.contains(HOLE)
+                && placeholder(word.text).is_none()
+                && self.names.get(word.text).is_none()
+            {
+                self.references.push(Reference { word, statement });
+            }
+        }
+    }
+
     fn note_references(&mut self, statement: usize) {
-        let references = self.operands.undeclared.iter();
+        let references = self.resolver.undeclared.iter();
         self.references
             .extend(references.map(|&word| Reference { word, statement }));
     }

@@ -3,154 +3,84 @@
 mod declarations;
 mod directives;
 mod instructions;
+mod shape;
+mod state;
 mod tally;
+mod traits;
 
 use ptxgen_isa_model::Symbol;
+use ptxgen_syntax::{
+    AsmOperand, ErrorKind, Parser, Span, Statement, StatementKind, SyntaxError, Token,
+};
 
-use super::binding::Binding;
-use super::cursor::is_name;
-use super::debug::Debugging;
-use super::function::Function;
-use super::items::{Item, Reader, Surroundings};
-use super::lexer::Token;
-use super::module::{Details, Fault, Fragment, Level, Module};
-use super::names::{Declaration, Declared, Names};
-use super::operands::Operands;
-use super::problem::{Flaw, Parsed, Problem};
-use directives::Stage;
-use tally::Tally;
+use super::module::Module;
+use super::names::{Declaration, Declared};
+use super::problem::{Checked, Problem};
+use super::text::NotPtx;
+use declarations::declared_twice;
+use state::{Awaiting, Reference, Survey};
 
-/// A name that had no declaration where it was used.
-#[derive(Debug, Clone, Copy)]
-struct Reference<'a> {
-    word: Token<'a>,
-    /// Where its statement starts.
-    statement: usize,
-}
+impl<'a> Module<'a> {
+    pub fn read(text: &'a str) -> Result<Self, NotPtx> {
+        let is_stray = |error: &SyntaxError| error.kind == ErrorKind::StraySemicolon;
+        let first = Parser::new(text).find(|it| !it.error.as_ref().is_some_and(is_stray));
+        match first.ok_or(NotPtx::Empty)?.kind {
+            StatementKind::Directive { .. } => {}
+            StatementKind::Invalid if text.contains("\n.version") => {}
+            _ => return Err(NotPtx::NoDirective),
+        }
+        Ok(Survey::new(text, None).run())
+    }
 
-/// What the next `{` would open.
-#[derive(Debug)]
-enum Awaiting<'a> {
-    Body(Function<'a>),
-    Section(usize),
-    /// The body of a function whose head could not be read.
-    UnreadBody,
-}
-
-pub(super) struct Survey<'a> {
-    text: &'a str,
-    /// The operand list, if the text is inline assembly.
-    bindings: Option<&'a [Binding]>,
-    names: Names<'a>,
-    stage: Stage,
-    awaiting: Option<Awaiting<'a>>,
-    /// The place of the function whose body is open.
-    function: Option<usize>,
-    in_section: bool,
-    /// The label that came last, until it is known what it names.
-    label: Option<Token<'a>>,
-    references: Vec<Reference<'a>>,
-    debugging: Debugging<'a>,
-    operands: Operands<'a>,
-    tally: Tally<'a>,
-    version: Option<Token<'a>>,
-    target: Option<Token<'a>>,
-    details: Details<'a>,
+    /// Reads the text of inline assembly, which stands in a function's body.
+    pub(crate) fn read_inline(text: &'a str, asm_operands: &'a [AsmOperand]) -> Self {
+        Survey::new(text, Some(asm_operands)).run()
+    }
 }
 
 impl<'a> Survey<'a> {
-    pub fn new(text: &'a str, bindings: Option<&'a [Binding]>) -> Self {
-        Self {
-            text,
-            bindings,
-            names: Names::default(),
-            stage: Stage::Start,
-            awaiting: None,
-            function: None,
-            in_section: false,
-            label: None,
-            references: Vec::new(),
-            debugging: Debugging::default(),
-            operands: Operands::default(),
-            tally: Tally::default(),
-            version: None,
-            target: None,
-            details: Details {
-                fragment: bindings.map(|bindings| Fragment {
-                    bindings,
-                    ..Fragment::default()
-                }),
-                ..Details::default()
-            },
-        }
-    }
-
-    pub fn run(mut self) -> Module<'a> {
-        let mut reader = Reader::new(self.text);
-        while let Some((item, surroundings)) = reader.next_in_surroundings() {
-            let outcome = self.item(item, surroundings);
+    fn run(mut self) -> Module<'a> {
+        let asm_operands = self.asm_operands.unwrap_or_default();
+        let mut parser = Parser::new(self.module.text).with_asm_operands(asm_operands);
+        while let Some(statement) = parser.next() {
+            let outcome = self.statement(statement, &mut parser);
             self.report(outcome);
         }
         self.finish()
     }
 
-    fn report(&mut self, outcome: Parsed<()>) {
-        if let Err(problem) = outcome {
-            self.details.problems.push(problem);
-        }
-    }
-
-    fn in_body(&self) -> bool {
-        self.bindings.is_some() || (self.names.depth() > 0 && !self.in_section)
-    }
-
-    fn level(&self) -> Level {
-        match self
-            .function
-            .map(|place| self.details.functions[place].kind)
-        {
-            Some(Symbol::Function) => Level::Function,
-            _ if self.in_body() => Level::Kernel,
-            _ => Level::Module,
-        }
-    }
-
-    fn item(&mut self, item: Item<'_, 'a>, surroundings: Surroundings<'a>) -> Parsed<()> {
-        if !matches!(item, Item::Directive(_)) {
+    fn statement(&mut self, statement: Statement<'a>, parser: &mut Parser<'a>) -> Checked<()> {
+        let Statement { span, kind, error } = statement;
+        let parsed = error.map_or(Ok(()), |error| Err(error.into()));
+        if !matches!(kind, StatementKind::Directive { .. }) {
             self.declare_label(Declared::Symbol(Symbol::Label));
         }
-        if !matches!(item, Item::Directive(_) | Item::Open { .. }) {
+        if !matches!(kind, StatementKind::Directive { .. } | StatementKind::Open) {
             self.stop_awaiting();
         }
-        match item {
-            Item::Instruction { offset, .. } if !self.in_body() => {
+        match kind {
+            StatementKind::Instruction(instruction) if !self.in_body() => {
                 let message = "an instruction must stand in the body of a kernel or a function";
-                Err(Problem::syntax(offset, message))
+                Err(Problem::syntax(instruction.spelling_span.start, message))
             }
-            Item::Instruction {
-                spelling,
-                offset,
-                operands,
-            } => self.instruction(spelling, offset, operands, surroundings.guard),
-            Item::Directive(tokens) => self.directives(tokens, surroundings.is_terminated),
-            Item::Label(token) => self.label(token),
-            Item::Open { offset } => self.open(offset),
-            Item::Close { offset } => self.close(offset),
-            Item::Fault { offset, message } => Err(Problem::syntax(offset, message)),
+            StatementKind::Instruction(instruction) => {
+                self.instruction(instruction, parser.tokens(), parsed)
+            }
+            StatementKind::Directive { keyword, directive } => {
+                self.directive(keyword, &directive, parser, parsed)
+            }
+            StatementKind::Label(name) => parsed.and_then(|()| self.label(name)),
+            StatementKind::Open => self.open(span.start),
+            StatementKind::Close => self.close(span.start),
+            StatementKind::Comment(_) | StatementKind::Invalid => parsed,
         }
     }
 
-    fn label(&mut self, token: Token<'a>) -> Parsed<()> {
-        if !is_name(token.text) {
-            return Err(Problem::syntax(
-                token.offset,
-                "a label must be a plain name",
-            ));
-        }
+    fn label(&mut self, token: Token<'a>) -> Checked<()> {
         if self.in_section {
             self.tally.section_label(token.offset);
             if !self.debugging.declare_label(token.text) {
-                return Err(declarations::declared_twice(token.text, token.offset));
+                return Err(declared_twice(token.text, token.offset));
             }
         } else if self.in_body() {
             self.label = Some(token);
@@ -161,24 +91,12 @@ impl<'a> Survey<'a> {
         Ok(())
     }
 
-    /// Gives the label that came last a meaning, if there is one.
-    fn declare_label(&mut self, declared: Declared) {
-        if let Some(label) = self.label.take() {
-            self.declare(Declaration {
-                name: label.text,
-                offset: label.offset,
-                count: None,
-                declared,
-            });
-        }
-    }
-
-    fn open(&mut self, offset: usize) -> Parsed<()> {
+    fn open(&mut self, offset: usize) -> Checked<()> {
         let is_expected = self.awaiting.is_some() || self.in_body();
         let mut parameters = Vec::new();
         match self.awaiting.take() {
             Some(Awaiting::Body(mut function)) => {
-                function.body = Some(offset..self.text.len());
+                function.body = Some(offset..self.module.text.len());
                 parameters = [&function.results[..], &function.parameters[..]].concat();
                 self.function = Some(self.declare_function(function));
             }
@@ -194,8 +112,8 @@ impl<'a> Survey<'a> {
                 declared: Declared::Variable(parameter.variable),
             });
         }
-        if let Some(fragment) = &mut self.details.fragment {
-            fragment.balance += 1;
+        if let Some(inline) = &mut self.module.inline {
+            inline.balance += 1;
         }
         if !is_expected {
             let message = "this `{` follows no head of a kernel, a function or a section";
@@ -204,19 +122,21 @@ impl<'a> Survey<'a> {
         Ok(())
     }
 
-    fn close(&mut self, offset: usize) -> Parsed<()> {
+    fn close(&mut self, offset: usize) -> Checked<()> {
         self.resolve_labels();
         self.in_section = false;
         let was_open = self.names.close();
         if self.names.depth() == 0
             && let Some(place) = self.function.take()
-            && let Some(body) = &mut self.details.functions[place].body
+            && let Some(body) = &mut self.module.functions[place].body
         {
             body.end = offset;
         }
-        if let Some(fragment) = &mut self.details.fragment {
-            fragment.balance -= 1;
-            fragment.unopened = fragment.unopened.or((!was_open).then_some(offset));
+        if let Some(inline) = &mut self.module.inline {
+            inline.balance -= 1;
+            if !was_open {
+                inline.unopened.get_or_insert(offset);
+            }
         } else if !was_open {
             return Err(Problem::syntax(offset, "this `}` closes no block"));
         }
@@ -244,11 +164,14 @@ impl<'a> Survey<'a> {
         self.declare_label(Declared::Symbol(Symbol::Label));
         self.stop_awaiting();
         let unclosed = self.names.outermost_block();
-        if let Some(fragment) = &mut self.details.fragment {
-            fragment.unclosed = unclosed;
+        if let Some(inline) = &mut self.module.inline {
+            inline.unclosed = unclosed;
         } else {
-            let message = "this block is never closed; is the file cut short?";
-            self.report(unclosed.map_or(Ok(()), |offset| Err(Problem::syntax(offset, message))));
+            if let Some(offset) = unclosed {
+                self.report(Err(ErrorKind::UnclosedBlock
+                    .at(Span::new(offset, offset + 1))
+                    .into()));
+            }
             self.check_whole_module();
         }
         loop {
@@ -263,32 +186,12 @@ impl<'a> Survey<'a> {
                 continue;
             }
             let undeclared = Problem::undeclared(word.offset, word.text);
-            self.details.problems.push(undeclared);
-            if self.bindings.is_none() {
+            self.module.problems.push(undeclared);
+            if self.asm_operands.is_none() {
                 self.tally.doubt(statement);
             }
         }
-        let mut faults = Vec::new();
-        self.details
-            .problems
-            .retain(|&Problem { offset, ref flaw }| {
-                let Flaw::Syntax(message) = *flaw else {
-                    return true;
-                };
-                faults.push(Fault { offset, message });
-                false
-            });
-        let (uses, writings) = self.tally.finish(&self.details.functions);
-        Module {
-            text: self.text,
-            version: self.version,
-            target: self.target,
-            uses,
-            faults,
-            details: Details {
-                writings,
-                ..self.details
-            },
-        }
+        self.module.uses = self.tally.finish(&self.module.functions);
+        self.module
     }
 }

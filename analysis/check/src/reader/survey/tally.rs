@@ -3,14 +3,14 @@
 use std::borrow::Cow;
 
 use ptxgen_isa_model::Symbol;
+use ptxgen_syntax::{Token, TokenKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::shape::Shape;
+use super::traits::traits;
 use crate::reader::function::Function;
-use crate::reader::lexer::{Kind, Token};
 use crate::reader::module::{Use, Writing};
-use crate::reader::operands::Arguments;
-use crate::reader::shape::Shape;
-use crate::reader::traits::traits;
+use crate::reader::operands::Operands;
 
 /// The directives whose other words are names or data.
 const NAMED_BY_HEAD: [&str; 6] = [
@@ -27,7 +27,7 @@ type Offsets = Vec<usize>;
 /// The statements of one spelling.
 #[derive(Default)]
 struct Statements<'a> {
-    read: FxHashMap<Arguments<'a>, Offsets>,
+    read: FxHashMap<Operands<'a>, Offsets>,
     unread: Offsets,
 }
 
@@ -37,7 +37,7 @@ pub(super) struct Tally<'a> {
     /// The statements that name something undeclared.
     doubted: FxHashSet<usize>,
     special_registers: FxHashMap<&'a str, Offsets>,
-    /// By a statement's traits, followed by the name.
+    /// The key is a statement's traits, followed by the directive's name.
     directives: FxHashMap<Vec<&'a str>, Offsets>,
     traits: Vec<&'a str>,
 }
@@ -46,17 +46,17 @@ impl<'a> Tally<'a> {
     pub fn instruction(
         &mut self,
         spelling: Cow<'a, str>,
-        arguments: Option<&Arguments<'a>>,
+        operands: Option<&Operands<'a>>,
         offset: usize,
     ) {
         let statements = self.instructions.entry(spelling).or_default();
-        let Some(arguments) = arguments else {
+        let Some(operands) = operands else {
             return statements.unread.push(offset);
         };
-        if let Some(offsets) = statements.read.get_mut(arguments) {
+        if let Some(offsets) = statements.read.get_mut(operands) {
             offsets.push(offset);
         } else {
-            statements.read.insert(arguments.clone(), vec![offset]);
+            statements.read.insert(operands.clone(), vec![offset]);
         }
     }
 
@@ -81,8 +81,8 @@ impl<'a> Tally<'a> {
         }
         for token in tokens {
             match token.kind {
-                Kind::Dotted => self.directive(token.text, token.offset),
-                Kind::String => self.directive(pragma_name(token.text), token.offset),
+                TokenKind::Dotted => self.directive(token.text, token.offset),
+                TokenKind::String => self.directive(pragma_name(token.text), token.offset),
                 _ => {}
             }
         }
@@ -114,29 +114,25 @@ impl<'a> Tally<'a> {
         self.traits.pop();
     }
 
-    /// The uses in the order of their first places, and the writings of each.
-    pub fn finish(
-        self,
-        functions: &[Function<'a>],
-    ) -> (Vec<(Use<'a>, Offsets)>, Vec<Vec<Writing<'a>>>) {
+    /// The uses in the order of their first places.
+    pub fn finish(self, functions: &[Function<'a>]) -> Vec<(Use<'a>, Offsets)> {
         let mut uses = Vec::new();
         for (spelling, statements) in self.instructions {
-            for (shape, mut writings) in statements.by_shape(&self.doubted) {
+            for mut writings in statements.by_shape(&self.doubted) {
                 writings.sort_by_key(|writing| writing.offsets[0]);
                 let offsets = writings.iter().flat_map(|writing| &writing.offsets);
                 let mut offsets: Offsets = offsets.copied().collect();
                 offsets.sort();
                 let spelling = spelling.clone();
-                uses.push(((Use::Instruction { spelling, shape }, offsets), writings));
+                uses.push((Use::Instruction { spelling, writings }, offsets));
             }
         }
-        let mut add = |used: Use<'a>, offsets: Offsets| uses.push(((used, offsets), Vec::new()));
         for (name, offsets) in self.special_registers {
-            add(Use::SpecialRegister(name), offsets);
+            uses.push((Use::SpecialRegister(name), offsets));
         }
         for (mut traits, offsets) in self.directives {
             if let Some(name) = traits.pop() {
-                add(Use::Directive { name, traits }, offsets);
+                uses.push((Use::Directive { name, traits }, offsets));
             }
         }
         let mut kernels = FxHashMap::<u64, Offsets>::default();
@@ -145,35 +141,33 @@ impl<'a> Tally<'a> {
             offsets.push(kernel.offset);
         }
         for (bytes, offsets) in kernels {
-            add(Use::Parameters { bytes }, offsets);
+            uses.push((Use::Parameters { bytes }, offsets));
         }
-        uses.sort_by_key(|((used, offsets), _)| {
-            (offsets[0], matches!(used, Use::Parameters { .. }))
-        });
-        uses.into_iter().unzip()
+        uses.sort_by_key(|(used, offsets)| (offsets[0], matches!(used, Use::Parameters { .. })));
+        uses
     }
 }
 
 impl<'a> Statements<'a> {
-    fn by_shape(mut self, doubted: &FxHashSet<usize>) -> Vec<(Shape<'a>, Vec<Writing<'a>>)> {
+    fn by_shape(mut self, doubted: &FxHashSet<usize>) -> Vec<Vec<Writing<'a>>> {
         let mut shapes = FxHashMap::<Shape<'a>, Vec<Writing<'a>>>::default();
-        for (arguments, mut offsets) in self.read {
+        for (operands, mut offsets) in self.read {
             self.unread
                 .extend(offsets.extract_if(.., |offset| doubted.contains(offset)));
             if !offsets.is_empty() {
-                let writings = shapes.entry(Shape::of(&arguments)).or_default();
-                let arguments = Some(arguments);
-                writings.push(Writing { arguments, offsets });
+                let writings = shapes.entry(Shape::of(&operands)).or_default();
+                let operands = Some(operands);
+                writings.push(Writing { operands, offsets });
             }
         }
-        let mut shapes: Vec<_> = shapes.into_iter().collect();
+        let mut shapes: Vec<_> = shapes.into_values().collect();
         if !self.unread.is_empty() {
             self.unread.sort_unstable();
             let unread = Writing {
-                arguments: None,
+                operands: None,
                 offsets: self.unread,
             };
-            shapes.push((Shape::default(), vec![unread]));
+            shapes.push(vec![unread]);
         }
         shapes
     }

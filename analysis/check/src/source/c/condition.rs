@@ -2,9 +2,10 @@
 
 use std::cell::Cell;
 
+use ptxgen_syntax::{OPERATORS, apply};
+
 use super::expand::{Expander, Mode};
 use super::macros::{Choice, Macros};
-use crate::reader::{OPERATORS, apply};
 use crate::source::brackets::enclosed;
 use crate::source::lexer::{Token, TokenKind};
 

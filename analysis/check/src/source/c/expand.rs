@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 use std::cell::Cell;
 
+use ptxgen_syntax::HOLE;
+
 use super::macros::{Choice, Condition, Macros, Meaning};
 use super::unit::{Macro, is_asm_keyword};
-use crate::reader::HOLE;
 use crate::source::language::Language;
 use crate::source::lexer::{Lexer, Token, TokenKind};
 

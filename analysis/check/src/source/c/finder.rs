@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::ops::Range;
 
 use itertools::Itertools;
+use ptxgen_syntax::HOLE;
 use rustc_hash::FxHashSet;
 
 use super::branches;
@@ -12,7 +13,6 @@ use super::macros::{Choice, admits};
 use super::preprocess::Preprocessed;
 use super::statement::{self, MOST_QUALIFIERS};
 use super::unit::{Macro, is_asm_keyword};
-use crate::reader::HOLE;
 use crate::source::lexer::Token;
 use crate::source::reading::Reading;
 use crate::source::snippet::{Extraction, Origin, Snippet, Truth};

@@ -1,8 +1,9 @@
 //! One `asm` statement of C, after its macros are expanded.
 
+use ptxgen_syntax::{AsmOperand, Holds};
+
 use super::condition::integer;
 use super::unit::is_asm_keyword;
-use crate::reader::{Binding, Holds};
 use crate::source::brackets::{enclosed, split};
 use crate::source::language::Language;
 use crate::source::lexer::Token;
@@ -144,7 +145,7 @@ fn entry(
     };
     let Some(entry) = Entry::of_constraint(constraint, integer(value), earlier) else {
         report("is not one for PTX; use \"h\", \"r\", \"l\", \"q\", \"f\", \"d\" or \"n\"");
-        let binding = Binding {
+        let binding = AsmOperand {
             written: format!("\"{constraint}\""),
             holds: Holds::Unknown,
             is_output,
@@ -162,7 +163,7 @@ fn entry(
         (false, true) => report("stands among the inputs; outputs follow the first `:`"),
         _ => {}
     }
-    let binding = Binding {
+    let binding = AsmOperand {
         is_output: is_output || entry.binding.is_output,
         ..entry.binding
     };

@@ -1,8 +1,8 @@
 //! The traits of a directive statement that notes set floors by.
 
-use super::lexer::{Kind, Token};
+use ptxgen_syntax::{Token, TokenKind};
 
-/// More than any real statement has.
+/// No real statement has as many traits as this.
 const MAX_TRAITS: usize = 40;
 
 /// Adds the words by which notes speak of this statement: its dotted words, and the names in
@@ -22,25 +22,27 @@ pub(super) fn traits<'a>(tokens: &[Token<'a>], traits: &mut Vec<&'a str>) {
         let [before, token] = pair else { continue };
         if is_data {
             match (before.kind, token.kind) {
-                (Kind::Word | Kind::Dotted, Kind::Mark(b'-')) if before.text != head => {
+                (TokenKind::Word | TokenKind::Dotted, TokenKind::Mark(b'-'))
+                    if before.text != head =>
+                {
                     add("difference")
                 }
-                (_, Kind::Mark(b'-')) => add("negative"),
-                (_, Kind::Mark(b'+')) => add("sum"),
+                (_, TokenKind::Mark(b'-')) => add("negative"),
+                (_, TokenKind::Mark(b'+')) => add("sum"),
                 _ => {}
             }
             continue;
         }
         match (before.kind, token.kind) {
-            (_, Kind::Dotted) => add(token.text),
-            (Kind::Mark(b','), Kind::Word) if head == ".target" || head == ".loc" => {
+            (_, TokenKind::Dotted) => add(token.text),
+            (TokenKind::Mark(b','), TokenKind::Word) if head == ".target" || head == ".loc" => {
                 add(token.text)
             }
-            (Kind::Mark(b','), Kind::Number) if head == ".file" => add("timestamp"),
-            (Kind::Mark(b'['), Kind::Mark(b']')) => add("unsized_array"),
-            (Kind::Number, Kind::Mark(b'(')) => add("mask"),
-            (Kind::Mark(b'('), Kind::Number) => add("number_in_parentheses"),
-            (Kind::Word, Kind::Mark(b'(')) if before.text == "generic" => add("generic"),
+            (TokenKind::Mark(b','), TokenKind::Number) if head == ".file" => add("timestamp"),
+            (TokenKind::Mark(b'['), TokenKind::Mark(b']')) => add("unsized_array"),
+            (TokenKind::Number, TokenKind::Mark(b'(')) => add("mask"),
+            (TokenKind::Mark(b'('), TokenKind::Number) => add("number_in_parentheses"),
+            (TokenKind::Word, TokenKind::Mark(b'(')) if before.text == "generic" => add("generic"),
             _ => {}
         }
     }
