@@ -4,6 +4,7 @@ use anyhow::{Result, bail};
 use itertools::Itertools;
 use ptxgen_binding::likeness::nearest;
 use ptxgen_isa_model::{Manual, Rule, Slot};
+use ptxgen_syntax::SpellingRef;
 
 /// The starts of the spellings that `text` stands for.
 ///
@@ -43,16 +44,19 @@ pub fn of(text: &str, manual: &Manual) -> Result<Vec<String>> {
     )
 }
 
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    SpellingRef::new(text).words()
+}
+
 fn parts_of(slot: &Slot) -> impl Iterator<Item = &str> {
-    slot.choices().flat_map(|value| value.split('.'))
+    slot.choices().flat_map(words)
 }
 
 fn has_parts(rule: &Rule, text: &str) -> bool {
-    let opcode = text.split('.').next();
-    rule.opcodes().any(|name| name.split('.').next() == opcode)
-        && text
-            .split('.')
-            .all(|part| rule.grid.iter().flat_map(parts_of).contains(&part))
+    let opcode = SpellingRef::new(text).opcode();
+    rule.opcodes()
+        .any(|name| SpellingRef::new(name).opcode() == opcode)
+        && words(text).all(|part| rule.grid.iter().flat_map(parts_of).contains(&part))
 }
 
 /// The shortest starts of a rule's spellings that have every part of `name`.
@@ -66,7 +70,7 @@ fn starts_with_parts(rule: &Rule, name: &str) -> Vec<String> {
             .iter()
             .position(|slot| parts_of(slot).any(|part| stands_for(part, wanted)))
     };
-    let Some(slots) = name.split('.').map(slot_of).collect::<Option<Vec<usize>>>() else {
+    let Some(slots) = words(name).map(slot_of).collect::<Option<Vec<usize>>>() else {
         return Vec::new();
     };
     let leading = rule
@@ -78,8 +82,7 @@ fn starts_with_parts(rule: &Rule, name: &str) -> Vec<String> {
         .multi_cartesian_product()
         .map(|values| values.into_iter().join(""));
     let is_whole = |start: &String| {
-        name.split('.')
-            .all(|wanted| start.split('.').any(|part| stands_for(part, wanted)))
+        words(name).all(|wanted| words(start).any(|part| stands_for(part, wanted)))
     };
     starts.filter(is_whole).collect()
 }

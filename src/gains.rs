@@ -3,14 +3,14 @@
 use std::io::{self, Write};
 
 use itertools::Itertools;
+use ptxgen::diff::Gain;
 use ptxgen::words::{counted, printable, with_commas};
-use ptxgen_check::diff::Gain;
 use ptxgen_isa_model::{Manual, Section};
 
 use crate::output::{self, write_wrapped};
 
-/// Such as `1,024 forms of 3 instructions`.
-pub fn totals(gains: &[Gain<'_>]) -> String {
+/// The totals in words, such as `1,024 forms of 3 instructions`.
+pub fn totals(gains: &[Gain]) -> String {
     let forms = gains.iter().map(|gain| gain.forms.len()).sum();
     format!(
         "{} of {}",
@@ -22,13 +22,13 @@ pub fn totals(gains: &[Gain<'_>]) -> String {
 /// Unless `is_complete`, a list that does not fit its line has `.collector::b::*` for several such qualifiers.
 pub fn write(
     out: &mut impl Write,
-    gains: &[Gain<'_>],
+    gains: &[Gain],
     manual: &Manual,
     is_complete: bool,
 ) -> io::Result<()> {
     let titles = gains
         .iter()
-        .map(|gain| short_title(gain.section, manual))
+        .map(|gain| short_title(&gain.section.0, manual))
         .collect_vec();
     let Some(longest) = titles.iter().map(String::len).max() else {
         return Ok(());
@@ -57,15 +57,17 @@ pub fn short_title(section: &Section, manual: &Manual) -> String {
         .filter(|other| other.names.first() == Some(name))
         .count()
         > 1;
-    let kind = section.category.split('-').next().filter(|_| is_shared);
-    let others = if section.names.len() > 1 { " etc." } else { "" };
-    printable(&format!(
-        "{name}{others}{}",
-        kind.map(|kind| format!(" ({kind})")).unwrap_or_default()
-    ))
+    let mut title = printable(name);
+    if section.names.len() > 1 {
+        title += " etc.";
+    }
+    if is_shared && let Some(word) = section.category.split('-').next() {
+        title += &format!(" ({})", printable(word));
+    }
+    title
 }
 
-fn novelty(gain: &Gain<'_>, room: usize) -> String {
+fn novelty(gain: &Gain, room: usize) -> String {
     if gain.is_whole {
         return "the whole instruction".to_owned();
     }
@@ -77,12 +79,12 @@ fn novelty(gain: &Gain<'_>, room: usize) -> String {
         return complete;
     }
     let head = |qualifier: &str| qualifier.split("::").next().map(str::to_owned);
-    let family = |first: &&str| {
+    let family = |first: &String| {
         let members = gain
             .qualifiers
             .iter()
             .filter(|other| head(other) == head(first));
-        common_start(&members.copied().collect_vec())
+        common_start(&members.map(String::as_str).collect_vec())
     };
     gain.qualifiers
         .iter()

@@ -1,7 +1,7 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use serde_json::json;
+use ptxgen::Ptxgen;
 
 use crate::output::{Format, Rows};
 
@@ -13,17 +13,10 @@ pub struct Args {
     format: Format,
 }
 
-pub fn run(args: Args, ptxgen: &ptxgen::Ptxgen) -> Result<ExitCode> {
-    let database = &ptxgen.database();
-    let manual = database.manual()?;
+pub fn run(args: Args, ptxgen: &Ptxgen) -> Result<ExitCode> {
     let mut rows = Rows::new(args.format, &["version", "cuda", "driver"]);
-    for version in manual.versions() {
-        let toolkit = manual.first_toolkit(version);
-        rows.push(vec![
-            json!(version),
-            json!(toolkit.map(|it| it.cuda)),
-            json!(toolkit.and_then(|it| it.driver)),
-        ])?;
+    for row in ptxgen.versions()?.value {
+        rows.push_record(&row)?;
     }
     rows.finish()?;
     Ok(ExitCode::SUCCESS)

@@ -3,6 +3,7 @@
 mod rows;
 
 use std::io::{self, BufWriter, Write};
+use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
 use itertools::Itertools;
@@ -60,6 +61,24 @@ pub fn print_line(line: &str) -> io::Result<()> {
     let mut out = unstyled();
     writeln!(out, "{line}")?;
     out.flush()
+}
+
+/// Prints each value as one line of JSON.
+pub fn json_lines(values: impl IntoIterator<Item = impl serde::Serialize>) -> io::Result<()> {
+    let mut out = unstyled();
+    for value in values {
+        serde_json::to_writer(&mut out, &value)?;
+        writeln!(out)?;
+    }
+    out.flush()
+}
+
+pub fn status(is_success: bool) -> ExitCode {
+    if is_success {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    }
 }
 
 /// A stream whose reader may leave early, as `head` does. The rest is then dropped, so that the command still ends

@@ -5,6 +5,7 @@ use std::io::{self, BufWriter, Write};
 
 use itertools::Itertools;
 use ptxgen::words::printable;
+use serde::Serialize;
 use serde_json::Value;
 
 use super::{BOLD, Format, Pipe, column_widths, padded_line, stdout, unstyled};
@@ -58,6 +59,19 @@ impl Rows {
                 write!(self.out, "{separator}\n{{{fields}}}")
             }
         }
+    }
+
+    /// Prints a struct whose fields are the columns.
+    pub fn push_record(&mut self, record: &impl Serialize) -> io::Result<()> {
+        if self.format == Format::Json {
+            self.begin()?;
+            self.count += 1;
+            writeln!(self.out, "{}", if self.count > 1 { "," } else { "" })?;
+            return Ok(serde_json::to_writer(&mut self.out, record)?);
+        }
+        let mut fields = serde_json::to_value(record)?;
+        let row = self.columns.iter().map(|column| fields[column].take());
+        self.push(row.collect())
     }
 
     pub fn finish(mut self) -> io::Result<()> {

@@ -3,10 +3,10 @@
 mod census;
 mod check;
 mod gpu;
-mod notices;
 #[path = "../support/mod.rs"]
 mod support;
 mod verify;
+mod answers;
 
 use ptxgen::{Options, Ptxgen};
 

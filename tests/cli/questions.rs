@@ -244,8 +244,8 @@ fn opcode_takes_the_name_of_any_instruction() {
         }
         let listed = run(&format!("query --opcode {name} --format=plain"));
         let listed: BTreeSet<&str> = listed.lines().collect();
-        let own = ISA.forms.iter().filter(|form| form.rule.section == place);
-        let missing = own
+        let of_section = ISA.forms.iter().filter(|form| form.rule.section == place);
+        let missing = of_section
             .map(|form| form.spelling.as_str())
             .find(|it| !listed.contains(it));
         assert_eq!(missing, None, "{name}");

@@ -2,7 +2,6 @@
 
 pub mod census;
 pub mod check;
-pub mod diff;
 pub mod reader;
 pub mod snippets;
 pub mod source;

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use ptxgen_binding::likeness::nearest;
 use ptxgen_binding::miss::{Fault, Qualifiers, explain};
 use ptxgen_isa_model::{Isa, Vocabulary};
-use ptxgen_syntax::Spelling;
+use ptxgen_syntax::{Spelling, SpellingRef};
 use rustc_hash::FxHashSet;
 
 use super::neighbours::rules_of;
@@ -34,7 +34,7 @@ impl Qualifiers for OpcodeQualifiers<'_> {
 /// `isa` must hold the candidates of the spelling's opcode, or at least its nearest
 /// [`neighbours`](super::neighbours()) that are forms.
 pub fn diagnose(spelling: &str, isa: &Isa, vocabulary: &Vocabulary) -> Miss {
-    let opcode = spelling.split('.').next().unwrap_or_default();
+    let opcode = SpellingRef::new(spelling).opcode();
     let forms = isa
         .forms
         .iter()
@@ -46,7 +46,9 @@ pub fn diagnose(spelling: &str, isa: &Isa, vocabulary: &Vocabulary) -> Miss {
         .collect_vec();
     let slots = rules_of(opcode, &isa.manual).flat_map(|rule| &rule.grid);
     let values = slots.flat_map(|slot| &slot.values);
-    let all = values.flat_map(|value| value.split('.').skip(1)).collect();
+    let all = values
+        .flat_map(|value| SpellingRef::new(value).qualifier_names())
+        .collect();
     if let Some((fault, nearest)) = explain(spelling, real, &OpcodeQualifiers { all, vocabulary }) {
         return Miss {
             fault,
@@ -54,14 +56,7 @@ pub fn diagnose(spelling: &str, isa: &Isa, vocabulary: &Vocabulary) -> Miss {
         };
     }
 
-    let rules = isa
-        .manual
-        .sections
-        .iter()
-        .flat_map(|section| &section.rules);
-    let opcodes = rules
-        .flat_map(|rule| rule.opcodes())
-        .filter_map(|name| name.split('.').next());
+    let opcodes = isa.manual.opcodes();
     let nearest = nearest(opcode, opcodes.unique().filter(|name| *name != opcode));
     Miss {
         fault: Fault::Opcode {

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use ptxgen_isa_model::{Manual, Rule, Slot};
+use ptxgen_syntax::SpellingRef;
 
 /// Far more than a small mistake has. A search that finds as many gives up.
 const MOST_NEIGHBOURS: usize = 20_000;
@@ -12,7 +13,7 @@ pub(super) fn rules_of<'a>(opcode: &'a str, manual: &'a Manual) -> impl Iterator
     let rules = manual.sections.iter().flat_map(|section| &section.rules);
     rules.filter(move |rule| {
         rule.opcodes()
-            .any(|name| name.split('.').next() == Some(opcode))
+            .any(|name| SpellingRef::new(name).opcode() == opcode)
     })
 }
 
@@ -21,14 +22,14 @@ pub(super) fn rules_of<'a>(opcode: &'a str, manual: &'a Manual) -> impl Iterator
 ///
 /// Looking these up is far quicker than loading every form of a large opcode.
 pub fn neighbours(spelling: &str, edits: usize, manual: &Manual) -> Option<BTreeSet<String>> {
-    let mut parts = spelling.split('.');
-    let opcode = parts.next().unwrap_or_default();
+    let spelling = SpellingRef::new(spelling);
+    let opcode = spelling.opcode();
     let mut search = Search {
         opcode,
         edits,
         found: BTreeSet::new(),
     };
-    let asked: Vec<&str> = std::iter::once(opcode).chain(parts).collect();
+    let asked: Vec<&str> = spelling.words().collect();
     for rule in rules_of(opcode, manual) {
         search.extend("", &rule.grid, &asked, 0);
     }
@@ -42,7 +43,9 @@ struct Search<'a> {
 }
 
 fn parts(value: &str) -> impl Iterator<Item = &str> {
-    value.split('.').filter(|part| !part.is_empty())
+    SpellingRef::new(value)
+        .words()
+        .filter(|part| !part.is_empty())
 }
 
 impl Search<'_> {

@@ -79,6 +79,21 @@ impl Floors {
         self.0.iter().map(|(&target, &floor)| (target, floor))
     }
 
+    /// The first version on each target.
+    pub fn least_versions(&self) -> BTreeMap<Target, Version> {
+        self.iter()
+            .map(|(target, floor)| (target, floor.min))
+            .collect()
+    }
+
+    /// The floor on `target`; with none, the versions in which some target has the form.
+    pub fn span(&self, target: Option<Target>) -> Option<Floor> {
+        match target {
+            Some(target) => self.get(target),
+            None => self.0.values().copied().reduce(Floor::widen),
+        }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

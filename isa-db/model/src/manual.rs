@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use ptxgen_syntax::SpellingRef;
 use serde::{Deserialize, Serialize};
 use strum::{IntoStaticStr, VariantArray};
 
@@ -123,6 +124,13 @@ impl Manual {
         self.sections
             .iter()
             .filter(move |section| section.kind == kind)
+    }
+
+    /// The opcode of each rule's spellings, with repeats.
+    pub fn opcodes(&self) -> impl Iterator<Item = &str> {
+        let rules = self.sections.iter().flat_map(|section| &section.rules);
+        let names = rules.flat_map(Rule::opcodes);
+        names.map(|name| SpellingRef::new(name).opcode())
     }
 
     pub fn link(&self, section: &Section) -> String {

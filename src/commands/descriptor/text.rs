@@ -3,12 +3,12 @@
 use std::io::{self, Write};
 
 use itertools::Itertools;
+use ptxgen::descriptor::Descriptor;
 use ptxgen::words::counted;
 use ptxgen_isa_model::descriptor::{
     Choice, Described, Distance, Field, Major, Offset, Reading, Tile,
 };
 
-use super::Answer;
 use crate::output::{BOLD, ERROR, align};
 
 pub fn kinds(out: &mut impl Write, kinds: &[Described<'_>]) -> io::Result<()> {
@@ -63,7 +63,7 @@ pub fn fields(out: &mut impl Write, described: &Described<'_>) -> io::Result<()>
     writeln!(out, "Any other bit is reserved, and must be 0.")
 }
 
-pub fn answer(out: &mut impl Write, answer: &Answer) -> io::Result<()> {
+pub fn answer(out: &mut impl Write, answer: &Descriptor) -> io::Result<()> {
     writeln!(out, "{BOLD}{}{BOLD:#}", answer.hexadecimal())?;
     let row = |Reading { field, code, value }: &Reading| {
         let text = value.as_ref().map_or("?", |(text, _)| text);
@@ -147,7 +147,7 @@ fn write_tile(out: &mut impl Write, tile: &Tile) -> io::Result<()> {
     write_indented(out, &rows.map(|(name, text)| vec![name.to_owned(), text]))
 }
 
-/// From the field's lowest bit.
+/// The field's bit positions, from its lowest bit.
 fn bits(field: &Field) -> String {
     field.bits.to_string().replace("..=", "-")
 }

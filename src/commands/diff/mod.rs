@@ -1,12 +1,14 @@
 mod targets;
 mod versions;
 
+use std::io::Write;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
+use ptxgen::Ptxgen;
 use ptxgen_isa_model::Version;
 
-use crate::output::TextOrJson;
+use crate::output::{self, TextOrJson};
 
 const EXAMPLES: &str = "\
 Two numbers such as 8.9 and 9.0 are ISA versions. For those targets write sm_89 and sm_90.
@@ -32,14 +34,27 @@ pub struct Args {
     all: bool,
 }
 
-pub fn run(args: Args, ptxgen: &ptxgen::Ptxgen) -> Result<ExitCode> {
-    let database = &ptxgen.database();
+pub fn run(args: Args, ptxgen: &Ptxgen) -> Result<ExitCode> {
+    let mut out = output::stdout();
     match (args.from.parse::<Version>(), args.to.parse::<Version>()) {
-        (Ok(from), Ok(to)) => versions::compare(from, to, &args, database)?,
-        (Err(_), Err(_)) => targets::compare(&args, database)?,
-        _ => anyhow::bail!(
-            "give two ISA versions, such as 9.4 9.5, or two targets, such as sm_90a sm_100a"
-        ),
+        (Ok(from), Ok(to)) => {
+            let diff = ptxgen.diff_versions(from, to)?.value;
+            match args.format {
+                TextOrJson::Text => versions::write(&mut out, &diff, args.all)?,
+                TextOrJson::Json => output::json_lines([&diff])?,
+            }
+        }
+        (Err(_), Err(_)) => {
+            let diff = ptxgen.diff_targets(&args.from, &args.to)?.value;
+            match args.format {
+                TextOrJson::Text => targets::write(&mut out, &diff, args.all)?,
+                TextOrJson::Json => output::json_lines([&diff])?,
+            }
+        }
+        _ => {
+            bail!("give two ISA versions, such as 9.4 9.5, or two targets, such as sm_90a sm_100a")
+        }
     }
+    out.flush()?;
     Ok(ExitCode::SUCCESS)
 }

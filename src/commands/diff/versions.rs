@@ -2,56 +2,25 @@
 
 use std::io::{self, Write};
 
-use anyhow::Result;
 use itertools::Itertools;
-use ptxgen::builtin;
-use ptxgen::database::Database;
-use ptxgen::filters::Filters;
+use ptxgen::diff::{Changes, SectionChanges, VersionDiff};
+use ptxgen::named::{NamedForm, NamedSection};
 use ptxgen::words::{counted, printable};
-use ptxgen_check::diff::{Changes, Diff, FormName, Name, SectionChanges, deprecated_forms, diff};
-use ptxgen_isa_model::{Manual, Version, describe};
+use ptxgen_isa_model::{Manual, describe};
 
-use super::Args;
 use crate::listing::{Listing, heading};
-use crate::output::{self, BOLD, DIM, TextOrJson};
+use crate::output::{BOLD, DIM};
 
 const PATTERNS_OF_A_GROUP: usize = 3;
 
-pub fn compare(from: Version, to: Version, args: &Args, database: &Database) -> Result<()> {
-    let load = |version| database.at(version).load(&Filters::default());
-    let (old, new) = (load(from)?, load(to)?);
-    let vocabulary = builtin::vocabulary()?;
-    let answer = Answer {
-        diff: diff(&old, &new, &vocabulary),
-        deprecated_forms: deprecated_forms(from, &new, &vocabulary),
+pub fn write(out: &mut impl Write, diff: &VersionDiff, all: bool) -> io::Result<()> {
+    let mut notes = ReleaseNotes {
+        out,
+        listing: Listing::new(if all { usize::MAX } else { PATTERNS_OF_A_GROUP }),
+        old: &diff.old_manual,
+        new: &diff.new_manual,
     };
-    let mut out = output::stdout();
-    match args.format {
-        TextOrJson::Json => writeln!(out, "{}", serde_json::to_string(&answer)?)?,
-        TextOrJson::Text => {
-            let listing = Listing::new(if args.all {
-                usize::MAX
-            } else {
-                PATTERNS_OF_A_GROUP
-            });
-            ReleaseNotes {
-                out: &mut out,
-                listing,
-                old: &old.manual,
-                new: &new.manual,
-            }
-            .write(&answer)?;
-        }
-    }
-    out.flush()?;
-    Ok(())
-}
-
-#[derive(serde::Serialize)]
-struct Answer<'a> {
-    #[serde(flatten)]
-    diff: Diff<'a>,
-    deprecated_forms: Vec<FormName<'a>>,
+    notes.write(diff)
 }
 
 /// Writes a diff as release notes.
@@ -63,10 +32,8 @@ struct ReleaseNotes<'a, W> {
 }
 
 impl<W: Write> ReleaseNotes<'_, W> {
-    fn write(&mut self, answer: &Answer<'_>) -> io::Result<()> {
-        let diff = &answer.diff;
-        let total =
-            |of: fn(&SectionChanges<'_>) -> usize| diff.changes.iter().map(of).sum::<usize>();
+    fn write(&mut self, diff: &VersionDiff) -> io::Result<()> {
+        let total = |of: fn(&SectionChanges) -> usize| diff.changes.iter().map(of).sum::<usize>();
         let (added, removed) = (
             counted(total(|section| section.forms.added.len()), "form"),
             total(|section| section.forms.removed.len()),
@@ -103,28 +70,28 @@ impl<W: Write> ReleaseNotes<'_, W> {
             self.sections(&format!("Removed {kind}"), removed, &[])?;
         }
         self.sections("Deprecated", &diff.deprecated, &[])?;
-        if !answer.deprecated_forms.is_empty() {
+        if !diff.deprecated_forms.is_empty() {
             writeln!(self.out, "\n{BOLD}Deprecated forms{BOLD:#}")?;
-            let spellings = answer.deprecated_forms.iter().map(|name| name.spelling);
+            let spellings = diff.deprecated_forms.iter().map(NamedForm::spelling);
             self.listing.write(&mut self.out, "  ", spellings)?;
         }
 
         let listed = kinds
             .iter()
             .flat_map(|(_, of_kind)| of_kind.added.iter().chain(&of_kind.removed))
-            .map(|name| name.anchor)
+            .map(|name| &name.0.anchor)
             .collect_vec();
         for (index, changes) in diff
             .changes
             .iter()
-            .filter(|section| !listed.contains(&section.name.anchor))
+            .filter(|changes| !listed.contains(&&changes.section.0.anchor))
             .enumerate()
         {
             if index == 0 {
                 writeln!(self.out, "\n{BOLD}Changed instructions{BOLD:#}")?;
             }
             write!(self.out, "  ")?;
-            heading(&mut self.out, changes.name.section)?;
+            heading(&mut self.out, &changes.section.0)?;
             self.changes(changes)?;
         }
         if let Some(legend) = self.listing.legend() {
@@ -136,21 +103,21 @@ impl<W: Write> ReleaseNotes<'_, W> {
     fn sections(
         &mut self,
         title: &str,
-        names: &[Name<'_>],
-        changes: &[SectionChanges<'_>],
+        names: &[NamedSection],
+        changes: &[SectionChanges],
     ) -> io::Result<()> {
         if !names.is_empty() {
             writeln!(self.out, "\n{BOLD}{title}{BOLD:#}")?;
         }
         for name in names {
             write!(self.out, "  ")?;
-            heading(&mut self.out, name.section)?;
+            heading(&mut self.out, &name.0)?;
             let forms = changes
                 .iter()
-                .filter(|section| section.name.anchor == name.anchor)
+                .filter(|changes| changes.section.0.anchor == name.0.anchor)
                 .flat_map(|section| &section.forms.added);
             for (floors, count) in forms
-                .map(|added| &added.form.floors)
+                .map(|added| &added.0.floors)
                 .counts()
                 .into_iter()
                 .sorted()
@@ -173,7 +140,7 @@ impl<W: Write> ReleaseNotes<'_, W> {
             forms,
             floors,
             ..
-        }: &SectionChanges<'_>,
+        }: &SectionChanges,
     ) -> io::Result<()> {
         for (title, qualifiers) in [("new", &qualifiers.added), ("removed", &qualifiers.removed)] {
             if !qualifiers.is_empty() {
@@ -187,7 +154,7 @@ impl<W: Write> ReleaseNotes<'_, W> {
         for (floors, forms) in forms
             .added
             .iter()
-            .into_group_map_by(|added| &added.form.floors)
+            .into_group_map_by(|added| &added.0.floors)
             .into_iter()
             .sorted_by_key(|&(floors, _)| floors)
         {
@@ -210,7 +177,7 @@ impl<W: Write> ReleaseNotes<'_, W> {
         Ok(())
     }
 
-    fn forms(&mut self, what: &str, forms: &[&FormName<'_>]) -> io::Result<()> {
+    fn forms(&mut self, what: &str, forms: &[&NamedForm]) -> io::Result<()> {
         if forms.is_empty() {
             return Ok(());
         }
@@ -218,7 +185,7 @@ impl<W: Write> ReleaseNotes<'_, W> {
         self.listing.write(
             &mut self.out,
             "      ",
-            forms.iter().map(|name| name.spelling),
+            forms.iter().map(|name| name.spelling()),
         )
     }
 }

@@ -2,30 +2,31 @@
 
 use std::io::{self, Write};
 
+use ptxgen::layout::Layout;
 use ptxgen_isa_model::fragment::Cell;
 
-use super::View;
+use super::text::title;
 
 const CELL_WIDTH: u32 = 40;
 const CELL_HEIGHT: u32 = 26;
 /// The room for the numbers of the rows and the columns, and for a line of text.
 const MARGIN: u32 = 28;
-/// Wide enough for a title.
+/// This is wide enough for a title.
 const LEAST_WIDTH: u32 = 900;
-/// In degrees. With this step, neighbouring threads get unlike hues.
+/// With this step, in degrees, neighbouring threads get unlike hues.
 const HUE_STEP: u32 = 137;
 
 const STYLE: &str = "text{font:10px monospace;text-anchor:middle;fill:#111}.title{font-size:14px;text-anchor:start}";
 
-pub fn write(out: &mut impl Write, spelling: &str, views: &[View<'_>]) -> io::Result<()> {
-    let matrix_height = |view: &View<'_>| view.fragment.rows * CELL_HEIGHT + 2 * MARGIN;
-    let widths = views
+pub fn write(out: &mut impl Write, layouts: &[Layout]) -> io::Result<()> {
+    let matrix_height = |layout: &Layout| layout.fragment.rows * CELL_HEIGHT + 2 * MARGIN;
+    let widths = layouts
         .iter()
-        .map(|view| view.fragment.columns * CELL_WIDTH + 2 * MARGIN);
+        .map(|layout| layout.fragment.columns * CELL_WIDTH + 2 * MARGIN);
     let width = widths.fold(LEAST_WIDTH, u32::max);
-    let heights = views
+    let heights = layouts
         .iter()
-        .map(|view| view.fragment.matrices * matrix_height(view));
+        .map(|layout| layout.fragment.matrices * matrix_height(layout));
     let height = heights.sum::<u32>() + 2 * MARGIN;
     writeln!(
         out,
@@ -35,25 +36,27 @@ pub fn write(out: &mut impl Write, spelling: &str, views: &[View<'_>]) -> io::Re
         out,
         r#"<style>{STYLE}</style><rect width="100%" height="100%" fill="white"/>"#
     )?;
-    write_title(out, spelling, MARGIN)?;
+    if let Some(first) = layouts.first() {
+        write_title(out, first.spelling.as_str(), MARGIN)?;
+    }
 
     let mut top = MARGIN;
-    for view in views {
-        for matrix in 0..view.fragment.matrices {
-            let which = if view.fragment.matrices > 1 {
+    for layout in layouts {
+        for matrix in 0..layout.fragment.matrices {
+            let which = if layout.fragment.matrices > 1 {
                 format!(": matrix {matrix}")
             } else {
                 String::new()
             };
-            write_title(out, &format!("{}{which}", view.title()), top + MARGIN)?;
+            write_title(out, &format!("{}{which}", title(layout)), top + MARGIN)?;
             writeln!(
                 out,
                 r#"<g transform="translate({MARGIN} {})">"#,
                 top + 2 * MARGIN
             )?;
-            write_matrix(out, view, matrix)?;
+            write_matrix(out, layout, matrix)?;
             writeln!(out, "</g>")?;
-            top += matrix_height(view);
+            top += matrix_height(layout);
         }
     }
     writeln!(out, "</svg>")
@@ -67,15 +70,15 @@ fn write_title(out: &mut impl Write, title: &str, baseline: u32) -> io::Result<(
     )
 }
 
-fn write_matrix(out: &mut impl Write, view: &View<'_>, matrix: u32) -> io::Result<()> {
-    for row in 0..view.fragment.rows {
+fn write_matrix(out: &mut impl Write, layout: &Layout, matrix: u32) -> io::Result<()> {
+    for row in 0..layout.fragment.rows {
         writeln!(
             out,
             r#"<text x="-12" y="{}">{row}</text>"#,
             row * CELL_HEIGHT + 17
         )?;
     }
-    for column in 0..view.fragment.columns {
+    for column in 0..layout.fragment.columns {
         writeln!(
             out,
             r#"<text x="{}" y="-5">{column}</text>"#,
@@ -83,12 +86,12 @@ fn write_matrix(out: &mut impl Write, view: &View<'_>, matrix: u32) -> io::Resul
         )?;
     }
     // Both lists are in the same order.
-    let mut chosen = view
+    let mut chosen = layout
         .chosen
         .iter()
         .filter(|cell| cell.matrix == matrix)
         .peekable();
-    for cell in view.cells.iter().filter(|cell| cell.matrix == matrix) {
+    for cell in layout.cells.iter().filter(|cell| cell.matrix == matrix) {
         let Cell {
             thread,
             register,
@@ -101,7 +104,7 @@ fn write_matrix(out: &mut impl Write, view: &View<'_>, matrix: u32) -> io::Resul
             Some(_) => format!("hsl({},70%,82%)", thread * HUE_STEP % 360),
             None => "#f4f4f4".to_owned(),
         };
-        let part = if view.fragment.per_register() > 1 {
+        let part = if layout.fragment.per_register() > 1 {
             format!(".{element}")
         } else {
             String::new()

@@ -4,43 +4,45 @@ use std::collections::HashMap;
 use std::io::{self, Write};
 
 use itertools::Itertools;
+use ptxgen::layout::Layout;
 use ptxgen::words::printable;
-use ptxgen_isa_model::fragment::{Cell, Fragment, Fragments};
+use ptxgen_isa_model::fragment::{Cell, Fragment};
 
-use super::View;
 use crate::output::{self, BOLD, DIM, align};
 
-/// With `is_whole` it draws each matrix, and otherwise lists the chosen elements.
-pub fn write(
-    out: &mut impl Write,
-    spelling: &str,
-    fragments: &Fragments,
-    views: &[View<'_>],
-    is_whole: bool,
-) -> io::Result<()> {
-    writeln!(out, "{BOLD}{}{BOLD:#}", printable(spelling))?;
+/// Draws each matrix if `is_whole`, and otherwise lists the chosen elements.
+pub fn write(out: &mut impl Write, layouts: &[Layout], is_whole: bool) -> io::Result<()> {
+    let Some(Layout {
+        spelling,
+        fragments,
+        ..
+    }) = layouts.first()
+    else {
+        return Ok(());
+    };
+    writeln!(out, "{BOLD}{}{BOLD:#}", printable(spelling.as_str()))?;
     writeln!(
         out,
         "Evidence: {} ({})",
         fragments.evidence(),
         printable(&fragments.checks_in_words())
     )?;
-    for (place, view) in views.iter().enumerate() {
-        writeln!(out, "\n{BOLD}{}{BOLD:#}", view.title())?;
-        if let Some(same) = views[..place]
+    for (place, layout) in layouts.iter().enumerate() {
+        writeln!(out, "\n{BOLD}{}{BOLD:#}", title(layout))?;
+        if let Some(same) = layouts[..place]
             .iter()
-            .find(|it| it.fragment == view.fragment)
+            .find(|it| it.fragment == layout.fragment)
         {
             writeln!(out, "  The same as {}.", same.operand)?;
             continue;
         }
-        writeln!(out, "  {}", view.fragment.about)?;
+        writeln!(out, "  {}", layout.fragment.about)?;
         let picture = if is_whole {
-            drawing(view)
+            drawing(layout)
         } else {
-            listing(view)
+            listing(layout)
         };
-        for line in [picture, formulas(view.fragment)]
+        for line in [picture, formulas(&layout.fragment)]
             .iter()
             .flat_map(|part| [""].into_iter().chain(part.iter().map(String::as_str)))
         {
@@ -54,6 +56,18 @@ pub fn write(
         )?;
     }
     Ok(())
+}
+
+/// A layout's title, such as `e: 16 × 8, with f = 1`.
+pub fn title(layout: &Layout) -> String {
+    let selected = layout.selected.iter();
+    let mut selected = selected.map(|(name, value)| format!(", with {name} = {value}"));
+    format!(
+        "{}: {}{}",
+        layout.operand,
+        layout.size_in_words(),
+        selected.join("")
+    )
 }
 
 /// Statements that are valid in C++ and in Rust once their variables are declared.
@@ -81,11 +95,11 @@ fn formulas(fragment: &Fragment) -> Vec<String> {
     lines
 }
 
-fn listing(view: &View<'_>) -> Vec<String> {
-    if view.chosen.is_empty() {
+fn listing(layout: &Layout) -> Vec<String> {
+    if layout.chosen.is_empty() {
         return vec!["This thread has no such element.".to_owned()];
     }
-    let fragment = view.fragment;
+    let fragment = &layout.fragment;
     let mut heading = vec!["thread", "register", "element", "bits", "row", "column"];
     heading.extend((fragment.matrices > 1).then_some("matrix"));
     let row = |cell: &Cell| {
@@ -99,7 +113,7 @@ fn listing(view: &View<'_>) -> Vec<String> {
         texts
     };
     let mut rows = vec![heading.iter().map(ToString::to_string).collect_vec()];
-    rows.extend(view.chosen.iter().map(row));
+    rows.extend(layout.chosen.iter().map(row));
     align(&rows)
 }
 
@@ -112,9 +126,9 @@ fn range(first: u32, count: u32) -> String {
 }
 
 /// The rows and the columns that one entry of the drawing stands for: a whole register, if its elements are neighbours.
-fn entry_size(view: &View<'_>) -> (u32, u32) {
-    let run = view.fragment.per_register();
-    let registers = view
+fn entry_size(layout: &Layout) -> (u32, u32) {
+    let run = layout.fragment.per_register();
+    let registers = layout
         .cells
         .chunk_by(|a, b| (a.thread, a.register) == (b.thread, b.register));
     let all_run_along = |along: fn(&Cell) -> (u32, u32, u32)| {
@@ -133,9 +147,9 @@ fn entry_size(view: &View<'_>) -> (u32, u32) {
     }
 }
 
-fn drawing(view: &View<'_>) -> Vec<String> {
-    let fragment = view.fragment;
-    let (height, width) = entry_size(view);
+fn drawing(layout: &Layout) -> Vec<String> {
+    let fragment = &layout.fragment;
+    let (height, width) = entry_size(layout);
     let label = |cell: &Cell| {
         let register = format!("T{}:r{}", cell.thread, cell.register);
         if height * width == fragment.per_register() {
@@ -144,7 +158,7 @@ fn drawing(view: &View<'_>) -> Vec<String> {
             format!("{register}.{}", cell.element)
         }
     };
-    let labels: HashMap<_, _> = view
+    let labels: HashMap<_, _> = layout
         .cells
         .iter()
         .map(|cell| ((cell.matrix, cell.row, cell.column), label(cell)))

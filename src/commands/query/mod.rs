@@ -1,17 +1,18 @@
-mod ranking;
-mod rows;
 mod summary;
 mod table;
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::Result;
 use itertools::Itertools;
-use ptxgen_isa_model::{Floor, Floors, Manual, SectionKind, Target};
-use ptxgen_isa_store::store::{Kind, Selection, Unit};
+use ptxgen::Ptxgen;
+use ptxgen::query::{Forms, Query, Ranking};
+use ptxgen::words::printable;
+use ptxgen_isa_store::store::Unit;
+use serde_json::json;
 
-use crate::output::{self, Format};
+use crate::output::{self, Format, Rows};
 
 const EXAMPLES: &str = "\
 Different filters must all hold. One that is repeated, or given a list with commas, asks for any of its values.
@@ -24,6 +25,26 @@ Examples:
   ptxgen query --match '*mma*e4m3*' --target sm_90a --sort throughput
   ptxgen query --since 9.3 --format plain
   ptxgen query --category texture --count";
+
+const COLUMNS: &[&str] = &[
+    "spelling",
+    "operands",
+    "shape",
+    "instruction",
+    "category",
+    "deprecated",
+    "disposition",
+    "evidence",
+    "min_version",
+    "max_version",
+    "removed",
+    "targets",
+    "lowering",
+    "message",
+    "latency",
+    "throughput",
+    "operations",
+];
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -42,80 +63,79 @@ pub struct Args {
     refused: bool,
     /// List the forms that have this timing, fastest first. Matrix products are ranked by their operations in a cycle
     #[arg(long, value_enum, conflicts_with_all = ["count", "refused"])]
-    sort: Option<ranking::Key>,
+    sort: Option<SortKey>,
     #[command(flatten)]
     filters: crate::filters::FilterFlags,
 }
 
-pub fn run(args: Args, ptxgen: &ptxgen::Ptxgen) -> Result<ExitCode> {
-    let database = &ptxgen.database();
+#[derive(Debug, Clone, Copy, clap::ValueEnum)]
+enum SortKey {
+    /// The cycles from one statement to the next that depends on it
+    Latency,
+    /// Warp-level statements in a cycle, on one SM
+    Throughput,
+}
+
+pub fn run(args: Args, ptxgen: &Ptxgen) -> Result<ExitCode> {
+    let query = Query {
+        filters: args.filters.filters(),
+        refused: args.refused,
+    };
     if args.count {
-        let unit = if args.format == Format::Plain {
-            Unit::Spellings
-        } else {
-            Unit::Forms
+        // The count is that of the lines that the format would print.
+        let unit = match args.format {
+            Format::Plain => Unit::Spellings,
+            _ => Unit::Forms,
         };
-        let count = database.count(unit, |manual| args.selection(manual, &database.notices))?;
-        output::print_line(&count.to_string())?;
+        output::print_line(&ptxgen.count(&query, unit)?.value.to_string())?;
         return Ok(ExitCode::SUCCESS);
     }
-    let isa = database.select(|manual| args.selection(manual, &database.notices))?;
-    let selection = args.selection(&isa.manual, &database.notices)?;
-    let target = selection.needs.or(selection.target);
-    if let Some(key) = args.sort {
-        ranking::print(&isa, target, key, args.format)?;
-        return Ok(ExitCode::SUCCESS);
-    }
+    let ranking = args.sort.map(|key| match key {
+        SortKey::Latency => Ranking::Latency,
+        SortKey::Throughput => Ranking::Throughput,
+    });
+    let answer = ptxgen.query(&query, ranking)?.value;
     match args.format {
+        Format::Table if ranking.is_some() => print_timings(&answer)?,
         Format::Table => {
             let mut out = output::stdout();
-            match summary::baseline(&selection, &isa.manual) {
-                Some(baseline) if !args.refused && isa.candidates().next().is_some() => {
-                    summary::write(&mut out, &isa, &selection, &baseline, database, args.all)?
-                }
-                _ => table::write(&mut out, &isa, target, args.all)?,
+            match ptxgen.compare(&answer)?.value {
+                Some(comparison) => summary::write(&mut out, &answer, &comparison, args.all)?,
+                None => table::write(&mut out, &answer, args.all)?,
             }
             out.flush()?;
         }
         Format::Plain => {
             let mut out = output::unstyled();
-            for spelling in isa.candidates().map(|form| form.spelling.as_str()).unique() {
-                writeln!(out, "{}", ptxgen::words::printable(spelling))?;
+            for spelling in answer.forms.iter().map(|it| &it.spelling).unique() {
+                writeln!(out, "{}", printable(spelling.as_str()))?;
             }
             out.flush()?;
         }
-        format => rows::print(isa.candidates(), &isa, target, target, format)?,
+        Format::Json | Format::Csv => {
+            let mut rows = Rows::new(args.format, COLUMNS);
+            for row in answer.rows() {
+                rows.push_record(&row)?;
+            }
+            rows.finish()?;
+        }
     }
     Ok(ExitCode::SUCCESS)
 }
 
-impl Args {
-    /// Special registers are listed only when a filter names them.
-    fn selection(&self, manual: &Manual, notices: &ptxgen::notices::Notices) -> Result<Selection> {
-        let selection = self.filters.filters().selection(manual, notices)?;
-        let names_registers = selection
-            .prefixes
-            .iter()
-            .chain(&selection.globs)
-            .any(|text| text.starts_with('%'))
-            || manual
-                .sections_of(SectionKind::SpecialRegister)
-                .any(|section| selection.categories.contains(&section.category));
-        let kinds = if self.refused {
-            vec![Kind::Refusal]
-        } else if names_registers {
-            vec![Kind::Form, Kind::SpecialRegister]
-        } else {
-            vec![Kind::Form]
+fn print_timings(answer: &Forms) -> io::Result<()> {
+    let columns = ["latency", "throughput", "operations", "memory", "form"];
+    let mut rows = Rows::new(Format::Table, &columns);
+    for form in &answer.forms {
+        let Some(timing) = answer.timed_on.and_then(|chip| form.timing_on(chip)) else {
+            continue;
         };
-        Ok(Selection { kinds, ..selection })
+        let figures = [timing.latency, timing.throughput, timing.operations];
+        let mut row = figures
+            .map(|figure| json!(figure.map(|it| it.to_string())))
+            .to_vec();
+        row.extend([json!(timing.memory), json!(form.syntax())]);
+        rows.push(row)?;
     }
-}
-
-/// The floor on the target asked for; with none, the versions in which some target has the form.
-fn span(floors: &Floors, target: Option<Target>) -> Option<Floor> {
-    match target {
-        Some(target) => floors.get(target),
-        None => floors.iter().map(|(_, floor)| floor).reduce(Floor::widen),
-    }
+    rows.finish()
 }

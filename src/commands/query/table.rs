@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use itertools::Itertools;
+use ptxgen::query::Forms;
 use ptxgen::words::{counted, printable};
-use ptxgen_isa_model::{
-    Floors, Form, GroupId, Groups, Isa, LoweringClass, Manual, Target, describe,
-};
+use ptxgen_isa_model::{Floors, Form, GroupId, Groups, LoweringClass, Manual, Target, describe};
 
 use crate::listing::{self, Listing};
 use crate::output::{ACCENT, DIM, WARNING, write_wrapped};
@@ -26,13 +25,14 @@ struct Place<'a> {
     refusal: Option<&'a str>,
 }
 
-pub fn write(out: &mut impl Write, isa: &Isa, target: Option<Target>, all: bool) -> io::Result<()> {
-    let forms = isa.candidates().collect_vec();
+pub fn write(out: &mut impl Write, answer: &Forms, all: bool) -> io::Result<()> {
+    let (manual, target) = (&answer.manual, answer.target);
+    let forms = answer.forms.iter().collect_vec();
     if forms.is_empty() {
         return writeln!(
             out,
             "No form of PTX ISA {} passes these filters.",
-            isa.manual.version
+            manual.version
         );
     }
     let sections = forms
@@ -45,10 +45,14 @@ pub fn write(out: &mut impl Write, isa: &Isa, target: Option<Target>, all: bool)
     let is_short = forms.len() <= SHORT_ANSWER;
 
     for groups in &sections {
-        write_wrapped(out, "", &listing::summarised(isa.section(groups[0].1[0])))?;
+        write_wrapped(
+            out,
+            "",
+            &listing::summarised(manual.section(groups[0].1[0].rule)),
+        )?;
         for (place, forms) in groups {
             let count = counted(forms.len(), "form");
-            let usable = place.describe(target, &isa.manual);
+            let usable = place.describe(target, manual);
             write_wrapped(out, "  ", &format!("{ACCENT}{count}{ACCENT:#}: {usable}"))?;
             if is_short {
                 forms
@@ -67,12 +71,7 @@ pub fn write(out: &mut impl Write, isa: &Isa, target: Option<Target>, all: bool)
         counted(spellings, "spelling"),
         counted(sections.len(), "instruction"),
     ];
-    writeln!(
-        out,
-        "{} in PTX ISA {}.",
-        totals.join(", "),
-        isa.manual.version
-    )?;
+    writeln!(out, "{} in PTX ISA {}.", totals.join(", "), manual.version)?;
     if let Some(legend) = listing.legend() {
         write_wrapped(
             out,
@@ -83,7 +82,7 @@ pub fn write(out: &mut impl Write, isa: &Isa, target: Option<Target>, all: bool)
     Ok(())
 }
 
-/// The most widely usable come first.
+/// The forms by their place. The most widely usable come first.
 fn groups<'a>(forms: &[&'a Form], target: Option<Target>) -> Vec<(Place<'a>, Vec<&'a Form>)> {
     // Most forms are placed by their group, without hashing forty targets.
     let mut ids = Groups::default();
@@ -113,11 +112,10 @@ impl<'a> Place<'a> {
         let lowering = target
             .and_then(|target| form.lowering.as_ref()?.get(&target))
             .map(|lowering| lowering.class);
-        let refusal = form
-            .verdict
-            .as_ref()
-            .filter(|_| form.is_refused())
-            .and_then(|verdict| verdict.message.as_deref());
+        let refusal = match &form.verdict {
+            Some(verdict) if form.is_refused() => verdict.message.as_deref(),
+            _ => None,
+        };
         Self {
             floors: &form.floors,
             lowering: lowering.filter(|&class| class >= LoweringClass::Emulated),
@@ -129,7 +127,7 @@ impl<'a> Place<'a> {
         if let Some(message) = self.refusal {
             return format!("ptxas says: {}", printable(message));
         }
-        let last = super::span(self.floors, target).and_then(|floor| floor.max);
+        let last = self.floors.span(target).and_then(|floor| floor.max);
         let removed = last
             .map(|last| format!(", {WARNING}removed after {last}{WARNING:#}"))
             .unwrap_or_default();

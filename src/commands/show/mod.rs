@@ -1,26 +1,13 @@
-pub mod costs;
-mod directive;
-mod everyday;
-mod json;
-mod question;
-mod relatives;
-mod text;
+mod fields;
+mod form;
+mod topics;
 
 use std::io::{BufRead, Write};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use itertools::Itertools;
-use ptxgen::builtin;
-use ptxgen_isa_model::{Isa, Manual, Vocabulary};
-use ptxgen_lookup::{Index, diagnose};
-
-pub use question::Question;
-pub use relatives::Relatives;
-
-use directive::Directive;
-use ptxgen::database::Database;
-use ptxgen::words::printable;
+use ptxgen::Ptxgen;
+use ptxgen::show::Shown;
 
 use crate::output::{self, TextOrJson};
 
@@ -38,17 +25,16 @@ pub struct Args {
     /// A spelling, a statement, an instruction, a special register, a directive, a function or everyday words; - reads one a line
     #[arg(required = true, value_name = "X")]
     questions: Vec<String>,
-    /// How to print the answers; json takes spellings, and gives one object a line
+    /// How to print the answers; json gives one object a line
     #[arg(long, value_enum, default_value_t)]
     format: TextOrJson,
 }
 
-pub fn run(args: Args, ptxgen: &ptxgen::Ptxgen) -> Result<ExitCode> {
-    let database = &ptxgen.database();
+pub fn run(args: Args, ptxgen: &Ptxgen) -> Result<ExitCode> {
     let mut questions = Vec::new();
-    for text in &args.questions {
+    for text in args.questions {
         if text != "-" {
-            questions.push(Question::new(text));
+            questions.push(text);
             continue;
         }
         for line in std::io::stdin().lock().split(b'\n') {
@@ -56,189 +42,36 @@ pub fn run(args: Args, ptxgen: &ptxgen::Ptxgen) -> Result<ExitCode> {
             let line = ptxgen_files::decode(&line).text;
             let line = line.trim();
             if !line.is_empty() {
-                questions.push(Question::new(line));
+                questions.push(line.to_owned());
             }
         }
     }
-    let vocabulary = builtin::vocabulary()?;
-    let isa = database.lookup(
-        &questions
-            .iter()
-            .map(|question| question.spelling.as_str())
-            .collect_vec(),
-    )?;
-    let index = Index::new(&isa, &vocabulary);
+    let answers = ptxgen.show(&questions)?.value;
+    match args.format {
+        TextOrJson::Json => output::json_lines(&answers)?,
+        TextOrJson::Text => print_text(&answers, ptxgen)?,
+    }
+    Ok(output::status(answers.iter().all(Shown::is_known)))
+}
 
-    let asked = questions
-        .iter()
-        .flat_map(|question| question.narrow(index.find(&question.spelling)));
-    let relatives = Relatives::of(asked, database, &vocabulary)?;
-
-    let (mut out, mut all_known) = (output::stdout(), true);
-    for (number, question) in questions.iter().enumerate() {
-        let forms = question.narrow(index.find(&question.spelling));
-        all_known &= match args.format {
-            TextOrJson::Json => {
-                let mut answer =
-                    json::answer(&question.text, &forms, &isa, &relatives, &vocabulary);
-                let directive = forms
-                    .is_empty()
-                    .then(|| Directive::find(&question.text, &isa.manual, &vocabulary))
-                    .flatten();
-                if let Some(directive) = &directive {
-                    answer["directive"] = directive.json();
-                }
-                writeln!(out, "{answer}")?;
-                !forms.is_empty() || directive.is_some()
+fn print_text(answers: &[Shown], ptxgen: &Ptxgen) -> Result<()> {
+    let mut out = output::stdout();
+    for (number, shown) in answers.iter().enumerate() {
+        if number > 0 {
+            writeln!(out)?;
+        }
+        for (number, form) in shown.forms.iter().enumerate() {
+            if number > 0 {
+                writeln!(out)?;
             }
-            TextOrJson::Text => {
-                write!(out, "{}", if number > 0 { "\n" } else { "" })?;
-                if !forms.is_empty() {
-                    text::forms(&mut out, &forms, &isa.manual, &relatives, &vocabulary)?;
-                    true
-                } else if let Some(directive) =
-                    Directive::find(&question.text, &isa.manual, &vocabulary)
-                {
-                    directive.write(&mut out, &isa.manual)?;
-                    true
-                } else {
-                    explain(&mut out, question, &isa, database, &vocabulary)?
-                }
-            }
-        };
+            form::write(&mut out, form, &shown.manual)?;
+        }
+        if let Some(topic) = &shown.topic {
+            topics::write(&mut out, topic, &shown.manual)?;
+        } else if shown.forms.is_empty() {
+            out.flush()?;
+            output::error(&ptxgen.explain_miss(&shown.query)?.value.to_string());
+        }
     }
-    out.flush()?;
-    Ok(if all_known {
-        ExitCode::SUCCESS
-    } else {
-        ExitCode::FAILURE
-    })
-}
-
-/// Answers a question that names no form, and returns whether it names anything.
-fn explain(
-    out: &mut impl Write,
-    question: &Question,
-    isa: &Isa,
-    database: &Database,
-    vocabulary: &Vocabulary,
-) -> Result<bool> {
-    let sections = sections_named(&question.spelling, &isa.manual);
-    // `mma int4` reads as a statement too, but a pasted one has a comma or a semicolon.
-    let is_words = question.text.trim().contains(' ') && !question.text.contains([',', ';']);
-    if (sections.is_empty() || is_words)
-        && let Some(has_found) = everyday::answer(out, &question.text, database)?
-    {
-        return Ok(has_found);
-    }
-    if sections.is_empty() {
-        return explain_function(out, question, isa, database, vocabulary);
-    }
-    let rules = sections
-        .iter()
-        .flat_map(|&section| &isa.manual.sections[section].rules);
-    let opcodes = rules
-        .flat_map(|rule| rule.opcodes())
-        .filter_map(|name| name.split('.').next())
-        .collect_vec();
-    text::sections(
-        out,
-        &sections,
-        &database.load_opcodes(&opcodes)?,
-        vocabulary,
-    )?;
-    Ok(true)
-}
-
-/// Shows the forms whose function the question names, or else says why it names nothing.
-fn explain_function(
-    out: &mut impl Write,
-    question: &Question,
-    isa: &Isa,
-    database: &Database,
-    vocabulary: &Vocabulary,
-) -> Result<bool> {
-    let Some(spelling) = everyday::spelling_of_function(&question.text, &isa.manual, database)?
-    else {
-        out.flush()?;
-        output::error(&miss(&question.spelling, isa, database, vocabulary)?);
-        return Ok(false);
-    };
-    let isa = database.lookup(&[&spelling])?;
-    let forms = Question::new(&spelling).narrow(Index::new(&isa, vocabulary).find(&spelling));
-    let relatives = Relatives::of(forms.iter().copied(), database, vocabulary)?;
-    text::forms(out, &forms, &isa.manual, &relatives, vocabulary)?;
-    Ok(true)
-}
-
-/// The sections with this anchor or title; else those with this opcode, or whose titles go on from
-/// it.
-fn sections_named(name: &str, manual: &Manual) -> Vec<usize> {
-    let continues = |longer: &str| {
-        longer
-            .strip_prefix(name)
-            .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-    };
-    let sections = || manual.sections.iter();
-    let register = format!("%{name}");
-    let named = sections()
-        .positions(|section| {
-            section.anchor == name || section.names.iter().any(|title| title == name)
-        })
-        .collect_vec();
-    let related = sections().positions(|section| {
-        let mut titles = section.names.iter();
-        let mut opcodes = section.rules.iter().flat_map(|rule| rule.opcodes());
-        titles.any(|title| continues(title) || *title == register) || opcodes.any(continues)
-    });
-    if named.is_empty() || !name.contains(['.', '-']) {
-        named
-            .iter()
-            .copied()
-            .chain(related)
-            .sorted()
-            .dedup()
-            .collect()
-    } else {
-        named
-    }
-}
-
-/// Why a spelling has no form, and the nearest that do.
-pub fn miss(
-    spelling: &str,
-    isa: &Isa,
-    database: &Database,
-    vocabulary: &Vocabulary,
-) -> Result<String> {
-    let near = database.lookup_near(&[spelling], &[spelling], &isa.manual, vocabulary)?;
-    let isa = near.as_ref().unwrap_or(isa);
-    let miss = diagnose(spelling, isa, vocabulary);
-    let mut lines = vec![format!(
-        "`{spelling}` is no form of PTX ISA {}: {}",
-        isa.manual.version, miss.fault
-    )];
-    let key = vocabulary.order_key(spelling);
-    let refused = isa
-        .refused
-        .iter()
-        .find(|form| vocabulary.order_key(form.spelling.as_str()) == key);
-    if let Some(form) = refused
-        && let Some(message) = form.verdict.as_ref().and_then(|it| it.message.as_ref())
-    {
-        let is_documented = isa.manual.rule(form.rule).is_documented();
-        let manual = if is_documented {
-            "The manual"
-        } else {
-            "An earlier manual"
-        };
-        lines.push(format!(
-            "{manual}'s Syntax gives it, but ptxas says: {message}"
-        ));
-    }
-    if !miss.nearest.is_empty() {
-        lines.push("The nearest forms:".to_owned());
-    }
-    lines.extend(miss.nearest.iter().map(|spelling| format!("  {spelling}")));
-    Ok(lines.iter().map(|line| printable(line)).join("\n"))
+    Ok(out.flush()?)
 }

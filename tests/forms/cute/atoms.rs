@@ -25,7 +25,7 @@ using namespace SM120::BLOCKSCALED;
 using namespace SM120::BLOCKSCALED::SPARSE;
 using namespace SM100::TMEM::LOAD;
 using namespace SM100::TMEM::STORE;
-template <class Layout> const char* type_name() { return __PRETTY_FUNCTION__; }
+template <class CuteLayout> const char* type_name() { return __PRETTY_FUNCTION__; }
 struct Line { int atom; const char* member; const char* (*name)(); };
 "#;
 
@@ -34,13 +34,13 @@ pub struct Atom {
     /// The atom's C++ type.
     pub name: String,
     /// By the member's name in its traits.
-    pub layouts: HashMap<String, Layout>,
+    pub layouts: HashMap<String, CuteLayout>,
 }
 
 /// The extent and the stride of each mode, flattened.
-pub struct Layout(Vec<(u32, u32)>);
+pub struct CuteLayout(Vec<(u32, u32)>);
 
-impl Layout {
+impl CuteLayout {
     /// The first mode varies fastest.
     pub fn at(&self, mut index: u32) -> u32 {
         let mut offset = 0;
@@ -178,7 +178,7 @@ pub fn all() -> Vec<Atom> {
             .collect();
         atoms[place.parse::<usize>().unwrap()]
             .layouts
-            .insert(member.to_owned(), Layout(modes));
+            .insert(member.to_owned(), CuteLayout(modes));
     }
     atoms
 }

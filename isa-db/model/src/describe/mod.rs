@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 pub use floors::{cuda, floors, floors_identifier, targets};
 
-use crate::{Contract, Lowering, LoweringClass, Operand, OperandKind, Usage};
+use crate::{Contract, Form, Lowering, LoweringClass, Manual, Operand, OperandKind, Usage};
 
 /// A contract in words, such as `reads memory, convergent; unsafe`.
 pub fn contract(contract: &Contract) -> String {
@@ -36,8 +36,21 @@ pub fn contract(contract: &Contract) -> String {
     )
 }
 
+/// A line for each distinct lowering of a form, with the targets that have it.
+pub fn lowerings(form: &Form, manual: &Manual) -> Vec<String> {
+    let all = form.lowering.iter().flat_map(|all| all.iter());
+    let groups = all
+        .map(|(&target, lowering)| (lowering, target))
+        .into_group_map();
+    groups
+        .into_iter()
+        .sorted_by_key(|(_, on)| on[0])
+        .map(|(it, on)| format!("{}: {}", targets(on, manual), lowering(it)))
+        .collect()
+}
+
 /// A lowering in words, such as `sequence, 2 instructions (FMUL.RZ MUFU.SIN)`.
-pub fn lowering(
+fn lowering(
     Lowering {
         class,
         count,

@@ -1,33 +1,36 @@
-//! What changed between two ISA versions, and in [`Baseline::gains`] between targets.
+//! What changed between two ISA versions.
 //!
 //! A section is known by its anchor and a form by its spelling and shape, so numbers and operand
 //! names do not count.
 
-mod gains;
-
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use itertools::Itertools;
 use ptxgen_isa_model::{
     Floors, Form, Isa, Manual, Section, SectionKind, Standing, Target, Version, Vocabulary,
 };
-use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-pub use gains::{Baseline, Gain};
+use crate::named::{NamedForm, NamedSection};
 
 #[derive(Debug, Serialize)]
-pub struct Diff<'a> {
+pub struct VersionDiff {
     pub from: Version,
     pub to: Version,
     pub targets: Changes<Target>,
-    pub instructions: Changes<Name<'a>>,
-    pub special_registers: Changes<Name<'a>>,
-    pub directives: Changes<Name<'a>>,
+    pub instructions: Changes<NamedSection>,
+    pub special_registers: Changes<NamedSection>,
+    pub directives: Changes<NamedSection>,
     /// The sections that have become deprecated.
-    pub deprecated: Vec<Name<'a>>,
+    pub deprecated: Vec<NamedSection>,
     /// Each section whose forms differ, new and removed sections among them.
-    pub changes: Vec<SectionChanges<'a>>,
+    pub changes: Vec<SectionChanges>,
+    /// The forms that have become deprecated, while their section has not.
+    pub deprecated_forms: Vec<NamedForm>,
+    #[serde(skip)]
+    pub old_manual: Manual,
+    #[serde(skip)]
+    pub new_manual: Manual,
 }
 
 #[derive(Debug, Serialize)]
@@ -37,36 +40,20 @@ pub struct Changes<T> {
 }
 
 #[derive(Debug, Serialize)]
-pub struct Name<'a> {
-    pub anchor: &'a str,
-    pub names: &'a [String],
-    #[serde(skip)]
-    pub section: &'a Section,
-}
-
-#[derive(Debug, Serialize)]
-pub struct SectionChanges<'a> {
+pub struct SectionChanges {
     #[serde(flatten)]
-    pub name: Name<'a>,
-    pub qualifiers: Changes<&'a str>,
-    pub forms: Changes<FormName<'a>>,
-    pub floors: Vec<FloorChange<'a>>,
+    pub section: NamedSection,
+    pub qualifiers: Changes<String>,
+    pub forms: Changes<NamedForm>,
+    pub floors: Vec<FloorChange>,
 }
 
+/// Forms whose floors have changed, on the targets that both versions have.
 #[derive(Debug, Serialize)]
-pub struct FormName<'a> {
-    pub spelling: &'a str,
-    pub shape: String,
-    #[serde(skip)]
-    pub form: &'a Form,
-}
-
-/// On the targets that both versions have.
-#[derive(Debug, Serialize)]
-pub struct FloorChange<'a> {
+pub struct FloorChange {
     pub before: Floors,
     pub after: Floors,
-    pub forms: Vec<FormName<'a>>,
+    pub forms: Vec<NamedForm>,
 }
 
 impl<T> Changes<T> {
@@ -83,33 +70,13 @@ impl<T> Changes<T> {
     }
 }
 
-impl<'a> Name<'a> {
-    fn of(section: &'a Section) -> Self {
-        Self {
-            anchor: &section.anchor,
-            names: &section.names,
-            section,
-        }
-    }
-}
-
-impl<'a> FormName<'a> {
-    fn of(form: &'a Form) -> Self {
-        Self {
-            spelling: form.spelling.as_str(),
-            shape: form.signature.shape(),
-            form,
-        }
-    }
-}
-
 /// A form's spelling, and the shape of its operands.
 type Key = (String, String);
 
 /// One version's forms, by what they are known by.
 struct FormIndex<'a> {
-    by_key: FxHashMap<Key, &'a Form>,
-    by_anchor: FxHashMap<&'a str, Vec<(Key, &'a Form)>>,
+    by_key: HashMap<Key, &'a Form>,
+    by_anchor: HashMap<&'a str, Vec<(Key, &'a Form)>>,
 }
 
 impl<'a> FormIndex<'a> {
@@ -137,7 +104,7 @@ impl<'a> FormIndex<'a> {
         }
     }
 
-    fn forms(&self, anchor: &str) -> &[((String, String), &'a Form)] {
+    fn forms(&self, anchor: &str) -> &[(Key, &'a Form)] {
         self.by_anchor.get(anchor).map_or(&[], Vec::as_slice)
     }
 
@@ -149,8 +116,9 @@ impl<'a> FormIndex<'a> {
     }
 }
 
-pub fn diff<'a>(old: &'a Isa, new: &'a Isa, vocabulary: &Vocabulary) -> Diff<'a> {
+pub(super) fn diff<'a>(old: &'a Isa, new: &'a Isa, vocabulary: &Vocabulary) -> VersionDiff {
     let (before, after) = (&old.manual, &new.manual);
+    let deprecated_forms = deprecated_forms(before.version, new, vocabulary);
     let find = |manual: &'a Manual, anchor: &str| {
         manual.section_at(anchor).filter(|it| it.is_documented())
     };
@@ -159,7 +127,7 @@ pub fn diff<'a>(old: &'a Isa, new: &'a Isa, vocabulary: &Vocabulary) -> Diff<'a>
             manual
                 .sections_of(kind)
                 .filter(|section| section.is_documented() && find(other, &section.anchor).is_none())
-                .map(Name::of)
+                .map(NamedSection::of)
                 .collect()
         })
     };
@@ -183,7 +151,7 @@ pub fn diff<'a>(old: &'a Isa, new: &'a Isa, vocabulary: &Vocabulary) -> Diff<'a>
     let was_current = |section: &&Section| {
         find(before, &section.anchor).is_some_and(|earlier| !earlier.deprecated)
     };
-    Diff {
+    VersionDiff {
         from: before.version,
         to: after.version,
         targets: Changes::between(before, after, |manual, other| {
@@ -202,20 +170,19 @@ pub fn diff<'a>(old: &'a Isa, new: &'a Isa, vocabulary: &Vocabulary) -> Diff<'a>
             .iter()
             .filter(|section| section.deprecated)
             .filter(was_current)
-            .map(Name::of)
+            .map(NamedSection::of)
             .collect(),
         changes: changes
             .filter(|section| !section.forms.is_empty() || !section.floors.is_empty())
             .collect(),
+        deprecated_forms,
+        old_manual: before.clone(),
+        new_manual: after.clone(),
     }
 }
 
 /// The forms of `new` that have become deprecated after `old`, while their section has not.
-pub fn deprecated_forms<'a>(
-    old: Version,
-    new: &'a Isa,
-    vocabulary: &Vocabulary,
-) -> Vec<FormName<'a>> {
+fn deprecated_forms(old: Version, new: &Isa, vocabulary: &Vocabulary) -> Vec<NamedForm> {
     let is_newly_deprecated = |form: &&Form| {
         let since = Standing::of(form, &new.manual, vocabulary).deprecated_since;
         since.is_some_and(|since| since > old)
@@ -223,7 +190,7 @@ pub fn deprecated_forms<'a>(
     new.forms
         .iter()
         .filter(is_newly_deprecated)
-        .map(FormName::of)
+        .map(NamedForm::of)
         .collect()
 }
 
@@ -232,7 +199,7 @@ fn section_changes<'a>(
     old: &FormIndex<'a>,
     new: &FormIndex<'a>,
     is_common: &dyn Fn(Target) -> bool,
-) -> SectionChanges<'a> {
+) -> SectionChanges {
     let anchor = section.anchor.as_str();
     let common = |floors: &Floors| {
         floors
@@ -240,23 +207,23 @@ fn section_changes<'a>(
             .filter(|&(target, _)| is_common(target))
             .collect::<Floors>()
     };
-    let mut floors: BTreeMap<(Floors, Floors), Vec<FormName<'a>>> = BTreeMap::new();
+    let mut floors: BTreeMap<(Floors, Floors), Vec<NamedForm>> = BTreeMap::new();
     for (key, form) in new.forms(anchor) {
         let pair = old
             .by_key
             .get(key)
             .map(|earlier| (common(&earlier.floors), common(&form.floors)));
         if let Some(pair) = pair.filter(|(before, after)| before != after) {
-            floors.entry(pair).or_default().push(FormName::of(form));
+            floors.entry(pair).or_default().push(NamedForm::of(form));
         }
     }
     SectionChanges {
-        name: Name::of(section),
+        section: NamedSection::of(section),
         qualifiers: Changes::between(old, new, |version, other| {
             version
                 .qualifiers(anchor)
                 .difference(&other.qualifiers(anchor))
-                .copied()
+                .map(ToString::to_string)
                 .collect()
         }),
         forms: Changes::between(old, new, |version, other| {
@@ -264,7 +231,7 @@ fn section_changes<'a>(
                 .forms(anchor)
                 .iter()
                 .filter(|(key, _)| !other.by_key.contains_key(key));
-            only.map(|(_, form)| FormName::of(form)).collect()
+            only.map(|(_, form)| NamedForm::of(form)).collect()
         }),
         floors: floors
             .into_iter()

@@ -1,38 +1,35 @@
 //! What one target has that others lack.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use itertools::Itertools;
-use ptxgen_isa_model::{Form, Isa, Section, Target, Version};
-use rustc_hash::FxHashMap;
+use ptxgen_isa_model::{Form, Isa, Target, Version};
+use serde::Serialize;
+
+use crate::named::{NamedForm, NamedSection};
 
 /// The forms of one section that a baseline lacks.
-#[derive(Debug)]
-pub struct Gain<'a> {
-    pub section: &'a Section,
-    pub forms: Vec<&'a Form>,
+#[derive(Debug, Serialize)]
+pub struct Gain {
+    #[serde(flatten)]
+    pub section: NamedSection,
     /// Whether the baseline has no form of the section.
+    #[serde(rename = "whole")]
     pub is_whole: bool,
-    /// Those of `forms` that no form of the section has in the baseline, in the order of first use.
-    pub qualifiers: Vec<&'a str>,
+    /// The qualifiers of `forms` that no form of the section has in the baseline, in the order of first use.
+    pub qualifiers: Vec<String>,
+    pub forms: Vec<NamedForm>,
 }
 
 /// The targets that something is compared with.
 #[derive(Debug)]
-pub struct Baseline {
+pub(crate) struct Baseline {
     pub targets: Vec<Target>,
     /// With none, a target has what it has at some version.
     pub version: Option<Version>,
 }
 
 impl Baseline {
-    pub fn of(target: Target) -> Self {
-        Self {
-            targets: vec![target],
-            version: None,
-        }
-    }
-
     pub fn has(&self, form: &Form) -> bool {
         self.targets.iter().any(|&target| match self.version {
             Some(version) => form.floors.allows(target, version),
@@ -40,9 +37,9 @@ impl Baseline {
         })
     }
 
-    /// `forms` by section. They are in the manual's order, and `whole` has every form of their sections.
-    pub fn gains<'a>(&self, forms: &[&'a Form], whole: &'a Isa) -> Vec<Gain<'a>> {
-        let mut known: FxHashMap<usize, BTreeSet<&str>> = FxHashMap::default();
+    /// Groups `forms` by section. They must be in the manual's order, and `whole` has every form of their sections.
+    pub fn gains(&self, forms: &[&Form], whole: &Isa) -> Vec<Gain> {
+        let mut known: HashMap<usize, BTreeSet<&str>> = HashMap::default();
         for form in whole
             .forms
             .iter()
@@ -54,18 +51,19 @@ impl Baseline {
                 .or_default()
                 .extend(form.spelling.qualifiers());
         }
-        let gain = |forms: &[&'a Form]| {
+        let gain = |forms: &[&Form]| {
             let known = known.get(&forms[0].rule.section);
             let used = forms
                 .iter()
                 .flat_map(|form| form.spelling.qualifiers())
                 .unique();
             Gain {
-                section: whole.section(forms[0]),
-                forms: forms.to_vec(),
+                section: NamedSection::of(whole.section(forms[0])),
+                forms: forms.iter().copied().map(NamedForm::of).collect(),
                 is_whole: known.is_none(),
                 qualifiers: used
                     .filter(|qualifier| known.is_none_or(|known| !known.contains(qualifier)))
+                    .map(str::to_owned)
                     .collect(),
             }
         };

@@ -1,17 +1,22 @@
 //! For a form that was not measured, the nearest that was.
 
+use std::collections::HashMap;
+
 use anyhow::Result;
 use itertools::Itertools;
-use ptxgen::database::Database;
 use ptxgen_isa_model::{Disposition, Form, LoweringClass, Vocabulary};
 use ptxgen_isa_store::store::Selection;
+
+use crate::database::Database;
 
 /// With more, it is quicker to load whole instructions.
 const MOST_GLOBS: usize = 16;
 
 /// The measured forms of some instructions.
-pub struct Relatives<'a> {
-    measured: Vec<Form>,
+pub(crate) struct Relatives<'a> {
+    lowered: Vec<Form>,
+    /// The forms that have a timing, by their operation and types.
+    timed: HashMap<String, Vec<Form>>,
     vocabulary: &'a Vocabulary,
 }
 
@@ -23,6 +28,9 @@ impl<'a> Relatives<'a> {
     ) -> Result<Self> {
         let lacking = forms.filter(|form| form.lowering.is_none() || form.timing.is_none());
         let lacking = lacking.collect_vec();
+        if lacking.is_empty() {
+            return Ok(Self::among(Vec::new(), vocabulary));
+        }
         let load = |globs: Vec<String>| -> Result<Self> {
             let names = lacking
                 .iter()
@@ -33,18 +41,9 @@ impl<'a> Relatives<'a> {
                 lowering: LoweringClass::ALL.to_vec(),
                 ..Selection::default()
             };
-            let measured = database.select(|_| Ok(selection.clone()))?.forms;
-            Ok(Self {
-                measured,
-                vocabulary,
-            })
+            let lowered = database.select(|_| Ok(selection.clone()))?.forms;
+            Ok(Self::among(lowered, vocabulary))
         };
-        if lacking.is_empty() {
-            return Ok(Self {
-                measured: Vec::new(),
-                vocabulary,
-            });
-        }
         // The nearest nearly always has the same operation and types, and those few forms are far quicker to load.
         let operation = |form: &Form| vocabulary.operation(form.spelling.as_str());
         let globs = lacking
@@ -67,23 +66,30 @@ impl<'a> Relatives<'a> {
         load(Vec::new())
     }
 
-    /// `None` if it has a lowering of its own, or if that could not be read: a relative's would then mislead.
+    fn among(lowered: Vec<Form>, vocabulary: &'a Vocabulary) -> Self {
+        let timed = lowered.iter().filter(|form| form.timing.is_some()).cloned();
+        Self {
+            timed: timed.into_group_map_by(|form| vocabulary.operation(form.spelling.as_str())),
+            lowered,
+            vocabulary,
+        }
+    }
+
+    /// `None` if the form has a lowering, or if that could not be read: a relative's would then mislead.
     pub fn for_lowering(&self, form: &Form) -> Option<&Form> {
         let was_tried = form.disposition == Disposition::Strict;
         if form.lowering.is_some() || was_tried {
             return None;
         }
-        form.nearest(self.measured.iter(), self.vocabulary)
+        form.nearest(self.lowered.iter(), self.vocabulary)
     }
 
-    /// `None` if it has a timing of its own. The relative has the same operation and types.
+    /// `None` if the form has a timing. The relative has the same operation and types.
     pub fn for_timing(&self, form: &Form) -> Option<&Form> {
-        let operation = |form: &Form| self.vocabulary.operation(form.spelling.as_str());
-        let timed = self
-            .measured
-            .iter()
-            .filter(|it| it.timing.is_some() && form.timing.is_none() && !form.is_product());
-        form.nearest(timed, self.vocabulary)
-            .filter(|it| operation(it) == operation(form))
+        if form.timing.is_some() || form.is_product() {
+            return None;
+        }
+        let operation = self.vocabulary.operation(form.spelling.as_str());
+        form.nearest(self.timed.get(&operation)?.iter(), self.vocabulary)
     }
 }

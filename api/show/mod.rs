@@ -1,0 +1,148 @@
+//! Explains spellings, statements, instructions, directives, functions and everyday words.
+
+mod directive;
+mod form;
+mod instruction;
+mod words;
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use itertools::Itertools;
+use ptxgen_codegen::rust;
+use ptxgen_isa_model::{Form, Manual, Vocabulary};
+use ptxgen_lookup::Index;
+use serde::Serialize;
+
+pub use directive::Directive;
+pub use form::ExplainedForm;
+pub use instruction::Instruction;
+pub use words::{Found, Meaning, WordSearch};
+
+use crate::builtin;
+use crate::database::Database;
+use crate::entry::{Answer, Error, Ptxgen};
+use crate::question::Question;
+use crate::relatives::Relatives;
+
+/// What one question names.
+#[derive(Debug, Serialize)]
+pub struct Shown {
+    pub query: String,
+    /// The forms of a spelling, a statement or a function.
+    pub forms: Vec<ExplainedForm>,
+    /// What the question names if it names no form.
+    #[serde(flatten)]
+    pub topic: Option<Topic>,
+    /// The manual that answered.
+    #[serde(skip)]
+    pub manual: Arc<Manual>,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Topic {
+    Directive(Box<Directive>),
+    Instructions(Vec<Instruction>),
+    Words(WordSearch),
+}
+
+impl Shown {
+    /// Whether the question names anything. [`Ptxgen::explain_miss`] says why a spelling does not.
+    pub fn is_known(&self) -> bool {
+        match &self.topic {
+            Some(Topic::Words(search)) => !search.found.is_empty(),
+            Some(_) => true,
+            None => !self.forms.is_empty(),
+        }
+    }
+}
+
+impl Ptxgen {
+    /// Answers each question. Many questions in one call are far quicker than a call for each.
+    pub fn show(&self, questions: &[impl AsRef<str>]) -> Result<Answer<Vec<Shown>>, Error> {
+        let questions = questions.iter().map(|text| Question::new(text.as_ref()));
+        self.answer(|database| show(&questions.collect_vec(), database))
+    }
+}
+
+fn show(questions: &[Question<'_>], database: &Database) -> Result<Vec<Shown>> {
+    let vocabulary = builtin::vocabulary()?;
+    let spellings = questions.iter().map(|it| it.spelling.as_str());
+    let isa = database.lookup(&spellings.collect_vec())?;
+    let index = Index::new(&isa, &vocabulary);
+
+    let mut findings = Vec::new();
+    for question in questions {
+        let (mut forms, mut topic) = (question.forms(&index), None);
+        if forms.is_empty() {
+            topic = topic_of(question, &isa.manual, database, &vocabulary)?;
+            if topic.is_none() {
+                forms = forms_of_function(question.text, &isa.manual, database, &vocabulary)?;
+            }
+        }
+        findings.push((forms, topic));
+    }
+
+    let asked = findings.iter().flat_map(|(forms, _)| forms);
+    let relatives = Relatives::of(asked, database, &vocabulary)?;
+    let manual = Arc::new(isa.manual);
+    let explain = |form| ExplainedForm::new(form, &manual, &relatives, &vocabulary);
+    let shown = questions.iter().zip(findings);
+    let shown = shown.map(|(question, (forms, topic))| Shown {
+        query: question.text.to_owned(),
+        forms: forms.into_iter().map(explain).collect(),
+        topic,
+        manual: manual.clone(),
+    });
+    Ok(shown.collect())
+}
+
+fn topic_of(
+    question: &Question<'_>,
+    manual: &Manual,
+    database: &Database,
+    vocabulary: &Vocabulary,
+) -> Result<Option<Topic>> {
+    if let Some(directive) = Directive::find(question.text, manual, vocabulary) {
+        return Ok(Some(Topic::Directive(Box::new(directive))));
+    }
+    let sections = instruction::sections_named(&question.spelling, manual);
+    // `mma int4` reads as a statement too, but a pasted one has a comma or a semicolon.
+    let is_words = question.text.trim().contains(' ') && !question.text.contains([',', ';']);
+    if (sections.is_empty() || is_words)
+        && let Some(search) = WordSearch::run(question.text, database)?
+    {
+        return Ok(Some(Topic::Words(search)));
+    }
+    if sections.is_empty() {
+        return Ok(None);
+    }
+    let instructions = Instruction::load(&sections, manual, database, vocabulary)?;
+    Ok(Some(Topic::Instructions(instructions)))
+}
+
+/// The forms of the spelling whose function `text` names, as in `ptx::add_s32(a, b)`.
+fn forms_of_function(
+    text: &str,
+    manual: &Manual,
+    database: &Database,
+    vocabulary: &Vocabulary,
+) -> Result<Vec<Form>> {
+    let before_arguments = text.split(['(', '<']).next().unwrap_or_default();
+    let path = before_arguments.trim().trim_end_matches("::");
+    let name = path.rsplit("::").next().unwrap_or_default();
+    if path.contains('.') || (name == path && !name.contains('_')) {
+        return Ok(Vec::new());
+    }
+    let opcodes = manual.opcodes();
+    let possible = opcodes.filter(|opcode| name.starts_with(opcode.trim_start_matches('%')));
+    let isa = database.load_opcodes(&possible.collect_vec())?;
+    let mut forms = isa.forms.iter().chain(&isa.registers);
+    let Some(form) = forms.find(|form| rust::function_name(form) == name) else {
+        return Ok(Vec::new());
+    };
+    let spelling = form.spelling.as_str();
+    let isa = database.lookup(&[spelling])?;
+    Ok(Question::new(spelling).forms(&Index::new(&isa, vocabulary)))
+}
