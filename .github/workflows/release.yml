@@ -26,8 +26,8 @@ jobs:
           - { runner: windows-latest, target: x86_64-pc-windows-msvc }
           - { runner: macos-latest, target: aarch64-apple-darwin }
     steps:
-      # Some curated files are reached through symbolic links, and the templates' line ends go into generated files.
-      - run: git config --global core.symlinks true && git config --global core.autocrlf false
+      # The templates' line ends go into generated files.
+      - run: git config --global core.autocrlf false
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:

@@ -33,6 +33,8 @@ jobs:
     name: ${{ matrix.name }}
     runs-on: ubuntu-latest
     timeout-minutes: 40
+    env:
+      MANUALS_URL: ${{ secrets.MANUALS_URL || vars.MANUALS_URL }}
     strategy:
       fail-fast: false
       matrix:
@@ -45,6 +47,8 @@ jobs:
             command: cargo test --locked --no-fail-fast --test released
           - name: commands
             command: cargo test --locked --no-fail-fast --test cli --test emit && cargo test --locked --workspace --doc
+          - name: database
+            command: cargo test --locked --no-fail-fast --test database --test api
           - name: check
             command: cargo test --locked --no-fail-fast --test check
           - name: install
@@ -55,17 +59,16 @@ jobs:
         with:
           cache: ${{ matrix.name }}
       # The pages are NVIDIA's, so the repository has none. The variable names a .tar.gz of them: see docs/testing.md.
+      # Without it a fork reports the tests that read a manual as ignored, and any other run fails.
       - name: Fetch the manuals
-        env:
-          MANUALS_URL: ${{ secrets.MANUALS_URL || vars.MANUALS_URL }}
+        if: env.MANUALS_URL != '' || !(github.event.repository.fork || github.event.pull_request.head.repo.fork)
         run: |
           mkdir "$RUNNER_TEMP/manuals"
           curl --fail --silent --show-error --location "${MANUALS_URL:?set it as docs/testing.md says}" |
             tar -xz -C "$RUNNER_TEMP/manuals"
+          echo "PTXGEN_MANUALS=$RUNNER_TEMP/manuals" >>"$GITHUB_ENV"
       - run: scripts/fetch-tools --all
       - run: ${{ matrix.command }}
-        env:
-          PTXGEN_MANUALS: ${{ runner.temp }}/manuals
 
   # What a new user has: the current stable Rust, and rustup's prebuilt `core`.
   stable:

@@ -19,4 +19,4 @@ runs:
     - uses: actions/cache@v4
       with:
         path: .tools
-        key: tools-${{ inputs.cache }}-${{ hashFiles('scripts/fetch-*', 'scripts/lint-scripts', 'lint/**') }}
+        key: tools-${{ inputs.cache }}-${{ hashFiles('scripts/fetch-*', 'scripts/lint-scripts', 'scripts/linters/**') }}
