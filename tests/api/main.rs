@@ -1,12 +1,12 @@
 //! The library, called as a program would call it.
 
+mod answers;
 mod census;
 mod check;
 mod gpu;
 #[path = "../support/mod.rs"]
 mod support;
 mod verify;
-mod answers;
 
 use ptxgen::{Options, Ptxgen};
 
