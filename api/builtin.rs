@@ -3,9 +3,10 @@
 use include_dir::{Dir, DirEntry, include_dir};
 use ptxgen_data::File;
 use ptxgen_isa_model::{CuratedError, Vocabulary};
-use ptxgen_isa_rules::Curated;
-use ptxgen_isa_rules::review::{Review, Reviewed};
+use ptxgen_isa_rules::review::Reviewed;
+use ptxgen_isa_rules::{Curated, Review};
 use ptxgen_isa_store::snapshot::Snapshot;
+use ptxgen_isa_store::store::{Schema, StoreError};
 
 static MIGRATIONS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/migrations");
 static TEMPLATES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/templates");
@@ -21,8 +22,12 @@ pub fn snapshot_files() -> Vec<File> {
     ptxgen_data::SNAPSHOT.to_vec()
 }
 
-pub fn migration_files() -> Vec<File> {
-    files(&MIGRATIONS)
+pub fn snapshot() -> Snapshot<'static> {
+    Snapshot::new(snapshot_files())
+}
+
+pub fn schema() -> Result<Schema, StoreError> {
+    Schema::new(files(&MIGRATIONS))
 }
 
 pub fn template_files() -> Vec<File> {
@@ -46,11 +51,11 @@ pub fn reviewed() -> Result<Reviewed, CuratedError> {
 /// A manual that the snapshot lacks counts as not reviewed.
 fn review() -> Review {
     const TESTED: &str = "the built-in files are valid";
-    let snapshot = Snapshot::new(snapshot_files());
     let reviewed = reviewed().expect(TESTED);
     let manuals = reviewed
-        .versions()
-        .filter_map(|it| snapshot.manual_of(it).ok());
+        .versions
+        .iter()
+        .filter_map(|&it| snapshot().manual_of(it).ok());
     Review::new(
         manuals.collect(),
         Curated::parse(curated_files()).expect(TESTED),

@@ -1,46 +1,80 @@
-//! Databases that the program makes for itself. Expanding a manual takes a few seconds, so each is
-//! kept in the cache folder.
+//! What the library makes for itself, and keeps for later questions.
+//!
+//! Expanding a whole manual takes a few seconds, so such a database is also kept in the cache folder. A file there
+//! appears whole and never changes, so reading it takes no lock. Commands that start together each make the database.
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
-use std::fs::{self, DirEntry, File};
+use std::fs::{self, DirEntry};
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::Result;
 use itertools::Itertools;
 use ptxgen_files::cache_folder;
-use ptxgen_isa_store::store::{Store, StoreError, fingerprint};
+use ptxgen_isa_model::Version;
+use ptxgen_isa_store::snapshot::PartialReader;
+use ptxgen_isa_store::store::{OnWait, Store, StoreError, fingerprint};
 
+use super::fresh;
 use crate::builtin;
+use crate::notices::Notices;
 
 const PREFIX: &str = "snapshot-";
-/// How many stay, so that several versions, databases and builds of the program can share the folder.
+/// How many files stay, so that several versions, databases and builds of the program can share the folder.
 const KEPT: usize = 8;
 
-/// The open databases, by file name. Without a cache folder each would otherwise be made for every question.
+type Reader = Arc<PartialReader<'static>>;
+
 #[derive(Default)]
-pub struct Cache(Mutex<BTreeMap<String, Store>>);
+pub struct Cache {
+    readers: Mutex<BTreeMap<Version, Reader>>,
+    /// The open databases, by file name.
+    stores: Mutex<BTreeMap<String, Store>>,
+}
 
 impl Cache {
+    /// The reader of a built-in version, as [`fresh::built_in_reader`] gives it.
+    pub fn reader(&self, version: Version) -> Result<Option<Reader>> {
+        if let Some(reader) = locked(&self.readers).get(&version) {
+            return Ok(Some(reader.clone()));
+        }
+        let Some(reader) = fresh::built_in_reader(version)?.map(Arc::new) else {
+            return Ok(None);
+        };
+        locked(&self.readers).insert(version, reader.clone());
+        Ok(Some(reader))
+    }
+
     /// Runs `work` on the database that `make` builds in memory, and again on a fresh one if the cached
     /// one proves damaged. `subject` says what it is made from.
     pub fn read<T>(
         &self,
         subject: &str,
+        notices: &Notices,
         mut make: impl FnMut() -> Result<Store>,
         mut work: impl FnMut(&mut Store) -> Result<T>,
     ) -> Result<T> {
         let name = file_name(subject);
         let path = cache_folder().map(|folder| folder.join(&name));
-        let mut opened = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let store = match opened.entry(name) {
+        let mut make_and_keep = || {
+            let mut store = make()?;
+            if let Some(path) = &path {
+                keep(&mut store, path, notices);
+            }
+            anyhow::Ok(store)
+        };
+        let mut stores = locked(&self.stores);
+        let store = match stores.entry(name) {
             Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => entry.insert(open(path.as_deref(), &mut make)?),
+            Entry::Vacant(entry) => match path.as_deref().and_then(open_cached) {
+                Some(cached) => entry.insert(cached),
+                None => entry.insert(make_and_keep()?),
+            },
         };
         match work(store) {
             Err(error) if matches!(error.downcast_ref(), Some(StoreError::Damaged(_))) => {
-                *store = keep(make()?, path.as_deref());
+                *store = make_and_keep()?;
                 work(store)
             }
             result => result,
@@ -48,45 +82,33 @@ impl Cache {
     }
 }
 
-fn open(path: Option<&Path>, mut make: impl FnMut() -> Result<Store>) -> Result<Store> {
-    if let Some(cached) = path.and_then(open_cached) {
-        return Ok(cached);
-    }
-    // Commands that start together wait for one of them. Without the lock each builds its own, which is only slower.
-    let _lock = path.and_then(lock);
-    match path.and_then(open_cached) {
-        Some(cached) => Ok(cached),
-        None => Ok(keep(make()?, path)),
-    }
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn open_cached(path: &Path) -> Option<Store> {
-    let mut store = Store::open(path, &super::schema().ok()?).ok()?;
-    (!store.versions().ok()?.is_empty()).then_some(store)
-}
-
-fn lock(path: &Path) -> Option<File> {
-    fs::create_dir_all(path.parent()?).ok()?;
-    let file = File::options()
-        .create(true)
-        .append(true)
-        .open(path.with_file_name("snapshot.lock"))
-        .ok()?;
-    file.lock().ok().map(|()| file)
+    let mut store = Store::open_immutable(path, &builtin::schema().ok()?).ok()?;
+    let has_versions = !store.versions().ok()?.is_empty();
+    has_versions.then_some(store)
 }
 
 /// Leaves a copy at `path`, if that can be done.
-fn keep(mut store: Store, path: Option<&Path>) -> Store {
-    if let Some(path) = path {
+fn keep(store: &mut Store, path: &Path, notices: &Notices) {
+    let Some(folder) = path.parent() else { return };
+    let sentence = format!(
+        "Waiting for the cache folder {}; PTXGEN_CACHE can name another.",
+        folder.display()
+    );
+    let notices = notices.clone();
+    OnWait::new(move || notices.status(&sentence)).during(|| {
         let _ = fs::remove_file(path);
-        if store.copy_to(path).is_ok() {
+        if fs::create_dir_all(folder).is_ok() && store.copy_to(path).is_ok() {
             remove_old();
         }
-    }
-    store
+    });
 }
 
-/// It changes with the subject, and with the program that expands it.
+/// The name changes with the subject, and with the program that expands it.
 fn file_name(subject: &str) -> String {
     let program = std::env::current_exe().and_then(fs::metadata).ok();
     let program = program.map(|file| (file.len(), file.modified().ok()));
@@ -97,11 +119,8 @@ fn file_name(subject: &str) -> String {
 /// Removes the copies that an earlier release made of databases with a secret in an address.
 pub fn remove_private_copies() {
     for entry in cached_files() {
-        let store = super::schema().and_then(|schema| Store::open(&entry.path(), &schema));
-        if store
-            .and_then(|mut it| it.has_private_origin())
-            .unwrap_or(false)
-        {
+        let store = open_cached(&entry.path());
+        if store.is_some_and(|mut it| it.has_private_origin().unwrap_or(false)) {
             let _ = fs::remove_file(entry.path());
         }
     }

@@ -1,4 +1,6 @@
 //! Which data a command works on: the user's database, or the built-in snapshot.
+//!
+//! The snapshot answers a question that names its spellings from its text, and any other from a cached store.
 
 mod cache;
 mod fresh;
@@ -10,9 +12,10 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use itertools::Itertools;
-use ptxgen_isa_model::{Isa, Manual, Record, Version};
-use ptxgen_isa_store::snapshot::Snapshot;
-use ptxgen_isa_store::store::{Saved, Schema, Selection, Store, StoreError, Unit};
+use ptxgen_isa_model::{Isa, Manual, Version};
+use ptxgen_isa_store::measurements::Record;
+use ptxgen_isa_store::snapshot::PartialReader;
+use ptxgen_isa_store::store::{OnWait, Saved, Selection, Store, StoreError, Unit};
 
 use crate::builtin;
 use crate::filters::Filters;
@@ -44,6 +47,13 @@ pub struct Source<'a> {
     pub file: Option<&'a Path>,
 }
 
+/// What the user's file has for a question.
+enum Stored<T> {
+    Answer(T),
+    /// There is no file, or it lacks the version, so this built-in version answers.
+    BuiltIn(Version),
+}
+
 impl Database {
     pub(crate) fn new(
         db: Option<PathBuf>,
@@ -65,7 +75,7 @@ impl Database {
         self.db.as_deref().unwrap_or(Path::new(DEFAULT_FILE))
     }
 
-    /// The same choice for a command that writes: a file that is not there yet reads as the snapshot.
+    /// This choice of data for a command that writes: a file that is not there yet reads as the snapshot.
     pub fn writable(&self) -> Self {
         Self {
             writes: true,
@@ -73,7 +83,7 @@ impl Database {
         }
     }
 
-    /// The same file, at another ISA version.
+    /// This choice of file, at another ISA version.
     pub fn at(&self, version: Version) -> Self {
         Self {
             isa: Some(version),
@@ -82,7 +92,10 @@ impl Database {
     }
 
     pub fn manual(&self) -> Result<Manual> {
-        self.read(|source| Ok(source.store.manual(source.version)?))
+        self.read_quickly(
+            |reader| Ok(Some(reader.manual().clone())),
+            |source| Ok(source.store.manual(source.version)?),
+        )
     }
 
     /// The forms, special registers and refusals that pass the filters.
@@ -114,7 +127,10 @@ impl Database {
     }
 
     pub fn select(&self, selection: impl Fn(&Manual) -> Result<Selection>) -> Result<Isa> {
-        self.read(|source| source.store.load(source.version, &selection))
+        self.read_quickly(
+            |reader| Ok(reader.load(&selection(reader.manual())?)?),
+            |source| source.store.load(source.version, &selection),
+        )
     }
 
     pub fn count(
@@ -150,11 +166,11 @@ impl Database {
     /// A database that lacks the version gets it from the snapshot first.
     pub fn record(&self, version: Version, records: &[Record]) -> Result<Isa> {
         let source = self.writable().at(version);
-        let is_built_in = source.read(|source| Ok(source.file.is_none()))?;
-        let copy = is_built_in
-            .then(|| source.load(&Filters::default()))
-            .transpose()?;
-        let built_in_runs = Snapshot::new(builtin::snapshot_files()).runs()?;
+        let copy = match source.read_stored(|_| Ok(()))? {
+            Stored::Answer(()) => None,
+            Stored::BuiltIn(_) => Some(source.load(&Filters::default())?),
+        };
+        let built_in_runs = builtin::snapshot().runs()?;
         let recorded = self.write(|store| {
             fresh::refresh(store, &self.notices)?;
             if let Some(isa) = &copy {
@@ -168,7 +184,32 @@ impl Database {
 
     /// Runs `work` on the store that has the version asked for. It runs again if a cached one proves damaged.
     pub fn read<T>(&self, mut work: impl FnMut(Source<'_>) -> Result<T>) -> Result<T> {
-        let built_in = Snapshot::new(builtin::snapshot_files()).versions()?;
+        match self.read_stored(&mut work)? {
+            Stored::Answer(answer) => Ok(answer),
+            Stored::BuiltIn(version) => self.read_built_in(version, work),
+        }
+    }
+
+    /// Does as [`Self::read`], but spares making a store of the built-in snapshot if `from_text` has the answer.
+    fn read_quickly<T>(
+        &self,
+        from_text: impl FnOnce(&PartialReader<'_>) -> Result<Option<T>>,
+        mut work: impl FnMut(Source<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let version = match self.read_stored(&mut work)? {
+            Stored::Answer(answer) => return Ok(answer),
+            Stored::BuiltIn(version) => version,
+        };
+        if let Some(reader) = self.cache.reader(version)?
+            && let Some(answer) = from_text(&reader)?
+        {
+            return Ok(answer);
+        }
+        self.read_built_in(version, work)
+    }
+
+    /// Runs `work` on the user's file, if that has the version asked for.
+    fn read_stored<T>(&self, mut work: impl FnMut(Source<'_>) -> Result<T>) -> Result<Stored<T>> {
         let mut held = Vec::new();
         let answer = self.read_file(|store| {
             held = store.versions()?;
@@ -188,13 +229,14 @@ impl Database {
             .map(Some)
         })?;
         match answer {
-            Some(Some(answer)) => return Ok(answer),
+            Some(Some(answer)) => return Ok(Stored::Answer(answer)),
             None if self.db.is_some() && !self.writes => bail!(
                 "there is no database {}; make it with `ptxgen scrape`, or drop --db and PTXGEN_DB to use the built-in snapshot",
                 self.path().display()
             ),
             _ => {}
         }
+        let built_in = builtin::snapshot().versions()?;
         let Some(version) = self.choose(&built_in) else {
             let asked = self.isa.context("the built-in snapshot is empty")?;
             let known = held.iter().chain(&built_in).sorted().dedup().join(", ");
@@ -202,14 +244,24 @@ impl Database {
                 "there is no data for PTX ISA {asked}, only for {known}; get it with `ptxgen scrape --isa {asked}`"
             )
         };
+        Ok(Stored::BuiltIn(version))
+    }
+
+    fn read_built_in<T>(
+        &self,
+        version: Version,
+        mut work: impl FnMut(Source<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let versions = &builtin::snapshot().versions()?;
         self.cache.read(
             &format!("built-in {version}"),
+            &self.notices,
             || fresh::built_in_store(version),
             |store| {
                 work(Source {
                     store,
                     version,
-                    versions: &built_in,
+                    versions,
                     file: None,
                 })
             },
@@ -218,7 +270,7 @@ impl Database {
 
     /// Says, once, that `version` answers when `--isa` is left out, if a newer one is built in.
     pub fn note_if_older(&self, version: Version) -> Result<()> {
-        let newest = Snapshot::new(builtin::snapshot_files()).newest_version()?;
+        let newest = builtin::snapshot().newest_version()?;
         if version < newest {
             let path = self.path().display();
             self.notices.note(format!(
@@ -246,12 +298,13 @@ impl Database {
             }
             let image = store.image()?;
             let expand = || {
-                let mut copy = Store::from_image(&image, &schema()?)?;
+                let mut copy = Store::from_image(&image, &builtin::schema()?)?;
                 fresh::refresh(&mut copy, &self.notices)?;
                 Ok(copy)
             };
             self.cache.read(
                 &format!("database {:x}", image.fingerprint()),
+                &self.notices,
                 expand,
                 &mut work,
             )
@@ -260,7 +313,13 @@ impl Database {
     }
 
     fn open(&self) -> Result<Option<Store>> {
-        match Store::open(self.path(), &schema()?) {
+        let sentence = format!(
+            "Waiting for {}, which another program has locked, or which lies where locks do not work.",
+            self.path().display()
+        );
+        let notices = self.notices.clone();
+        let on_wait = OnWait::new(move || notices.status(&sentence));
+        match Store::open(self.path(), &builtin::schema()?, on_wait) {
             Ok(mut store) => {
                 secrets::strip(&mut store, self.path(), &self.notices)
                     .map_err(|error| self.blame(error.into()))?;
@@ -277,7 +336,7 @@ impl Database {
         if let Some(mut store) = self.open()? {
             return work(&mut store).map_err(blame);
         }
-        let mut store = Store::in_memory(&schema()?)?;
+        let mut store = Store::in_memory(&builtin::schema()?)?;
         let result = work(&mut store).map_err(blame)?;
         if store
             .copy_to(self.path())
@@ -309,8 +368,4 @@ pub fn warn_of_set_aside(forms: usize, notices: &Notices) {
             counted(forms, "form")
         ));
     }
-}
-
-fn schema() -> Result<Schema, StoreError> {
-    Schema::new(builtin::migration_files())
 }

@@ -6,6 +6,7 @@ use anyhow::Result;
 use itertools::Itertools;
 use ptxgen_isa_model::{Isa, Manual, Rule, Vocabulary};
 use ptxgen_lookup::{Index, diagnose, neighbours};
+use ptxgen_syntax::SpellingRef;
 use rayon::prelude::*;
 
 use super::Database;
@@ -14,7 +15,7 @@ use super::Database;
 const EDITS: [usize; 3] = [1, 2, 4];
 
 fn opcode(spelling: &str) -> &str {
-    spelling.split('.').next().unwrap_or_default()
+    SpellingRef::new(spelling).opcode()
 }
 
 impl Database {
@@ -58,16 +59,14 @@ impl Database {
             self.lookup(&wanted.iter().map(String::as_str).collect_vec())
         };
         for edits in EDITS {
-            let near = |miss: &&str| neighbours(miss, edits, manual).unwrap_or_default();
-            let near: Vec<_> = misses.par_iter().map(near).collect();
-            wanted.extend(near.iter().flatten().cloned());
+            let with_near = |miss| (miss, neighbours(miss, edits, manual).unwrap_or_default());
+            let mut open: Vec<_> = misses.into_par_iter().map(with_near).collect();
+            wanted.extend(open.iter().flat_map(|(_, near)| near).cloned());
             let isa = lookup(&wanted)?;
             let forms = isa.forms.iter().chain(&isa.registers);
             let real: BTreeSet<&str> = forms.map(|form| form.spelling.as_str()).collect();
-            let mut are_explained = near
-                .iter()
-                .map(|near| near.iter().any(|it| real.contains(it.as_str())));
-            misses.retain(|_| are_explained.next() == Some(false));
+            open.retain(|(_, near)| !near.iter().any(|it| real.contains(it.as_str())));
+            misses = open.into_iter().map(|(miss, _)| miss).collect();
             if misses.is_empty() {
                 return Ok(Some(isa));
             }

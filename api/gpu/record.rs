@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use ptxgen_gpu_bundle::{Results, Tested, read_json};
-use ptxgen_isa_model::{Isa, Measurements, Outcome, Run};
+use ptxgen_isa_model::{Isa, Outcome, Run};
+use ptxgen_isa_store::measurements::Measurements;
 use serde::Serialize;
 
 use super::records;

@@ -7,7 +7,8 @@ use anyhow::Result;
 use itertools::Itertools;
 use ptxgen_gpu_bundle::{self as bundle, Benchmark, Results, Subject, Tested};
 use ptxgen_isa_model::timing::{Figure, Timing};
-use ptxgen_isa_model::{Form, Isa, LayoutRun, Measurements, Outcome, Proof, Record, Run};
+use ptxgen_isa_model::{Form, Isa, Outcome, Proof, Run};
+use ptxgen_isa_store::measurements::{LayoutRun, Measurements, Record};
 
 pub fn of(results: &Results, isa: &Isa, run: &Arc<Run>) -> Result<Vec<Record>> {
     let mut records = proof_records(isa, &results.cases, run);

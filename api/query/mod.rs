@@ -6,7 +6,7 @@ mod rows;
 use anyhow::Result;
 use itertools::Itertools;
 use ptxgen_isa_model::{Manual, SectionKind, Target};
-use ptxgen_isa_store::store::{Kind, Selection, Unit};
+use ptxgen_isa_store::store::{CandidateKind, Selection, Unit};
 use serde::Serialize;
 
 pub use ranking::Ranking;
@@ -88,11 +88,11 @@ impl Query {
         let names_registers = patterns.any(|text| text.starts_with('%'))
             || registers.any(|section| selection.categories.contains(&section.category));
         let kinds = if self.refused {
-            vec![Kind::Refusal]
+            vec![CandidateKind::Refusal]
         } else if names_registers {
-            vec![Kind::Form, Kind::SpecialRegister]
+            vec![CandidateKind::Form, CandidateKind::SpecialRegister]
         } else {
-            vec![Kind::Form]
+            vec![CandidateKind::Form]
         };
         Ok(Selection { kinds, ..selection })
     }

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use itertools::Itertools;
 use ptxgen_files::cache_folder;
-use ptxgen_isa_model::{Arrival, Assembler, Form, Manual, Version};
+use ptxgen_isa_model::{Assembler, Form, Manual, Version};
+use ptxgen_isa_store::measurements::{Arrival, Record};
 use ptxgen_measure::verify::{Measurement, assembler, find_operands};
 use ptxgen_ptxas::Ptxas;
 use serde::Serialize;
@@ -90,7 +91,10 @@ fn measure(
 ) -> Result<StoredFloors> {
     let progress = |stage, done, total| database.notices.step(stage, done, total);
     let measurement = Measurement::new(ptxas, manual, open, cache_folder().as_deref(), &progress);
-    let records = measurement.run()?;
+    let verdicts = open.iter().zip(measurement.run()?);
+    let records = verdicts
+        .map(|(form, verdict)| Record::of_verdict(form, verdict))
+        .collect_vec();
     database.record(manual.version, &records)?;
     let resumed_steps = measurement.journal.resumed();
     measurement.journal.discard();

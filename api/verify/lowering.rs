@@ -7,7 +7,8 @@ use std::sync::Arc;
 use anyhow::Result;
 use itertools::Itertools;
 use ptxgen_files::cache_folder;
-use ptxgen_isa_model::{Form, Lowerings, Measurements, Record, Target};
+use ptxgen_isa_model::{Form, Lowerings, Target};
+use ptxgen_isa_store::measurements::{Measurements, Record};
 use ptxgen_measure::journal::Journal;
 use ptxgen_measure::lower::{Lowerer, measured_forms};
 use ptxgen_ptxas::{Ptxas, ToolError};
@@ -53,8 +54,7 @@ fn verify(
     let is_measured = |form: &Form, target| {
         form.lowering
             .as_ref()
-            .and_then(|known| known.get(&target))
-            .is_some_and(|lowering| !lowering.is_outdated)
+            .is_some_and(|known| known.contains_key(&target))
     };
     // The targets of one chip get the same code, so the first stands for the others.
     let mut chips = HashSet::new();

@@ -15,7 +15,7 @@ use ptxgen_codegen::output::{self, Difference, Files, OutputError, State};
 use ptxgen_codegen::templates::{SUFFIX, Templates};
 use ptxgen_codegen::{coverage, cuda, fixtures, rust, site};
 use ptxgen_isa_model::{Disposition, Isa};
-use ptxgen_isa_store::store::{Kind, Selection};
+use ptxgen_isa_store::store::{CandidateKind, Selection};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::output::{progress, stdout};
@@ -189,7 +189,7 @@ fn generate(output: Output, args: &Args, isa: &Isa, database: &Database) -> Resu
             wrapped.registers = database
                 .select(|_| {
                     Ok(Selection {
-                        kinds: vec![Kind::SpecialRegister],
+                        kinds: vec![CandidateKind::SpecialRegister],
                         ..Selection::default()
                     })
                 })?

@@ -163,7 +163,9 @@ impl Args {
         };
         match &self.from {
             None => {
-                let history = Snapshot::new(builtin::snapshot_files()).manual()?.releases;
+                let history = builtin::snapshot()
+                    .manual_of(builtin::snapshot().newest_version()?)?
+                    .releases;
                 self.download(version, |it| it.find(&self.docs_url(), version, &history))
             }
             Some(url) if is_url(url) => self.download(version, |it| it.fetch(url, version)),

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use ptxgen_isa_model::{Arrival, BindingHashes, Evidence, Form, Measurements, Proof, Record, Run};
+use ptxgen_isa_model::{BindingHashes, Evidence, Form, Proof, Run};
+use ptxgen_isa_store::measurements::{Arrival, Measurements, Record, set_proof};
 use ptxgen_isa_store::store::Store;
 
 use crate::support::{ISA, assert_has};
@@ -62,7 +63,8 @@ fn a_run_counts_whether_it_hashed_the_binding_or_the_text_of_release_0_1_0() {
         ("000000000000", Evidence::Assembles),
     ] {
         let mut add = form_of("add.s32");
-        add.set_proof(with_binding(add.proof.as_ref().unwrap(), recorded));
+        let proof = with_binding(add.proof.as_ref().unwrap(), recorded);
+        set_proof(&mut add, proof);
         assert_eq!(add.evidence(), evidence, "{recorded}");
     }
 }

@@ -67,12 +67,22 @@ fn only_an_edit_that_expansion_reads_renames_the_rules() {
     let files = rules_hash::built_in_files();
     assert_eq!(rules_hash::of(&files), builtin::RULES);
     for (file, from, to, renames) in [
-        ("integer.toml", "\n", "\r\n", false),
-        ("integer.toml", "[[block]]", "# A.\n[[block]] # B.", false),
+        ("families/integer.toml", "\n", "\r\n", false),
+        (
+            "families/integer.toml",
+            "[[block]]",
+            "# A.\n[[block]] # B.",
+            false,
+        ),
         ("README.md", "the", "a", false),
         ("words.toml", "e", "a", false),
         ("runs.tsv", "# Written", "# Made", false),
-        ("integer.toml", "prefix = \"", "prefix = \"# ", true),
+        (
+            "families/integer.toml",
+            "prefix = \"",
+            "prefix = \"# ",
+            true,
+        ),
         ("handling.toml", "sub", "add", true),
         ("runs.tsv", "validated", "executes", true),
         ("manual.jsonl", "popc", "pop", true),

@@ -1,10 +1,12 @@
 //! The lowerings that release 0.1.0 stored.
 
+use std::process::Command;
 use std::sync::Arc;
 
-use ptxgen_isa_model::{Arrival, Form, LoweringClass, Record};
+use ptxgen_isa_model::{Form, LoweringClass};
+use ptxgen_isa_store::store::{Selection, StoreError};
 
-use crate::{emulated, part, target};
+use crate::{create, emulated, load, open, part, succeeds, target};
 
 #[test]
 fn a_built_in_lowering_replaces_an_outdated_one_and_no_other() {
@@ -22,12 +24,27 @@ fn a_built_in_lowering_replaces_an_outdated_one_and_no_other() {
             .find(|it| it.spelling.as_str() == spelling)
             .unwrap();
         *form = emulated(form.clone(), "sm_80");
-        for lowering in Arc::make_mut(form.lowering.as_mut().unwrap()).values_mut() {
-            lowering.is_outdated = is_outdated;
+        if is_outdated {
+            let lowerings = Arc::make_mut(form.lowering.as_mut().unwrap());
+            lowerings.get_mut(&target("sm_80")).unwrap().count = 9999;
         }
     }
-    let records: Vec<Record> = stored.candidates().map(Record::of).collect();
-    let (merged, _) = today.with_records(&records, Arrival::Kept);
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("ptxgen.db");
+    create(&path, &[&stored]);
+    let script = "import sqlite3, sys; sqlite3.connect(sys.argv[1]).executescript(sys.argv[2])";
+    let mark = "UPDATE lowering SET outdated = 1 WHERE count = 9999";
+    succeeds(
+        Command::new("python3")
+            .args(["-c", script])
+            .arg(&path)
+            .arg(mark),
+    );
+
+    let mut store = open(&path);
+    let expand = |_: &_, _: Option<&_>| Ok::<_, StoreError>(today.clone());
+    store.expand_again("later rules", expand).unwrap();
+    let merged = load(&mut store, today.manual.version, Selection::default());
     for (spelling, _, class) in cases {
         let form: &Form = merged
             .forms

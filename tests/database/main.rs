@@ -8,6 +8,7 @@ mod lowerings;
 #[path = "../scrape/page.rs"]
 mod page;
 mod records;
+mod routes;
 mod secrets;
 mod stale;
 mod store;
@@ -19,11 +20,15 @@ use std::sync::Arc;
 
 use ptxgen::builtin;
 use ptxgen_isa_model::{Assembler, Form, Isa, Lowering, LoweringClass, Target, Verdict, Version};
-use ptxgen_isa_store::store::{Schema, Selection, Store, StoreError};
+use ptxgen_isa_store::store::{OnWait, Schema, Selection, Store, StoreError};
 use support::{ISA as SNAPSHOT, ptxgen, succeeds};
 
 fn schema() -> Schema {
-    Schema::new(builtin::migration_files()).unwrap()
+    builtin::schema().unwrap()
+}
+
+fn open(path: &Path) -> Store {
+    Store::open(path, &schema(), OnWait::default()).unwrap()
 }
 
 fn target(name: &str) -> Target {
@@ -44,7 +49,7 @@ fn part(opcodes: &[&str]) -> Isa {
     Isa::new(SNAPSHOT.manual.clone(), candidates.cloned().collect())
 }
 
-/// It counts as expanded by the present rules, so that a part stays a part.
+/// Writes a database that counts as expanded by the present rules, so that a part stays a part.
 fn create(path: &Path, isas: &[&Isa]) {
     let mut store = Store::in_memory(&schema()).unwrap();
     for isa in isas {
@@ -107,7 +112,6 @@ fn emulated(form: Form, on: &str) -> Form {
         count: 74,
         opcodes,
         slow_path: false,
-        is_outdated: false,
     };
     Form {
         lowering: Some(Arc::new([(target(on), lowering)].into())),

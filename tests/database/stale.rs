@@ -11,7 +11,7 @@ use serde_json::Value;
 use tempfile::{TempDir, tempdir};
 
 use crate::support::*;
-use crate::{emulated, judged, part, schema};
+use crate::{emulated, judged, open, part, schema};
 
 fn form_mut<'a>(isa: &'a mut Isa, spelling: &str) -> &'a mut Form {
     let mut forms = isa.forms.iter_mut();
@@ -97,7 +97,7 @@ fn a_read_only_file_answers_from_a_fresh_expansion_and_stays_as_it_is() {
 fn a_write_corrects_the_file_itself() {
     let folder = stale_database();
     succeeds(ptxgen_with_tools(folder.path()).args(["verify", "--force", "--opcode=bfi"]));
-    let mut store = Store::open(&folder.path().join("ptxgen.db"), &schema()).unwrap();
+    let mut store = open(&folder.path().join("ptxgen.db"));
     assert!(store.is_expanded_by(ptxgen::builtin::RULES).unwrap());
     assert_is_corrected_and_whole(&folder);
 }

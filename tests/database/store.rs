@@ -1,10 +1,11 @@
 use std::fs;
 use std::sync::Arc;
 
-use ptxgen_isa_model::{Arrival, Isa, Record, Version};
+use ptxgen_isa_model::{Isa, Version};
+use ptxgen_isa_store::measurements::{Arrival, Record};
 use ptxgen_isa_store::store::{Saved, Selection, Store, StoreError, Unit};
 
-use crate::{SNAPSHOT, create, emulated, judged, load, part, ptxgen, schema, succeeds};
+use crate::{SNAPSHOT, create, emulated, judged, load, open, part, ptxgen, schema, succeeds};
 
 fn save(store: &mut Store, isa: &Isa) -> Saved {
     let saved = store.save_scraped(isa, "rules", "a page", |_| Ok::<_, StoreError>(()));
@@ -35,7 +36,7 @@ fn saving_the_same_again_leaves_the_bytes_alone_and_saving_other_data_replaces_o
     let (newer, mut older) = (part(&["add", "%tid"]), part(&["mul"]));
     older.manual.version = Version::new(9, 2);
     create(&path, &[&older]);
-    let mut store = Store::open(&path, &schema()).unwrap();
+    let mut store = open(&path);
     assert!(save(&mut store, &newer).has_changed);
     let before = fs::read(&path).unwrap();
 
@@ -68,7 +69,7 @@ fn an_update_changes_just_the_forms_given_and_the_counts_follow() {
         }
         store.record(version, &changed, &[]).unwrap();
         let before = expected.clone();
-        (expected, _) = expected.with_records(&changed, Arrival::Added { built_in_runs: &[] });
+        (expected, _) = Arrival::Added { built_in_runs: &[] }.merge_into(&changed, expected);
         assert!(expected != before);
         assert!(load(&mut store, version, Selection::default()) == expected);
 

@@ -159,6 +159,7 @@ fn a_changed_binding_takes_a_form_s_evidence_away() {
     std::sync::Arc::make_mut(&mut isa.forms[0].signature)
         .operands
         .swap(0, 1);
-    ptxgen_isa_model::mark_outdated(&mut isa);
+    let proof = isa.forms[0].proof.clone().unwrap();
+    ptxgen_isa_store::measurements::set_proof(&mut isa.forms[0], proof);
     assert_eq!(isa.forms[0].evidence(), Evidence::Assembles);
 }

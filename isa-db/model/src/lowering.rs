@@ -28,9 +28,6 @@ pub struct Lowering {
     pub opcodes: Arc<[String]>,
     /// Whether some inputs branch to a longer routine, which `count` leaves out.
     pub slow_path: bool,
-    /// Whether release 0.1.0 measured it, which put every operand in a register.
-    #[serde(skip)]
-    pub is_outdated: bool,
 }
 
 /// A form's lowering on each target where it was measured.

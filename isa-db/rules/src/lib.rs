@@ -5,4 +5,4 @@ pub mod curated;
 pub mod expand;
 pub mod review;
 
-pub use curated::Curated;
+pub use curated::{Curated, Review};

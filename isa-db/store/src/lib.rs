@@ -1,5 +1,7 @@
-//! The SQLite [`store`] of the PTX ISA, and its [`snapshot`] as text.
+//! The SQLite [`store`] of the PTX ISA, and its [`snapshot`] as text. [`measurements`] has the one way in which
+//! a result comes to a stored form.
 
+pub mod measurements;
 pub mod snapshot;
 pub mod store;
 

@@ -124,8 +124,11 @@ struct Bench {
 
 impl Bench {
     fn new() -> Self {
-        let curated =
-            Curated::parse([("vocabulary.toml", VOCABULARY), ("notes.toml", PHRASES)]).unwrap();
+        let curated = Curated::parse([
+            ("vocabulary.toml", VOCABULARY),
+            ("families/notes.toml", PHRASES),
+        ])
+        .unwrap();
         Self {
             curated,
             manual: manual(),

@@ -4,38 +4,18 @@ mod fragments;
 mod rules;
 
 pub use fragments::{FragmentError, FragmentRules};
-use ptxgen_isa_model::{CuratedError, Vocabulary};
 pub use rules::{
     Block, ContractRule, DispositionRule, Entry, Erratum, OperandRule, Phrase, Reasoned, Trait,
 };
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
-use ptxgen_isa_model::cuda::Toolkits;
-use ptxgen_isa_model::descriptor::{Descriptors, Tiles};
 use ptxgen_isa_model::expr::glob;
-use ptxgen_isa_model::gpus::Gpus;
-use ptxgen_isa_model::handling::Handling;
-use ptxgen_isa_model::timing::TimingRules;
-use ptxgen_isa_model::{Manual, Version, read_curated_file};
+use ptxgen_isa_model::{CuratedError, Manual, Version, Vocabulary, read_curated_file};
 use rules::File;
 
-use crate::review::{Review, Reviewed};
-
-/// The files that hold no rules about sections.
-const READ_ELSEWHERE: [&str; 11] = [
-    "checking.toml",
-    Descriptors::FILE,
-    "directive-usage.toml",
-    Gpus::FILE,
-    Handling::FILE,
-    "names.toml",
-    Reviewed::FILE,
-    Tiles::FILE,
-    TimingRules::FILE,
-    Toolkits::FILE,
-    "words.toml",
-];
+/// The folder of the files that hold rules about sections.
+const FAMILIES: &str = "families/";
 
 #[derive(Debug)]
 pub struct Curated {
@@ -44,8 +24,17 @@ pub struct Curated {
     blocks: Vec<Block>,
     /// Anchor and summary.
     summaries: Vec<(String, String)>,
-    /// It is slow to read, and only expansion needs it.
+    /// The review is slow to read, and only expansion needs it.
     review: Option<Box<LazyLock<Review>>>,
+}
+
+/// The manuals that the curated rules were written from. [`crate::review`] says what follows from them.
+#[derive(Debug)]
+pub struct Review {
+    /// The manuals, oldest first.
+    pub(crate) manuals: Vec<Manual>,
+    /// A copy of the rules, so that a match in these manuals hides no rule that is dead in another.
+    pub(crate) curated: Arc<Curated>,
 }
 
 /// The blocks that speak of one section.
@@ -65,26 +54,26 @@ impl<'a> Curation<'a> {
 }
 
 impl Curated {
-    /// Takes each file's name and text, and passes over those that are not TOML.
+    /// Takes each file's path and text, and passes over the files that expansion does not read.
     pub fn parse<'a>(
         files: impl IntoIterator<Item = (&'a str, &'a str)>,
     ) -> Result<Self, CuratedError> {
-        let mut files: Vec<_> = files
-            .into_iter()
-            .filter(|(name, _)| name.ends_with(".toml") && !READ_ELSEWHERE.contains(name))
-            .collect();
+        let mut files = Vec::from_iter(files);
         files.sort_unstable();
         let (mut vocabulary, mut blocks, mut summaries) = (None, Vec::new(), Vec::new());
         let mut fragments = FragmentRules::default();
         for (name, text) in files {
             if name == FragmentRules::FILE {
                 fragments = read_curated_file(name, text)?;
-                continue;
-            }
-            if name == Vocabulary::FILE {
+            } else if name == Vocabulary::FILE {
                 vocabulary = Some(Vocabulary::parse(text)?);
-                continue;
             }
+            let Some(family) = name
+                .strip_prefix(FAMILIES)
+                .filter(|it| it.ends_with(".toml"))
+            else {
+                continue;
+            };
             let file: File = read_curated_file(name, text)?;
             let anchor = |short: &str| format!("{}{short}", file.prefix);
             summaries.extend(
@@ -93,7 +82,7 @@ impl Curated {
                     .map(|(short, summary)| (anchor(&short), summary)),
             );
             blocks.extend(file.block.into_iter().map(|block| Block {
-                file: name.to_owned(),
+                file: family.to_owned(),
                 sections: block.sections.iter().map(|short| anchor(short)).collect(),
                 ..block
             }));
@@ -107,7 +96,7 @@ impl Curated {
         })
     }
 
-    /// The same rules, kept to the forms of the reviewed manuals.
+    /// Keeps the rules to the forms of the reviewed manuals.
     pub fn with_review(self, read: fn() -> Review) -> Self {
         Self {
             review: Some(Box::new(LazyLock::new(read))),
@@ -138,6 +127,12 @@ impl Curated {
             .iter()
             .find(|(summarised, _)| summarised == anchor)?;
         Some(summary)
+    }
+
+    pub(crate) fn add_summaries(&self, manual: &mut Manual) {
+        for section in &mut manual.sections {
+            section.summary = self.summary(&section.anchor).map(str::to_owned);
+        }
     }
 
     /// The rules that have matched nothing so far, and the section names that `manual` lacks,

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
-use super::{Shaped, candidates};
+use super::candidates;
+use super::section::Shaped;
+use super::wanted::Wanted;
 use crate::curated::Curated;
 use ptxgen_isa_model::expr::Candidate;
 use ptxgen_isa_model::{Isa, SectionKind};
@@ -38,7 +40,7 @@ pub fn unexplained_losses(isa: &Isa, curated: &Curated) -> Vec<String> {
     // For each rule and each qualifier of a section: whether any candidate is accepted, and whether
     // all are excused.
     let mut fates: BTreeMap<(usize, Subject), (bool, bool)> = BTreeMap::new();
-    let (candidates, _) = candidates(manual, curated);
+    let (candidates, _) = candidates::of(manual, curated, &Wanted::default(), |_| true);
     for Shaped { form, shape } in &candidates {
         let is_accepted = accepted.contains(&(form.spelling.as_str(), shape.to_string()));
         let is_excused = || {

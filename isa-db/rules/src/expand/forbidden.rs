@@ -3,6 +3,7 @@
 use crate::curated::Curated;
 use ptxgen_isa_model::expr::Candidate;
 use ptxgen_isa_model::{Manual, Slot};
+use ptxgen_syntax::SpellingRef;
 
 /// The curated reason why a spelling that some grid gives is no candidate. Its qualifiers may come
 /// in any order.
@@ -43,7 +44,7 @@ fn place<'a>(parts: &[&'a str], slots: &'a [Slot]) -> Option<Vec<(&'a str, &'a s
         .filter(|value| value.is_empty() || value.starts_with('.'))
         .find_map(|value| {
             let (mut left, mut placed) = (parts.to_vec(), Vec::new());
-            for part in value.split('.').skip(1) {
+            for part in SpellingRef::new(value).qualifier_names() {
                 placed.push((
                     slot.name.as_str(),
                     left.remove(left.iter().position(|unplaced| *unplaced == part)?),

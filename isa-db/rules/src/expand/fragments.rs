@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ptxgen_isa_model::{Manual, Problem};
 use rayon::prelude::*;
 
-use super::Shaped;
+use super::section::Shaped;
 use crate::curated::Curated;
 
 pub(super) fn add_fragments(

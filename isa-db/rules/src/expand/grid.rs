@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use ptxgen_isa_model::expr::{Candidate, Expr};
 use ptxgen_isa_model::{Pattern, Rule, Vocabulary};
+use ptxgen_syntax::SpellingRef;
 
 /// The most candidates that one rule may give before pruning. The largest, of `ld`, gives about a
 /// million.
@@ -28,7 +29,7 @@ impl<'a> Grid<'a> {
             let choice = |text: &'a String| {
                 let mut part = Candidate::spelled(text);
                 // In `{.sem.scope}` each qualifier has a name of its own.
-                let slot_names = slot.name.split('.').cycle();
+                let slot_names = SpellingRef::new(&slot.name).words().cycle();
                 for ((name, _), slot_name) in part.qualifiers.iter_mut().zip(slot_names) {
                     *name = slot_name;
                 }

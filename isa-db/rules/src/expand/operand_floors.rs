@@ -6,7 +6,7 @@ use itertools::Itertools;
 use ptxgen_isa_model::expr::Candidate;
 use ptxgen_isa_model::{Clause, Floors, Form, Manual, Operand, OperandKind, Vocabulary};
 
-use super::documented_floors;
+use super::documented::documented_floors;
 
 /// A way to write an operand.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -28,7 +28,7 @@ impl fmt::Display for Written {
 /// What a statement needs besides its form's floors, when one operand is written in one way.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct OperandFloors {
-    /// Its place in the signature.
+    /// The operand's place in the signature.
     pub operand: usize,
     pub written: Written,
     pub floors: Floors,

@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use itertools::Itertools;
 use ptxgen_isa_model::expr::{Candidate, EvalError, Expr};
-use ptxgen_isa_model::{Floors, Form, Manual, Problem, RuleId, Section, Vocabulary};
+use ptxgen_isa_model::{Floors, Form, Manual, Problem, Rule, RuleId, Section, Vocabulary};
 use ptxgen_syntax::Spelling;
 use rustc_hash::FxHashMap;
 
@@ -14,8 +15,42 @@ use super::contract::{Treatment, treatment};
 use super::documented::{conditions, floors_given};
 use super::grid::{Grid, Memo};
 use super::signature::{Typed, signature};
-use super::{MAX_FORMS, Shaped};
+use super::wanted::Wanted;
 use crate::curated::{ContractRule, Curation, DispositionRule, Entry, OperandRule, Reasoned};
+
+/// The most candidates that a manual may have after pruning. PTX 9.5 has a tenth of that.
+pub const MAX_FORMS: usize = 2_000_000;
+
+/// A candidate with the shape of its operands.
+#[derive(Debug, Clone)]
+pub(crate) struct Shaped {
+    pub form: Form,
+    pub shape: Arc<str>,
+}
+
+impl Shaped {
+    pub fn key(&self) -> (&str, &str) {
+        (self.form.spelling.as_str(), &self.shape)
+    }
+}
+
+/// The candidates of the `wanted` lines of a reviewed section, on the targets of `manual`. Their ids
+/// name section 0.
+pub(crate) fn expand_section(
+    manual: &Manual,
+    section: &Section,
+    curation: &Curation<'_>,
+    vocabulary: &Vocabulary,
+    wanted: impl Fn(&Rule) -> bool,
+) -> Vec<Shaped> {
+    let total = AtomicUsize::new(0);
+    let mut expander = SectionExpander::new(manual, section, curation, vocabulary);
+    for rule in section.rules.iter().positions(wanted) {
+        let id = RuleId { section: 0, rule };
+        expander.expand(id, &section.rules[rule], &Wanted::default(), &total);
+    }
+    expander.finish().0
+}
 
 pub(super) struct SectionExpander<'a> {
     manual: &'a Manual,
@@ -152,10 +187,10 @@ impl<'a> SectionExpander<'a> {
         (self.forms, self.problems.into_iter().collect())
     }
 
-    /// `total` counts the candidates of all sections. A rule that takes it over the limit gives
-    /// none.
-    pub fn expand(&mut self, id: RuleId, total: &AtomicUsize) {
-        let rule = &self.section.rules[id.rule];
+    /// Adds the wanted candidates of `rule`, which is the line `id` or a part of it.
+    ///
+    /// `total` counts the candidates of all sections. A rule that takes it over the limit gives none.
+    pub fn expand(&mut self, id: RuleId, rule: &'a Rule, wanted: &Wanted<'_>, total: &AtomicUsize) {
         let messages = match Grid::new(rule) {
             Ok(grid) => {
                 let scope = Scope {
@@ -167,6 +202,7 @@ impl<'a> SectionExpander<'a> {
                 self.walk(
                     id,
                     &scope,
+                    wanted,
                     before + MAX_FORMS.saturating_sub(total.load(Ordering::Relaxed)),
                 );
                 let added = self.forms.len() - before;
@@ -227,7 +263,7 @@ impl<'a> SectionExpander<'a> {
     }
 
     /// Stops once the section has more than `most` candidates.
-    fn walk(&mut self, id: RuleId, scope: &Scope<'a>, most: usize) {
+    fn walk(&mut self, id: RuleId, scope: &Scope<'a>, wanted: &Wanted<'_>, most: usize) {
         let grid = &scope.grid;
         let mut restrictions: Vec<_> = self
             .restrictions(id)
@@ -261,6 +297,10 @@ impl<'a> SectionExpander<'a> {
             if !complete {
                 return true;
             }
+            let spelling = grid.spelling(point);
+            if !wanted.has(&spelling) {
+                return true;
+            }
             let typed = signatures.get(point, || {
                 signature(
                     &grid.pieces(point),
@@ -292,7 +332,7 @@ impl<'a> SectionExpander<'a> {
                 treatment
             };
 
-            let spelling = Spelling::new(grid.spelling(point));
+            let spelling = Spelling::new(spelling);
             let form = Form {
                 disposition,
                 reason,

@@ -94,7 +94,10 @@ fn manual(rules: Vec<Rule>, clauses: Vec<Clause>) -> Manual {
 /// `keys` are those of the section's curated block.
 fn expand_with(manual: Manual, keys: &[&str]) -> (Isa, Vec<Problem>) {
     let file = format!("[[block]]\nsections = ['stir']\n{}", keys.join("\n"));
-    let files = [("vocabulary.toml", VOCABULARY), ("kitchen.toml", &file)];
+    let files = [
+        ("vocabulary.toml", VOCABULARY),
+        ("families/kitchen.toml", &file),
+    ];
     expand(manual, &Curated::parse(files).unwrap())
 }
 

@@ -4,8 +4,9 @@ use itertools::Itertools;
 use ptxgen_isa_model::{Contract, Form, Manual, Section, Signature};
 use rustc_hash::FxHashSet;
 
-use super::Review;
-use crate::expand::{Shaped, Treatment, expand_section};
+use crate::curated::Review;
+use crate::expand::contract::Treatment;
+use crate::expand::section::{Shaped, expand_section};
 
 const NOT_COVERED: &str = "Unreviewed: no reviewed manual has this spelling with these operands.";
 

@@ -5,8 +5,8 @@ use ptxgen_isa_model::{Manual, Requirement, Rule, RuleId, Section, SectionKind};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Review;
-use crate::expand::{Shaped, expand_section};
+use crate::curated::Review;
+use crate::expand::section::{Shaped, expand_section};
 
 /// Takes out the lines that [`Review::add_dropped_forms`] put in.
 pub(crate) fn forget_dropped(manual: &mut Manual) {
@@ -62,7 +62,8 @@ impl Review {
         }
     }
 
-    /// They have the floors that `earlier` gives, on the targets of `manual`, and its ids.
+    /// The candidates of the lines of `earlier` that `manual` lacks, with the ids and floors of `earlier`, on the
+    /// targets of `manual`.
     fn forms_of_changed_lines(&self, earlier: &Manual, manual: &Manual) -> Vec<Shaped> {
         let of_section = |(place, old): (usize, &Section)| {
             let has_changed = |rule: &Rule| {
@@ -79,10 +80,11 @@ impl Review {
             candidates
         };
         let sections = earlier.sections.par_iter().enumerate();
-        sections.flat_map_iter(of_section).collect()
+        let with_lines = sections.filter(|(_, section)| !section.rules.is_empty());
+        with_lines.flat_map_iter(of_section).collect()
     }
 
-    /// Those of `old` that are not among `present`. A spelling whose operands have changed is not
+    /// The candidates of `old` that are not among `present`. A spelling whose operands have changed is not
     /// missing.
     fn missing(&self, mut old: Vec<Shaped>, present: &[Shaped]) -> Vec<Shaped> {
         let exact: FxHashSet<_> = present.iter().map(Shaped::key).collect();

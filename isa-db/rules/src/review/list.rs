@@ -1,21 +1,15 @@
-//! `data/curated/review.toml`.
+//! `data/curated/review.toml`, which explains its own keys.
 
-use ptxgen_isa_model::{CuratedError, Manual, Version, read_curated_file};
+use ptxgen_isa_model::{CuratedError, Section, Version, read_curated_file};
 use serde::Deserialize;
 
 /// Which manuals were reviewed.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Reviewed {
-    manuals: Vec<ReviewedManual>,
-}
-
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct ReviewedManual {
-    version: Version,
-    /// The [`sha256`](ptxgen_isa_model::Source::sha256) of its page in a database of format 2.
-    format_2_hash: Option<String>,
+    pub versions: Vec<Version>,
+    /// The anchors of the sections in which a reviewed manual has dropped forms of an earlier one.
+    sections_with_dropped_forms: Vec<String>,
 }
 
 impl Reviewed {
@@ -25,15 +19,7 @@ impl Reviewed {
         read_curated_file(Self::FILE, text)
     }
 
-    pub fn versions(&self) -> impl Iterator<Item = Version> {
-        self.manuals.iter().map(|manual| manual.version)
-    }
-
-    /// Whether a manual in a database of format 2 was read from a reviewed page.
-    pub fn has_page_of(&self, stored: &Manual) -> bool {
-        self.manuals.iter().any(|manual| {
-            manual.version == stored.version
-                && manual.format_2_hash.as_ref() == Some(&stored.source.sha256)
-        })
+    pub(crate) fn has_dropped_forms(&self, section: &Section) -> bool {
+        self.sections_with_dropped_forms.contains(&section.anchor)
     }
 }

@@ -10,6 +10,8 @@ mod gaps;
 mod list;
 mod names;
 
+use std::sync::Arc;
+
 use ptxgen_isa_model::{Manual, Rule, Section, Version};
 
 pub use changes::unreviewed_changes;
@@ -17,20 +19,12 @@ pub(crate) use dropped::forget_dropped;
 pub use gaps::gaps;
 pub use list::Reviewed;
 
-use crate::curated::Curated;
-
-/// The manuals that the curated rules were written from.
-#[derive(Debug)]
-pub struct Review {
-    /// Oldest first.
-    manuals: Vec<Manual>,
-    /// A copy of the rules, so that a match in these manuals hides no rule that is dead in another.
-    curated: Curated,
-}
+use crate::curated::{Curated, Review};
 
 impl Review {
-    pub fn new(mut manuals: Vec<Manual>, curated: Curated) -> Self {
+    pub fn new(mut manuals: Vec<Manual>, curated: impl Into<Arc<Curated>>) -> Self {
         manuals.sort_by_key(|manual| manual.version);
+        let curated = curated.into();
         Self { manuals, curated }
     }
 
@@ -46,7 +40,7 @@ impl Review {
         (section, version): (&Section, Version),
         (rule, other_version): (&Rule, Version),
     ) -> bool {
-        section.rules.iter().any(|own| own.reads_as(rule))
+        section.rules.iter().any(|it| it.reads_as(rule))
             && self
                 .curated
                 .treats_alike(&section.anchor, [version, other_version])

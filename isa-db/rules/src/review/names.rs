@@ -4,9 +4,10 @@ use std::cmp::Reverse;
 
 use itertools::Itertools;
 use ptxgen_isa_model::{Manual, OperandPattern, Pattern, Problem, Rule, Section, Slot};
+use ptxgen_syntax::SpellingRef;
 use rustc_hash::FxHashSet;
 
-use super::Review;
+use crate::curated::Review;
 
 type Words<'a> = FxHashSet<&'a str>;
 
@@ -50,7 +51,11 @@ impl Review {
             let names_here: Words<'_> = slots(editions()).flat_map(slot_names).collect();
             let real_here: Words<'_> = slots(editions()).flat_map(qualifiers).collect();
             // `query` names a slot of `txq`, and is a word of `tensormap.query`.
-            let title: Words<'_> = section.names.iter().flat_map(|it| it.split('.')).collect();
+            let title: Words<'_> = section
+                .names
+                .iter()
+                .flat_map(|it| SpellingRef::new(it).words())
+                .collect();
             let is_slot = |word: &str| {
                 (names.contains(word) && !title.contains(word))
                     || (names_here.contains(word) && !real_here.contains(word))
@@ -86,14 +91,14 @@ fn original_of<'a>(rule: &Rule, reviewed: &[&'a Rule], known: &Words<'_>) -> Opt
         let are_new = renamed.iter().all(|(new, _)| !known.contains(new));
         are_new.then_some(renamed.len())
     };
-    let own: Words<'_> = rule.grid.iter().flat_map(Slot::choices).collect();
+    let values: Words<'_> = rule.grid.iter().flat_map(Slot::choices).collect();
     let distance = |old: &Rule| {
         let theirs: Words<'_> = old.grid.iter().flat_map(Slot::choices).collect();
-        Reverse(own.symmetric_difference(&theirs).count())
+        Reverse(values.symmetric_difference(&theirs).count())
     };
     let unnamed_operands = unnamed(&rule.operands);
     let alike = reviewed.iter().copied().filter(|old| {
-        unnamed(&old.operands) == unnamed_operands && old.opcodes().any(|it| own.contains(it))
+        unnamed(&old.operands) == unnamed_operands && old.opcodes().any(|it| values.contains(it))
     });
     alike
         .filter_map(|old| Some((old, (distance(old), Reverse(renames(old)?)))))
@@ -130,10 +135,13 @@ fn slots<'a>(sections: impl Iterator<Item = &'a Section>) -> impl Iterator<Item 
 }
 
 fn slot_names(slot: &Slot) -> impl Iterator<Item = &str> {
-    slot.name.split('.').filter(|name| !name.is_empty())
+    SpellingRef::new(&slot.name)
+        .words()
+        .filter(|name| !name.is_empty())
 }
 
-/// Without their dots.
+/// The qualifiers that a slot offers, without their dots.
 fn qualifiers(slot: &Slot) -> impl Iterator<Item = &str> {
-    slot.choices().flat_map(|value| value.split('.').skip(1))
+    slot.choices()
+        .flat_map(|value| SpellingRef::new(value).qualifier_names())
 }

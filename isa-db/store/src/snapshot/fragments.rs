@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ptxgen_isa_model::{Form, Isa, Run, unfactor};
+use ptxgen_isa_model::{Form, Isa, Run};
 
 use super::fact::{ByForm, Fact};
 use super::runs::{each_line_by_run, lines_by_run};
@@ -28,11 +28,14 @@ fn has_failed(form: &Form) -> bool {
 impl Fact for FragmentProofs {
     fn read(&mut self, snapshot: &Snapshot<'_>) -> Result<(), SnapshotError> {
         each_line_by_run(snapshot, FILE, |run, line| {
-            let [spellings, shape, fingerprint] = fields(line)?;
+            let Some(spellings) = snapshot.spellings_in(line) else {
+                return Ok(());
+            };
+            let [_, shape, fingerprint] = fields(line)?;
             let proved = |spelling| (spelling, (fingerprint.to_owned(), run.clone()));
             self.0
                 .of_shape(shape)
-                .extend(unfactor(spellings).into_iter().map(proved));
+                .extend(spellings.into_iter().map(proved));
             Ok(())
         })
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
-use ptxgen_isa_model::{Form, Isa, Lowering, Lowerings, Target, unfactor};
+use ptxgen_isa_model::{Form, Isa, Lowering, Lowerings, Target};
 use rustc_hash::FxHashSet;
 
 use super::fact::{ByForm, Fact};
@@ -18,17 +18,19 @@ pub(super) struct AllLowerings(ByForm<Lowerings>);
 impl Fact for AllLowerings {
     fn read(&mut self, snapshot: &Snapshot<'_>) -> Result<(), SnapshotError> {
         snapshot.each_line(FILE, |line| {
-            let [spellings, shape, targets, class, count, slow_path, opcodes] = fields(line)?;
+            let Some(spellings) = snapshot.spellings_in(line) else {
+                return Ok(());
+            };
+            let [_, shape, targets, class, count, slow_path, opcodes] = fields(line)?;
             let targets: Vec<Target> = targets.split(' ').map(str::parse).try_collect()?;
             let lowering = Lowering {
                 class: class.parse()?,
                 count: count.parse()?,
                 opcodes: opcodes.split_whitespace().map(str::to_owned).collect(),
                 slow_path: slow_path == yes_or_no(true),
-                is_outdated: false,
             };
             let forms = self.0.of_shape(shape);
-            for spelling in unfactor(spellings) {
+            for spelling in spellings {
                 let cells = targets.iter().map(|&target| (target, lowering.clone()));
                 forms.entry(spelling).or_default().extend(cells);
             }
@@ -47,10 +49,7 @@ impl Fact for AllLowerings {
     fn absorb(&mut self, form: &Form, shape: &str) {
         if let Some(lowerings) = &form.lowering {
             let held = self.0.entry(form, shape).or_default();
-            let current = lowerings
-                .iter()
-                .filter(|(_, lowering)| !lowering.is_outdated);
-            held.extend(current.map(|(&target, lowering)| (target, lowering.clone())));
+            held.extend(Lowerings::clone(lowerings));
         }
     }
 

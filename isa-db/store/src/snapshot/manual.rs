@@ -10,6 +10,8 @@ use ptxgen_isa_model::{
 const FILE: &str = "manual.jsonl";
 /// How the first line of a manual starts.
 pub(super) const HEAD: &str = r#"{"manual""#;
+/// How the line of a section starts.
+const SECTION: &str = r#"{"section""#;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -85,21 +87,29 @@ fn lacking(what: &str) -> SnapshotError {
     }
 }
 
-pub(super) fn read(snapshot: &Snapshot<'_>, wanted: Version) -> Result<Manual, SnapshotError> {
+/// A section that fails `needs_body` is left without its rules and clauses.
+pub(super) fn read(
+    snapshot: &Snapshot<'_>,
+    wanted: Version,
+    needs_body: impl Fn(&Section) -> bool,
+) -> Result<Manual, SnapshotError> {
     const NO_SECTION: &str = "no section stands above it";
     let (mut head, mut releases, mut targets) = (None, Vec::new(), Vec::new());
     let mut sections: Vec<Section> = Vec::new();
-    let mut current = None;
+    let (mut current, mut skips_body) = (None, false);
     snapshot.each_line(FILE, |line| {
         current = version_in(line)?.or(current);
-        if current != Some(wanted) {
+        if current != Some(wanted) || (skips_body && !line.starts_with(SECTION)) {
             return Ok(());
         }
         match serde_json::from_str(line)? {
             Line::Manual { version, source } => head = Some((version, source)),
             Line::Release(release) => releases.push(release),
             Line::Target(target) => targets.push(target),
-            Line::Section(section) => sections.push(section),
+            Line::Section(section) => {
+                skips_body = !needs_body(&section);
+                sections.push(section);
+            }
             Line::Rule(rule) => sections.last_mut().ok_or(NO_SECTION)?.rules.push(rule),
             Line::Clause(clause) => sections.last_mut().ok_or(NO_SECTION)?.clauses.push(clause),
         }

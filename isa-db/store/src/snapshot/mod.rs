@@ -8,33 +8,28 @@ mod folder;
 mod fragments;
 mod lowerings;
 mod manual;
+mod partial;
 mod proofs;
+mod results;
 mod runs;
 mod text;
 mod timings;
 mod verdicts;
 
 pub use folder::{SaveError, save};
+pub use partial::PartialReader;
+pub use results::Results;
 pub use text::{Snapshot, SnapshotError};
 
-use ptxgen_isa_model::{Form, Isa, Manual, PerGroup, Version};
+use std::sync::Arc;
+
+use itertools::Itertools;
+use ptxgen_isa_model::{Form, Isa, Manual, PerGroup, Run, Version};
 use ptxgen_isa_rules::Curated;
 use ptxgen_isa_rules::expand::expand;
-
 use rustc_hash::FxHashSet;
 
-use fact::Fact;
-
-/// Each kind of fact, empty. The verdicts come first, since they settle the floors.
-fn facts() -> Vec<Box<dyn Fact>> {
-    vec![
-        Box::<verdicts::Verdicts>::default(),
-        Box::<lowerings::AllLowerings>::default(),
-        Box::<proofs::Proofs>::default(),
-        Box::<timings::AllTimings>::default(),
-        Box::<fragments::FragmentProofs>::default(),
-    ]
-}
+use results::facts;
 
 /// The newest ISA that the files of a snapshot hold.
 pub fn load<'a>(
@@ -66,12 +61,8 @@ pub fn load_version<'a>(
     Ok(isa)
 }
 
-/// The name and the text of each file.
-pub fn write(isa: &Isa) -> Vec<(&'static str, String)> {
-    write_versions(std::slice::from_ref(isa))
-}
-
-/// The same for several versions, oldest first. A candidate has the results of the last that has it.
+/// The name and the text of each file, for some versions, oldest first. A candidate has the results of the last version
+/// that has it.
 pub fn write_versions(isas: &[Isa]) -> Vec<(&'static str, String)> {
     let mut seen = FxHashSet::default();
     let mut shapes: PerGroup<String> = PerGroup::default();
@@ -88,7 +79,7 @@ pub fn write_versions(isas: &[Isa]) -> Vec<(&'static str, String)> {
 }
 
 impl Snapshot<'_> {
-    /// Oldest first.
+    /// The versions that the snapshot holds, oldest first.
     pub fn versions(&self) -> Result<Vec<Version>, SnapshotError> {
         manual::versions(self)
     }
@@ -102,38 +93,21 @@ impl Snapshot<'_> {
         self.manual_of(self.newest_version()?)
     }
 
-    /// Without the summaries, which are curated.
+    /// The manual of one version, without the summaries, which are curated.
     pub fn manual_of(&self, version: Version) -> Result<Manual, SnapshotError> {
-        manual::read(self, version)
+        manual::read(self, version, |_| true)
     }
 
     pub fn results(&self) -> Result<Results, SnapshotError> {
-        let mut facts = facts();
-        for fact in &mut facts {
-            fact.read(self)?;
-        }
-        Ok(Results(facts))
-    }
-}
-
-/// What was measured of a snapshot's candidates.
-#[derive(Debug)]
-pub struct Results(Vec<Box<dyn Fact>>);
-
-impl Results {
-    /// Adds the results that `isa` has, unless a newer ptxas or a later run gave the one held.
-    pub fn absorb(&mut self, isa: &Isa) {
-        let mut shapes: PerGroup<String> = PerGroup::default();
-        for form in isa.candidates() {
-            let shape = shapes.get(form, || form.signature.shape());
-            for fact in &mut self.0 {
-                fact.absorb(form, shape);
-            }
-        }
+        Results::read(self)
     }
 
-    /// Gives the same candidates of `isa` these results, within its versions and targets.
-    pub fn lend_to(&self, isa: Isa) -> Isa {
-        self.0.iter().fold(isa, |isa, fact| fact.lend_to(isa))
+    /// The GPU runs that the results come from.
+    pub fn runs(&self) -> Result<Vec<Arc<Run>>, SnapshotError> {
+        let files = [proofs::FILE, fragments::FILE, timings::FILE].into_iter();
+        files
+            .map(|file| runs::read(self, file))
+            .flatten_ok()
+            .collect()
     }
 }

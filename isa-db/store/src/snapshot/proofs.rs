@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use ptxgen_isa_model::{Form, Isa, Outcome, Proof, set_proofs, unfactor};
+use ptxgen_isa_model::{Form, Isa, Outcome, Proof};
 
 use super::fact::{ByForm, Fact};
 use super::runs::{each_line_by_run, lines_by_run};
 use super::text::{File, Snapshot, SnapshotError, fields, one_field};
+use crate::measurements::set_proofs;
 
 pub(super) const FILE: &str = "runs.tsv";
 const HEAD: &str = "# Written by `ptxgen snapshot`. A run: the word run, date, device, driver, target.\n\
@@ -18,7 +19,10 @@ pub(super) struct Proofs(ByForm<Arc<Proof>>);
 impl Fact for Proofs {
     fn read(&mut self, snapshot: &Snapshot<'_>) -> Result<(), SnapshotError> {
         each_line_by_run(snapshot, FILE, |run, line| {
-            let [spellings, shape, binding, outcome, reason] = fields(line)?;
+            let Some(spellings) = snapshot.spellings_in(line) else {
+                return Ok(());
+            };
+            let [_, shape, binding, outcome, reason] = fields(line)?;
             let proof = Arc::new(Proof {
                 run: run.clone(),
                 outcome: outcome.parse()?,
@@ -27,7 +31,7 @@ impl Fact for Proofs {
                 outdated: false,
             });
             let forms = self.0.of_shape(shape);
-            for spelling in unfactor(spellings) {
+            for spelling in spellings {
                 forms.insert(spelling, proof.clone());
             }
             Ok(())

@@ -6,25 +6,23 @@ use std::sync::Arc;
 use ptxgen_isa_model::{Form, Run};
 
 use super::text::{LineResult, Snapshot, SnapshotError, fields, grouped_lines, one_field};
-use super::{fragments, proofs, timings};
 
 /// How a run's line starts.
 const RUN: &str = "run\t";
 
-impl Snapshot<'_> {
-    /// The GPU runs that its results come from.
-    pub fn runs(&self) -> Result<Vec<Arc<Run>>, SnapshotError> {
-        let mut runs = Vec::new();
-        for file in [proofs::FILE, fragments::FILE, timings::FILE] {
-            self.each_line(file, |line| {
-                if line.starts_with(RUN) {
-                    runs.push(read_run(line)?);
-                }
-                Ok(())
-            })?;
+/// The runs of one file.
+pub(super) fn read(
+    snapshot: &Snapshot<'_>,
+    file: &'static str,
+) -> Result<Vec<Arc<Run>>, SnapshotError> {
+    let mut runs = Vec::new();
+    snapshot.each_line(file, |line| {
+        if line.starts_with(RUN) {
+            runs.push(read_run(line)?);
         }
-        Ok(runs)
-    }
+        Ok(())
+    })?;
+    Ok(runs)
 }
 
 fn read_run(line: &str) -> LineResult<Arc<Run>> {
@@ -62,7 +60,7 @@ pub(super) fn run_line(run: &Run) -> String {
     format!("{RUN}{date}\t{device}\t{driver}\t{}\n", run.target)
 }
 
-/// Gives `read` each line of a file that is not a run's own, with the run that stands above it.
+/// Gives `read` each line of a file but the runs' lines, with the run that stands above it.
 pub(super) fn each_line_by_run(
     snapshot: &Snapshot<'_>,
     file: &'static str,

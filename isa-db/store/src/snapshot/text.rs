@@ -1,6 +1,6 @@
 //! A snapshot's files, and their lines and fields.
 
-use ptxgen_isa_model::{Form, PerGroup, factor};
+use ptxgen_isa_model::{Form, PerGroup, factor, unfactor};
 use rustc_hash::FxHashMap;
 
 #[derive(Debug, thiserror::Error)]
@@ -15,7 +15,11 @@ pub struct SnapshotError {
 
 /// A snapshot's files, each as its name and its text.
 #[derive(Debug, Clone)]
-pub struct Snapshot<'a>(Vec<(&'a str, &'a str)>);
+pub struct Snapshot<'a> {
+    files: Vec<(&'a str, &'a str)>,
+    /// The only spellings whose results are read, in order. The default is all.
+    only: Option<&'a [&'a str]>,
+}
 
 /// A file's name and its text.
 pub(super) type File = (&'static str, String);
@@ -24,7 +28,29 @@ pub(super) type LineResult<T = ()> = Result<T, Box<dyn std::error::Error>>;
 
 impl<'a> Snapshot<'a> {
     pub fn new(files: impl IntoIterator<Item = (&'a str, &'a str)>) -> Self {
-        Self(files.into_iter().collect())
+        Self {
+            files: files.into_iter().collect(),
+            only: None,
+        }
+    }
+
+    /// A view that has only the results of some spellings, which must be sorted.
+    pub(super) fn only(self, spellings: &'a [&'a str]) -> Self {
+        Self {
+            only: Some(spellings),
+            ..self
+        }
+    }
+
+    /// The spellings of this view in the product that starts `line`. The result is `None` if there are none, and the
+    /// line need not be read.
+    pub(super) fn spellings_in(&self, line: &str) -> Option<Vec<String>> {
+        let Some(only) = self.only else {
+            return Some(unfactor(line.split('\t').next()?));
+        };
+        let mut found = Vec::new();
+        find_among(line.as_bytes(), only, 0, &mut found);
+        (!found.is_empty()).then_some(found)
     }
 
     /// Calls `read` on each line of a file that is no comment.
@@ -34,7 +60,7 @@ impl<'a> Snapshot<'a> {
         mut read: impl FnMut(&'a str) -> LineResult,
     ) -> Result<(), SnapshotError> {
         let fail = |line: usize, why: String| SnapshotError { file, line, why };
-        let Some((_, text)) = self.0.iter().find(|(name, _)| *name == file) else {
+        let Some((_, text)) = self.files.iter().find(|(name, _)| *name == file) else {
             return Err(fail(0, "it is missing".to_owned()));
         };
         for (number, line) in (1..).zip(text.lines()) {
@@ -43,6 +69,35 @@ impl<'a> Snapshot<'a> {
             }
         }
         Ok(())
+    }
+}
+
+/// Adds each of the `sorted` spellings whose first `matched` bytes are followed by a spelling of the product that
+/// starts `text`. This spares spelling out a product, most of which nobody has asked for.
+fn find_among(text: &[u8], sorted: &[&str], matched: usize, found: &mut Vec<String>) {
+    let (choices, rest) = match text {
+        [] | [b'\t', ..] => {
+            let whole = sorted.first().filter(|it| it.len() == matched);
+            return found.extend(whole.map(ToString::to_string));
+        }
+        [b'{', inner @ ..] => {
+            let mut halves = inner.splitn(2, |&byte| byte == b'}');
+            (
+                halves.next().unwrap_or_default(),
+                halves.next().unwrap_or_default(),
+            )
+        }
+        [_, later @ ..] => {
+            let end = later.iter().position(|byte| b".{\t".contains(byte));
+            text.split_at(1 + end.unwrap_or(later.len()))
+        }
+    };
+    for choice in choices.split(|&byte| byte == b',') {
+        let from = &sorted[sorted.partition_point(|it| &it.as_bytes()[matched..] < choice)..];
+        let count = from.partition_point(|it| it.as_bytes()[matched..].starts_with(choice));
+        if count > 0 {
+            find_among(rest, &from[..count], matched + choice.len(), found);
+        }
     }
 }
 

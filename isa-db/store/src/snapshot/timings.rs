@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use ptxgen_isa_model::timing::{Figure, Timing, Timings};
-use ptxgen_isa_model::{Form, Isa, Run, unfactor};
+use ptxgen_isa_model::{Form, Isa, Run};
 
 use super::fact::{ByForm, Fact};
 use super::runs::{each_line_by_run, run_line};
@@ -27,7 +27,10 @@ fn read_figure(text: &str) -> LineResult<Option<Figure>> {
 impl Fact for AllTimings {
     fn read(&mut self, snapshot: &Snapshot<'_>) -> Result<(), SnapshotError> {
         each_line_by_run(snapshot, FILE, |run, line| {
-            let [spellings, shape, latency, throughput, operations, memory] = fields(line)?;
+            let Some(spellings) = snapshot.spellings_in(line) else {
+                return Ok(());
+            };
+            let [_, shape, latency, throughput, operations, memory] = fields(line)?;
             let timing = Timing {
                 latency: read_figure(latency)?,
                 throughput: read_figure(throughput)?,
@@ -36,7 +39,7 @@ impl Fact for AllTimings {
                 run: run.clone(),
             };
             let forms = self.0.of_shape(shape);
-            for spelling in unfactor(spellings) {
+            for spelling in spellings {
                 forms
                     .entry(spelling)
                     .or_default()

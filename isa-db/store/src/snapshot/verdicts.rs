@@ -5,9 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use itertools::Itertools;
-use ptxgen_isa_model::{
-    Assembler, Floor, Floors, Form, Isa, Target, Verdict, short_digest, unfactor,
-};
+use ptxgen_isa_model::{Assembler, Floor, Floors, Form, Isa, Target, Verdict, short_digest};
 use rustc_hash::FxHashMap;
 
 use super::fact::{ByForm, Fact};
@@ -29,7 +27,10 @@ impl Fact for Verdicts {
         let patterns = read_patterns(snapshot)?;
         let mut shared: FxHashMap<[&str; 3], Arc<Verdict>> = FxHashMap::default();
         snapshot.each_line(VERDICTS_FILE, |line| {
-            let [spellings, shape, pattern, assembles, message] = fields(line)?;
+            let Some(spellings) = snapshot.spellings_in(line) else {
+                return Ok(());
+            };
+            let [_, shape, pattern, assembles, message] = fields(line)?;
             let found = patterns
                 .get(pattern)
                 .ok_or("its floor pattern is unknown")?;
@@ -44,7 +45,7 @@ impl Fact for Verdicts {
                     })
                 });
             let forms = self.0.of_shape(shape);
-            for spelling in unfactor(spellings) {
+            for spelling in spellings {
                 forms.insert(spelling, verdict.clone());
             }
             Ok(())

@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use ptxgen_isa_model::{Form, Isa, Manual, Version};
+use ptxgen_isa_rules::expand::parts_hash;
 use ptxgen_syntax::Spelling;
 use rustc_hash::FxHashMap;
 
 use super::error::StoreError;
 use super::groups;
 use super::row::{Id, row};
-use super::search::{self, parts_hash};
+use super::search;
 use super::selection::Selection;
 use super::session::{Session, Wanted, missing_row};
 

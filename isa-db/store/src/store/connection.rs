@@ -12,9 +12,11 @@ use sqlx::{Connection, SqliteConnection};
 use tokio::runtime::Runtime;
 
 use super::error::StoreError;
+use super::file;
 use super::schema::Schema;
 use super::session::Session;
-use super::{file, origins};
+use super::upgrade::origins;
+use super::waiting::OnWait;
 
 /// How long to wait for another command's transaction.
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -25,12 +27,12 @@ const CACHE_KIB: &str = "-131072";
 /// So many that sqlx's thread seldom waits for its rows to be taken.
 const BUFFERED_ROWS: usize = 4096;
 
-#[derive(Debug)]
 pub struct Store {
-    pub(super) runtime: Runtime,
+    runtime: Runtime,
     /// Taken only to be closed.
     connection: Option<SqliteConnection>,
     schema: Schema,
+    on_wait: OnWait,
     /// Whether it has no tables yet, as an empty file has not.
     blank: bool,
     /// Whether it lacks a migration. It gets that with the first write, so a read-only file can be read.
@@ -52,13 +54,28 @@ impl Image {
 
 impl Store {
     /// Opens a file that exists. One that is not ptxgen's is refused before SQLite can touch it.
-    pub fn open(path: &Path, schema: &Schema) -> Result<Self, StoreError> {
+    pub fn open(path: &Path, schema: &Schema, on_wait: OnWait) -> Result<Self, StoreError> {
+        // Not read-only, so that a killed writer's journal can be undone.
+        Self::open_with(SqliteConnectOptions::new(), path, schema, on_wait)
+    }
+
+    /// Opens a file that is only ever replaced whole. Reading such a file takes no lock.
+    pub fn open_immutable(path: &Path, schema: &Schema) -> Result<Self, StoreError> {
+        let options = SqliteConnectOptions::new().read_only(true).immutable(true);
+        Self::open_with(options, path, schema, OnWait::default())
+    }
+
+    fn open_with(
+        options: SqliteConnectOptions,
+        path: &Path,
+        schema: &Schema,
+        on_wait: OnWait,
+    ) -> Result<Self, StoreError> {
         file::check_header(path)?;
-        // Absolute, so that no name reads as a URI. Not read-only, so that a killed writer's journal can be undone.
-        let mut store = Self::connect(
-            SqliteConnectOptions::new().filename(std::path::absolute(path)?),
-            schema,
-        )?;
+        // Absolute, so that no name reads as a URI.
+        let options = options.filename(std::path::absolute(path)?);
+        let mut store = on_wait.during(|| Self::connect(options, schema))?;
+        store.on_wait = on_wait;
         let (blank, current) = store.read(|session| {
             let blank = session.value::<u64>("SELECT count(*) FROM sqlite_schema", &[])? == 0;
             Ok::<_, StoreError>((blank, blank || schema.is_applied(session)?))
@@ -91,6 +108,7 @@ impl Store {
             runtime,
             connection: Some(connection),
             schema: schema.clone(),
+            on_wait: OnWait::default(),
             blank: true,
             outdated: false,
             migrated: None,
@@ -125,6 +143,27 @@ impl Store {
     /// Reads every page, and fails if one is damaged.
     pub fn check(&mut self) -> Result<(), StoreError> {
         self.read(|session| session.check())
+    }
+
+    /// Whether the origin of some manual has a part that may be secret.
+    pub fn has_private_origin(&mut self) -> Result<bool, StoreError> {
+        if self.is_blank() {
+            return Ok(false);
+        }
+        self.transaction(
+            "BEGIN",
+            |session| Ok(!origins::private(session)?.is_empty()),
+        )
+    }
+
+    /// Strips those parts from the file. Its format and all else in it stay as they are.
+    pub fn strip_origins(&mut self) -> Result<(), StoreError> {
+        self.transaction("BEGIN IMMEDIATE", |session| {
+            session.check()?;
+            origins::strip(session)
+        })?;
+        self.compact();
+        Ok(())
     }
 
     pub(super) fn is_outdated(&self) -> bool {
@@ -182,28 +221,35 @@ impl Store {
 
     /// Rewrites the file without its free space, where an earlier release left what it had deleted.
     /// The write before it has succeeded, so a failure here, as on a full disk, is no error.
-    pub(super) fn compact(&mut self) {
+    fn compact(&mut self) {
         let _ = self.session().execute("VACUUM", &[]);
     }
 
-    pub(super) fn transaction<T, E: From<StoreError>>(
+    fn transaction<T, E: From<StoreError>>(
         &mut self,
         begin: &'static str,
         work: impl FnOnce(&mut Session<'_>) -> Result<T, E>,
     ) -> Result<T, E> {
+        let on_wait = self.on_wait.clone();
         let Session {
             runtime,
             connection,
         } = self.session();
-        let mut transaction = runtime
-            .block_on(connection.begin_with(begin))
-            .map_err(StoreError::from)?;
+        let locking = async {
+            let mut transaction = connection.begin_with(begin).await?;
+            // A transaction that only reads takes its lock with its first read.
+            sqlx::query("PRAGMA schema_version")
+                .execute(&mut *transaction)
+                .await?;
+            Ok::<_, StoreError>(transaction)
+        };
+        let mut transaction = on_wait.during(|| runtime.block_on(locking))?;
         let result = work(&mut Session {
             runtime,
             connection: &mut transaction,
         })?;
-        runtime
-            .block_on(transaction.commit())
+        on_wait
+            .during(|| runtime.block_on(transaction.commit()))
             .map_err(StoreError::from)?;
         Ok(result)
     }

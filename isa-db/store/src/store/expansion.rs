@@ -20,6 +20,8 @@ pub enum Basis {
     Page(String),
     /// The manual that is built into the program.
     BuiltIn,
+    /// The page of a built-in manual, which an earlier release scraped and did not keep.
+    BuiltInPage,
 }
 
 row! {
@@ -76,15 +78,13 @@ pub(super) fn basis(session: &mut Session<'_>, isa: Version) -> Result<Option<Ba
     }))
 }
 
+/// Notes the page that a version was read from. With no page, the version is the built-in one.
 pub(super) fn set_basis(
     session: &mut Session<'_>,
     isa: Version,
-    basis: &Basis,
+    page: Option<&str>,
 ) -> Result<(), StoreError> {
     session.clear::<BasisRow>(isa)?;
-    let page = match basis {
-        Basis::Page(text) => Some(Gzipped(text.clone())),
-        Basis::BuiltIn => None,
-    };
+    let page = page.map(|text| Gzipped(text.to_owned()));
     session.insert(isa, [BasisRow { page }])
 }

@@ -11,14 +11,14 @@ use rustc_hash::FxHashMap;
 
 use super::error::StoreError;
 use super::facts::FACTS;
-use super::kind::Kind;
+use super::kind::CandidateKind;
 use super::part::{self, Part};
 use super::row::{Cell, Cells, Columns, Id, Row, Statement, columns};
 use super::session::{Session, Wanted};
 
 struct GroupRow {
     id: Id,
-    /// Its number of candidates.
+    /// The group's number of candidates.
     size: usize,
     content: Content,
 }
@@ -33,7 +33,7 @@ struct Content {
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Basics {
-    kind: Kind,
+    kind: CandidateKind,
     opcode: String,
     section_id: Id,
     rule: usize,
@@ -189,7 +189,7 @@ fn contents(
 
     let content = |(index, form): (usize, &Form)| Content {
         basics: Basics {
-            kind: Kind::of(form),
+            kind: CandidateKind::of(form),
             opcode: form.spelling.opcode().to_owned(),
             section_id: form.rule.section,
             rule: form.rule.rule,

@@ -27,7 +27,7 @@ row! {
 }
 
 row! {
-    /// Its owner is the position of the ISA version that it brought.
+    /// The owner is the position of the ISA version that the CUDA release brought.
     struct CudaRow in "cuda_release" by (owner, position) {
         owner: Id,
         position: usize,

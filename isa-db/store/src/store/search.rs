@@ -2,10 +2,12 @@
 
 use itertools::Itertools;
 use ptxgen_isa_model::{Manual, Rule, Section, Version};
+use ptxgen_isa_rules::expand::parts_hash;
+use ptxgen_syntax::SpellingRef;
 use serde::de::DeserializeOwned;
 
 use super::error::StoreError;
-use super::kind::Kind;
+use super::kind::CandidateKind;
 use super::parts::floors::number;
 use super::row::Id;
 use super::selection::{Selection, Unit};
@@ -13,20 +15,6 @@ use super::session::Session;
 
 /// The spellings from the first text, up to but not including the second.
 type Span = (String, String);
-
-/// A hash of a spelling's parts that does not depend on their order. It is stored, so it can never change.
-pub(super) fn parts_hash(spelling: &str) -> u64 {
-    let mut sum: u32 = 0;
-    for part in spelling.as_bytes().split(|&byte| byte == b'.') {
-        // FNV-1a, and then a mix, so that sums of different parts differ.
-        let mut hash: u32 = 0x811c_9dc5;
-        for &byte in part {
-            hash = (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193);
-        }
-        sum = sum.wrapping_add((hash ^ hash >> 15).wrapping_mul(0x2c1b_3c6d));
-    }
-    sum.into()
-}
 
 pub(super) fn count(
     session: &mut Session<'_>,
@@ -128,7 +116,7 @@ impl Picked {
 /// Whether a section can have a candidate that is asked for. It spares the scan of most rows.
 fn can_hold(section: &Section, selection: &Selection, opcodes: Option<&[&str]>) -> bool {
     let has_opcode = |rule: &Rule| {
-        let mut given = rule.opcodes().filter_map(|name| name.split('.').next());
+        let mut given = rule.opcodes().map(|name| SpellingRef::new(name).opcode());
         opcodes.is_none_or(|wanted| given.any(|opcode| wanted.contains(&opcode)))
     };
     let fits_a_glob = |rule: &Rule| {
@@ -153,11 +141,12 @@ fn can_match(rule: &Rule, glob: &str) -> bool {
 
 /// Conditions on a group `g`. They hold only words, numbers and targets, so no text of a user's.
 fn group_conditions(selection: &Selection, manual: &Manual) -> Vec<String> {
-    let floors_id = if selection.kinds.is_empty() || selection.kinds.contains(&Kind::Refusal) {
-        "iif(g.kind = 'refusal', g.documented_id, g.floors_id)"
-    } else {
-        "g.floors_id"
-    };
+    let floors_id =
+        if selection.kinds.is_empty() || selection.kinds.contains(&CandidateKind::Refusal) {
+            "iif(g.kind = 'refusal', g.documented_id, g.floors_id)"
+        } else {
+            "g.floors_id"
+        };
     let has_floor = |condition: &str| {
         format!("{floors_id} IN (SELECT owner FROM floor WHERE isa = ?1 AND {condition})")
     };

@@ -2,8 +2,9 @@
 
 use itertools::Itertools;
 use ptxgen_isa_model::{Disposition, Evidence, LoweringClass, Target, Version};
+use ptxgen_syntax::SpellingRef;
 
-use super::kind::Kind;
+use super::kind::CandidateKind;
 
 /// What a count counts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -17,12 +18,12 @@ pub enum Unit {
 /// A refusal has no floors, so its documented ones stand in.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Selection {
-    pub kinds: Vec<Kind>,
+    pub kinds: Vec<CandidateKind>,
     /// Opcodes, or longer starts of a spelling that end before a dot.
     pub prefixes: Vec<String>,
     /// Patterns for the whole spelling, with `*`, `?` and `[…]`.
     pub globs: Vec<String>,
-    /// Spellings whose qualifiers may come in any order. Rarely, others come along; see [`ptxgen_lookup::Index`].
+    /// Spellings whose qualifiers may come in any order. Rarely, others come along, which `ptxgen_lookup::Index` tells apart.
     pub spellings: Option<Vec<String>>,
     pub categories: Vec<String>,
     pub dispositions: Vec<Disposition>,
@@ -56,7 +57,7 @@ impl Selection {
             None if self.prefixes.is_empty() => return None,
             None => &self.prefixes,
         };
-        let opcodes = texts.iter().filter_map(|text| text.split('.').next());
+        let opcodes = texts.iter().map(|text| SpellingRef::new(text).opcode());
         Some(opcodes.unique().collect())
     }
 }

@@ -23,7 +23,7 @@ pub(super) struct Session<'a> {
 #[derive(Clone, Copy)]
 pub(super) enum Wanted<'a> {
     All,
-    /// Those whose key starts with one of these.
+    /// The rows whose key starts with one of these.
     Ids(&'a [Id]),
 }
 

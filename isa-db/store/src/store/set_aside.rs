@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
-use ptxgen_isa_model::{LayoutRun, Measurements, Record, Version};
+use ptxgen_isa_model::Version;
 use ptxgen_syntax::Spelling;
 
 use super::error::StoreError;
 use super::part::{self, Part};
 use super::row::{Id, row};
 use super::session::{Session, Wanted, missing_row};
+use crate::measurements::{LayoutRun, Measurements, Record};
 
 row! {
     struct SetAsideRow in "set_aside" by (id) {

@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
-use ptxgen_isa_model::{Arrival, Isa, Manual, Record, Run, Version};
+use ptxgen_isa_model::{Isa, Manual, Run, Version};
 use rustc_hash::FxHashSet;
 
 use super::connection::Store;
@@ -13,7 +13,8 @@ use super::error::StoreError;
 use super::expansion::Basis;
 use super::selection::{Selection, Unit};
 use super::session::Session;
-use super::{candidates, expansion, manual, search, set_aside};
+use super::{candidates, expansion, manual, search, set_aside, upgrade};
+use crate::measurements::{Arrival, Record};
 
 /// What a scrape has stored.
 #[derive(Debug)]
@@ -104,7 +105,7 @@ impl Store {
                 || expansion::stale_versions(session, rules)?.contains(&version);
             if saved.has_changed {
                 expansion::set_rules(session, version, rules)?;
-                expansion::set_basis(session, version, &Basis::Page(page.to_owned()))?;
+                expansion::set_basis(session, version, Some(page))?;
             }
             Ok(saved)
         })
@@ -117,7 +118,7 @@ impl Store {
             if !manual::versions(session)?.contains(&version) {
                 insert(session, isa)?;
                 expansion::set_rules(session, version, rules)?;
-                expansion::set_basis(session, version, &Basis::BuiltIn)?;
+                expansion::set_basis(session, version, None)?;
             }
             Ok(())
         })
@@ -143,8 +144,11 @@ impl Store {
         }
         self.write(|session| {
             for version in expansion::stale_versions(session, rules)? {
-                let basis = expansion::basis(session, version)?;
                 let stored = read_whole(session, version)?;
+                let mut basis = expansion::basis(session, version)?;
+                if basis.is_none() && upgrade::pages::is_built_in(&stored.manual) {
+                    basis = Some(Basis::BuiltInPage);
+                }
                 let fresh = expand(&stored.manual, basis.as_ref())?;
                 replace(session, &stored, fresh)?;
                 expansion::set_rules(session, version, rules)?;
@@ -199,9 +203,11 @@ fn replace(session: &mut Session<'_>, stored: &Isa, fresh: Isa) -> Result<Saved,
     let aside_before = set_aside::read(session, version)?;
     let mut records = aside_before.clone();
     records.extend(stored.candidates().map(Record::of));
-    let (isa, unplaced) = fresh.with_records(&records, Arrival::Kept);
+    let had_outdated =
+        upgrade::lowerings::remove_outdated(session, &mut records[aside_before.len()..], &fresh)?;
+    let (isa, unplaced) = Arrival::Kept.merge_into(&records, fresh);
     let aside = unplaced.into_iter().unique().collect_vec();
-    let has_changed = isa != *stored || aside != aside_before;
+    let has_changed = had_outdated || isa != *stored || aside != aside_before;
     if has_changed {
         set_aside::clear(session, version)?;
         candidates::clear(session, version)?;

@@ -71,7 +71,6 @@ pub(super) fn classify(form: &Form, path: &Path<'_>) -> Lowered {
         count: counted.len() as u32,
         opcodes,
         slow_path: path.slow_path,
-        is_outdated: false,
     };
     Lowered {
         lowering,

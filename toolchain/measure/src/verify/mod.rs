@@ -10,7 +10,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use itertools::Itertools;
-use ptxgen_isa_model::{Assembler, Floors, Form, Manual, Measurements, Record, Verdict, Version};
+use ptxgen_isa_model::{Assembler, Floors, Form, Manual, Verdict, Version};
 use ptxgen_probe::{Header, Line};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -92,8 +92,8 @@ impl<'a> Measurement<'a> {
         }
     }
 
-    /// The new verdict on each candidate.
-    pub fn run(&self) -> Result<Vec<Record>, ToolError> {
+    /// The new verdict on each candidate, in their order.
+    pub fn run(&self) -> Result<Vec<Arc<Verdict>>, ToolError> {
         let columns = self
             .journal
             .stage("floors", &self.assembler.targets, |&target| {
@@ -119,7 +119,7 @@ impl<'a> Measurement<'a> {
         let failures = compile::failures(self, &floors)?;
 
         let mut verdicts: BTreeSet<Arc<Verdict>> = BTreeSet::new();
-        let judged = |(place, (&form, floors)): (usize, (&&Form, Arc<Floors>))| {
+        let judged = |(place, floors): (usize, Arc<Floors>)| {
             // The target with the least to say against a candidate shows best what is wrong with it everywhere.
             let refusal = || {
                 columns
@@ -145,18 +145,8 @@ impl<'a> Measurement<'a> {
                 .cloned()
                 .unwrap_or_else(|| Arc::new(verdict));
             verdicts.insert(verdict.clone());
-            let measured = Measurements {
-                verdict: Some(verdict),
-                ..Measurements::default()
-            };
-            Record::new(form, measured)
+            verdict
         };
-        Ok(self
-            .forms
-            .iter()
-            .zip(floors)
-            .enumerate()
-            .map(judged)
-            .collect())
+        Ok(floors.into_iter().enumerate().map(judged).collect())
     }
 }

@@ -23,6 +23,7 @@ row! {
         count: u32,
         slow_path: bool,
         opcodes: Arc<[String]>,
+        // Only `upgrade` reads this column.
         outdated: bool,
     }
 }
@@ -64,7 +65,6 @@ impl Part for Lowerings {
                 count: row.count,
                 opcodes: row.opcodes,
                 slow_path: row.slow_path,
-                is_outdated: row.outdated,
             };
             for &target in target_sets.get(row.targets_id)?.iter() {
                 members.push((row.owner, (target, lowering.clone())));
@@ -95,7 +95,7 @@ impl Part for Lowerings {
                 count: lowering.count,
                 slow_path: lowering.slow_path,
                 opcodes: lowering.opcodes.clone(),
-                outdated: lowering.is_outdated,
+                outdated: false,
             });
         }
         session.insert(isa, parts.iter().map(|&(id, _)| LoweringSetRow { id }))?;

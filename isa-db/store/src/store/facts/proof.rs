@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use ptxgen_isa_model::{Form, Outcome, Proof, Run, Version};
 
+use crate::measurements::set_proof;
 use crate::store::error::StoreError;
 use crate::store::fact::Fact;
 use crate::store::part::{FlatPart, Part, intern, load};
@@ -40,7 +41,7 @@ impl Fact for Proof {
     }
 
     fn give(proof: Arc<Self>, form: &mut Form) {
-        form.set_proof(proof);
+        set_proof(form, proof);
     }
 }
 

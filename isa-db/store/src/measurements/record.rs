@@ -1,20 +1,11 @@
-//! All that is measured of a form, as one value that can move between expansions of a manual.
-//!
-//! [`Measurements::of`] names every field of a form, and the merge names every field of
-//! [`Measurements`]. So a new kind of measurement does not compile until both handle it.
-
-mod merge;
-mod placement;
+//! The measurements of one form.
 
 use std::sync::Arc;
 
-pub use merge::Arrival;
-
+use ptxgen_isa_model::fragment::Fragments;
+use ptxgen_isa_model::timing::Timings;
+use ptxgen_isa_model::{Form, Lowerings, Proof, Run, Signature, Verdict};
 use ptxgen_syntax::Spelling;
-
-use crate::fragment::Fragments;
-use crate::timing::Timings;
-use crate::{Form, Lowerings, Proof, Run, Signature, Verdict};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct Measurements {
@@ -49,6 +40,14 @@ impl Record {
             signature: form.signature.clone(),
             measured,
         }
+    }
+
+    pub fn of_verdict(form: &Form, verdict: Arc<Verdict>) -> Self {
+        let measured = Measurements {
+            verdict: Some(verdict),
+            ..Measurements::default()
+        };
+        Self::new(form, measured)
     }
 
     /// All that was measured of `form`.
@@ -90,7 +89,7 @@ impl Measurements {
 }
 
 impl LayoutRun {
-    fn of(fragments: &Fragments) -> Option<Self> {
+    pub(super) fn of(fragments: &Fragments) -> Option<Self> {
         let Fragments {
             validated_by,
             failed_in,

@@ -1,23 +1,22 @@
 //! Finds the form that each record belongs to.
 
 use itertools::Itertools;
+use ptxgen_isa_model::{Form, Isa, Manual};
+use ptxgen_syntax::Spelling;
 use rustc_hash::FxHashMap;
 
 use super::merge::{Arrival, Merger};
-use super::{Form, Record, Spelling};
-use crate::{Isa, Manual};
-
-impl Isa {
-    /// Merges `records` into its candidates. The second result is what has no place among them.
-    pub fn with_records(self, records: &[Record], arrival: Arrival<'_>) -> (Self, Vec<Record>) {
-        let mut candidates = self.forms;
-        candidates.extend(self.registers.into_iter().chain(self.refused));
-        let unplaced = arrival.merge(records, &mut candidates, &self.manual);
-        (Self::new(self.manual, candidates), unplaced)
-    }
-}
+use super::record::Record;
 
 impl Arrival<'_> {
+    /// Merges `records` into the candidates of `isa`. The second result is what has no place among them.
+    pub fn merge_into(self, records: &[Record], isa: Isa) -> (Isa, Vec<Record>) {
+        let mut candidates = isa.forms;
+        candidates.extend(isa.registers.into_iter().chain(isa.refused));
+        let unplaced = self.merge(records, &mut candidates, &isa.manual);
+        (Isa::new(isa.manual, candidates), unplaced)
+    }
+
     /// Merges `records` into `forms`, in their order, and returns what has no place there.
     pub fn merge(self, records: &[Record], forms: &mut [Form], manual: &Manual) -> Vec<Record> {
         let places = places(records, forms);

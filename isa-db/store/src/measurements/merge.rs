@@ -2,15 +2,13 @@
 
 use std::sync::Arc;
 
-use super::{LayoutRun, Measurements};
-use crate::timing::{Timing, Timings};
-use crate::{
-    BindingHashes, Disposition, Form, Judge, Lowerings, Manual, Outcome, Proof, Run, Signature,
-    Verdict,
+use ptxgen_isa_model::timing::{Timing, Timings};
+use ptxgen_isa_model::{
+    BindingHashes, Form, Judge, Lowerings, Manual, Outcome, Proof, Run, Signature, Verdict,
 };
 
-/// The last chip that release 0.1.0 had built in. A user may have measured later ones.
-const LAST_CHIP_OF_FIRST_RELEASE: u16 = 121;
+use super::proofs::checked;
+use super::record::{LayoutRun, Measurements};
 
 /// How measurements come to a form.
 #[derive(Debug, Clone, Copy)]
@@ -118,7 +116,7 @@ impl<'a> Merger<'a> {
         if form.proof.as_ref() == Some(proof) {
             return;
         }
-        let proof = self.bindings.checked(form, proof.clone());
+        let proof = checked(proof.clone(), self.bindings.of(form));
         let held = form.proof.as_deref();
         if held.is_none_or(|held| self.arrival.replaces(&proof, held)) {
             form.proof = Some(proof);
@@ -177,14 +175,9 @@ fn merge_lowerings(form: &mut Form, new: &Arc<Lowerings>) -> Option<Arc<Lowering
     if form.lowering.as_ref() == Some(new) {
         return None;
     }
-    // The built-in lowerings correct those of release 0.1.0, and leave out what cannot be measured.
-    let is_built_in = form.lowering.is_some() || form.disposition == Disposition::Strict;
     let mut merged = form.lowering.as_deref().cloned().unwrap_or_default();
     let mut unplaced = Lowerings::new();
     for (&target, lowering) in new.iter() {
-        if lowering.is_outdated && is_built_in && target.number <= LAST_CHIP_OF_FIRST_RELEASE {
-            continue;
-        }
         if form.floors.get(target).is_some() {
             merged.insert(target, lowering.clone());
         } else {
