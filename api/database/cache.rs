@@ -4,7 +4,6 @@
 //! appears whole and never changes, so reading it takes no lock. Commands that start together each make the database.
 
 use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
 use std::fs::{self, DirEntry};
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -64,21 +63,21 @@ impl Cache {
             }
             anyhow::Ok(store)
         };
-        let mut stores = locked(&self.stores);
-        let store = match stores.entry(name) {
-            Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => match path.as_deref().and_then(open_cached) {
-                Some(cached) => entry.insert(cached),
-                None => entry.insert(make_and_keep()?),
-            },
+        // The store is out of the map while it works, so that no other call has to wait for this one.
+        let idle = locked(&self.stores).remove(&name);
+        let mut store = match idle.or_else(|| open_cached(path.as_deref()?)) {
+            Some(store) => store,
+            None => make_and_keep()?,
         };
-        match work(store) {
-            Err(error) if matches!(error.downcast_ref(), Some(StoreError::Damaged(_))) => {
-                *store = make_and_keep()?;
-                work(store)
-            }
-            result => result,
+        let mut result = work(&mut store);
+        if let Err(error) = &result
+            && matches!(error.downcast_ref(), Some(StoreError::Damaged(_)))
+        {
+            store = make_and_keep()?;
+            result = work(&mut store);
         }
+        locked(&self.stores).insert(name, store);
+        result
     }
 }
 

@@ -354,7 +354,10 @@ impl Database {
     /// Names the file in an error that is the file's fault.
     fn blame(&self, error: anyhow::Error) -> anyhow::Error {
         match error.downcast_ref() {
-            None | Some(StoreError::Sql(_) | StoreError::NotReadOnly) => error,
+            None
+            | Some(StoreError::Sql(_) | StoreError::DoesNotCompile(_) | StoreError::NotReadOnly) => {
+                error
+            }
             Some(_) => error.context(format!("cannot use the database {}", self.path().display())),
         }
     }

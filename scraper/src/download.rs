@@ -14,8 +14,8 @@ use itertools::Itertools;
 use ptxgen_isa_model::{Release, Version, public_origin};
 use reqwest::{Client, StatusCode, header};
 
-use crate::text::{self, MAX_PAGE_BYTES};
-use crate::{PageError, address, history, page};
+use crate::limits::MAX_PAGE_BYTES;
+use crate::{PageError, address, history, page, text};
 
 const TRIES: u32 = 4;
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
@@ -143,7 +143,7 @@ impl Downloader<'_> {
         }
     }
 
-    /// The same from the cache, or from the first address under `site` that has it.
+    /// The whole manual of `version` from the cache, or from the first address under `site` that has it.
     ///
     /// `history` says which toolkits' archives to try. The history in a newer manual that the site
     /// serves adds to it.

@@ -1,6 +1,6 @@
 use ptxgen_isa_model::Version;
 
-use crate::text::{MAX_NESTING, MAX_PAGE_BYTES};
+use crate::limits::{MAX_NESTING, MAX_PAGE_BYTES};
 
 const SAVE_IT: &str = "save NVIDIA's single-page HTML manual, parallel-thread-execution/index.html";
 

@@ -7,6 +7,7 @@ pub mod address;
 pub mod download;
 mod error;
 mod history;
+pub mod limits;
 mod manual;
 pub mod notes;
 pub mod page;

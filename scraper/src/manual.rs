@@ -108,18 +108,18 @@ pub fn read_manual(
 fn heading(page: &[PageSection], raw: &PageSection, curated: &Curated) -> Option<Section> {
     let (_, named) = raw.title.split_once(':')?;
     let is_entry = raw.has("Syntax") || (raw.has("PTX ISA Notes") && raw.has("Example"));
+    if !is_entry {
+        return None;
+    }
     let path = std::iter::successors(Some(raw), |section| {
         section.parent.map(|parent| &page[parent])
     });
-    let (group, chapter, kind) =
-        path.tuple_windows()
-            .filter(|_| is_entry)
-            .find_map(|(group, chapter)| {
-                CHAPTERS
-                    .iter()
-                    .find(|(anchor, _)| chapter.anchor == *anchor)
-                    .map(|&(_, kind)| (group, chapter, kind))
-            })?;
+    let (group, chapter, kind) = path.tuple_windows().find_map(|(group, chapter)| {
+        CHAPTERS
+            .iter()
+            .find(|(anchor, _)| chapter.anchor == *anchor)
+            .map(|&(_, kind)| (group, chapter, kind))
+    })?;
     let category = if group.anchor == raw.anchor {
         chapter
     } else {

@@ -7,10 +7,7 @@ use ptxgen_isa_model::Version;
 use regex::Regex;
 
 use crate::PageError;
-
-pub const MAX_PAGE_BYTES: usize = 64_000_000;
-/// The HTML parser takes time in the square of the depth.
-pub const MAX_NESTING: usize = 256;
+use crate::limits::{MAX_NESTING, MAX_PAGE_BYTES};
 
 /// The whole manual of `version`, from bytes that may be gzipped, in UTF-16 or with CRLF.
 pub fn decode(bytes: &[u8], version: Version) -> Result<String, PageError> {

@@ -4,9 +4,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use itertools::Itertools;
 use ptxgen::words::printable;
-use ptxgen_isa_model::{Disposition, Evidence, Form, SectionKind};
-use ptxgen_isa_store::store::{Selection, StoreError};
-use serde_json::{Map, Value, json};
+use serde_json::Value;
 
 use crate::output::{self, TextOrJson, align};
 
@@ -21,58 +19,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, ptxgen: &ptxgen::Ptxgen) -> Result<ExitCode> {
-    let database = &ptxgen.database();
-    let (data, versions, isa) = database.read(|source| {
-        let data = source
-            .file
-            .map_or("the built-in snapshot".to_owned(), |file| {
-                file.display().to_string()
-            });
-        let isa =
-            source.store.load(
-                source.version,
-                |_| Ok::<_, StoreError>(Selection::default()),
-            )?;
-        Ok((data, source.versions.to_vec(), isa))
-    })?;
-    let manual = &isa.manual;
-    let count = |wanted: &dyn Fn(&Form) -> bool| {
-        json!(isa.forms.iter().filter(|form| wanted(form)).count())
-    };
-    let dispositions = Disposition::ALL
-        .iter()
-        .map(|&word| (word.to_string(), count(&|form| form.disposition == word)));
-    let evidence = Evidence::ALL
-        .iter()
-        .map(|&word| (word.to_string(), count(&|form| form.evidence() == word)));
-    let assemblers = isa
-        .candidates()
-        .filter_map(|form| Some(&form.verdict.as_ref()?.assembler.release));
-    let runs = isa
-        .candidates()
-        .filter_map(|form| Some(&form.proof.as_ref()?.run))
-        .dedup()
-        .sorted()
-        .dedup();
-    let facts = json!({
-        "data": data,
-        "isa": manual.version,
-        "versions": versions,
-        "origin": manual.source.origin,
-        "ptxas": assemblers.dedup().sorted().dedup().collect_vec(),
-        "instructions": manual.sections_of(SectionKind::Instruction).count(),
-        "opcodes": isa.forms.iter().map(|form| form.spelling.opcode()).dedup().unique().count(),
-        "spellings": isa.forms.iter().map(|form| &form.spelling).unique().count(),
-        "forms": isa.forms.len(),
-        "refused": isa.refused.len(),
-        "special_registers": manual.sections_of(SectionKind::SpecialRegister).count(),
-        "directives": manual.sections_of(SectionKind::Directive).count(),
-        "targets": manual.targets.iter().len(),
-        "dispositions": dispositions.collect::<Map<_, _>>(),
-        "evidence": evidence.collect::<Map<_, _>>(),
-        "lowerings": count(&|form| form.lowering.is_some()),
-        "gpu_runs": runs.collect_vec(),
-    });
+    let facts = serde_json::to_value(ptxgen.info()?.value)?;
     let mut out = output::stdout();
     match args.format {
         TextOrJson::Json => writeln!(out, "{facts}")?,

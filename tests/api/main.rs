@@ -4,6 +4,11 @@ mod answers;
 mod census;
 mod check;
 mod gpu;
+mod info;
+mod notices;
+mod scrape;
+mod snapshot;
+mod sql;
 #[path = "../support/mod.rs"]
 mod support;
 mod verify;

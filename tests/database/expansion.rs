@@ -3,11 +3,13 @@
 #[path = "../../build/rules_hash.rs"]
 mod rules_hash;
 
+use std::ops::ControlFlow;
+
 use ptxgen::builtin;
 use ptxgen_isa_model::{Version, digest};
 use ptxgen_isa_rules::expand::expand;
 use ptxgen_isa_store::snapshot::{Snapshot, load_version};
-use ptxgen_isa_store::store::{Answer, Store, StoreError};
+use ptxgen_isa_store::store::{Fetched, Store};
 use ptxgen_scraper::read_manual;
 use serde_json::Value;
 
@@ -15,25 +17,16 @@ use crate::page::{STIR, page};
 use crate::schema;
 use crate::support::CURATED;
 
-struct Rows(Vec<Vec<Value>>);
-
-impl Answer for Rows {
-    type Error = StoreError;
-
-    fn columns(&mut self, _: &[&str]) -> Result<(), StoreError> {
-        Ok(())
-    }
-
-    fn row(&mut self, values: Vec<Value>) -> Result<(), StoreError> {
-        self.0.push(values);
-        Ok(())
-    }
-}
-
 fn rows(store: &mut Store, sql: &str) -> Vec<Vec<Value>> {
-    let mut rows = Rows(Vec::new());
-    store.sql(sql, &mut rows).unwrap();
-    rows.0
+    let mut rows = Vec::new();
+    let done = store.sql(sql, |fetched| {
+        if let Fetched::Row(values) = fetched {
+            rows.push(values);
+        }
+        ControlFlow::Continue(())
+    });
+    done.unwrap();
+    rows
 }
 
 /// The built-in manuals cover the reviewed forms, and a small page the scraper and unreviewed forms.

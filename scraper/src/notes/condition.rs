@@ -4,6 +4,7 @@ use std::fmt;
 
 use itertools::Itertools;
 use ptxgen_isa_model::expr::Expr;
+use ptxgen_syntax::SpellingRef;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) enum Condition {
@@ -94,7 +95,7 @@ impl Condition {
 
     pub fn mentions(&self, wanted: &impl Fn(&str) -> bool) -> bool {
         match self {
-            Self::Qualifiers(run) => run.split('.').any(wanted),
+            Self::Qualifiers(run) => SpellingRef::new(run).words().any(wanted),
             Self::Term(_) => false,
             Self::Not(inner) => inner.mentions(wanted),
             Self::All(parts) | Self::Any(parts) => parts.iter().any(|part| part.mentions(wanted)),

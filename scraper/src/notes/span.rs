@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 use ptxgen_isa_model::{Section, SectionKind, Slot, Vocabulary};
+use ptxgen_syntax::SpellingRef;
 
 use super::condition::Condition;
 
@@ -31,7 +32,7 @@ impl<'a> Names<'a> {
         let mut slots: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
         for rule in &section.rules {
             for value in rule.grid.iter().flat_map(Slot::choices) {
-                let mut parts = value.split('.');
+                let mut parts = SpellingRef::new(value).words();
                 opcodes.extend(
                     parts
                         .next()
@@ -65,8 +66,8 @@ impl<'a> Names<'a> {
 
     /// Whether the text names nothing but slots, as `.atype.btype` does.
     pub fn is_slots(&self, text: &str) -> bool {
-        text.trim_start_matches('.')
-            .split('.')
+        SpellingRef::new(text.trim_start_matches('.'))
+            .words()
             .all(|name| self.slots.contains_key(name))
     }
 
@@ -241,19 +242,20 @@ fn one_of(qualifiers: impl IntoIterator<Item = impl Into<String>>) -> Condition 
 
 /// Each value of a slot under its name. A slot such as `.sem.scope` has a name for each part.
 fn named_values(slot: &Slot) -> Vec<(&str, &str)> {
-    let names = slot.name.split('.').collect_vec();
-    let values = slot
-        .choices()
-        .filter(|_| !slot.name.is_empty())
-        .map(|value| value.trim_start_matches('.'));
-    values
-        .flat_map(|value| match names.len() {
-            parts if parts == value.split('.').count() => {
-                names.iter().copied().zip(value.split('.')).collect()
-            }
-            _ => vec![(slot.name.as_str(), value)],
-        })
-        .collect()
+    let mut named = Vec::new();
+    if slot.name.is_empty() {
+        return named;
+    }
+    let names = SpellingRef::new(&slot.name).words();
+    for value in slot.choices().map(|value| value.trim_start_matches('.')) {
+        let parts = SpellingRef::new(value).words();
+        if parts.clone().count() == names.clone().count() {
+            named.extend(names.clone().zip(parts));
+        } else {
+            named.push((&slot.name, value));
+        }
+    }
+    named
 }
 
 fn split_outside_braces(text: &str) -> Vec<&str> {

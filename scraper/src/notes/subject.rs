@@ -165,8 +165,9 @@ impl<'a> Subjects<'a> {
                 item.parts.push(Condition::any(alternatives));
             } else if cursor.eat("as") {
                 // "`.ue8m0` as `.stype`" only says where the qualifier stands.
-                cursor.take(|token| {
-                    matches!(token, Token::Code(code) if self.names.is_slots(code)).then_some(())
+                cursor.take(|token| match token {
+                    Token::Code(code) if self.names.is_slots(code) => Some(()),
+                    _ => None,
                 });
             } else if let Some(word) = cursor.take(describing_word) {
                 item.words.push(word);

@@ -33,11 +33,11 @@ struct Fact {
 
 /// What the last sentence makes of a list or a table after it.
 enum ListRole {
-    /// It holds notes, on the forms that these words speak of.
+    /// The list holds notes, on the forms that these words speak of.
     Heading(Vec<Token>),
-    /// It holds more targets for the last fact.
+    /// The list holds more targets for the last fact.
     Targets(Proviso),
-    /// It belongs to a sentence that was reported or dismissed.
+    /// The list belongs to a sentence that was reported or dismissed.
     Skip,
 }
 

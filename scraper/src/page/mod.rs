@@ -59,13 +59,15 @@ pub fn sections(html: &str) -> Vec<PageSection> {
     let mut sections = Vec::new();
     let mut pending: Vec<(ElementRef<'_>, Option<usize>)> = vec![(document.root_element(), None)];
     while let Some((element, parent)) = pending.pop() {
-        let anchor = element.attr("id").filter(|_| is_section(element));
-        let holder = anchor.map(|anchor| {
+        let mut holder = parent;
+        if let Some(anchor) = element.attr("id")
+            && is_section(element)
+        {
+            holder = Some(sections.len());
             sections.push(read_section(element, anchor, parent));
-            sections.len() - 1
-        });
+        }
         let children = element.children().rev().filter_map(ElementRef::wrap);
-        pending.extend(children.map(|child| (child, holder.or(parent))));
+        pending.extend(children.map(|child| (child, holder)));
     }
     sections
 }

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use regex::Regex;
 
-use super::{braced, items};
+use super::braces::{braced, items};
 
 /// `.hxy, where x,y are from { 0, 1, 2, 3 }`, in braces or not.
 static DIGITS: LazyLock<Regex> = LazyLock::new(|| {

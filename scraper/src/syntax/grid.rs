@@ -2,9 +2,10 @@
 
 use itertools::Itertools;
 use ptxgen_isa_model::Slot;
+use ptxgen_syntax::SpellingRef;
 
+use super::braces::{braced, items};
 use super::definitions::Scope;
-use super::{braced, items};
 
 const MAX_VALUES: usize = 4096;
 const MAX_DEPTH: usize = 8;
@@ -51,7 +52,7 @@ fn is_word(c: char) -> bool {
 fn is_qualifiers(text: &str) -> bool {
     let is_name = |name: &str| name.starts_with(is_word) && name.ends_with(is_word);
     text.strip_prefix('.')
-        .is_some_and(|names| names.split('.').all(is_name))
+        .is_some_and(|names| SpellingRef::new(names).words().all(is_name))
 }
 
 fn literal(text: &str) -> Slot {
@@ -96,9 +97,9 @@ impl<'a> Expander<'a> {
             for slot in next {
                 // `.shared{::cta}` and `.shared::{cta, cluster}` are one qualifier each.
                 let is_suffix = slot.choices().any(|value| !value.starts_with('.'));
-                match slots.last_mut().filter(|_| is_suffix) {
-                    Some(last) => last.values = product(&[last.clone(), slot])?,
-                    None => slots.push(slot),
+                match slots.last_mut() {
+                    Some(last) if is_suffix => last.values = product(&[last.clone(), slot])?,
+                    _ => slots.push(slot),
                 }
             }
             text = rest;
@@ -183,11 +184,10 @@ impl<'a> Expander<'a> {
     }
 
     fn defined(&mut self, name: &str, depth: usize) -> Result<Option<Vec<Slot>>, String> {
-        let Some(values) = self
-            .scope
-            .get(name)
-            .filter(|_| !self.expanding.iter().any(|outer| outer == name))
-        else {
+        if self.expanding.iter().any(|outer| outer == name) {
+            return Ok(None);
+        }
+        let Some(values) = self.scope.get(name) else {
             return Ok(None);
         };
         self.expanding.push(name.to_owned());

@@ -14,14 +14,14 @@ static REMARK: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum LineKind {
     Template,
     Definition,
 }
 
 #[derive(Debug)]
 pub(super) struct Line {
-    pub kind: Kind,
+    pub kind: LineKind,
     pub number: usize,
     /// With single spaces.
     pub text: String,
@@ -45,9 +45,9 @@ impl Line {
             return false;
         }
         match self.kind {
-            Kind::Definition => self.open_braces > 0,
-            Kind::Template if opcode(text) == opcode(&self.text) => false,
-            Kind::Template => {
+            LineKind::Definition => self.open_braces > 0,
+            LineKind::Template if opcode(text) == opcode(&self.text) => false,
+            LineKind::Template => {
                 indent > self.indent
                     || self.text.ends_with(',')
                     || text.starts_with(['[', '{', '.'])
@@ -56,7 +56,7 @@ impl Line {
     }
 
     fn append(&mut self, text: &str) {
-        let more_qualifiers = self.kind == Kind::Template
+        let more_qualifiers = self.kind == LineKind::Template
             && !self.has_operands
             && text.trim_start_matches('{').starts_with('.');
         if !self.text.is_empty() && !more_qualifiers {
@@ -85,9 +85,9 @@ pub(super) fn logical_lines(block: &str) -> Vec<Line> {
             .is_some_and(|line| line.goes_on_with(&text, indent))
         {
             let kind = if text.contains('=') {
-                Kind::Definition
+                LineKind::Definition
             } else {
-                Kind::Template
+                LineKind::Template
             };
             lines.push(Line {
                 kind,

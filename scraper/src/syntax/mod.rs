@@ -1,5 +1,6 @@
 //! A Syntax block to rules.
 
+mod braces;
 mod definitions;
 mod grid;
 mod lines;
@@ -10,8 +11,9 @@ use ptxgen_isa_model::Rule;
 use ptxgen_isa_rules::curated::{Entry, Erratum};
 use regex::{NoExpand, Regex};
 
+use braces::split_point;
 use definitions::{Definitions, Scope};
-use lines::Kind;
+use lines::LineKind;
 pub(crate) use lines::without_comment;
 pub(crate) use typos::tidy_dots;
 
@@ -58,14 +60,16 @@ pub fn parse(text: &str) -> (Vec<Rule>, Vec<Unread>) {
     let mut unread = Vec::new();
     let mut previous = None;
     for line in lines::logical_lines(text) {
-        if previous.is_none() || (previous, line.kind) == (Some(Kind::Definition), Kind::Template) {
+        if previous.is_none()
+            || (previous, line.kind) == (Some(LineKind::Definition), LineKind::Template)
+        {
             groups.push(Definitions::default());
         }
         previous = Some(line.kind);
         let group = groups.len() - 1;
         match line.kind {
-            Kind::Template => templates.push((group, line)),
-            Kind::Definition => {
+            LineKind::Template => templates.push((group, line)),
+            LineKind::Definition => {
                 if let Err(why) = groups[group].add(&tidy_dots(&line.text)) {
                     unread.push(Unread::new(line.number, &line.text, &why));
                 }
@@ -116,35 +120,6 @@ fn read_template(line: usize, text: &str, scope: Scope<'_>) -> Result<Rule, Stri
 /// A template's opcode with its qualifiers, and its operands.
 fn split_head(text: &str) -> (&str, &str) {
     text.split_at(split_point(text, |c| c == ' ').unwrap_or(text.len()))
-}
-
-/// Where the first separator outside all braces stands.
-fn split_point(text: &str, is_separator: impl Fn(char) -> bool) -> Option<usize> {
-    let mut depth = 0i64;
-    text.find(|c: char| {
-        depth += i64::from(c == '{') - i64::from(c == '}');
-        depth == 0 && is_separator(c)
-    })
-}
-
-/// The inside of the braces that `text` starts with, and what follows them.
-fn braced(text: &str) -> Result<(&str, &str), String> {
-    let end = split_point(text, |c| c == '}')
-        .filter(|_| text.starts_with('{'))
-        .ok_or("a brace is not closed")?;
-    Ok((text[1..end].trim(), &text[end + 1..]))
-}
-
-/// The items of a list whose commas may be missing or doubled.
-fn items(mut list: &str) -> Vec<&str> {
-    let mut items = Vec::new();
-    while let Some(end) = split_point(list, |c| c == ',' || c == ' ') {
-        items.push(&list[..end]);
-        list = &list[end + 1..];
-    }
-    items.push(list);
-    items.retain(|item| !item.is_empty());
-    items
 }
 
 #[cfg(test)]

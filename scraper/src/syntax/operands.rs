@@ -2,7 +2,7 @@
 
 use ptxgen_isa_model::{OperandPattern, Pattern, Selector};
 
-use super::braced;
+use super::braces::braced;
 use super::definitions::Scope;
 
 const MAX_LENGTH: usize = 2000;
@@ -40,10 +40,8 @@ fn sequence(mut text: &str, scope: Scope<'_>) -> Result<Vec<Pattern>, String> {
                     select(&mut patterns, inside, false, scope)?;
                 } else if inside.starts_with(',') || inside.ends_with(',') {
                     patterns.push(Pattern::Optional(sequence(inside, scope)?));
-                } else if let Some(after) = rest
-                    .trim_start()
-                    .strip_prefix(',')
-                    .filter(|_| !inside.contains(','))
+                } else if !inside.contains(',')
+                    && let Some(after) = rest.trim_start().strip_prefix(',')
                 {
                     patterns.push(Pattern::Optional(sequence(&format!("{inside},"), scope)?));
                     rest = after;
@@ -129,9 +127,9 @@ fn select(
             None
         }
     });
-    let operand = last
-        .filter(|_| values.iter().all(is_suffix))
-        .ok_or_else(|| format!("`{name}` is no selector of an operand"))?;
+    let (Some(operand), true) = (last, values.iter().all(is_suffix)) else {
+        return Err(format!("`{name}` is no selector of an operand"));
+    };
     operand.selector = Some(Selector {
         name: name[1..].to_owned(),
         values,

@@ -251,10 +251,8 @@ fn mangled_text_gives_only_plain_qualifiers() {
         let mut text: Vec<char> = seed.chars().collect();
         for _ in 0..random.usize(1..4) {
             let at = random.usize(..text.len());
-            text.splice(
-                at..at + random.usize(0..2),
-                random.choice(&noise).copied().filter(|_| random.bool()),
-            );
+            let (end, noise) = (at + random.usize(0..2), random.choice(&noise).copied());
+            text.splice(at..end, if random.bool() { noise } else { None });
         }
         for spelling in parse(&String::from_iter(text)).0.iter().flat_map(spellings) {
             assert!(

@@ -28,7 +28,10 @@ pub enum StoreError {
     NotReadOnly,
     #[error("the migration {0} is not named NUMBER_description.sql")]
     MigrationName(String),
-    /// SQLite's own words, which for a user's statement say what is wrong with it.
+    /// A user's statement has wrong syntax or an unknown name, which SQLite's words explain.
+    #[error("{0}; `ptxgen sql --help` lists the views, and `PRAGMA table_info(VIEW)` the columns")]
+    DoesNotCompile(String),
+    /// Any other failure, in SQLite's words.
     #[error("{0}")]
     Sql(String),
     #[error(transparent)]

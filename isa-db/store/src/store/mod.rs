@@ -34,6 +34,6 @@ pub use file::fingerprint;
 pub use kind::CandidateKind;
 pub use schema::Schema;
 pub use selection::{Selection, Unit};
-pub use sql::Answer;
+pub use sql::Fetched;
 pub use versions::{Recorded, Saved};
 pub use waiting::OnWait;

@@ -1,71 +1,73 @@
-//! A user's own SQL.
+//! SQL that a user has written.
 
+use std::ops::ControlFlow;
+
+use futures_util::TryStreamExt;
 use serde_json::Value;
 use sqlx::sqlite::SqliteRow;
 use sqlx::{AssertSqlSafe, Column, Executor, Row, SqlSafeStr, Statement, TypeInfo, ValueRef};
 
 use super::connection::Store;
 use super::error::StoreError;
-
 use super::read_only::allow_only_reading;
 use super::session::Session;
 
-/// Takes the result of a query as it comes.
-pub trait Answer {
-    type Error: From<StoreError>;
-
-    /// Called once, before any row.
-    fn columns(&mut self, names: &[&str]) -> Result<(), Self::Error>;
-    fn row(&mut self, values: Vec<Value>) -> Result<(), Self::Error>;
+/// A piece of a statement's result.
+#[derive(Debug)]
+pub enum Fetched<'a> {
+    /// The names of the columns, which come once, before any row.
+    Columns(&'a [&'a str]),
+    Row(Vec<Value>),
 }
 
 impl Store {
-    /// Runs one statement, which can only read.
-    pub fn sql<A: Answer>(&mut self, sql: &str, answer: &mut A) -> Result<(), A::Error> {
+    /// Runs one statement, which can only read. `take` gets the result as it comes, and may stop it.
+    pub fn sql(
+        &mut self,
+        sql: &str,
+        take: impl FnMut(Fetched<'_>) -> ControlFlow<()>,
+    ) -> Result<(), StoreError> {
         let mut session = self.readable()?.session();
         allow_only_reading(&mut session, true)?;
-        let result = run(&mut session, sql, answer);
+        let result = run(&mut session, sql, take);
         allow_only_reading(&mut session, false)?;
         result
     }
 }
 
-fn run<A: Answer>(session: &mut Session<'_>, sql: &str, answer: &mut A) -> Result<(), A::Error> {
+fn run(
+    session: &mut Session<'_>,
+    sql: &str,
+    mut take: impl FnMut(Fetched<'_>) -> ControlFlow<()>,
+) -> Result<(), StoreError> {
     if sql.contains('\0') {
-        return Err(StoreError::Sql("the statement holds a NUL".to_owned()).into());
+        return Err(StoreError::Sql("the statement holds a NUL".to_owned()));
     }
     let text = || AssertSqlSafe(sql).into_sql_str();
     // Every statement in the text is compiled here, so one that is refused stops those before it too.
-    let statement = session
-        .runtime
-        .block_on(session.connection.prepare(text()))
-        .map_err(StoreError::from)?;
+    let compiled = session.runtime.block_on(session.connection.prepare(text()));
+    let statement = compiled.map_err(|error| match error.into() {
+        StoreError::Sql(message) => StoreError::DoesNotCompile(message),
+        other => other,
+    })?;
     let names: Vec<&str> = statement.columns().iter().map(Column::name).collect();
     // SQLite does not ask the authorizer about a VACUUM until it runs; like all that writes, it has no columns.
     if names.is_empty() {
-        return Err(StoreError::NotReadOnly.into());
+        return Err(StoreError::NotReadOnly);
     }
-    answer.columns(&names)?;
     let mut rows = session.connection.fetch(sqlx::raw_sql(text()));
-    session.runtime.block_on(async {
-        while let Some(row) = std::future::poll_fn(|context| rows.as_mut().poll_next(context)).await
-        {
-            let row = row.map_err(StoreError::from)?;
-            if !row
-                .columns()
-                .iter()
-                .map(Column::name)
-                .eq(names.iter().copied())
-            {
-                return Err(StoreError::NotReadOnly.into());
-            }
-            let values = (0..row.len())
-                .map(|column| value(&row, column))
-                .collect::<Result<_, _>>();
-            answer.row(values.map_err(StoreError::from)?)?;
+    let mut flow = take(Fetched::Columns(&names));
+    while flow.is_continue()
+        && let Some(row) = session.runtime.block_on(rows.try_next())?
+    {
+        let columns = row.columns().iter().map(Column::name);
+        if !columns.eq(names.iter().copied()) {
+            return Err(StoreError::NotReadOnly);
         }
-        Ok(())
-    })
+        let values = (0..row.len()).map(|column| value(&row, column));
+        flow = take(Fetched::Row(values.collect::<Result<_, _>>()?));
+    }
+    Ok(())
 }
 
 fn value(row: &SqliteRow, column: usize) -> Result<Value, sqlx::Error> {
