@@ -2,24 +2,25 @@
 
 use std::collections::hash_map::Entry;
 use std::fmt::Debug;
+use std::sync::Arc;
 
-use ptxgen_isa_model::{Form, Isa, PerGroup};
+use ptxgen_isa_model::{Form, Isa};
 use rustc_hash::FxHashMap;
 
 use super::text::{File, Snapshot, SnapshotError};
 
 /// One kind of fact, for all the forms that have it.
 pub(super) trait Fact: Debug + Send + Sync {
-    /// Adds those of a snapshot.
+    /// Adds the facts of a snapshot.
     fn read(&mut self, snapshot: &Snapshot<'_>) -> Result<(), SnapshotError>;
 
-    /// The files that hold those of some candidates.
+    /// The files that hold the facts of some candidates.
     fn write(&self, candidates: &[&Form]) -> Vec<File>;
 
-    /// Adds that of a form, unless the one held is better.
+    /// Adds the fact of a form, unless the one held is better.
     fn absorb(&mut self, form: &Form, shape: &str);
 
-    /// Gives them to the same candidates of `isa`.
+    /// Gives the facts to the same candidates of `isa`.
     fn lend_to(&self, isa: Isa) -> Isa;
 }
 
@@ -44,9 +45,12 @@ impl<T> ByForm<T> {
 
     /// A function that gives the value for a form.
     pub fn finder<'a>(&'a self) -> impl FnMut(&Form) -> Option<&'a T> {
-        let mut of_shape = PerGroup::default();
+        // Thousands of forms share a signature. Holding it keeps its address from being used again.
+        let mut by_signature = FxHashMap::default();
         move |form| {
-            let spellings = *of_shape.get(form, || self.0.get(&form.signature.shape()));
+            let look_up = || (form.signature.clone(), self.0.get(&form.signature.shape()));
+            let entry = by_signature.entry(Arc::as_ptr(&form.signature));
+            let &mut (_, spellings) = entry.or_insert_with(look_up);
             spellings?.get(form.spelling.as_str())
         }
     }
