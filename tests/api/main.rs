@@ -5,7 +5,6 @@ mod census;
 mod check;
 mod gpu;
 mod info;
-mod notices;
 mod scrape;
 mod snapshot;
 mod sql;

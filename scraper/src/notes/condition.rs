@@ -102,7 +102,7 @@ impl Condition {
         }
     }
 
-    /// With the runs of qualifiers that `replacement` knows put another way.
+    /// This condition, with the runs of qualifiers that `replacement` knows put another way.
     pub fn replacing(self, replacement: &impl Fn(&str) -> Option<Self>) -> Self {
         match self {
             Self::Qualifiers(ref run) => replacement(run).unwrap_or(self),

@@ -17,7 +17,7 @@ pub(super) struct Names<'a> {
     section: &'a Section,
     pub vocabulary: &'a Vocabulary,
     opcodes: Vec<&'a str>,
-    /// With the selectors, which only a statement can show.
+    /// The qualifiers include the selectors, which only a statement can show.
     qualifiers: BTreeSet<&'a str>,
     slots: BTreeMap<&'a str, BTreeSet<&'a str>>,
     operands: BTreeSet<&'a str>,

@@ -21,7 +21,7 @@ const FILLERS: [&str; 10] = [
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) enum Token {
-    /// In lower case, or one mark of punctuation.
+    /// A word in lower case, or one mark of punctuation.
     Word(String),
     /// Text in code font, or that should have been.
     Code(String),

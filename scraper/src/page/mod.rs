@@ -12,11 +12,11 @@ use crate::prose::Block;
 pub struct PageSection {
     pub anchor: String,
     pub number: String,
-    /// With code between backticks.
+    /// The title, with code between backticks.
     pub title: String,
     /// The index of the section that holds it.
     pub parent: Option<usize>,
-    /// In order. What stands before the first has an empty name.
+    /// The rubrics, in order. What stands before the first has an empty name.
     pub rubrics: Vec<(String, Vec<Block>)>,
 }
 

@@ -23,7 +23,7 @@ pub(super) enum LineKind {
 pub(super) struct Line {
     pub kind: LineKind,
     pub number: usize,
-    /// With single spaces.
+    /// The text, with single spaces.
     pub text: String,
     indent: usize,
     open_braces: i64,

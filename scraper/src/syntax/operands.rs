@@ -6,7 +6,7 @@ use super::braces::braced;
 use super::definitions::Scope;
 
 const MAX_LENGTH: usize = 2000;
-/// Each doubles the number of shapes.
+/// Each optional part doubles the number of shapes.
 const MAX_OPTIONS: usize = 12;
 
 pub(super) fn parse(text: &str, scope: Scope<'_>) -> Result<Vec<Pattern>, String> {

@@ -66,7 +66,7 @@ struct Subject<'a> {
 impl FragmentRules {
     pub const FILE: &str = "fragments.toml";
 
-    /// `None` for a form that has no layouts. One that nobody has reviewed has none.
+    /// The result is `None` for a form that has no layouts. One that nobody has reviewed has none.
     pub fn of(
         &self,
         form: &Form,

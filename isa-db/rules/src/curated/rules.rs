@@ -51,7 +51,7 @@ impl Block {
             && self.until.is_none_or(|until| version <= until)
     }
 
-    /// Whether it has rules for expansion, and not only for reading the page.
+    /// Whether the block has rules for expansion, and not only for reading the page.
     pub(super) fn shapes_forms(&self) -> bool {
         !(self.forbid.is_empty()
             && self.operands.is_empty()

@@ -13,7 +13,7 @@ pub const MAX_CANDIDATES: usize = 10_000_000;
 #[derive(Default)]
 struct Choice<'a> {
     text: &'a str,
-    /// Never `Optional`.
+    /// No piece is `Optional`.
     pieces: Vec<&'a Pattern>,
     part: Candidate<'a>,
 }

@@ -12,7 +12,7 @@ use super::documented::documented_floors;
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Written {
     Constant(i64),
-    /// With its dot.
+    /// A selector, with its dot.
     Selector(String),
 }
 

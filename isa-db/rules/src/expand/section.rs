@@ -60,9 +60,9 @@ pub(super) struct SectionExpander<'a> {
     operands: Vec<&'a Entry<OperandRule>>,
     contracts: Vec<&'a Entry<ContractRule>>,
     dispositions: Vec<&'a Entry<DispositionRule>>,
-    /// By the truth of each condition in the notes.
+    /// The floors, by the truth of each condition in the notes.
     floors: FxHashMap<Vec<bool>, Arc<Floors>>,
-    /// By the truth of each contract's and disposition's condition.
+    /// The treatments, by the truth of each contract's and disposition's condition.
     treatments: FxHashMap<Vec<bool>, Treatment>,
     forms: Vec<Shaped>,
     problems: BTreeSet<Problem>,

@@ -21,23 +21,23 @@ use super::waiting::OnWait;
 /// How long to wait for another command's transaction.
 const PATIENCE: Duration = Duration::from_secs(120);
 
-/// More than a save needs, so that the file is not touched before the commit.
+/// The page cache is larger than a save needs, so that the file is not touched before the commit.
 const CACHE_KIB: &str = "-131072";
 
-/// So many that sqlx's thread seldom waits for its rows to be taken.
+/// The buffer is so large that sqlx's thread seldom waits for its rows to be taken.
 const BUFFERED_ROWS: usize = 4096;
 
 pub struct Store {
     runtime: Runtime,
-    /// Taken only to be closed.
+    /// The connection is taken only to be closed.
     connection: Option<SqliteConnection>,
     schema: Schema,
     on_wait: OnWait,
-    /// Whether it has no tables yet, as an empty file has not.
+    /// Whether the store has no tables yet, as an empty file has not.
     blank: bool,
-    /// Whether it lacks a migration. It gets that with the first write, so a read-only file can be read.
+    /// Whether the store lacks a migration. It gets that with the first write, so a read-only file can be read.
     outdated: bool,
-    /// What is read in its place until then.
+    /// What is read in place of an outdated store until its first write.
     migrated: Option<Box<Store>>,
 }
 
@@ -46,7 +46,7 @@ pub struct Store {
 pub struct Image(SqliteOwnedBuf);
 
 impl Image {
-    /// A quick hash of them.
+    /// A quick hash of the bytes.
     pub fn fingerprint(&self) -> u64 {
         FxBuildHasher.hash_one(&*self.0)
     }
@@ -156,7 +156,7 @@ impl Store {
         )
     }
 
-    /// Strips those parts from the file. Its format and all else in it stay as they are.
+    /// Strips the secret parts of origins from the file. Its format and all else in it stay as they are.
     pub fn strip_origins(&mut self) -> Result<(), StoreError> {
         self.transaction("BEGIN IMMEDIATE", |session| {
             session.check()?;

@@ -15,7 +15,7 @@ pub(super) trait Fact: Part {
 
     fn of(form: &Form) -> Option<&Self>;
 
-    /// Gives it to a form that is being loaded, which already has its operands and its contract.
+    /// Gives the fact to a form that is being loaded, which already has its operands and its contract.
     fn give(fact: Arc<Self>, form: &mut Form);
 }
 

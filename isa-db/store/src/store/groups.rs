@@ -41,7 +41,7 @@ struct Basics {
     contract_id: Id,
     disposition: Disposition,
     reason: Option<String>,
-    /// For the views. A loaded form works out its own.
+    /// Only the views read this column. A loaded form works out its evidence.
     evidence: Evidence,
     documented_id: Id,
     floors_id: Id,

@@ -74,7 +74,7 @@ pub(super) fn scan<T: DeserializeOwned>(
 /// The groups `g` that hold the picked candidates.
 struct Picked {
     isa: Version,
-    /// As JSON: a list, or `null` for any.
+    /// The opcodes, as JSON: a list, or `null` for any.
     opcodes: String,
     conditions: Vec<String>,
 }
@@ -98,7 +98,7 @@ impl Picked {
         })
     }
 
-    /// Computes `aggregate`, which gives JSON, over them.
+    /// Computes `aggregate`, which gives JSON, over the groups.
     fn json<T: DeserializeOwned>(
         &self,
         session: &mut Session<'_>,

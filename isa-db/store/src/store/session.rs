@@ -148,7 +148,7 @@ fn as_damage(error: sqlx::Error) -> StoreError {
     }
 }
 
-/// In square brackets, since SQLite takes an unknown name in double quotes for a string.
+/// The names of the columns. They are in square brackets, since SQLite takes an unknown name in double quotes for a string.
 fn column_list<R: Row>() -> String {
     R::names().iter().map(|name| format!("[{name}]")).join(", ")
 }

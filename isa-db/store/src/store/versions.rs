@@ -36,7 +36,7 @@ pub struct Recorded {
 }
 
 impl Store {
-    /// The ISA versions that it holds, oldest first.
+    /// The ISA versions that the store holds, oldest first.
     pub fn versions(&mut self) -> Result<Vec<Version>, StoreError> {
         if self.is_blank() {
             Ok(Vec::new())
@@ -124,7 +124,7 @@ impl Store {
         })
     }
 
-    /// Whether `rules` have expanded all its versions.
+    /// Whether `rules` have expanded all the store's versions.
     pub fn is_expanded_by(&mut self, rules: &str) -> Result<bool, StoreError> {
         if self.is_blank() || self.is_outdated() {
             return Ok(self.is_blank());
