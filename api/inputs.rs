@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use ignore::WalkBuilder;
-use ptxgen_check::source::{Language, MAX_BYTES, NotText};
+use ptxgen_sources::{Language, MAX_BYTES, NotText};
 
 use crate::notices::Notices;
 use crate::words::printable;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use ptxgen::inputs::Input;
-use ptxgen_check::source::{Define, MAX_BYTES};
+use ptxgen_sources::{Define, MAX_BYTES};
 
 /// Makes an input of each path. The path `-` is standard input.
 pub fn of_paths(paths: Vec<PathBuf>) -> Result<Vec<Input>> {

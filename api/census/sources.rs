@@ -6,9 +6,9 @@ use std::collections::HashMap;
 use anyhow::{Context, Result, ensure};
 use ptxgen_check::census::Coverage;
 use ptxgen_check::check::Checker;
-use ptxgen_check::source::{Build, Define, File, Language, text_of};
 use ptxgen_codegen::rust::function_path;
 use ptxgen_isa_model::{Form, Isa};
+use ptxgen_sources::{Build, Define, File, Language, text_of};
 
 use crate::filters::Filters;
 use crate::inputs::{self, Input, LANGUAGES};

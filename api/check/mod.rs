@@ -9,7 +9,7 @@ mod sources;
 
 use anyhow::{Result, ensure};
 use ptxgen_check::check::Severity;
-use ptxgen_check::source::{File, Language, text_of};
+use ptxgen_sources::{File, Language, text_of};
 use ptxgen_syntax::Lexer;
 use rayon::prelude::*;
 

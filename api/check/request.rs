@@ -3,8 +3,8 @@
 use anyhow::Result;
 use itertools::Itertools;
 use ptxgen_check::check::{Checker, Code, Request};
-use ptxgen_check::source::Define;
 use ptxgen_isa_model::{Isa, Manual, Version, Vocabulary};
+use ptxgen_sources::Define;
 
 use super::policy::Policy;
 use crate::database::Database;

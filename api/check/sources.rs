@@ -5,7 +5,7 @@ use itertools::Itertools;
 use ptxgen_check::check::{Code, Remark};
 use ptxgen_check::reader::Lines;
 use ptxgen_check::snippets::Snippets;
-use ptxgen_check::source::{Build, Extraction, File, Lexicon, extract};
+use ptxgen_sources::{Build, Extraction, File, Lexicon, extract};
 use rayon::prelude::*;
 
 use super::diagnostic::Diagnostic;

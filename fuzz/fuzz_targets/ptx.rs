@@ -3,7 +3,7 @@
 #![no_main]
 
 use ptxgen_check::reader::{Lines, Module};
-use ptxgen_check::source::text_of;
+use ptxgen_sources::text_of;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(text) = text_of(bytes).map(|it| it.text) else {

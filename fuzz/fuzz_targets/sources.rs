@@ -1,9 +1,9 @@
-//! Any text is read as each language, and so is the PTX that is found in it.
+//! Any text is read as each language, and the PTX that is found in it maps back into the text.
 
 #![no_main]
 
 use ptxgen_check::snippets::Snippets;
-use ptxgen_check::source::{Build, File, Language, Lexicon, extract};
+use ptxgen_sources::{Build, File, Language, Lexicon, extract};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let lexicon = Lexicon::new(["add", "bra", "ld", "mov"], ["global", "u32"]);
@@ -20,5 +20,9 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     });
     for extraction in extract(&files, &[Build::default()], &lexicon) {
         Snippets::read(&extraction);
+        for snippet in &extraction.snippets {
+            let mut offsets = 0..snippet.text.as_str().len();
+            assert!(offsets.all(|offset| snippet.text.origin(offset) <= text.len()));
+        }
     }
 });

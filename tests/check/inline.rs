@@ -344,7 +344,7 @@ fn damaged_sources_and_modules_get_an_answer() {
                 text.replace_range(start..end, random.choice(pieces).unwrap());
             }
             files.push((
-                format!("{}.{}", files.len(), name.rsplit('.').next().unwrap()),
+                format!("{}.{}", files.len(), name.rsplit_once('.').unwrap().1),
                 text,
             ));
         }

@@ -4,4 +4,3 @@ pub mod census;
 pub mod check;
 pub mod reader;
 pub mod snippets;
-pub mod source;

@@ -1,9 +1,9 @@
 //! The PTX that was found in a source file, read as the text of a module is.
 
+use ptxgen_sources::{Extraction, Origin, Snippet};
 use ptxgen_syntax::HOLE;
 
 use crate::reader::Module;
-use crate::source::{Extraction, Origin, Snippet};
 
 /// The snippets of one file, each with what the reader makes of it.
 #[derive(Debug)]

@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 use ptxgen_isa_model::{Form, Isa, SectionKind, Target, Version};
+use ptxgen_sources::{Build, File};
 use serde::Serialize;
 
 use super::usage::{Usage, usages};
 use crate::check::Checker;
-use crate::source::{Build, File};
 
 #[derive(Debug, Serialize)]
 pub struct Coverage {

@@ -1,12 +1,12 @@
 //! The places where a project uses each spelling.
 
 use ptxgen_isa_model::{Floors, Form};
+use ptxgen_sources::{Build, Call, File, Language, Lexicon, extract};
 use ptxgen_syntax::HOLE;
 
 use crate::check::Checker;
 use crate::reader::{Lines, Module, Position, Use};
 use crate::snippets::Snippets;
-use crate::source::{Build, Call, File, Language, Lexicon, extract};
 
 /// One use of a spelling.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use ptxgen_isa_model::Form;
+use ptxgen_sources::{Build, File};
 use serde::Serialize;
 
 use super::occurrences::{Occurrence, occurrences};
 use crate::check::Checker;
-use crate::source::{Build, File};
 
 /// A spelling as the project writes it, and where.
 #[derive(Debug, Serialize)]

@@ -4,10 +4,10 @@ use itertools::Itertools;
 use ptxgen_binding::space::Space;
 use ptxgen_isa_model::Form;
 use ptxgen_isa_model::expr::Candidate;
+use ptxgen_sources::{Declared, Dialect};
 
 use super::rules::{RULES, holds};
 use super::{Checker, Code, Finding, Need};
-use crate::source::{Declared, Dialect};
 
 /// An instruction or a special register of the statement.
 struct Step<'a> {

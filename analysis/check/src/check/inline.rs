@@ -6,13 +6,13 @@ use std::ops::Range;
 use itertools::Itertools;
 use ptxgen_isa_model::cuda::CudaRelease;
 use ptxgen_isa_model::{Target, Version};
+use ptxgen_sources::{Build, Origin, Snippet, Truth};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::snippet::{OtherStatements, unresolved};
 use super::verdict::Compilation;
 use super::{Checker, Code, Finding, Needs, Severity};
 use crate::snippets::Snippets;
-use crate::source::{Build, Origin, Snippet, Truth};
 
 /// A finding whose one offset is in the source file.
 #[derive(Debug, Clone, PartialEq, Eq)]

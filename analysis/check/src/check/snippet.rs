@@ -1,12 +1,12 @@
 //! What is wrong with one `asm` statement on every target, given the others in its file.
 
+use ptxgen_sources::{Snippet, UNIQUE};
 use ptxgen_syntax::{ErrorKind, HOLE, SpellingRef};
 use rustc_hash::FxHashSet;
 
 use super::{Checker, Code, Finding, Needs, Severity};
 use crate::reader::{Module, Use};
 use crate::snippets::Snippets;
-use crate::source::{Snippet, UNIQUE};
 
 /// What the other statements of a file declare and leave open.
 #[derive(Debug, Default)]

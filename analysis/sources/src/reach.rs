@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::snippet::Truth;
+use crate::snippet::Truth;
 
 /// Gives for each of `count` tokens the conjunction of the conditions that cover it.
-pub(super) fn truths(count: usize, conditions: &[(Range<usize>, Truth)]) -> Vec<Truth> {
+pub(crate) fn truths(count: usize, conditions: &[(Range<usize>, Truth)]) -> Vec<Truth> {
     // At each token, how many more false conditions start than end, and how many more undecided.
     let mut steps = vec![[0isize; 2]; count + 1];
     for (range, truth) in conditions {

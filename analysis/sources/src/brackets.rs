@@ -1,10 +1,10 @@
 //! Runs of tokens that brackets and separators mark out.
 
-use super::lexer::Token;
+use crate::lexer::Token;
 
 /// Gives for each token the index after the group that it opens; or after itself, if it opens none that
 /// is closed.
-pub(super) fn group_ends(tokens: &[Token<'_>]) -> Vec<usize> {
+pub(crate) fn group_ends(tokens: &[Token<'_>]) -> Vec<usize> {
     let mut ends: Vec<usize> = (1..=tokens.len()).collect();
     let mut open = Vec::new();
     for (index, token) in tokens.iter().enumerate() {
@@ -20,7 +20,7 @@ pub(super) fn group_ends(tokens: &[Token<'_>]) -> Vec<usize> {
 }
 
 /// Returns what stands inside the bracket that `tokens` starts with, and what follows its partner.
-pub(super) fn enclosed<'t, 'a>(
+pub(crate) fn enclosed<'t, 'a>(
     tokens: &'t [Token<'a>],
 ) -> Option<(&'t [Token<'a>], &'t [Token<'a>])> {
     if !tokens.first()?.opens() {
@@ -35,7 +35,7 @@ pub(super) fn enclosed<'t, 'a>(
 }
 
 /// Returns the parts between each `separator` that no bracket encloses.
-pub(super) fn split<'t, 'a>(tokens: &'t [Token<'a>], separator: &str) -> Vec<&'t [Token<'a>]> {
+pub(crate) fn split<'t, 'a>(tokens: &'t [Token<'a>], separator: &str) -> Vec<&'t [Token<'a>]> {
     let mut depth = 0usize;
     let is_separator = |token: &Token<'_>| {
         depth = (depth + usize::from(token.opens())).saturating_sub(token.closes().into());

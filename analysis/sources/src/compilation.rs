@@ -17,9 +17,9 @@ pub struct Build {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Define {
     /// The name includes any parameters.
-    pub(super) name: String,
+    pub(crate) name: String,
     /// The value is `None` for `-U`.
-    pub(super) value: Option<String>,
+    pub(crate) value: Option<String>,
 }
 
 impl Define {

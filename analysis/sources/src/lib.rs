@@ -27,10 +27,9 @@ pub use compilation::{Build, Define};
 pub use file::{File, MAX_BYTES, NotText, text_of};
 pub use language::Language;
 pub use lexicon::Lexicon;
-pub use snippet::{Call, Extraction};
-
-pub(crate) use snippet::{Declared, Dialect, Origin, Snippet, Truth};
-pub(crate) use template::UNIQUE;
+pub use snippet::{Call, Declared, Dialect, Extraction, Origin, Snippet, Truth};
+pub use template::UNIQUE;
+pub use text::Text;
 
 use lexer::Lexer;
 use reading::Reading;

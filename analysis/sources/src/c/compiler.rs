@@ -5,7 +5,7 @@ use std::fmt::Write;
 use ptxgen_isa_model::{Flavor, Target};
 
 use super::unit::Unit;
-use crate::source::compilation::Build;
+use crate::compilation::Build;
 
 /// Where a target is known, nvcc defines no names that start so but those of [`predefined`].
 const ARCHITECTURE_PREFIX: &str = "__CUDA_ARCH_";
@@ -45,7 +45,7 @@ const ALWAYS: &str = "\
 ";
 
 /// Returns the directives that stand for a build.
-pub(in crate::source) fn predefined(build: &Build) -> String {
+pub(crate) fn predefined(build: &Build) -> String {
     let mut values: Vec<(String, u32)> = Vec::new();
     let mut define = |name: &str, value: u32| values.push((name.to_owned(), value));
     if let Some(Target { number, flavor }) = build.target {
@@ -101,7 +101,7 @@ pub(in crate::source) fn predefined(build: &Build) -> String {
 }
 
 #[derive(Debug)]
-pub(in crate::source) struct Compiler<'a> {
+pub(crate) struct Compiler<'a> {
     pub(super) target: Option<Target>,
     pub(super) predefined: Unit<'a>,
 }

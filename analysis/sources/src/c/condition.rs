@@ -6,8 +6,8 @@ use ptxgen_syntax::{OPERATORS, apply};
 
 use super::expand::{Expander, Mode};
 use super::macros::{Choice, Macros};
-use crate::source::brackets::enclosed;
-use crate::source::lexer::{Token, TokenKind};
+use crate::brackets::enclosed;
+use crate::lexer::{Token, TokenKind};
 
 /// The most tokens that the macros of one condition may make.
 const FUEL: usize = 20_000;

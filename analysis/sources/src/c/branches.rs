@@ -7,10 +7,10 @@ use ptxgen_isa_model::{Flavor, Target};
 
 use super::condition::evaluate;
 use super::macros::Macros;
-use crate::source::brackets::group_ends;
-use crate::source::lexer::Token;
-use crate::source::reach::truths;
-use crate::source::snippet::Truth;
+use crate::brackets::group_ends;
+use crate::lexer::Token;
+use crate::reach::truths;
+use crate::snippet::Truth;
 
 const DISPATCHERS: [&str; 3] = ["NV_IF_TARGET", "NV_IF_ELSE_TARGET", "NV_DISPATCH_TARGET"];
 /// A longer condition is not evaluated.

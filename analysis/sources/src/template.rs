@@ -2,15 +2,15 @@
 
 use ptxgen_syntax::{AsmOperand, Class, HOLE, Holds, Type};
 
-use super::snippet::Dialect;
-use super::text::Text;
+use crate::snippet::Dialect;
+use crate::text::Text;
 
 /// Stands for a number that the compiler makes anew for each copy of a statement.
-pub(crate) const UNIQUE: &str = "$unique";
+pub const UNIQUE: &str = "$unique";
 
 /// One entry of an operand list.
 #[derive(Debug, Clone)]
-pub(super) struct Entry {
+pub(crate) struct Entry {
     pub name: Option<String>,
     pub binding: AsmOperand,
     /// Whether the operand is text, which the compiler pastes into the template.
@@ -111,7 +111,7 @@ fn is_in_word(character: char) -> bool {
 }
 
 /// Returns the template with `%` and its index for each operand. `entries` is `None` if they are not known.
-pub(super) fn render(template: &Text, dialect: Dialect, entries: Option<&[Entry]>) -> Text {
+pub(crate) fn render(template: &Text, dialect: Dialect, entries: Option<&[Entry]>) -> Text {
     let source = template.as_str();
     let (mut text, mut copied, mut next) = (Text::default(), 0, 0);
     for (at, _) in source.match_indices(['%', '$', '{', '}']) {
@@ -154,6 +154,6 @@ pub(super) fn render(template: &Text, dialect: Dialect, entries: Option<&[Entry]
     text
 }
 
-pub(super) fn bindings(entries: Option<Vec<Entry>>) -> Option<Vec<AsmOperand>> {
+pub(crate) fn bindings(entries: Option<Vec<Entry>>) -> Option<Vec<AsmOperand>> {
     Some(entries?.into_iter().map(|entry| entry.binding).collect())
 }

@@ -13,9 +13,9 @@ use super::macros::{Choice, admits};
 use super::preprocess::Preprocessed;
 use super::statement::{self, MOST_QUALIFIERS};
 use super::unit::{Macro, is_asm_keyword};
-use crate::source::lexer::Token;
-use crate::source::reading::Reading;
-use crate::source::snippet::{Extraction, Origin, Snippet, Truth};
+use crate::lexer::Token;
+use crate::reading::Reading;
+use crate::snippet::{Extraction, Origin, Snippet, Truth};
 
 /// The most ways in which one statement is read.
 const MOST_VARIANTS: usize = 64;

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use memchr::{memchr, memmem};
 
-use super::language::Language;
+use crate::language::Language;
 
 /// The marks of several characters that are told apart.
 const OPERATORS: [&str; 13] = [
@@ -14,7 +14,7 @@ const OPERATORS: [&str; 13] = [
 const LONGEST_DELIMITER: usize = 16;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum TokenKind {
+pub(crate) enum TokenKind {
     Word,
     Number,
     /// The token includes its prefix and its quotes. `opening` and `closing` count their bytes.
@@ -26,7 +26,7 @@ pub(super) enum TokenKind {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) struct Token<'a> {
+pub(crate) struct Token<'a> {
     pub kind: TokenKind,
     pub text: Cow<'a, str>,
     pub offset: usize,
@@ -61,7 +61,7 @@ impl Token<'_> {
     }
 }
 
-pub(super) struct Lexer<'a> {
+pub(crate) struct Lexer<'a> {
     text: &'a str,
     language: Language,
     offset: usize,

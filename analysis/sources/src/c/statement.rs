@@ -4,12 +4,12 @@ use ptxgen_syntax::{AsmOperand, Holds};
 
 use super::condition::integer;
 use super::unit::is_asm_keyword;
-use crate::source::brackets::{enclosed, split};
-use crate::source::language::Language;
-use crate::source::lexer::Token;
-use crate::source::snippet::{Declared, Dialect, Origin, Snippet};
-use crate::source::template::{Entry, bindings, render};
-use crate::source::text::Text;
+use crate::brackets::{enclosed, split};
+use crate::language::Language;
+use crate::lexer::Token;
+use crate::snippet::{Declared, Dialect, Origin, Snippet};
+use crate::template::{Entry, bindings, render};
+use crate::text::Text;
 
 /// The most words between `asm` and its parenthesis.
 pub(super) const MOST_QUALIFIERS: usize = 3;

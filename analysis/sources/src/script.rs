@@ -4,14 +4,14 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::brackets::{group_ends, split};
-use super::language::Language;
-use super::lexer::Token;
-use super::loose;
-use super::reading::Reading;
-use super::snippet::{Declared, Dialect, Extraction, Origin, Snippet, Truth};
-use super::template::{Entry, bindings, render};
-use super::text::Text;
+use crate::brackets::{group_ends, split};
+use crate::language::Language;
+use crate::lexer::Token;
+use crate::loose;
+use crate::reading::Reading;
+use crate::snippet::{Declared, Dialect, Extraction, Origin, Snippet, Truth};
+use crate::template::{Entry, bindings, render};
+use crate::text::Text;
 
 /// A function whose name has one of these, whatever its case and its underscores, takes assembly.
 const CALLEES: [&str; 2] = ["inlineasm", "asmcall"];
@@ -36,7 +36,7 @@ struct Script<'t, 'a> {
     found: Extraction,
 }
 
-pub(super) fn extract(
+pub(crate) fn extract(
     source: &str,
     tokens: &[Token<'_>],
     language: Language,

@@ -7,8 +7,8 @@ use ptxgen_syntax::HOLE;
 
 use super::macros::{Choice, Condition, Macros, Meaning};
 use super::unit::{Macro, is_asm_keyword};
-use crate::source::language::Language;
-use crate::source::lexer::{Lexer, Token, TokenKind};
+use crate::language::Language;
+use crate::lexer::{Lexer, Token, TokenKind};
 
 const DEEPEST: usize = 64;
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use ptxgen_files::{Decoded, decode};
 
-use super::language::Language;
+use crate::language::Language;
 
 /// The size of the largest file that is read.
 pub const MAX_BYTES: usize = 256 << 20;

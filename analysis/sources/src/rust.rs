@@ -5,15 +5,15 @@ use std::ops::Range;
 use ptxgen_syntax::{AsmOperand, Class, Holds, Type};
 use rustc_hash::FxHashSet;
 
-use super::brackets::{enclosed, group_ends, split};
-use super::language::Language;
-use super::lexer::Token;
-use super::loose;
-use super::reach::truths;
-use super::reading::Reading;
-use super::snippet::{Call, Declared, Dialect, Extraction, Origin, Snippet, Truth};
-use super::template::{Entry, bindings, render};
-use super::text::Text;
+use crate::brackets::{enclosed, group_ends, split};
+use crate::language::Language;
+use crate::lexer::Token;
+use crate::loose;
+use crate::reach::truths;
+use crate::reading::Reading;
+use crate::snippet::{Call, Declared, Dialect, Extraction, Origin, Snippet, Truth};
+use crate::template::{Entry, bindings, render};
+use crate::text::Text;
 
 const ASM_MACROS: [&str; 3] = ["asm", "global_asm", "ptx_raw"];
 /// The names by which code refers to the generated crate.
@@ -21,7 +21,7 @@ const CRATES: [&str; 2] = ["ptx", "ptx_intrinsics"];
 /// The words of a `cfg` that only tells the GPU from the host.
 const HOST_OR_GPU: [&str; 6] = ["target_arch", "target_os", "not", "any", "all", "test"];
 
-pub(super) fn extract(tokens: &[Token<'_>], reading: &Reading<'_>) -> Extraction {
+pub(crate) fn extract(tokens: &[Token<'_>], reading: &Reading<'_>) -> Extraction {
     let ends = group_ends(tokens);
     let presence = truths(tokens.len(), &conditions(tokens, &ends));
     let (mut found, mut taken) = (Extraction::default(), FxHashSet::default());

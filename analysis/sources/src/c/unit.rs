@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use crate::source::language::Language;
-use crate::source::lexer::{Lexer, Token, TokenKind};
+use crate::language::Language;
+use crate::lexer::{Lexer, Token, TokenKind};
 
 const VARIADIC: &str = "__VA_ARGS__";
 

@@ -9,15 +9,15 @@ use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::unit::{Macro, Unit, is_asm_keyword};
-use crate::source::file::{File, MAX_BYTES, text_of};
-use crate::source::language::Language;
+use crate::file::{File, MAX_BYTES, text_of};
+use crate::language::Language;
 
 static INCLUDE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"include[ \t]*["<]([^">\n]+)[">]"#).expect("the pattern is valid")
 });
 
 #[derive(Debug, Default)]
-pub(in crate::source) struct Headers {
+pub(crate) struct Headers {
     /// The folder and the text of each header.
     files: Vec<(PathBuf, String)>,
     by_path: FxHashMap<PathBuf, usize>,
@@ -106,7 +106,7 @@ impl Headers {
 
 /// The directives of all the headers.
 #[derive(Debug, Default)]
-pub(in crate::source) struct Project<'a> {
+pub(crate) struct Project<'a> {
     headers: Option<&'a Headers>,
     units: Vec<Unit<'a>>,
     /// The names of the macros that can expand to an `asm` statement.

@@ -8,12 +8,12 @@ use ptxgen_syntax::{HOLE, Parser, StatementKind, TokenKind};
 use regex::Regex;
 use rustc_hash::FxHashSet;
 
-use super::brackets::group_ends;
-use super::language::Language;
-use super::lexer::Token;
-use super::reading::Reading;
-use super::snippet::{Extraction, Origin, Snippet, Truth};
-use super::text::Text;
+use crate::brackets::group_ends;
+use crate::language::Language;
+use crate::lexer::Token;
+use crate::reading::Reading;
+use crate::snippet::{Extraction, Origin, Snippet, Truth};
+use crate::text::Text;
 
 /// The most tokens in an expression between two parts of a string.
 const LONGEST_INSERTION: usize = 64;
@@ -29,7 +29,7 @@ static FIELD: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// Finds the PTX in each run of string literals that starts at none of `taken`.
-pub(super) fn find(
+pub(crate) fn find(
     tokens: &[Token<'_>],
     language: Language,
     taken: &FxHashSet<usize>,
@@ -61,7 +61,7 @@ pub(super) fn find(
 }
 
 /// Whether a token is a string that may hold PTX. This test is far quicker than `find`.
-pub(super) fn may_hold_ptx(token: &Token<'_>, reading: &Reading<'_>) -> bool {
+pub(crate) fn may_hold_ptx(token: &Token<'_>, reading: &Reading<'_>) -> bool {
     let mut words = token
         .text
         .split(|c: char| !c.is_ascii_alphanumeric() && c != '.');

@@ -49,13 +49,13 @@ impl<'a> Lexicon<'a> {
     }
 
     /// Whether `word` starts with an opcode and a dot.
-    pub(super) fn starts_spelling(&self, word: &str) -> bool {
+    pub(crate) fn starts_spelling(&self, word: &str) -> bool {
         word.split_once('.')
             .is_some_and(|(opcode, _)| self.is_opcode(opcode))
     }
 
     /// Whether the text of an `asm` statement is meant as PTX. The text may still be wrong.
-    pub(super) fn is_ptx(&self, text: &str, is_terminated: bool) -> bool {
+    pub(crate) fn is_ptx(&self, text: &str, is_terminated: bool) -> bool {
         let (mut parser, mut has_braces) = (Parser::new(text), false);
         while let Some(statement) = parser.next() {
             // Directives with no semicolon between them are judged as one.

@@ -10,7 +10,7 @@ use super::condition::evaluate;
 use super::macros::{Choice, Condition, Guard, Macros, admits};
 use super::project::{Project, located};
 use super::unit::{Directive, Macro, Unit};
-use crate::source::lexer::Token;
+use crate::lexer::Token;
 
 const DEEPEST_INCLUDE: usize = 200;
 /// Further undecided conditions around some text are not told apart, which keeps the time linear.

@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use ptxgen_syntax::HOLE;
 
-use super::language::Language;
-use super::lexer::{Token, TokenKind};
+use crate::language::Language;
+use crate::lexer::{Token, TokenKind};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub(crate) struct Text {
+pub struct Text {
     string: String,
     /// The offset in the file of each byte of the string.
     origins: Vec<u32>,
@@ -30,41 +30,41 @@ impl Text {
     }
 
     /// Adds text that all comes from one place.
-    pub(super) fn push(&mut self, text: &str, origin: usize) {
+    pub(crate) fn push(&mut self, text: &str, origin: usize) {
         self.string += text;
         self.origins.resize(self.string.len(), origin as u32);
     }
 
-    pub(super) fn push_hole(&mut self, origin: usize) {
+    pub(crate) fn push_hole(&mut self, origin: usize) {
         if !self.string.ends_with(HOLE) {
             self.push(HOLE, origin);
         }
     }
 
-    pub(super) fn push_part(&mut self, other: &Self, part: Range<usize>) {
+    pub(crate) fn push_part(&mut self, other: &Self, part: Range<usize>) {
         self.string += &other.string[part.clone()];
         self.origins.extend(&other.origins[part]);
     }
 
-    pub(super) fn append(&mut self, other: &Self) {
+    pub(crate) fn append(&mut self, other: &Self) {
         self.push_part(other, 0..other.string.len());
     }
 
     /// Puts spaces in place of some bytes.
-    pub(super) fn blank(&mut self, part: Range<usize>) {
+    pub(crate) fn blank(&mut self, part: Range<usize>) {
         self.string
             .replace_range(part.clone(), &" ".repeat(part.len()));
     }
 
     /// Maps the origins of text that was read from `outer` to the file that holds `outer`.
-    pub(super) fn move_out_of(&mut self, outer: &Self) {
+    pub(crate) fn move_out_of(&mut self, outer: &Self) {
         for origin in &mut self.origins {
             *origin = outer.origin(*origin as usize) as u32;
         }
     }
 
     /// Adds the value of a string literal, with a hole for each part that it interpolates.
-    pub(super) fn push_literal(&mut self, token: &Token<'_>, language: Language) {
+    pub(crate) fn push_literal(&mut self, token: &Token<'_>, language: Language) {
         let TokenKind::String { opening, closing } = token.kind else {
             return self.push_hole(token.offset);
         };

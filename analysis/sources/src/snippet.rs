@@ -6,22 +6,22 @@ use std::sync::LazyLock;
 use ptxgen_syntax::{AsmOperand, ErrorKind, HOLE, Holds, Lexer, Parser};
 use regex::Regex;
 
-use super::lexicon::Lexicon;
-use super::text::Text;
+use crate::lexicon::Lexicon;
+use crate::text::Text;
 
 /// No real statement has this many operands.
 const MOST_OPERANDS: usize = 4096;
 
 /// Whether some code is compiled. The least of two is their conjunction.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Truth {
+pub enum Truth {
     No,
     Maybe,
     Yes,
 }
 
 impl Truth {
-    pub(super) fn of(value: Option<bool>) -> Self {
+    pub(crate) fn of(value: Option<bool>) -> Self {
         match value {
             Some(true) => Self::Yes,
             Some(false) => Self::No,
@@ -29,7 +29,7 @@ impl Truth {
         }
     }
 
-    pub(super) fn negated(self) -> Self {
+    pub(crate) fn negated(self) -> Self {
         match self {
             Self::No => Self::Yes,
             Self::Maybe => Self::Maybe,
@@ -39,7 +39,7 @@ impl Truth {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Origin {
+pub enum Origin {
     Assembly,
     /// An `asm` statement in the body of a macro, and whether the file uses that macro.
     Definition {
@@ -55,7 +55,7 @@ pub(crate) enum Origin {
 
 /// What an `asm` statement tells its compiler.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct Declared {
+pub struct Declared {
     /// Whether the compiler never drops or merges the statement.
     pub is_volatile: bool,
     pub reads_memory: bool,
@@ -65,7 +65,7 @@ pub(crate) struct Declared {
 
 /// How a language writes inline assembly.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Dialect {
+pub enum Dialect {
     /// An operand is `%0`, and the operand lists follow colons.
     C,
     /// An operand is `{0}`.
@@ -76,7 +76,7 @@ pub(crate) enum Dialect {
 
 /// Some PTX, with `%0`, `%1` and so on for its operands.
 #[derive(Debug, Clone)]
-pub(crate) struct Snippet {
+pub struct Snippet {
     pub text: Text,
     /// The statement or the string in the file.
     pub span: Range<usize>,
@@ -115,10 +115,10 @@ pub enum Call {
 /// What one file holds.
 #[derive(Debug, Default)]
 pub struct Extraction {
-    pub(crate) snippets: Vec<Snippet>,
+    pub snippets: Vec<Snippet>,
     /// Each `asm` statement that gave no snippet: its place, and why.
-    pub(crate) unread: Vec<(Range<usize>, &'static str)>,
-    pub(crate) calls: Vec<(usize, Call)>,
+    pub unread: Vec<(Range<usize>, &'static str)>,
+    pub calls: Vec<(usize, Call)>,
     /// Where each `asm` statement starts that no build compiles.
     pub(crate) left_out: Vec<usize>,
 }
@@ -135,7 +135,7 @@ static PLACEHOLDER: LazyLock<Regex> =
 
 impl Snippet {
     /// `bindings` is `None` if the operand list is not known.
-    pub(super) fn new(
+    pub(crate) fn new(
         text: Text,
         span: Range<usize>,
         origin: Origin,
@@ -218,7 +218,7 @@ fn unknown_bindings(text: &str) -> Vec<AsmOperand> {
 
 impl Extraction {
     /// Adds the snippet of an `asm` statement, unless that is empty or for another processor.
-    pub(super) fn add_assembly(&mut self, snippet: Snippet, lexicon: &Lexicon<'_>) {
+    pub(crate) fn add_assembly(&mut self, snippet: Snippet, lexicon: &Lexicon<'_>) {
         let text = snippet.text.as_str();
         if lexicon.is_ptx(text, snippet.unterminated.is_none()) {
             self.snippets.push(snippet);
