@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Prints the constants of `ptx::math` as Rust source.
 
-Usage: scripts/fit-math.py > templates/rust/ptx/src/math/constants.rs
+Usage: scripts/fit-math.py > runtime/sources/ptx/src/math/constants.rs
 
 Each polynomial has the least maximum relative error that Lawson's algorithm finds. Its
 coefficients are rounded to f32 one at a time, lowest first, and the rest are fitted

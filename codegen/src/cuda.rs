@@ -1,6 +1,9 @@
 //! The outputs that `templates/cuda/` makes of the export. Nothing here knows their language.
 
+use std::collections::BTreeMap;
+
 use ptxgen_isa_model::{Form, Isa, Manual};
+use serde::Serialize;
 
 use crate::Error;
 use crate::export::{Export, SourceFile, render_folder};
@@ -8,52 +11,57 @@ use crate::output::Files;
 use crate::templates::Templates;
 
 const FOLDER: &str = "cuda/";
-const CALLS: &str = "cuda/_calls.tera";
 
-/// What stands for a function's name in a line of [`call_patterns`].
-pub(crate) const NAME: &str = "\u{3}";
-
-fn own_files<'a>(all: &[(&'a str, &'a str)]) -> impl Iterator<Item = (&'a str, &'a str)> {
-    all.iter()
-        .copied()
-        .filter(|(path, _)| path.starts_with(FOLDER))
+/// A line that calls a function, but for the function's path.
+#[derive(Serialize)]
+pub(crate) struct CallPattern {
+    before: String,
+    after: String,
 }
 
 /// The files under `cuda/`. `template_files` has every file of `templates/`.
 pub fn generate(isa: &Isa, template_files: &[(&str, &str)]) -> Result<Files, Error> {
-    let folder: Vec<_> = own_files(template_files)
-        .map(|(path, text)| SourceFile::of_text(path, text))
-        .collect();
+    let mut folder = Vec::new();
+    for (path, text) in template_files {
+        if path.starts_with(FOLDER) {
+            folder.push(SourceFile::of_text(path, text));
+        }
+    }
     render_folder(isa, &folder, Files::new("cuda"))
 }
 
 /// The templates that [`call`] needs, which are far quicker to read than all of them.
 pub fn templates(template_files: &[(&str, &str)]) -> Result<Templates, Error> {
-    let partial = own_files(template_files).filter(|(path, _)| path.starts_with("cuda/_"));
-    Ok(Templates::new(partial)?)
+    let partial = template_files
+        .iter()
+        .filter(|(path, _)| path.starts_with("cuda/_"));
+    Ok(Templates::new(partial.copied())?)
 }
 
-/// A line that calls a function, for each of the export's bindings.
+/// The pattern of a call for each of the export's bindings.
 pub(crate) fn call_patterns(
     export: &Export<'_>,
     templates: &Templates,
-) -> Result<Vec<String>, Error> {
-    let context = serde_json::json!({ "bindings": export.bindings, "name": NAME });
-    Ok(templates
-        .render(CALLS, &context)?
-        .lines()
-        .map(str::to_owned)
-        .collect())
+) -> Result<Vec<CallPattern>, Error> {
+    let mut patterns = Vec::new();
+    for binding in &export.bindings {
+        let prepared = templates.prepare(&BTreeMap::from([("binding", binding)]))?;
+        patterns.push(CallPattern {
+            before: prepared.render("cuda/_call_before.tera")?,
+            after: prepared.render("cuda/_call_after.tera")?,
+        });
+    }
+    Ok(patterns)
 }
 
-/// A line that calls a form's function, if it can have one.
+/// A line that calls a form's function, if the form can have one.
 pub fn call(form: &Form, manual: &Manual, templates: &Templates) -> Result<Option<String>, Error> {
     let isa = Isa::new(manual.clone(), vec![form.clone()]);
     let pattern = call_patterns(&Export::without_slots(&isa), templates)?.pop();
-    Ok(pattern.map(|pattern| pattern.replace(NAME, &function_path(form))))
+    Ok(pattern.map(|CallPattern { before, after }| before + &function_path(form) + &after))
 }
 
-/// From the library's namespace.
+/// The path of a form's function, from the library's namespace.
 pub fn function_path(form: &Form) -> String {
     let module = if form.spelling.is_special_register() {
         "sreg::"

@@ -15,7 +15,7 @@ pub(crate) struct Instruction<'a> {
 }
 
 impl<'a> Instruction<'a> {
-    /// Those that have candidates, in the manual's order.
+    /// The instructions that have candidates, in the manual's order.
     pub fn all(isa: &'a Isa) -> Vec<Self> {
         Self::with_empty(isa)
             .filter(|found| !found.forms.is_empty() || !found.refused.is_empty())

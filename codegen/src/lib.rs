@@ -13,9 +13,6 @@ pub mod site;
 pub mod templates;
 pub mod workspace;
 
-// The macro crate has a copy of `rust::render`, which finds these modules by the same path there.
-use ptxgen_binding as portable;
-
 /// Why a generator gave no files.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

@@ -9,12 +9,14 @@ use ptxgen_isa_model::{
     Floors, Form, Isa, Lowerings, Manual, Target, Vocabulary, describe, factor,
 };
 use ptxgen_lookup::wording::WORDING;
+use ptxgen_syntax::SpellingRef;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use crate::export::{Entry, Export, Group, SignatureEntry};
 use crate::instruction::group;
 use crate::output::Files;
+use crate::rust::CallPattern;
 use crate::templates::{Templates, escape};
 use crate::{Error, cuda, rust};
 
@@ -118,7 +120,7 @@ fn lowerings(lowerings: &Lowerings, pool: &mut Pool) -> Vec<[usize; 2]> {
         .collect()
 }
 
-/// For each chip: its name, the figures in words, and the device.
+/// A row for each chip: its name, the figures in words, and the device.
 fn timings(timings: &Timings) -> Value {
     timings
         .iter()
@@ -162,7 +164,7 @@ fn entry(entry: &Entry<'_>, vocabulary: &Vocabulary) -> Value {
 
 fn opcode<'a>(entry: &Entry<'a>) -> &'a str {
     let name = entry.names.first().map_or("", String::as_str);
-    name.split('.').next().unwrap_or_default()
+    SpellingRef::new(name).opcode()
 }
 
 /// Each qualifier in the grids' order, with the row of the picker that it is in, and whether its order among that
@@ -179,7 +181,7 @@ fn qualifiers(entry: &Entry<'_>, vocabulary: &Vocabulary) -> Vec<(String, String
         (qualifier, row, vocabulary.order_class(name).is_some())
     };
     values
-        .flat_map(|value| value.split('.').skip(1))
+        .flat_map(|value| SpellingRef::new(value).qualifier_names())
         .unique()
         .map(place)
         .collect()
@@ -193,7 +195,7 @@ fn gpus(manual: &Manual) -> Vec<(&'static str, Target)> {
 
 /// A group's spellings as products, split further wherever its Rust calls follow no one pattern.
 fn groups(whole: &Group<'_>) -> Vec<Value> {
-    let part = |((call, suffix), forms): ((Option<String>, String), Vec<&Form>)| {
+    let part = |((call, suffix), forms): ((Option<CallPattern>, String), Vec<&Form>)| {
         let mut part = json!(whole.shared);
         part["call"] = json!(call);
         part["suffix"] = json!(suffix);
@@ -201,23 +203,11 @@ fn groups(whole: &Group<'_>) -> Vec<Value> {
         part
     };
     group(whole.forms.iter().copied(), |form| {
-        (call_pattern(form), name_suffix(form))
+        (CallPattern::of(form), name_suffix(form))
     })
     .into_iter()
     .map(part)
     .collect()
-}
-
-/// The Rust call, with U+0001 for the spelling in quotes and U+0002 for it in snake case.
-/// `model.js` puts them back.
-fn call_pattern(form: &Form) -> Option<String> {
-    let spelling = form.spelling.as_str();
-    let snake_case = format!("::{}", escape::identifier(spelling).to_ascii_lowercase());
-    Some(
-        rust::call(form)?
-            .replace(&format!("\"{spelling}"), "\"\u{1}")
-            .replace(&snake_case, "::\u{2}"),
-    )
 }
 
 /// What a function's name has after the spelling in snake case.

@@ -2,6 +2,7 @@
 //! records them.
 
 use ptxgen_isa_model::Target;
+use ptxgen_runtime::Sources;
 use serde_json::json;
 
 use crate::Error;
@@ -24,14 +25,14 @@ const RENDERED: [(&str, &str); 6] = [
 ];
 
 /// The path and the text of each file.
-pub fn generate(target: Target, templates: &Templates) -> Result<Vec<(&str, String)>, Error> {
+pub fn generate(target: Target, templates: &Templates) -> Result<Vec<(String, String)>, Error> {
     let context = json!({ "target": target.to_string(), "program_file": PROGRAM_FILE });
     let mut files = Vec::new();
     for (path, template) in RENDERED {
         let text = templates.render(&format!("workspace/{template}{SUFFIX}"), &context)?;
-        files.push((path, text));
+        files.push((path.to_owned(), text));
     }
-    for (path, text) in templates.files_in("workspace") {
+    for (path, text) in Sources::Workspace.files() {
         files.push((path, text.to_owned()));
     }
     Ok(files)

@@ -19,8 +19,8 @@ declare const DATA: {
   /** Places in the pool: of a list of targets, and of their `Lowering`. */
   lowerings: [targets: number, lowering: number][][];
   timings: [chip: string, figures: string, device: string][][];
-  /** For each binding, a call in C++ with U+0003 for the function's name. */
-  cudaCalls: string[];
+  /** For each binding, the C++ that stands around the function's path in a call. */
+  cudaCalls: { before: string; after: string }[];
   layoutSets: LayoutSet[];
   layouts: Layout[];
   /** Values that recur, each written once. */
@@ -57,8 +57,8 @@ interface GroupFields {
   disposition: string;
   reason: string | null;
   evidence: string;
-  /** The Rust call, with U+0001 for the spelling and U+0002 for the spelling in snake case. */
-  call: string | null;
+  /** The Rust that stands around the function's name or the spelling in a call. */
+  call: { before: string; name: "function" | "spelling"; after: string } | null;
   binding: number | null;
   /** What a function's name has after the spelling in snake case. */
   suffix: string;

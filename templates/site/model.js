@@ -161,8 +161,9 @@ const snakeCase = (spelling) => (spelling.match(/[a-z0-9]+/gi) ?? []).join("_").
 
 /** @param {Form} form */
 function rustCall({ spelling, group }) {
-  const name = snakeCase(spelling);
-  return group.call?.replaceAll("\u0001", () => spelling).replaceAll("\u0002", () => name);
+  if (group.call === null) return undefined;
+  const name = group.call.name === "function" ? snakeCase(spelling) + group.suffix : spelling;
+  return group.call.before + name + group.call.after;
 }
 
 /** @param {Form} form */
@@ -170,5 +171,6 @@ function cudaCall({ spelling, group }) {
   if (group.binding === null) return undefined;
   const path = `${spelling.startsWith("%") ? "sreg::" : ""}${snakeCase(spelling)}${group.suffix}`;
   const note = group.disposition === "strict" ? "" : "  // emit cuda --disposition strict,generic";
-  return DATA.cudaCalls[group.binding].replace("\u0003", () => path) + note;
+  const { before, after } = DATA.cudaCalls[group.binding];
+  return before + path + after + note;
 }

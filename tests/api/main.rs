@@ -3,8 +3,10 @@
 mod answers;
 mod census;
 mod check;
+mod emit;
 mod gpu;
 mod info;
+mod new;
 mod scrape;
 mod snapshot;
 mod sql;

@@ -98,12 +98,7 @@ fn the_fixtures_cover_every_rule_and_qualifier() {
             .iter()
             .filter(|form| !only_fixtures || spellings.contains(form.spelling.as_str()));
         forms
-            .flat_map(|form| {
-                form.spelling
-                    .as_str()
-                    .split('.')
-                    .map(|part| (form.rule, part))
-            })
+            .flat_map(|form| form.spelling.words().map(|part| (form.rule, part)))
             .collect::<BTreeSet<_>>()
     };
     assert!(parts(true) == parts(false));

@@ -106,24 +106,17 @@ fn other_files_are_copied_as_they_are_and_only_an_output_s_own_files_are_deleted
 #[test]
 fn every_field_of_the_export_is_documented() {
     fn keys(value: &serde_json::Value, found: &mut std::collections::BTreeSet<String>) {
-        found.extend(
-            value
-                .as_object()
-                .into_iter()
-                .flatten()
-                .map(|(key, _)| key.clone()),
-        );
-        let inner = value
-            .as_object()
-            .into_iter()
-            .flatten()
+        for (key, inner) in value.as_object().into_iter().flatten() {
+            found.insert(key.clone());
             // The keys of `slots` are the manual's own names, those of `drivers` are CUDA releases, and
             // descriptors.toml describes those of `descriptors`.
-            .filter_map(|(key, inner)| {
-                (!["slots", "drivers", "descriptors"].contains(&key.as_str())).then_some(inner)
-            })
-            .chain(value.as_array().into_iter().flatten());
-        inner.for_each(|inner| keys(inner, found));
+            if !["slots", "drivers", "descriptors"].contains(&key.as_str()) {
+                keys(inner, found);
+            }
+        }
+        for inner in value.as_array().into_iter().flatten() {
+            keys(inner, found);
+        }
     }
     let (folder, mut found) = (tempdir().unwrap(), Default::default());
     succeeds(ptxgen(folder.path()).args(["emit", "json", "--opcode=vadd,redux", "--out=."]));

@@ -121,7 +121,7 @@ fn rustdoc_shows_a_function_s_facts_and_finds_its_spelling() {
 
 #[test]
 fn each_package_has_the_licences_and_a_version_that_tells_the_isa() {
-    for name in ["ptx", "ptx-macros"] {
+    for name in ["ptx", "ptx-macros", "ptx-macros/binding"] {
         let folder = SMALL.with_file_name(name);
         for licence in ["LICENSE-APACHE", "LICENSE-MIT"] {
             let text = fs::read(folder.join(licence)).unwrap();
@@ -129,9 +129,11 @@ fn each_package_has_the_licences_and_a_version_that_tells_the_isa() {
         }
         let args = ["metadata", "--no-deps", "--format-version=1"];
         let metadata = &json_lines(&mut cargo(&folder, &args))[0];
-        assert_eq!(
-            metadata["packages"][0]["version"],
-            format!("{}+ptx9.5", env!("CARGO_PKG_VERSION"))
-        );
+        for package in metadata["packages"].as_array().unwrap() {
+            assert_eq!(
+                package["version"],
+                format!("{}+ptx9.5", env!("CARGO_PKG_VERSION"))
+            );
+        }
     }
 }

@@ -45,7 +45,7 @@ fn a_hand_written_function_has_the_floors_of_its_form() {
 
 #[test]
 fn the_hand_written_assembly_needs_nothing_that_a_target_could_lack() {
-    let sources = files_in(&root().join("templates/rust/ptx/src"))
+    let sources = files_in(&root().join("runtime/sources/ptx/src"))
         .into_values()
         .map(|text| String::from_utf8(text).unwrap());
     let statement = regex::Regex::new(r#"\basm!\(\s*(?:concat!\()?"(\S*)"#).unwrap();

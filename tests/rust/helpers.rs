@@ -240,10 +240,14 @@ fn a_product_can_be_generic_over_its_shape_and_its_types() {
             *out.cast() = sums.wait::<0>();
         }
         kernel fn f(a: u64) { <Shape<64, 16, 16> as WgmmaTransposed<F16, F16, f32>>::wgmma_transposed::<0, 1>(&mut Accumulate::zeroed(), a, a, true) }";
-    let folder = kernel_crate("products", &root().join("generated/ptx"), source);
+    let folder = crate::crate_with_features(
+        "products",
+        &root().join("generated/ptx"),
+        &["mma", "wgmma"],
+        source,
+    );
     let for_target = |target| {
         builder(&folder, target)
-            .env("PTX_OPCODES", "mma,wgmma")
             .target_dir(scratch("build-products"))
             .build()
     };
@@ -272,6 +276,6 @@ fn a_product_can_be_generic_over_its_shape_and_its_types() {
 #[test]
 fn the_coefficients_are_those_that_the_fitting_script_gives() {
     let fitted = succeeds(Command::new("python3").arg(root().join("scripts/fit-math.py")));
-    let committed = fs::read_to_string(root().join("templates/rust/ptx/src/math/constants.rs"));
+    let committed = fs::read_to_string(root().join("runtime/sources/ptx/src/math/constants.rs"));
     assert_eq!(fitted, committed.unwrap());
 }

@@ -96,6 +96,17 @@ fn kernel_crate(name: &str, ptx: &Path, source: &str) -> PathBuf {
     folder
 }
 
+/// A kernel crate with only these features of `ptx`.
+fn crate_with_features(name: &str, ptx: &Path, features: &[&str], source: &str) -> PathBuf {
+    let folder = kernel_crate(name, ptx, source);
+    let manifest = format!(
+        "[package]\nname = \"{name}\"\nedition = \"2024\"\n[workspace]\n\
+         [dependencies.ptx-intrinsics]\npath = {ptx:?}\ndefault-features = false\nfeatures = {features:?}\n"
+    );
+    fs::write(folder.join("Cargo.toml"), manifest).unwrap();
+    folder
+}
+
 /// Compiles kernels that call the committed crate.
 fn build_kernels(name: &str, kernels: &[Kernel<'_>], header: Header) -> Module {
     let (folder, ptx) = (

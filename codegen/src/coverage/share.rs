@@ -8,9 +8,9 @@ use serde::Serialize;
 pub(super) struct Share {
     forms: usize,
     out_of: usize,
-    /// In percent, with each form counting alike.
+    /// The share in percent, with each form counting alike.
     of_forms: String,
-    /// In percent, with each instruction counting alike.
+    /// The share in percent, with each instruction counting alike.
     by_instruction: String,
 }
 

@@ -23,7 +23,7 @@ struct Row<'a> {
     renamed: Option<Rename>,
     /// The targets that it inherits from other than through one of these.
     parents: Vec<Target>,
-    /// These three count the forms of instructions, and not the special registers.
+    /// `forms`, `added` and `dropped` count the forms of instructions, and not the special registers.
     forms: usize,
     added: usize,
     dropped: usize,
@@ -36,7 +36,7 @@ struct Row<'a> {
 struct Change<'a> {
     heading: Heading<'a>,
     forms: usize,
-    /// Whether they are all the forms of it that the target has, or would have had.
+    /// Whether the change covers all the instruction's forms that the target has, or would have had.
     whole: bool,
     /// Qualifiers that none of the target's other forms of it have.
     qualifiers: Vec<&'a str>,

@@ -113,10 +113,11 @@ fn chip<'a>(name: Target, all: &[Instruction<'a>], manual: &'a Manual) -> Chip<'
 }
 
 fn why_untimed(form: &Form, chip: Target) -> &str {
-    let out_of_scope = form
-        .reason
-        .as_deref()
-        .filter(|_| form.disposition > Disposition::Generic);
+    let out_of_scope = if form.disposition > Disposition::Generic {
+        form.reason.as_deref()
+    } else {
+        None
+    };
     form.why_not_timed(chip)
         .or(out_of_scope)
         .unwrap_or(FAILED_CHECK)

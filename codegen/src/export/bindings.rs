@@ -1,20 +1,17 @@
 //! How a function calls a form, for templates in any language.
 
 use itertools::Itertools;
-use ptxgen_binding::assembly::{Access, Assembly, Fragment, Link, Subject};
+use ptxgen_binding::assembly::{Access, Assembly, Link, Snippet, Subject};
 use ptxgen_binding::binding::{
     Binding, BoundOperand, Bridge, Piece, Role, Value, describe_range, expand_selector,
 };
-use ptxgen_binding::space::Space;
+use ptxgen_binding::rust::interface::{self, Interface, Passing};
 use ptxgen_isa_model::Form;
 use ptxgen_isa_model::handling::HANDLING;
 use serde::Serialize;
 use serde_json::json;
 
-use crate::rust::{Interface, Passing, named_binding};
-
-/// It stands for the selector that the caller picks, while the assembly is put together.
-const CHOSEN_SELECTOR: &str = "\u{1}";
+use crate::rust::named_binding;
 
 /// What makes two groups share an entry.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -28,11 +25,10 @@ pub(super) struct Key {
 
 impl Key {
     pub fn of(form: &Form) -> Option<Self> {
+        form.wrapped_binding()?;
         let completion = HANDLING.completion_of(form);
         Some(Self {
-            binding: named_binding(form)
-                .ok()
-                .filter(|_| form.wrapped_binding().is_some())?,
+            binding: named_binding(form).ok()?,
             types: form
                 .signature
                 .operands
@@ -65,7 +61,7 @@ struct OperandEntry {
     value: &'static str,
     #[serde(rename = "type")]
     value_type: String,
-    space: Option<Space>,
+    space: Option<&'static str>,
     bits: u16,
     value_bits: u16,
     count: u16,
@@ -74,7 +70,7 @@ struct OperandEntry {
     bridge: Option<&'static str>,
     range: Vec<serde_json::Value>,
     range_text: String,
-    /// Those among which the caller must choose.
+    /// The selectors among which the caller must choose.
     selectors: Vec<String>,
 }
 
@@ -130,10 +126,13 @@ impl BindingEntry {
             name: it.name.clone(),
             operand: Some(index),
         });
-        let carry_out = carry.writes.then(|| OperandOrCarry {
-            name: "carry_out".to_owned(),
-            operand: None,
-        });
+        let mut results = results.collect_vec();
+        if carry.writes {
+            results.push(OperandOrCarry {
+                name: "carry_out".to_owned(),
+                operand: None,
+            });
+        }
         let (assembly, links) = assembly(binding);
         Self {
             operands: binding
@@ -143,7 +142,7 @@ impl BindingEntry {
                 .map(|(operand, name)| operand_entry(operand, name))
                 .collect(),
             parameters: parameters(binding),
-            results: results.chain(carry_out).collect(),
+            results,
             statement: binding.statement.iter().map(statement_part).collect(),
             assembly,
             links,
@@ -178,13 +177,20 @@ fn operand_entry(operand: &BoundOperand, value_type: &str) -> OperandEntry {
         Value::Signed => ("signed", None),
         Value::Float => ("float", None),
         Value::Opaque(_) => ("opaque", None),
-        Value::Address(space) => ("address", Some(space)),
+        Value::Address(space) => ("address", Some(space.as_str())),
     };
-    let selectors = operand
-        .allowed
-        .selectors
-        .iter()
-        .filter(|_| operand.allowed.requires_selector);
+    let mut selectors = Vec::new();
+    if operand.allowed.requires_selector {
+        for pattern in &operand.allowed.selectors {
+            selectors.extend(expand_selector(pattern));
+        }
+    }
+    let bridge = match (operand.role, operand.bridge()) {
+        (Role::Constant | Role::Sink, _) | (_, None) => None,
+        (_, Some(Bridge::Predicate)) => Some("predicate"),
+        (_, Some(Bridge::Byte)) => Some("byte"),
+        (_, Some(Bridge::Halves)) => Some("halves"),
+    };
     let run = |&(first, last, step): &(i64, i64, i64)| json!({ "first": first, "last": last, "step": step });
     OperandEntry {
         name: operand.name.clone(),
@@ -204,24 +210,15 @@ fn operand_entry(operand: &BoundOperand, value_type: &str) -> OperandEntry {
         count: operand.count,
         vector: operand.vector,
         dereferenced: operand.dereferenced,
-        bridge: operand
-            .bridge()
-            .filter(|_| !matches!(operand.role, Role::Constant | Role::Sink))
-            .map(|bridge| match bridge {
-                Bridge::Predicate => "predicate",
-                Bridge::Byte => "byte",
-                Bridge::Halves => "halves",
-            }),
+        bridge,
         range: operand.range.iter().map(run).collect(),
         range_text: describe_range(&operand.range),
-        selectors: selectors
-            .flat_map(|pattern| expand_selector(pattern))
-            .collect(),
+        selectors,
     }
 }
 
 fn parameters(binding: &Binding) -> Vec<Parameter> {
-    let parameter = |it: crate::rust::Parameter| Parameter {
+    let parameter = |it: interface::Parameter| Parameter {
         subject: OperandOrCarry {
             name: it.name.to_ascii_lowercase(),
             operand: it.operand,
@@ -248,22 +245,23 @@ fn assembly(binding: &Binding) -> (Vec<Part>, Vec<LinkEntry>) {
         .iter_mut()
         .filter(|it| it.allowed.requires_selector)
     {
-        operand.modifiers.selector = Some(CHOSEN_SELECTOR.to_owned());
+        // The template writes the selector that the caller picks.
+        operand.modifiers.selector = Some(String::new());
     }
     let Assembly { text, links } = Assembly::of(&binding);
     let is_only_read =
         |&index: &usize| matches!(links[index].access, Access::Read | Access::Constant);
     let order = (0..links.len()).sorted_by_key(is_only_read).collect_vec();
-    let part = |fragment: Fragment| match fragment {
-        Fragment::Text(text) if text == CHOSEN_SELECTOR => Some(Part::Selector),
-        Fragment::Text(text) => Some(Part::Text { text }),
-        Fragment::Spelling => Some(Part::Spelling),
-        Fragment::Link(index) => order
+    let part = |snippet: Snippet| match snippet {
+        Snippet::Selector(_) => Some(Part::Selector),
+        Snippet::Text(text) => Some(Part::Text { text }),
+        Snippet::Spelling => Some(Part::Spelling),
+        Snippet::Link(index) => order
             .iter()
             .position(|&it| it == index)
             .map(|link| Part::Link { link }),
-        Fragment::Temporary(number) => Some(Part::Temporary { number }),
-        Fragment::Guard => None,
+        Snippet::Temporary(number) => Some(Part::Temporary { number }),
+        Snippet::Guard => None,
     };
     let parts = text
         .into_iter()

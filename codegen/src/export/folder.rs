@@ -7,7 +7,7 @@ use itertools::Itertools;
 use ptxgen_isa_model::Isa;
 use rayon::prelude::*;
 
-use super::Export;
+use super::tables::Export;
 use crate::Error;
 use crate::output::Files;
 use crate::templates::{SUFFIX, Templates, escape};
@@ -18,10 +18,10 @@ const EACH_OPCODE: &str = "{opcode}";
 /// A file of a folder of templates.
 #[derive(Debug, Clone)]
 pub struct SourceFile {
-    /// From the folder, with `/` between its parts.
+    /// The path from the folder, with `/` between its parts.
     pub path: String,
     pub bytes: Vec<u8>,
-    /// What it gives gets these too.
+    /// The files that are made of this one get the same permissions.
     pub permissions: Option<Permissions>,
 }
 

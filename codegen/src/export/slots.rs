@@ -12,7 +12,7 @@ static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
 
 #[derive(Serialize)]
 pub(super) struct SlotValues<'a> {
-    /// By the slot's name, without a dot.
+    /// Each slot's value, without its dot, by the slot's name.
     named: BTreeMap<&'a str, &'a str>,
     /// M, N and perhaps K.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -25,7 +25,7 @@ impl<'a> SlotValues<'a> {
         let values = fit(form.spelling.as_str(), &rule.grid).unwrap_or_default();
         let filled = rule.grid.iter().zip(values.into_iter().rev()).skip(1);
         let filled = filled.filter(|(slot, value)| !slot.name.is_empty() && !value.is_empty());
-        let qualifiers = form.spelling.as_str().split('.').skip(1);
+        let qualifiers = form.spelling.qualifier_names();
         Self {
             named: filled
                 .map(|(slot, value)| (slot.name.as_str(), value.trim_start_matches('.')))
@@ -39,13 +39,19 @@ impl<'a> SlotValues<'a> {
 /// A value of each slot, from the last, which together spell `text`.
 fn fit<'a>(text: &str, slots: &'a [Slot]) -> Option<Vec<&'a str>> {
     let Some((slot, later)) = slots.split_first() else {
-        return text.is_empty().then(Vec::new);
+        return if text.is_empty() {
+            Some(Vec::new())
+        } else {
+            None
+        };
     };
-    slot.choices()
-        .chain(slot.is_optional().then_some(""))
-        .find_map(|value| {
-            let mut values = fit(text.strip_prefix(value)?, later)?;
-            values.push(value);
-            Some(values)
-        })
+    let starting_with = |value: &'a str| {
+        let mut values = fit(text.strip_prefix(value)?, later)?;
+        values.push(value);
+        Some(values)
+    };
+    match slot.choices().find_map(starting_with) {
+        None if slot.is_optional() => starting_with(""),
+        values => values,
+    }
 }

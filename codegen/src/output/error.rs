@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
-use super::plan::State;
+use super::difference::State;
 
 #[derive(Debug, thiserror::Error)]
 pub enum OutputError {

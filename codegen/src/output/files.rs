@@ -34,7 +34,7 @@ impl Files {
         }
     }
 
-    /// For an output that several sources, such as folders of templates, may give. Each then owns only its own files.
+    /// Starts an output that has several sources, such as folders of templates. Each source owns only the files that it gave.
     pub fn from_source(output: &'static str, source: &str) -> Self {
         Self {
             source: Some(short_digest(source, 4)),
@@ -42,7 +42,7 @@ impl Files {
         }
     }
 
-    /// What its ledger is named after.
+    /// What the output's ledger is named after.
     pub(super) fn owner(&self) -> String {
         match &self.source {
             Some(source) => format!("{}-{source}", self.output),
@@ -75,7 +75,7 @@ impl Files {
         self.add_bytes(path, text.into().into_bytes(), None)
     }
 
-    /// The same for any bytes. Without `permissions` the file gets the usual ones.
+    /// Adds a file of any bytes. Without `permissions` the file gets the usual ones.
     pub fn add_bytes(
         &mut self,
         path: impl Into<String>,

@@ -49,7 +49,10 @@ impl Ledger {
             .iter()
             .map(|(path, hash)| format!("{hash}  {path}\n"))
             .join("");
-        (!lines.is_empty()).then(|| format!("# {}\n{lines}", marker::text(output)))
+        if lines.is_empty() {
+            return None;
+        }
+        Some(format!("# {}\n{lines}", marker::text(output)))
     }
 
     pub fn union(&self, other: &Self) -> Self {

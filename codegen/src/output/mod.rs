@@ -4,6 +4,7 @@
 //! that still has that hash.
 
 mod apply;
+mod difference;
 mod error;
 mod files;
 mod ledger;
@@ -20,9 +21,9 @@ use std::{fs, io};
 
 use itertools::Itertools;
 
+pub use difference::{Difference, State};
 pub use error::OutputError;
 pub use files::Files;
-pub use plan::{Difference, State};
 
 use ledger::Ledger;
 use names::{Stage, staged_path};
@@ -43,7 +44,7 @@ pub fn write(folder: &Path, outputs: &[Files]) -> Result<Vec<Difference>, Output
     write_unless(folder, outputs, State::is_in_the_way)
 }
 
-/// As [`write`], but a file that is in the way is replaced or deleted. A link or a folder never is.
+/// Does what [`write`] does, and also replaces or deletes a file that is in the way, but never a link or a folder.
 pub fn overwrite(folder: &Path, outputs: &[Files]) -> Result<Vec<Difference>, OutputError> {
     write_unless(folder, outputs, |state| state == State::Obstacle)
 }
@@ -55,9 +56,10 @@ fn write_unless(
 ) -> Result<Vec<Difference>, OutputError> {
     fs::create_dir_all(folder).map_err(OutputError::io("create the folder", folder))?;
     // Two runs take turns, where the system can lock a folder.
-    let _lock = fs::File::open(folder)
-        .ok()
-        .filter(|handle| handle.lock().is_ok());
+    let lock = fs::File::open(folder);
+    if let Ok(handle) = &lock {
+        let _ = handle.lock();
+    }
     let plans: Vec<_> = outputs
         .iter()
         .map(|files| plan::Plan::new(folder, files))

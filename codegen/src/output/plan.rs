@@ -2,64 +2,14 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::{fmt, fs, io};
+use std::{fs, io};
 
+use super::difference::{Difference, State};
 use super::error::OutputError;
 use super::files::{Contents, Files};
 use super::ledger::Ledger;
-use super::names::{LEDGER_PREFIX, Stage, staged_path};
+use super::names::{Stage, staged_path};
 use super::{marker, released};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum State {
-    Missing,
-    Changed,
-    /// The output wrote it, and no longer has it.
-    Stale,
-    /// The output wrote it, and someone has changed it since.
-    Edited,
-    /// The file has the output's marker, but no hash of it was kept.
-    PerhapsEdited,
-    /// A file that the output did not write stands where it needs one.
-    Foreign,
-    /// A link stands where the output needs a file or a folder, or one of those in the other's place.
-    Obstacle,
-}
-
-impl State {
-    /// Whether bringing the path up to date may destroy someone's work.
-    pub fn is_in_the_way(self) -> bool {
-        !matches!(self, Self::Missing | Self::Changed | Self::Stale)
-    }
-}
-
-impl fmt::Display for State {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Missing => "missing",
-            Self::Changed => "changed",
-            Self::Stale => "stale",
-            Self::Edited => "edited",
-            Self::PerhapsEdited => "changed or edited",
-            Self::Foreign | Self::Obstacle => "not written by ptxgen",
-        })
-    }
-}
-
-/// A path, from the folder, that is not as an output has it.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Difference {
-    pub output: &'static str,
-    pub path: String,
-    pub state: State,
-}
-
-impl Difference {
-    /// Whether it concerns the output's hidden list of its files.
-    pub fn is_ledger(&self) -> bool {
-        self.path.starts_with(LEDGER_PREFIX)
-    }
-}
 
 pub(super) struct Plan<'a> {
     pub files: &'a Files,
@@ -83,8 +33,6 @@ struct History {
     output: &'static str,
     ledger_path: String,
     ledger: Ledger,
-    /// Release 0.1.0 had one ledger for all sources. What that lists may be replaced, but may be another's.
-    shared_ledger: Ledger,
 }
 
 impl<'a> Plan<'a> {
@@ -105,7 +53,6 @@ impl<'a> Plan<'a> {
             output,
             ledger_path: ledger_path.clone(),
             ledger: read_ledger(folder, &ledger_path, output)?,
-            shared_ledger: read_ledger(folder, &Ledger::path(output), output)?,
         };
 
         for (path, file) in files
@@ -131,8 +78,11 @@ impl<'a> Plan<'a> {
             }
         }
 
-        let unneeded_ledger = ledger_text.is_none().then_some(ledger_path.as_str());
-        for path in history.ledger.paths().chain(unneeded_ledger) {
+        let mut old_paths: Vec<&str> = history.ledger.paths().collect();
+        if ledger_text.is_none() {
+            old_paths.push(&ledger_path);
+        }
+        for path in old_paths {
             if files.contents_of(path).is_none()
                 && let PathContents::File(bytes) = look(folder, path)?
             {
@@ -165,11 +115,8 @@ impl History {
     /// Why a file may not be replaced or deleted, unless it is as the output wrote it.
     fn objection(&self, path: &str, bytes: &[u8]) -> Option<State> {
         let is_marked = marker::is_marked(self.output, bytes);
-        let was_written = |bytes: &[u8]| {
-            self.ledger.lists(path, bytes)
-                || self.shared_ledger.lists(path, bytes)
-                || (is_marked && released::wrote(bytes))
-        };
+        let was_written =
+            |bytes: &[u8]| self.ledger.lists(path, bytes) || (is_marked && released::wrote(bytes));
         if (is_marked && path == self.ledger_path)
             || was_written(bytes)
             || without_crlf(bytes).is_some_and(|bytes| was_written(&bytes))
@@ -188,8 +135,10 @@ impl History {
 /// A text as it was before a checkout gave it CRLF line ends. Nothing if it has none.
 fn without_crlf(bytes: &[u8]) -> Option<Vec<u8>> {
     let text = str::from_utf8(bytes).ok()?;
-    text.contains("\r\n")
-        .then(|| text.replace("\r\n", "\n").into_bytes())
+    if !text.contains("\r\n") {
+        return None;
+    }
+    Some(text.replace("\r\n", "\n").into_bytes())
 }
 
 fn read_ledger(folder: &Path, path: &str, output: &str) -> Result<Ledger, OutputError> {

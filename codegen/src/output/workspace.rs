@@ -16,15 +16,15 @@ pub fn is_vacant(folder: &Path) -> Result<bool, OutputError> {
     Ok(folder.join(UNFINISHED).is_file() || super::is_empty(folder, &[".git"])?)
 }
 
-/// `own_files` are the user's to edit, so no ledger of them is kept. `program` is ptxgen's path.
+/// `user_files` are the user's to edit, so no ledger of them is kept. `program` is ptxgen's path.
 pub fn write(
     folder: &Path,
     wrappers: Files,
-    own_files: Vec<(&str, String)>,
+    user_files: Vec<(String, String)>,
     program: &Path,
 ) -> Result<(), OutputError> {
     let mut files = Files::new("workspace");
-    for (path, text) in own_files {
+    for (path, text) in user_files {
         files.add_verbatim(path, text)?;
     }
     let ledger = folder.join(Ledger::path(&files.owner()));

@@ -2,11 +2,11 @@
 
 use itertools::{Itertools, MinMaxResult};
 use ptxgen_binding::binding::describe_range;
+use ptxgen_binding::rust::names;
 use ptxgen_isa_model::{Evidence, Form, Manual, Target, describe};
 use ptxgen_isa_rules::expand::Written;
 use serde::Serialize;
 
-use super::render::names;
 use super::wrapper::Wrapper;
 use crate::templates::escape::prose;
 
@@ -25,7 +25,7 @@ pub(super) struct About {
     contract: String,
     evidence: Evidence,
     immediates: Vec<String>,
-    /// For each chip.
+    /// The timing on each chip.
     timings: Vec<String>,
     /// A link to the layout of each operand that has one.
     layouts: Option<String>,

@@ -1,14 +1,15 @@
-//! Puts the files of the two crates together.
+//! Puts the files of the crates together.
+
+use std::fmt::Display;
 
 use itertools::Itertools;
-use ptxgen_binding::PORTABLE_SOURCES;
 use ptxgen_isa_model::handling::HANDLING;
 use ptxgen_isa_model::{Isa, Manual, Version, Vocabulary};
+use ptxgen_runtime::Sources;
 use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::json;
 
-use super::RENDER_SOURCES;
 use super::functions::{Functions, Module};
 use super::gates::Gates;
 use super::layouts::{descriptors, layouts};
@@ -21,7 +22,12 @@ use crate::Error;
 use crate::output::Files;
 use crate::templates::{SUFFIX, Templates};
 
-const CRATES: [&str; 2] = ["ptx", "ptx-macros"];
+/// The folder of each crate, and its hand-written files.
+const CRATES: [(&str, Sources); 3] = [
+    ("ptx", Sources::Ptx),
+    ("ptx-macros", Sources::Macros),
+    ("ptx-macros/binding", Sources::Binding),
+];
 
 const LICENSES: [(&str, &str); 2] = [
     ("LICENSE-APACHE", include_str!("../../LICENSE-APACHE")),
@@ -72,21 +78,19 @@ pub fn generate(
     };
     output.add_modules(&functions, manual)?;
     output.add_tables(&wrappers, vocabulary)?;
-    let features = package.families.iter().map(|it| it.feature.clone());
-    output.render("ptx/build/isa.rs", &gates.build_tables(features.collect()))?;
+    output.render("ptx/build/isa.rs", &gates.build_tables())?;
     output.render("ptx/src/types.rs", &Types::of(isa, vocabulary))?;
     output.render("ptx/src/layout.rs", &layouts(isa))?;
     output.render("ptx/src/kernel/descriptor.rs", &descriptors())?;
     output.render("ptx/src/opcodes.rs", &package)?;
     output.render("ptx/src/exports.rs", &package)?;
-    for name in CRATES {
-        output.render(&format!("{name}/Cargo.toml"), &package)?;
-        output.render(&format!("{name}/README.md"), &package)?;
-        output.copy(name, LICENSES)?;
-        output.copy(name, templates.files_in(&format!("rust/{name}")))?;
+    output.copy("ptx", templates.files_in("rust/ptx"))?;
+    for (folder, sources) in CRATES {
+        output.render(&format!("{folder}/Cargo.toml"), &package)?;
+        output.render(&format!("{folder}/README.md"), &package)?;
+        output.copy(folder, LICENSES)?;
+        output.copy(folder, sources.files())?;
     }
-    output.copy("ptx-macros/src/portable", PORTABLE_SOURCES)?;
-    output.copy("ptx-macros/src/render", RENDER_SOURCES)?;
     Ok(output.files)
 }
 
@@ -124,13 +128,17 @@ impl Output<'_> {
         Ok(self.files.add(path, text)?)
     }
 
+    /// Adds plain files. One that only stands in for a file which has been generated is left out.
     fn copy<'a>(
         &mut self,
         folder: &str,
-        sources: impl IntoIterator<Item = (&'a str, &'a str)>,
+        sources: impl IntoIterator<Item = (impl Display, &'a str)>,
     ) -> Result<(), Error> {
         for (path, text) in sources {
-            self.files.add(format!("{folder}/{path}"), text)?;
+            let path = format!("{folder}/{path}");
+            if !self.files.contains(&path) {
+                self.files.add(path, text)?;
+            }
         }
         Ok(())
     }

@@ -3,6 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
+use ptxgen_binding::rust::asm::{self, Site};
+use ptxgen_binding::rust::interface::Interface;
+use ptxgen_binding::rust::{body, names};
 use ptxgen_isa_model::{Disposition, Manual};
 use ptxgen_isa_rules::expand::Written;
 use rustc_hash::FxHashSet;
@@ -10,9 +13,6 @@ use serde::Serialize;
 
 use super::about::About;
 use super::names::{function_name, spelling_to_identifier};
-use super::render::asm::{self, Site};
-use super::render::interface::Interface;
-use super::render::{body, names};
 use super::wrapper::Wrapper;
 use crate::templates::escape::prose;
 
@@ -26,7 +26,7 @@ pub(super) type Named<'a> = (String, &'a Wrapper<'a>);
 /// Which function goes in which module.
 #[derive(Default)]
 pub(super) struct Functions<'a> {
-    /// By the module's name.
+    /// The functions of each opcode, by the module's name.
     pub opcodes: BTreeMap<String, Vec<Named<'a>>>,
     pub registers: Vec<Named<'a>>,
     /// The forms whose name an earlier form has. Only a manual newer than `names.toml` has any.

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 #[derive(Debug, Serialize)]
 pub(super) struct Gate {
-    /// Such as `sm90_ptx78` or `sm90a_ptx80_convergent`.
+    /// An identifier such as `sm90_ptx78` or `sm90a_ptx80_convergent`.
     pub name: String,
     convergent: bool,
     pub in_words: String,
@@ -34,7 +34,6 @@ pub(super) struct BuildTables<'a> {
     versions: String,
     targets: Vec<TargetRow>,
     gates: Vec<&'a Gate>,
-    features: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -87,8 +86,7 @@ impl<'a> Gates<'a> {
         name
     }
 
-    /// `features` are those that choose opcodes.
-    pub fn build_tables(&self, features: Vec<String>) -> BuildTables<'_> {
+    pub fn build_tables(&self) -> BuildTables<'_> {
         let all = &self.manual.targets;
         let mut targets = Vec::new();
         for info in all.iter() {
@@ -106,7 +104,6 @@ impl<'a> Gates<'a> {
             versions: self.manual.versions().join(" "),
             targets,
             gates: gates.sorted_by_key(|gate| &gate.name).collect(),
-            features,
         }
     }
 }

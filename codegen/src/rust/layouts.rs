@@ -3,14 +3,13 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
+use ptxgen_binding::rust::names::upper_camel;
 use ptxgen_isa_model::descriptor::{
     Choice, DESCRIPTORS, DescriptorKind, Field, Value as FieldValue,
 };
 use ptxgen_isa_model::fragment::{Fragment, FragmentEvidence};
 use ptxgen_isa_model::{Form, Isa};
 use serde_json::{Map, Value, json};
-
-use super::upper_camel;
 
 /// Each distinct layout, with the plainest form among those that have the best evidence for it.
 pub(super) fn layouts(isa: &Isa) -> Value {
@@ -148,6 +147,12 @@ fn field(field: &Field) -> Value {
     }
     numbers.sort_unstable();
     numbers.dedup();
+    // An offset has too many to list.
+    let pattern = if numbers.len() <= 32 {
+        Some(numbers.iter().join(" | "))
+    } else {
+        None
+    };
     json!({
         "shift": field.positions().next(),
         "mask": format!("{:#x}", field.place(u64::MAX)),
@@ -155,7 +160,6 @@ fn field(field: &Field) -> Value {
         // No number reaches this.
         "limit": field.unit << field.positions().count(),
         "named": named,
-        // An offset has too many to list.
-        "numbers": (numbers.len() <= 32).then(|| numbers.iter().join(" | ")),
+        "numbers": pattern,
     })
 }

@@ -20,15 +20,16 @@ const OTHER_FEATURES: [&str; 2] = ["default", "half"];
 
 /// The path of a strict form's function: `ptx::add_s32`, or `ptx::sreg::tid_x`.
 pub fn function_path(form: &Form) -> Option<String> {
-    if form.disposition != Disposition::Strict {
-        return None;
+    Some(function_module(form)?.to_owned() + &function_name(form))
+}
+
+/// What stands before the name of a strict form's function.
+pub(super) fn function_module(form: &Form) -> Option<&'static str> {
+    match form.disposition {
+        Disposition::Strict if form.spelling.is_special_register() => Some("ptx::sreg::"),
+        Disposition::Strict => Some("ptx::"),
+        _ => None,
     }
-    let module = if form.spelling.is_special_register() {
-        "ptx::sreg"
-    } else {
-        "ptx"
-    };
-    Some(format!("{module}::{}", function_name(form)))
 }
 
 pub fn function_name(form: &Form) -> String {
@@ -61,7 +62,7 @@ pub fn named_binding(form: &Form) -> Result<Binding, Unbindable> {
     Ok(binding)
 }
 
-/// It never ends in a digit, so that a register's number can follow it.
+/// A parameter's name never ends in a digit, so that a register's number can follow it.
 fn parameter_name(operand: &str) -> String {
     let name = spelling_to_identifier(&operand.to_snake_case());
     if name.ends_with(|c: char| c.is_ascii_digit()) {

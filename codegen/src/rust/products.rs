@@ -4,11 +4,11 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 use ptxgen_binding::binding::Value;
+use ptxgen_binding::rust::interface::{Interface, Passing};
+use ptxgen_binding::rust::names::upper_camel;
 use serde::Serialize;
 
 use super::functions::Named;
-use super::render::interface::{Interface, Passing};
-use super::render::names::upper_camel;
 
 /// What `products.rs.tera` needs for one implementation.
 #[derive(Serialize)]
@@ -56,23 +56,27 @@ pub(super) fn products<'a>(listed: &'a [Named<'a>]) -> Vec<Product<'a>> {
 }
 
 fn mma<'a>(named: &'a Named<'a>) -> Option<Product<'a>> {
-    let spelling = named.1.form.spelling.as_str();
-    let rest = spelling.strip_prefix("mma.sync.aligned.")?.split('.');
-    let (shape, "row", "col", d, a_type, b_type, c_type) = rest
+    let words = named.1.form.spelling.words();
+    let ("mma", "sync", "aligned", shape, "row", "col", d, a_type, b_type, c_type) = words
         .filter(|it| !it.starts_with("kind::"))
         .collect_tuple()?
     else {
         return None;
     };
     let (a, b, c) = parameter_types(named).collect_tuple()?;
-    let operands = (d == c_type).then_some(Operands::Mma { a, b, c })?;
-    Product::new(named, shape, [a_type, b_type, d], operands)
+    if d != c_type {
+        return None;
+    }
+    Product::new(named, shape, [a_type, b_type, d], Operands::Mma { a, b, c })
 }
 
 fn wgmma<'a>(named: &'a Named<'a>, by_name: &HashMap<&str, &'a Named<'a>>) -> Option<Product<'a>> {
-    let spelling = named.1.form.spelling.as_str();
-    let rest = spelling.strip_prefix("wgmma.mma_async.sync.aligned.")?;
-    let (shape, d, a_type, b_type) = rest.split('.').collect_tuple()?;
+    let words = named.1.form.spelling.words();
+    let ("wgmma", "mma_async", "sync", "aligned", shape, d, a_type, b_type) =
+        words.collect_tuple()?
+    else {
+        return None;
+    };
     let in_registers = by_name.get(format!("{}_areg", named.0).as_str())?;
     let (accumulator, a, _, _) = parameter_types(in_registers).collect_tuple()?;
     let parameters = Interface::new(&named.1.group.binding).parameters;

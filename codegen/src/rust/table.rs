@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use indexmap::IndexSet;
 use itertools::Itertools;
 use ptxgen_isa_model::Vocabulary;
+use ptxgen_syntax::SpellingRef;
 
 use super::shape_words::shape_words;
 use super::wrapper::Wrapper;
@@ -16,7 +17,7 @@ pub(super) const SPECIAL_REGISTERS: &str = "%";
 #[derive(Default)]
 pub(super) struct Table<'a> {
     entries: Vec<Entry<'a>>,
-    /// Each with its shape words.
+    /// The shape words and the notation of each binding.
     bindings: IndexSet<(Vec<&'static str>, &'a str)>,
     gates: IndexSet<&'a str>,
 }
@@ -54,14 +55,14 @@ impl<'a> Table<'a> {
             let (gate, _) = self.gates.insert_full(&gated.gate.name);
             form += &format!(":{},{},{gate}", gated.operand, gated.written);
         }
-        let parts = wrapper.form.spelling.as_str().split('.').collect();
+        let parts = wrapper.form.spelling.words().collect();
         self.entries.push(Entry { parts, form });
     }
 
     pub fn into_text(mut self, opcode: &str, vocabulary: &Vocabulary) -> String {
         let mut lines = Vec::new();
         for mnemonic in &vocabulary.mnemonics {
-            if mnemonic.split('.').next() == Some(opcode) {
+            if SpellingRef::new(mnemonic).opcode() == opcode {
                 lines.push(format!("mnemonic\t{mnemonic}"));
             }
         }

@@ -3,10 +3,9 @@
 use std::collections::BTreeSet;
 
 use ptxgen_binding::binding::Value;
+use ptxgen_binding::rust::names::upper_camel;
 use ptxgen_isa_model::{Isa, Vocabulary};
 use serde::Serialize;
-
-use super::render::names::upper_camel;
 
 #[derive(Serialize)]
 pub(super) struct Types<'a> {

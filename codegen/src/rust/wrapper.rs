@@ -19,7 +19,7 @@ pub(super) struct Wrapper<'a> {
 
 /// What the forms of a group share.
 pub(super) struct WrappedGroup {
-    /// With Rust names.
+    /// The binding, whose operands have Rust names.
     pub binding: Binding,
     pub notation: String,
     pub gate: Arc<Gate>,

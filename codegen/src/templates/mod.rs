@@ -116,7 +116,7 @@ pub struct Prepared<'a> {
 }
 
 impl Prepared<'_> {
-    /// The same with one more variable.
+    /// Returns a copy that has one more variable.
     pub fn with(&self, name: &'static str, value: &impl Serialize) -> Self {
         let mut context = self.context.clone();
         context.insert(name, value);

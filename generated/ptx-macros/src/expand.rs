@@ -3,15 +3,15 @@
 //! safety as for those.
 
 use proc_macro::{Delimiter, TokenStream};
+use ptxgen_binding::binding::{Binding, Role};
+use ptxgen_binding::rust::asm::Site;
+use ptxgen_binding::rust::interface::{Interface, Passing};
+use ptxgen_binding::rust::{body, names};
 
 use crate::call::Call;
 use crate::choice::{choose, given_parameters};
 use crate::diagnose::diagnose;
 use crate::modifiers::modify;
-use crate::portable::binding::{Binding, Role};
-use crate::render::asm::Site;
-use crate::render::interface::{Interface, Passing};
-use crate::render::{body, names};
 use crate::table::{self, Form};
 use crate::tokens::{Error, Text, Tokens, is_punct};
 

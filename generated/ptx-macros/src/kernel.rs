@@ -11,10 +11,10 @@ const EXAMPLE: &str = "`#[ptx::kernel(scale_f32 = <f32>, scale_f64 = <f64>)]`";
 
 /// The parts of `prefix unsafe fn name<generics>(parameters) rest`.
 struct Function<'a> {
-    /// Its attributes and visibility.
+    /// The function's attributes and visibility.
     prefix: &'a [TokenTree],
     name: &'a TokenTree,
-    /// Without its lifetimes.
+    /// The generic parameters, without the lifetimes.
     generics: Vec<&'a [TokenTree]>,
     parameters: Vec<TokenTree>,
     /// All from its name on.

@@ -9,7 +9,7 @@
 //! - `types`: the qualifiers that are types.
 //! - `gate`: the name of a gate.
 //! - `binding`: the words that end its function's name, and then the binding, as
-//!   `portable/notation.rs` describes.
+//!   `ptxgen_binding::notation` describes.
 //! - `node`: the forms that end here, each `binding:gate`; and the edges, each `qualifier=node`. A
 //!   form goes on with `:operand,value,gate` for each constant or selector that has floors of its
 //!   own. The last node is the root.
@@ -18,9 +18,11 @@
 
 use std::sync::OnceLock;
 
-use crate::portable::binding::Binding;
-use crate::portable::miss::Qualifiers;
-use crate::portable::{notation, order};
+use ptxgen_binding::binding::Binding;
+use ptxgen_binding::miss::Qualifiers;
+use ptxgen_binding::spelling::{opcode, qualifier_names};
+use ptxgen_binding::{notation, order};
+
 use crate::tables::TABLES;
 
 const SPECIAL_REGISTERS: &str = "%";
@@ -109,7 +111,7 @@ impl Table {
     /// The table that has the spelling's opcode.
     pub fn of(spelling: &str) -> Option<&'static Self> {
         static READ: [OnceLock<Table>; TABLES.len()] = [const { OnceLock::new() }; TABLES.len()];
-        let opcode = spelling.split('.').next()?;
+        let opcode = opcode(spelling);
         let key = if opcode.starts_with('%') {
             SPECIAL_REGISTERS
         } else {
@@ -117,7 +119,11 @@ impl Table {
         };
         let index = TABLES.iter().position(|&(listed, _)| listed == key)?;
         let table = READ[index].get_or_init(|| Self::read(TABLES[index].1));
-        table.opcodes().contains(&opcode).then_some(table)
+        if table.opcodes().contains(&opcode) {
+            Some(table)
+        } else {
+            None
+        }
     }
 
     fn read(text: &'static str) -> Self {
@@ -193,17 +199,15 @@ impl Table {
     /// The spellings of the same opcode that lack at most `most_edits` of the qualifiers of
     /// `spelling`, and have at most as many others, in any order.
     pub fn paths_near(&self, spelling: &str, most_edits: usize) -> Vec<Path> {
-        let mut parts = spelling.split('.');
-        let opcode = parts.next();
         let mut search = Search {
             table: self,
             most_edits,
-            unused: parts.collect(),
+            unused: qualifier_names(spelling).collect(),
             so_far: Vec::new(),
             found: Vec::new(),
         };
         for edge in self.edges(self.root()) {
-            if Some(edge.part) == opcode {
+            if edge.part == opcode(spelling) {
                 search.follow(edge, 0);
             }
         }

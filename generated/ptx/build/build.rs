@@ -14,7 +14,7 @@ pub struct Build {
     pub version: Version,
     /// Why convergent forms cannot be kept from being copied or merged, and the cure.
     pub unprotected: Option<String>,
-    /// Whether it has [`HELPER_FLAG`].
+    /// Whether the build has [`HELPER_FLAG`].
     pub protects_helpers: bool,
 }
 
@@ -185,9 +185,10 @@ fn ask_rustc(arguments: &[&str]) -> Option<String> {
         .args(arguments)
         .output()
         .ok()?;
-    String::from_utf8(output.stdout)
-        .ok()
-        .filter(|_| output.status.success())
+    if !output.status.success() {
+        return None;
+    }
+    String::from_utf8(output.stdout).ok()
 }
 
 /// Given a chip that it does not know, LLVM only warns, and then crashes on the protection.

@@ -13,7 +13,7 @@ const PROTECTION: &str = "protection";
 /// A gate that the build does not pass.
 pub struct Refusal {
     pub gate: &'static str,
-    /// It reads on from the spelling of a form.
+    /// The reason reads on from the spelling of a form.
     reason: String,
 }
 
@@ -83,7 +83,11 @@ fn fault(gate: &Gate, build: &Build) -> Option<String> {
     let floor = cells.find_map(|cell| cell.strip_prefix(build.target.name)?.strip_prefix(':'));
     let cure = match floor {
         Some(floor) if allows(floor, build) => {
-            return protection_fault(build).filter(|_| gate.convergent);
+            return if gate.convergent {
+                protection_fault(build)
+            } else {
+                None
+            };
         }
         Some(_) => {
             "; choose the version with `ptxgen build --ptx`, `-C target-feature=+ptxNN` or PTX_VERSION"

@@ -27,7 +27,7 @@ macro_rules! address {
                 Self(bits, PhantomData)
             }
 
-            /// Its number within the state space.
+            /// Returns the address's number within the state space.
             #[inline(always)]
             pub const fn to_bits(self) -> $bits {
                 self.0
@@ -50,7 +50,7 @@ macro_rules! address {
                 unsafe { crate::ptx!($to_generic, self) }
             }
 
-            /// The same address, of another type.
+            /// Changes the type that the address points to.
             #[inline(always)]
             pub const fn cast<U>(self) -> $name<U> {
                 $name::from_bits(self.0)
@@ -127,7 +127,7 @@ address! {
 }
 
 impl<T> Shared<T> {
-    /// The same place, for a form that can reach the whole cluster. `mapa` gives its twin in another block.
+    /// Converts the address for a form that can reach the whole cluster. `mapa` gives its twin in another block.
     #[inline(always)]
     pub const fn to_cluster(self) -> SharedCluster<T> {
         SharedCluster::from_bits(self.0)

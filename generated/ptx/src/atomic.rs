@@ -194,7 +194,7 @@ macro_rules! integer {
 macro_rules! space {
     ($address:ident $space:literal $pointer:ident) => {
         impl<T> $address<T> {
-            /// The same address, for [atomic operations](crate::atomic) among the threads of `scope`.
+            /// Wraps the address for [atomic operations](crate::atomic) among the threads of `scope`.
             ///
             /// # Safety
             ///

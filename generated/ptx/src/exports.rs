@@ -3,7 +3,6 @@
 // can say which feature a missing one needs.
 
 #[cfg(feature = "abs")]
-#[cfg(not(omitted = "abs"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::abs::{
@@ -22,7 +21,6 @@ pub use opcodes::abs::{
 };
 
 #[cfg(feature = "activemask")]
-#[cfg(not(omitted = "activemask"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::activemask::{
@@ -30,7 +28,6 @@ pub use opcodes::activemask::{
 };
 
 #[cfg(feature = "add")]
-#[cfg(not(omitted = "add"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::add::{
@@ -200,7 +197,6 @@ pub use opcodes::add::{
 };
 
 #[cfg(feature = "addc")]
-#[cfg(not(omitted = "addc"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::addc::{
@@ -215,7 +211,6 @@ pub use opcodes::addc::{
 };
 
 #[cfg(feature = "and")]
-#[cfg(not(omitted = "and"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::and::{
@@ -226,7 +221,6 @@ pub use opcodes::and::{
 };
 
 #[cfg(feature = "applypriority")]
-#[cfg(not(omitted = "applypriority"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::applypriority::{
@@ -337,7 +331,6 @@ pub use opcodes::applypriority::{
 };
 
 #[cfg(feature = "atom")]
-#[cfg(not(omitted = "atom"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::atom::{
@@ -1473,7 +1466,6 @@ pub use opcodes::atom::{
 };
 
 #[cfg(feature = "bar")]
-#[cfg(not(omitted = "bar"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::bar::{
@@ -1499,7 +1491,6 @@ pub use opcodes::bar::{
 };
 
 #[cfg(feature = "barrier")]
-#[cfg(not(omitted = "barrier"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::barrier::{
@@ -1552,7 +1543,6 @@ pub use opcodes::barrier::{
 };
 
 #[cfg(feature = "bfe")]
-#[cfg(not(omitted = "bfe"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::bfe::{
@@ -1563,7 +1553,6 @@ pub use opcodes::bfe::{
 };
 
 #[cfg(feature = "bfi")]
-#[cfg(not(omitted = "bfi"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::bfi::{
@@ -1572,7 +1561,6 @@ pub use opcodes::bfi::{
 };
 
 #[cfg(feature = "bfind")]
-#[cfg(not(omitted = "bfind"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::bfind::{
@@ -1587,7 +1575,6 @@ pub use opcodes::bfind::{
 };
 
 #[cfg(feature = "bmsk")]
-#[cfg(not(omitted = "bmsk"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::bmsk::{
@@ -1596,7 +1583,6 @@ pub use opcodes::bmsk::{
 };
 
 #[cfg(feature = "brev")]
-#[cfg(not(omitted = "brev"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::brev::{
@@ -1605,7 +1591,6 @@ pub use opcodes::brev::{
 };
 
 #[cfg(feature = "brkpt")]
-#[cfg(not(omitted = "brkpt"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::brkpt::{
@@ -1613,7 +1598,6 @@ pub use opcodes::brkpt::{
 };
 
 #[cfg(feature = "clmad")]
-#[cfg(not(omitted = "clmad"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::clmad::{
@@ -1622,7 +1606,6 @@ pub use opcodes::clmad::{
 };
 
 #[cfg(feature = "clusterlaunchcontrol")]
-#[cfg(not(omitted = "clusterlaunchcontrol"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::clusterlaunchcontrol::{
@@ -1638,7 +1621,6 @@ pub use opcodes::clusterlaunchcontrol::{
 };
 
 #[cfg(feature = "clz")]
-#[cfg(not(omitted = "clz"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::clz::{
@@ -1647,7 +1629,6 @@ pub use opcodes::clz::{
 };
 
 #[cfg(feature = "cnot")]
-#[cfg(not(omitted = "cnot"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::cnot::{
@@ -1657,7 +1638,6 @@ pub use opcodes::cnot::{
 };
 
 #[cfg(feature = "copysign")]
-#[cfg(not(omitted = "copysign"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::copysign::{
@@ -1666,7 +1646,6 @@ pub use opcodes::copysign::{
 };
 
 #[cfg(feature = "cos")]
-#[cfg(not(omitted = "cos"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::cos::{
@@ -1676,7 +1655,6 @@ pub use opcodes::cos::{
 };
 
 #[cfg(feature = "cp")]
-#[cfg(not(omitted = "cp"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::cp::{
@@ -4213,7 +4191,6 @@ pub use opcodes::cp::{
 };
 
 #[cfg(feature = "createpolicy")]
-#[cfg(not(omitted = "createpolicy"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::createpolicy::{
@@ -4281,7 +4258,6 @@ pub use opcodes::createpolicy::{
 };
 
 #[cfg(feature = "cvt")]
-#[cfg(not(omitted = "cvt"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::cvt::{
@@ -5552,7 +5528,6 @@ pub use opcodes::cvt::{
 };
 
 #[cfg(feature = "cvta")]
-#[cfg(not(omitted = "cvta"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::cvta::{
@@ -5575,7 +5550,6 @@ pub use opcodes::cvta::{
 };
 
 #[cfg(feature = "discard")]
-#[cfg(not(omitted = "discard"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::discard::{
@@ -5584,7 +5558,6 @@ pub use opcodes::discard::{
 };
 
 #[cfg(feature = "div")]
-#[cfg(not(omitted = "div"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::div::{
@@ -5613,7 +5586,6 @@ pub use opcodes::div::{
 };
 
 #[cfg(feature = "dp2a")]
-#[cfg(not(omitted = "dp2a"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::dp2a::{
@@ -5628,7 +5600,6 @@ pub use opcodes::dp2a::{
 };
 
 #[cfg(feature = "dp4a")]
-#[cfg(not(omitted = "dp4a"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::dp4a::{
@@ -5639,7 +5610,6 @@ pub use opcodes::dp4a::{
 };
 
 #[cfg(feature = "elect")]
-#[cfg(not(omitted = "elect"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::elect::{
@@ -5647,7 +5617,6 @@ pub use opcodes::elect::{
 };
 
 #[cfg(feature = "ex2")]
-#[cfg(not(omitted = "ex2"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::ex2::{
@@ -5660,7 +5629,6 @@ pub use opcodes::ex2::{
 };
 
 #[cfg(feature = "exit")]
-#[cfg(not(omitted = "exit"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::exit::{
@@ -5668,7 +5636,6 @@ pub use opcodes::exit::{
 };
 
 #[cfg(feature = "fabric")]
-#[cfg(not(omitted = "fabric"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::fabric::{
@@ -7321,7 +7288,6 @@ pub use opcodes::fabric::{
 };
 
 #[cfg(feature = "fence")]
-#[cfg(not(omitted = "fence"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::fence::{
@@ -7377,7 +7343,6 @@ pub use opcodes::fence::{
 };
 
 #[cfg(feature = "fma")]
-#[cfg(not(omitted = "fma"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::fma::{
@@ -7853,7 +7818,6 @@ pub use opcodes::fma::{
 };
 
 #[cfg(feature = "fns")]
-#[cfg(not(omitted = "fns"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::fns::{
@@ -7861,7 +7825,6 @@ pub use opcodes::fns::{
 };
 
 #[cfg(feature = "getctarank")]
-#[cfg(not(omitted = "getctarank"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::getctarank::{
@@ -7871,7 +7834,6 @@ pub use opcodes::getctarank::{
 };
 
 #[cfg(feature = "griddepcontrol")]
-#[cfg(not(omitted = "griddepcontrol"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::griddepcontrol::{
@@ -7880,7 +7842,6 @@ pub use opcodes::griddepcontrol::{
 };
 
 #[cfg(feature = "isspacep")]
-#[cfg(not(omitted = "isspacep"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::isspacep::{
@@ -7895,7 +7856,6 @@ pub use opcodes::isspacep::{
 };
 
 #[cfg(feature = "istypep")]
-#[cfg(not(omitted = "istypep"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::istypep::{
@@ -7905,7 +7865,6 @@ pub use opcodes::istypep::{
 };
 
 #[cfg(feature = "ld")]
-#[cfg(not(omitted = "ld"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::ld::{
@@ -9786,7 +9745,6 @@ pub use opcodes::ld::{
 };
 
 #[cfg(feature = "ldmatrix")]
-#[cfg(not(omitted = "ldmatrix"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::ldmatrix::{
@@ -9856,7 +9814,6 @@ pub use opcodes::ldmatrix::{
 };
 
 #[cfg(feature = "ldu")]
-#[cfg(not(omitted = "ldu"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::ldu::{
@@ -9941,7 +9898,6 @@ pub use opcodes::ldu::{
 };
 
 #[cfg(feature = "lg2")]
-#[cfg(not(omitted = "lg2"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::lg2::{
@@ -9950,7 +9906,6 @@ pub use opcodes::lg2::{
 };
 
 #[cfg(feature = "lop3")]
-#[cfg(not(omitted = "lop3"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::lop3::{
@@ -9960,7 +9915,6 @@ pub use opcodes::lop3::{
 };
 
 #[cfg(feature = "mad")]
-#[cfg(not(omitted = "mad"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::mad::{
@@ -10016,7 +9970,6 @@ pub use opcodes::mad::{
 };
 
 #[cfg(feature = "mad24")]
-#[cfg(not(omitted = "mad24"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::mad24::{
@@ -10028,7 +9981,6 @@ pub use opcodes::mad24::{
 };
 
 #[cfg(feature = "madc")]
-#[cfg(not(omitted = "madc"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::madc::{
@@ -10051,7 +10003,6 @@ pub use opcodes::madc::{
 };
 
 #[cfg(feature = "mapa")]
-#[cfg(not(omitted = "mapa"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::mapa::{
@@ -10061,7 +10012,6 @@ pub use opcodes::mapa::{
 };
 
 #[cfg(feature = "match")]
-#[cfg(not(omitted = "match"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::match_::{
@@ -10074,7 +10024,6 @@ pub use opcodes::match_::{
 };
 
 #[cfg(feature = "max")]
-#[cfg(not(omitted = "max"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::max::{
@@ -10135,7 +10084,6 @@ pub use opcodes::max::{
 };
 
 #[cfg(feature = "mbarrier")]
-#[cfg(not(omitted = "mbarrier"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::mbarrier::{
@@ -10823,7 +10771,6 @@ pub use opcodes::mbarrier::{
 };
 
 #[cfg(feature = "membar")]
-#[cfg(not(omitted = "membar"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::membar::{
@@ -10835,7 +10782,6 @@ pub use opcodes::membar::{
 };
 
 #[cfg(feature = "min")]
-#[cfg(not(omitted = "min"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::min::{
@@ -10896,7 +10842,6 @@ pub use opcodes::min::{
 };
 
 #[cfg(feature = "mma")]
-#[cfg(not(omitted = "mma"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::mma::{
@@ -11315,7 +11260,6 @@ pub use opcodes::mma::{
 };
 
 #[cfg(feature = "mov")]
-#[cfg(not(omitted = "mov"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::mov::{
@@ -11367,7 +11311,6 @@ pub use opcodes::mov::{
 };
 
 #[cfg(feature = "movmatrix")]
-#[cfg(not(omitted = "movmatrix"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::movmatrix::{
@@ -11375,7 +11318,6 @@ pub use opcodes::movmatrix::{
 };
 
 #[cfg(feature = "mul")]
-#[cfg(not(omitted = "mul"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::mul::{
@@ -11849,7 +11791,6 @@ pub use opcodes::mul::{
 };
 
 #[cfg(feature = "mul24")]
-#[cfg(not(omitted = "mul24"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::mul24::{
@@ -11860,7 +11801,6 @@ pub use opcodes::mul24::{
 };
 
 #[cfg(feature = "multimem")]
-#[cfg(not(omitted = "multimem"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::multimem::{
@@ -13107,7 +13047,6 @@ pub use opcodes::multimem::{
 };
 
 #[cfg(feature = "nanosleep")]
-#[cfg(not(omitted = "nanosleep"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::nanosleep::{
@@ -13115,7 +13054,6 @@ pub use opcodes::nanosleep::{
 };
 
 #[cfg(feature = "neg")]
-#[cfg(not(omitted = "neg"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::neg::{
@@ -13135,7 +13073,6 @@ pub use opcodes::neg::{
 };
 
 #[cfg(feature = "not")]
-#[cfg(not(omitted = "not"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::not::{
@@ -13146,7 +13083,6 @@ pub use opcodes::not::{
 };
 
 #[cfg(feature = "or")]
-#[cfg(not(omitted = "or"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::or::{
@@ -13157,7 +13093,6 @@ pub use opcodes::or::{
 };
 
 #[cfg(feature = "pmevent")]
-#[cfg(not(omitted = "pmevent"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::pmevent::{
@@ -13166,7 +13101,6 @@ pub use opcodes::pmevent::{
 };
 
 #[cfg(feature = "popc")]
-#[cfg(not(omitted = "popc"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::popc::{
@@ -13175,7 +13109,6 @@ pub use opcodes::popc::{
 };
 
 #[cfg(feature = "prefetch")]
-#[cfg(not(omitted = "prefetch"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::prefetch::{
@@ -13195,7 +13128,6 @@ pub use opcodes::prefetch::{
 };
 
 #[cfg(feature = "prefetchu")]
-#[cfg(not(omitted = "prefetchu"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::prefetchu::{
@@ -13203,7 +13135,6 @@ pub use opcodes::prefetchu::{
 };
 
 #[cfg(feature = "prmt")]
-#[cfg(not(omitted = "prmt"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::prmt::{
@@ -13217,7 +13148,6 @@ pub use opcodes::prmt::{
 };
 
 #[cfg(feature = "rcp")]
-#[cfg(not(omitted = "rcp"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::rcp::{
@@ -13239,7 +13169,6 @@ pub use opcodes::rcp::{
 };
 
 #[cfg(feature = "red")]
-#[cfg(not(omitted = "red"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::red::{
@@ -13828,7 +13757,6 @@ pub use opcodes::red::{
 };
 
 #[cfg(feature = "redux")]
-#[cfg(not(omitted = "redux"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::redux::{
@@ -13852,7 +13780,6 @@ pub use opcodes::redux::{
 };
 
 #[cfg(feature = "rem")]
-#[cfg(not(omitted = "rem"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::rem::{
@@ -13865,7 +13792,6 @@ pub use opcodes::rem::{
 };
 
 #[cfg(feature = "rsqrt")]
-#[cfg(not(omitted = "rsqrt"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::rsqrt::{
@@ -13876,7 +13802,6 @@ pub use opcodes::rsqrt::{
 };
 
 #[cfg(feature = "sad")]
-#[cfg(not(omitted = "sad"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::sad::{
@@ -13889,7 +13814,6 @@ pub use opcodes::sad::{
 };
 
 #[cfg(feature = "selp")]
-#[cfg(not(omitted = "selp"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::selp::{
@@ -13907,7 +13831,6 @@ pub use opcodes::selp::{
 };
 
 #[cfg(feature = "set")]
-#[cfg(not(omitted = "set"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::set::{
@@ -15588,7 +15511,6 @@ pub use opcodes::set::{
 };
 
 #[cfg(feature = "setmaxnreg")]
-#[cfg(not(omitted = "setmaxnreg"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::setmaxnreg::{
@@ -15597,7 +15519,6 @@ pub use opcodes::setmaxnreg::{
 };
 
 #[cfg(feature = "setp")]
-#[cfg(not(omitted = "setp"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::setp::{
@@ -16708,7 +16629,6 @@ pub use opcodes::setp::{
 };
 
 #[cfg(feature = "shf")]
-#[cfg(not(omitted = "shf"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::shf::{
@@ -16719,7 +16639,6 @@ pub use opcodes::shf::{
 };
 
 #[cfg(feature = "shfl")]
-#[cfg(not(omitted = "shfl"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::shfl::{
@@ -16742,7 +16661,6 @@ pub use opcodes::shfl::{
 };
 
 #[cfg(feature = "shl")]
-#[cfg(not(omitted = "shl"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::shl::{
@@ -16752,7 +16670,6 @@ pub use opcodes::shl::{
 };
 
 #[cfg(feature = "shr")]
-#[cfg(not(omitted = "shr"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::shr::{
@@ -16768,7 +16685,6 @@ pub use opcodes::shr::{
 };
 
 #[cfg(feature = "sin")]
-#[cfg(not(omitted = "sin"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::sin::{
@@ -16778,7 +16694,6 @@ pub use opcodes::sin::{
 };
 
 #[cfg(feature = "slct")]
-#[cfg(not(omitted = "slct"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::slct::{
@@ -16818,7 +16733,6 @@ pub use opcodes::slct::{
 };
 
 #[cfg(feature = "spcompress")]
-#[cfg(not(omitted = "spcompress"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::spcompress::{
@@ -16853,7 +16767,6 @@ pub use opcodes::spcompress::{
 };
 
 #[cfg(feature = "spdecompress")]
-#[cfg(not(omitted = "spdecompress"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::spdecompress::{
@@ -17003,7 +16916,6 @@ pub use opcodes::spdecompress::{
 };
 
 #[cfg(feature = "sqrt")]
-#[cfg(not(omitted = "sqrt"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::sqrt::{
@@ -17024,7 +16936,6 @@ pub use opcodes::sqrt::{
 };
 
 #[cfg(feature = "st")]
-#[cfg(not(omitted = "st"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::st::{
@@ -18142,7 +18053,6 @@ pub use opcodes::st::{
 };
 
 #[cfg(feature = "stmatrix")]
-#[cfg(not(omitted = "stmatrix"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::stmatrix::{
@@ -18176,7 +18086,6 @@ pub use opcodes::stmatrix::{
 };
 
 #[cfg(feature = "sub")]
-#[cfg(not(omitted = "sub"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::sub::{
@@ -18341,7 +18250,6 @@ pub use opcodes::sub::{
 };
 
 #[cfg(feature = "subc")]
-#[cfg(not(omitted = "subc"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::subc::{
@@ -18356,7 +18264,6 @@ pub use opcodes::subc::{
 };
 
 #[cfg(feature = "suld")]
-#[cfg(not(omitted = "suld"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::suld::{
@@ -19188,7 +19095,6 @@ pub use opcodes::suld::{
 };
 
 #[cfg(feature = "suq")]
-#[cfg(not(omitted = "suq"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::suq::{
@@ -19202,7 +19108,6 @@ pub use opcodes::suq::{
 };
 
 #[cfg(feature = "sured")]
-#[cfg(not(omitted = "sured"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::sured::{
@@ -19389,7 +19294,6 @@ pub use opcodes::sured::{
 };
 
 #[cfg(feature = "sust")]
-#[cfg(not(omitted = "sust"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::sust::{
@@ -20248,7 +20152,6 @@ pub use opcodes::sust::{
 };
 
 #[cfg(feature = "szext")]
-#[cfg(not(omitted = "szext"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::szext::{
@@ -20259,7 +20162,6 @@ pub use opcodes::szext::{
 };
 
 #[cfg(feature = "tanh")]
-#[cfg(not(omitted = "tanh"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::tanh::{
@@ -20271,7 +20173,6 @@ pub use opcodes::tanh::{
 };
 
 #[cfg(feature = "tcgen05")]
-#[cfg(not(omitted = "tcgen05"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::tcgen05::{
@@ -22642,7 +22543,6 @@ pub use opcodes::tcgen05::{
 };
 
 #[cfg(feature = "tensormap")]
-#[cfg(not(omitted = "tensormap"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::tensormap::{
@@ -22707,7 +22607,6 @@ pub use opcodes::tensormap::{
 };
 
 #[cfg(feature = "testp")]
-#[cfg(not(omitted = "testp"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::testp::{
@@ -22726,7 +22625,6 @@ pub use opcodes::testp::{
 };
 
 #[cfg(feature = "tex")]
-#[cfg(not(omitted = "tex"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::tex::{
@@ -23733,7 +23631,6 @@ pub use opcodes::tex::{
 };
 
 #[cfg(feature = "tld4")]
-#[cfg(not(omitted = "tld4"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::tld4::{
@@ -24028,7 +23925,6 @@ pub use opcodes::tld4::{
 };
 
 #[cfg(feature = "trace")]
-#[cfg(not(omitted = "trace"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::trace::{
@@ -24041,7 +23937,6 @@ pub use opcodes::trace::{
 };
 
 #[cfg(feature = "trap")]
-#[cfg(not(omitted = "trap"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::trap::{
@@ -24049,7 +23944,6 @@ pub use opcodes::trap::{
 };
 
 #[cfg(feature = "txq")]
-#[cfg(not(omitted = "txq"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::txq::{
@@ -24073,7 +23967,6 @@ pub use opcodes::txq::{
 };
 
 #[cfg(feature = "vabsdiff")]
-#[cfg(not(omitted = "vabsdiff"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::vabsdiff::{
@@ -24160,7 +24053,6 @@ pub use opcodes::vabsdiff::{
 };
 
 #[cfg(feature = "vabsdiff2")]
-#[cfg(not(omitted = "vabsdiff2"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::vabsdiff2::{
@@ -24191,7 +24083,6 @@ pub use opcodes::vabsdiff2::{
 };
 
 #[cfg(feature = "vabsdiff4")]
-#[cfg(not(omitted = "vabsdiff4"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::vabsdiff4::{
@@ -24222,7 +24113,6 @@ pub use opcodes::vabsdiff4::{
 };
 
 #[cfg(feature = "vadd")]
-#[cfg(not(omitted = "vadd"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::vadd::{
@@ -24309,7 +24199,6 @@ pub use opcodes::vadd::{
 };
 
 #[cfg(feature = "vadd2")]
-#[cfg(not(omitted = "vadd2"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::vadd2::{
@@ -24340,7 +24229,6 @@ pub use opcodes::vadd2::{
 };
 
 #[cfg(feature = "vadd4")]
-#[cfg(not(omitted = "vadd4"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::vadd4::{
@@ -24371,7 +24259,6 @@ pub use opcodes::vadd4::{
 };
 
 #[cfg(feature = "vavrg2")]
-#[cfg(not(omitted = "vavrg2"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::vavrg2::{
@@ -24402,7 +24289,6 @@ pub use opcodes::vavrg2::{
 };
 
 #[cfg(feature = "vavrg4")]
-#[cfg(not(omitted = "vavrg4"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::vavrg4::{
@@ -24433,7 +24319,6 @@ pub use opcodes::vavrg4::{
 };
 
 #[cfg(feature = "vmad")]
-#[cfg(not(omitted = "vmad"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::vmad::{
@@ -24536,7 +24421,6 @@ pub use opcodes::vmad::{
 };
 
 #[cfg(feature = "vmax")]
-#[cfg(not(omitted = "vmax"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::vmax::{
@@ -24623,7 +24507,6 @@ pub use opcodes::vmax::{
 };
 
 #[cfg(feature = "vmax2")]
-#[cfg(not(omitted = "vmax2"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::vmax2::{
@@ -24654,7 +24537,6 @@ pub use opcodes::vmax2::{
 };
 
 #[cfg(feature = "vmax4")]
-#[cfg(not(omitted = "vmax4"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::vmax4::{
@@ -24685,7 +24567,6 @@ pub use opcodes::vmax4::{
 };
 
 #[cfg(feature = "vmin")]
-#[cfg(not(omitted = "vmin"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::vmin::{
@@ -24772,7 +24653,6 @@ pub use opcodes::vmin::{
 };
 
 #[cfg(feature = "vmin2")]
-#[cfg(not(omitted = "vmin2"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::vmin2::{
@@ -24803,7 +24683,6 @@ pub use opcodes::vmin2::{
 };
 
 #[cfg(feature = "vmin4")]
-#[cfg(not(omitted = "vmin4"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::vmin4::{
@@ -24834,7 +24713,6 @@ pub use opcodes::vmin4::{
 };
 
 #[cfg(feature = "vote")]
-#[cfg(not(omitted = "vote"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::vote::{
@@ -24849,7 +24727,6 @@ pub use opcodes::vote::{
 };
 
 #[cfg(feature = "vset")]
-#[cfg(not(omitted = "vset"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::vset::{
@@ -24976,7 +24853,6 @@ pub use opcodes::vset::{
 };
 
 #[cfg(feature = "vset2")]
-#[cfg(not(omitted = "vset2"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::vset2::{
@@ -25031,7 +24907,6 @@ pub use opcodes::vset2::{
 };
 
 #[cfg(feature = "vset4")]
-#[cfg(not(omitted = "vset4"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::vset4::{
@@ -25086,7 +24961,6 @@ pub use opcodes::vset4::{
 };
 
 #[cfg(feature = "vshl")]
-#[cfg(not(omitted = "vshl"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::vshl::{
@@ -25173,7 +25047,6 @@ pub use opcodes::vshl::{
 };
 
 #[cfg(feature = "vshr")]
-#[cfg(not(omitted = "vshr"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::vshr::{
@@ -25260,7 +25133,6 @@ pub use opcodes::vshr::{
 };
 
 #[cfg(feature = "vsub")]
-#[cfg(not(omitted = "vsub"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::vsub::{
@@ -25347,7 +25219,6 @@ pub use opcodes::vsub::{
 };
 
 #[cfg(feature = "vsub2")]
-#[cfg(not(omitted = "vsub2"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::vsub2::{
@@ -25378,7 +25249,6 @@ pub use opcodes::vsub2::{
 };
 
 #[cfg(feature = "vsub4")]
-#[cfg(not(omitted = "vsub4"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::vsub4::{
@@ -25409,7 +25279,6 @@ pub use opcodes::vsub4::{
 };
 
 #[cfg(feature = "wgmma")]
-#[cfg(not(omitted = "wgmma"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::wgmma::{
@@ -27567,7 +27436,6 @@ pub use opcodes::wgmma::{
 };
 
 #[cfg(feature = "wmma")]
-#[cfg(not(omitted = "wmma"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::wmma::{
@@ -28672,7 +28540,6 @@ pub use opcodes::wmma::{
 };
 
 #[cfg(feature = "xor")]
-#[cfg(not(omitted = "xor"))]
 #[doc(hidden)]
 #[allow(deprecated)]
 pub use opcodes::xor::{

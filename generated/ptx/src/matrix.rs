@@ -65,7 +65,7 @@ pub trait Wgmma<A, B, D: Sum> {
     /// That of the named function.
     unsafe fn wgmma(d: &mut Self::Accumulator, a: u64, b: u64, accumulate: bool);
 
-    /// The same, with `a` in registers.
+    /// Does what [`Self::wgmma`] does, with `a` in registers.
     ///
     /// # Safety
     ///
@@ -76,7 +76,7 @@ pub trait Wgmma<A, B, D: Sum> {
 /// The forms of [`Wgmma`] whose matrices can also run along M or N: those of 16-bit types. A constant is 1 for such a
 /// matrix, and else 0.
 pub trait WgmmaTransposed<A, B, D: Sum>: Wgmma<A, B, D> {
-    /// As [`Wgmma::wgmma`].
+    /// This method works as [`Wgmma::wgmma`].
     ///
     /// # Safety
     ///
@@ -88,7 +88,7 @@ pub trait WgmmaTransposed<A, B, D: Sum>: Wgmma<A, B, D> {
         accumulate: bool,
     );
 
-    /// As [`Wgmma::wgmma_areg`].
+    /// This method works as [`Wgmma::wgmma_areg`].
     ///
     /// # Safety
     ///
@@ -158,13 +158,13 @@ pub trait Accumulate {
     /// What [`wait`](Self::wait) gives.
     type Values;
 
-    /// As [`Accumulator::new`].
+    /// This method works as [`Accumulator::new`].
     fn new(values: Self::Values) -> Self;
 
-    /// As [`Accumulator::zeroed`].
+    /// This method works as [`Accumulator::zeroed`].
     fn zeroed() -> Self;
 
-    /// As [`Accumulator::wait`].
+    /// This method works as [`Accumulator::wait`].
     ///
     /// # Safety
     ///

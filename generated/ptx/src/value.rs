@@ -90,7 +90,7 @@ macro_rules! value {
                 Self(bits)
             }
 
-            /// Its bits.
+            /// Returns the value's bits.
             #[inline(always)]
             pub const fn to_bits(self) -> $bits {
                 self.0

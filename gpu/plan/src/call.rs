@@ -2,15 +2,15 @@
 
 use itertools::Itertools;
 use ptxgen_binding::binding::{Binding, BoundOperand, expand_selector};
+use ptxgen_binding::rust::interface::{Interface, Parameter, Passing};
+use ptxgen_binding::rust::names::upper_camel;
+use ptxgen_binding::rust::types::of_operand as operand_type;
+use ptxgen_codegen::rust::{function_path, macro_call, named_binding, spelling_to_identifier};
 use ptxgen_isa_model::Form;
 use ptxgen_isa_model::handling::HANDLING;
 use serde::{Serialize, Serializer};
 
 use crate::scene;
-use ptxgen_codegen::rust::{
-    Interface, Parameter, Passing, function_path, named_binding, operand_type,
-    spelling_to_identifier, upper_camel,
-};
 
 /// The way to a form.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -144,7 +144,7 @@ impl<'a> Call<'a> {
         };
         let expression = match &path {
             Some(path) => interface.function_call(path, argument),
-            None => interface.macro_call(form, argument),
+            None => macro_call(&interface, form, argument),
         };
 
         let results = binding.operands.iter().filter(|it| it.is_result());

@@ -1,19 +1,21 @@
 //! A binding as inline assembly: the statement with its bridges, and the values that enter and
 //! leave it. A language only has to print this.
 
-use super::binding::{Binding, BoundOperand, Bridge, Piece, Role};
+use crate::binding::{Binding, BoundOperand, Bridge, Piece, Role};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Assembly {
-    pub text: Vec<Fragment>,
+    pub text: Vec<Snippet>,
     pub links: Vec<Link>,
 }
 
 /// A part of the text.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Fragment {
+pub enum Snippet {
     Text(String),
     Spelling,
+    /// The suffix that names a part of a register, such as `.b0`.
+    Selector(String),
     /// An index into [`Assembly::links`].
     Link(usize),
     /// A register that the text declares, by its number.
@@ -76,7 +78,7 @@ impl Assembly {
         for piece in &binding.statement {
             match piece {
                 Piece::Text(words) => statement.push(text(words)),
-                Piece::Spelling => statement.push(Fragment::Spelling),
+                Piece::Spelling => statement.push(Snippet::Spelling),
                 Piece::Operand(index) => statement.append(&mut operands[*index]),
             }
         }
@@ -87,11 +89,11 @@ impl Assembly {
     }
 }
 
-/// Some fragments that belong together: an operand, or a statement.
-type Phrase = Vec<Fragment>;
+/// Some snippets that belong together: an operand, or a statement.
+type Phrase = Vec<Snippet>;
 
-fn text(words: &str) -> Fragment {
-    Fragment::Text(words.to_owned())
+fn text(words: &str) -> Snippet {
+    Snippet::Text(words.to_owned())
 }
 
 /// `items` with `separator` between them.
@@ -159,7 +161,7 @@ impl Block {
         if operand.modifiers.minus {
             written.insert(0, text("-"));
         }
-        written.extend(operand.modifiers.selector.as_deref().map(text));
+        written.extend(operand.modifiers.selector.clone().map(Snippet::Selector));
         written
     }
 
@@ -250,12 +252,12 @@ impl Block {
     fn guard(&mut self, guarded: Phrase) -> Phrase {
         let condition = self.link(Subject::Guard, Access::Read, 32);
         let parts = [
-            statement(".reg .pred", [vec![Fragment::Guard]]),
+            statement(".reg .pred", [vec![Snippet::Guard]]),
             statement(
                 "setp.ne.u32",
-                [vec![Fragment::Guard], condition, vec![text("0")]],
+                [vec![Snippet::Guard], condition, vec![text("0")]],
             ),
-            vec![text("@"), Fragment::Guard],
+            vec![text("@"), Snippet::Guard],
             guarded,
         ];
         enclose("{ ", join(parts, " "), " }")
@@ -267,11 +269,11 @@ impl Block {
             access,
             bits,
         });
-        vec![Fragment::Link(self.links.len() - 1)]
+        vec![Snippet::Link(self.links.len() - 1)]
     }
 
     fn temporary(&mut self, ptx_type: &str) -> Phrase {
-        let register = vec![Fragment::Temporary(self.temporaries)];
+        let register = vec![Snippet::Temporary(self.temporaries)];
         self.temporaries += 1;
         self.before
             .push(statement(&format!(".reg .{ptx_type}"), [register.clone()]));

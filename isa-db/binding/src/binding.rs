@@ -1,10 +1,10 @@
 //! How a function calls a form, in no particular language.
 
-use super::space::Space;
+use crate::space::Space;
 
 /// What the caller of a form passes and gets, and the statement in between.
 ///
-/// It leaves the spelling open, so the forms of a group have one binding.
+/// A binding leaves the spelling open, so the forms of a group have one binding.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct Binding {
     pub operands: Vec<BoundOperand>,
@@ -33,9 +33,9 @@ pub struct BoundOperand {
     pub bits: u16,
     /// The number of registers or constants.
     pub count: u16,
-    /// Whether they stand in braces, and so are passed as an array.
+    /// Whether the registers stand in braces, and so are passed as an array.
     pub vector: bool,
-    /// Whether it stands alone in square brackets.
+    /// Whether the operand stands alone in square brackets.
     pub dereferenced: bool,
     /// The values that a constant may have. Empty if it may have any.
     pub range: Vec<Run>,
@@ -52,7 +52,7 @@ pub enum Role {
     InputOutput,
     /// Registers that the form goes on writing after its statement. They are passed by reference.
     Accumulator,
-    /// Known at compile time.
+    /// A value that is known at compile time.
     Constant,
     /// `_`, which the caller does not see.
     Sink,
@@ -92,7 +92,7 @@ pub type Run = (i64, i64, i64);
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct AllowedModifiers {
     pub minus: bool,
-    /// Each with its dot. `[0-7]` stands for one digit of that range.
+    /// The selectors' patterns, each with its dot. `[0-7]` stands for one digit of that range.
     pub selectors: Vec<String>,
     pub requires_selector: bool,
 }
@@ -134,7 +134,7 @@ pub struct Effects {
 pub enum Bridge {
     /// Zero or not, in 32 bits.
     Predicate,
-    /// In the low half of 16 bits.
+    /// A byte in the low half of 16 bits.
     Byte,
     /// 128 bits as two times 64.
     Halves,

@@ -1,4 +1,7 @@
-//! How a function calls a form. The macro crate behind `ptx!` needs this too, so it has no dependencies.
+//! How a function calls a form, and the Rust that does so.
+//!
+//! `ptxgen emit rust` vendors this crate for the macros behind `ptx!`. It has no dependencies, so that a kernel's first
+//! build is short.
 
 pub mod assembly;
 pub mod binding;
@@ -6,19 +9,6 @@ pub mod likeness;
 pub mod miss;
 pub mod notation;
 pub mod order;
+pub mod rust;
 pub mod space;
-
-/// The name and the text of each file, for the macro crate.
-pub const PORTABLE_SOURCES: [(&str, &str); 8] = [
-    (
-        "mod.rs",
-        "pub mod assembly;\npub mod binding;\npub mod likeness;\npub mod miss;\npub mod notation;\npub mod order;\npub mod space;\n",
-    ),
-    ("assembly.rs", include_str!("assembly.rs")),
-    ("binding.rs", include_str!("binding.rs")),
-    ("likeness.rs", include_str!("likeness.rs")),
-    ("miss.rs", include_str!("miss.rs")),
-    ("notation.rs", include_str!("notation.rs")),
-    ("order.rs", include_str!("order.rs")),
-    ("space.rs", include_str!("space.rs")),
-];
+pub mod spelling;

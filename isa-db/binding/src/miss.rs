@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use super::likeness::distance;
+use crate::likeness::distance;
+use crate::spelling::{opcode, qualifier_names};
 
 const NEAREST_FORMS: usize = 5;
 const MOST_CHOICES: usize = 12;
@@ -29,7 +30,7 @@ pub enum Fault {
         qualifier: String,
         instead: Vec<String>,
     },
-    /// It would be a form with one of these.
+    /// The spelling would be a form with one more of these qualifiers.
     Missing { one_of: Vec<String> },
     /// A form has just these qualifiers, in another order that matters.
     Order,
@@ -54,7 +55,7 @@ pub fn explain<'a>(
     real: impl IntoIterator<Item = &'a str>,
     known: &impl Qualifiers,
 ) -> Option<(Fault, Vec<&'a str>)> {
-    let opcode = asked.split('.').next().unwrap_or_default().to_owned();
+    let opcode = opcode(asked).to_owned();
     let asked = qualifiers(asked);
     let mut closest: Vec<_> = real
         .into_iter()
@@ -121,7 +122,7 @@ pub fn edits(asked: &str, real: &str) -> usize {
 }
 
 fn qualifiers(spelling: &str) -> Vec<&str> {
-    spelling.split('.').skip(1).take(MOST_QUALIFIERS).collect()
+    qualifier_names(spelling).take(MOST_QUALIFIERS).collect()
 }
 
 fn dotted(qualifier: &str) -> String {
@@ -197,7 +198,7 @@ impl<'a> Difference<'a> {
         self.dropped.len().max(self.added.len())
     }
 
-    /// Whether it has some of the asked qualifiers in places where they mean something else.
+    /// Whether the real spelling has some of the asked qualifiers in places where they mean something else.
     fn reorders(&self, asked: &[&str], known: &impl Qualifiers) -> bool {
         self.edits() == 0 || self.moves_types(asked, known)
     }

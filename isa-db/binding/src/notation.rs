@@ -13,11 +13,11 @@
 //!
 //! A guard and modifiers belong to one call, and are not written.
 
-use super::binding::{
+use crate::binding::{
     AllowedModifiers, Binding, BoundOperand, Modifiers, Piece, Role, Value, describe_range,
     parse_range,
 };
-use super::space::Space;
+use crate::space::Space;
 
 const ROLES: [(Role, &str); 6] = [
     (Role::Input, "in"),

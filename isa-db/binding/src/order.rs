@@ -1,9 +1,11 @@
 //! ptxas takes most qualifiers in any order. These functions say which orders mean the same.
 
+use crate::spelling::{opcode, qualifier_names};
+
 /// The start of `spelling` that cannot be reordered: the longest of `mnemonics` that it starts with,
 /// or else its opcode.
 pub fn mnemonic<'a>(spelling: &'a str, mnemonics: &[impl AsRef<str>]) -> &'a str {
-    let mut longest = spelling.find('.').unwrap_or(spelling.len());
+    let mut longest = opcode(spelling).len();
     for name in mnemonics.iter().map(AsRef::as_ref) {
         let rest = spelling.strip_prefix(name);
         if rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.')) {
@@ -27,7 +29,7 @@ pub fn order_key(
         Free(&'a str),
     }
     let mnemonic = mnemonic(spelling, mnemonics);
-    let mut parts: Vec<&str> = spelling[mnemonic.len()..].split('.').skip(1).collect();
+    let mut parts: Vec<&str> = qualifier_names(&spelling[mnemonic.len()..]).collect();
     // The sort is stable, so the members of a class keep their order.
     parts.sort_by_cached_key(|&part| class_of(part).map_or(Rank::Free(part), Rank::InClass));
     parts.insert(0, mnemonic);

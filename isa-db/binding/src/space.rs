@@ -77,18 +77,3 @@ impl FromStr for Space {
         found.copied().ok_or_else(|| NoSpace(word.to_owned()))
     }
 }
-
-#[cfg(feature = "serde")]
-impl serde::Serialize for Space {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.as_str())
-    }
-}
-
-#[cfg(feature = "serde")]
-impl<'de> serde::Deserialize<'de> for Space {
-    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let word = <String as serde::Deserialize>::deserialize(deserializer)?;
-        word.parse().map_err(serde::de::Error::custom)
-    }
-}

@@ -29,6 +29,7 @@ mod operand;
 mod origin;
 mod proof;
 mod rule;
+mod space_names;
 mod standing;
 mod statement;
 mod target;

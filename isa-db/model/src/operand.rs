@@ -65,6 +65,7 @@ pub struct Operand {
     /// Whether its registers are written in braces, as even a single one sometimes is.
     pub vector: bool,
     /// Where it points, if it is an address.
+    #[serde(default, with = "crate::space_names::optional")]
     pub space: Option<Space>,
     pub immediate: Usage,
     /// The integers allowed as an immediate, if not all are.

@@ -45,6 +45,7 @@ pub struct Vocabulary {
     pub ordered: Vec<Vec<String>>,
     /// Qualifiers that say what an instruction computes, and not how it rounds, orders or caches.
     pub operations: Vec<String>,
+    #[serde(with = "crate::space_names::by_qualifier")]
     pub spaces: BTreeMap<String, Space>,
     pub types: BTreeMap<String, TypeInfo>,
     #[serde(default)]

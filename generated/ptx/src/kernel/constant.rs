@@ -70,7 +70,7 @@ impl<T, D: ConstantDeclaration> Constant<T, D> {
     #[doc(hidden)]
     pub const DECLARED: Self = Self(PhantomData);
 
-    /// Its address, which has [`read`](Const::read).
+    /// Returns the variable's address, which has [`read`](Const::read).
     #[inline(always)]
     pub fn address(&self) -> Const<T> {
         Const::from_bits(D::address())

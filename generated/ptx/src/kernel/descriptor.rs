@@ -7,15 +7,15 @@ use crate::Shared;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Swizzle {
-    /// Not at all.
+    /// The pieces stay in order.
     None,
-    /// Within rows of 32 bytes.
+    /// The pieces are permuted within rows of 32 bytes.
     Bytes32,
-    /// Within rows of 64 bytes.
+    /// The pieces are permuted within rows of 64 bytes.
     Bytes64,
-    /// Within rows of 128 bytes.
+    /// The pieces are permuted within rows of 128 bytes.
     Bytes128,
-    /// The same in pieces of 32 bytes. Only `tcgen05` has it, for tf32 that runs along M or N.
+    /// Pieces of 32 bytes are permuted within rows of 128. Only `tcgen05` has this mode, for tf32 that runs along M or N.
     Bytes128Atom32,
 }
 
@@ -190,7 +190,7 @@ pub enum Element {
 
 /// A kind of `tcgen05.mma`. `Mxf4` stands for `mxf4nvf4` too.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Kind {
+enum ProductKind {
     F16,
     Tf32,
     F8f6f4,
@@ -200,7 +200,7 @@ enum Kind {
     Mxf4,
 }
 
-impl Kind {
+impl ProductKind {
     /// Panics unless the fields in `bits` go together.
     #[inline(always)]
     #[allow(clippy::manual_range_patterns, clippy::nonminimal_bool)]
@@ -384,7 +384,7 @@ impl Kind {
 #[must_use]
 pub struct InstructionDescriptor {
     bits: u32,
-    kind: Kind,
+    kind: ProductKind,
 }
 
 impl InstructionDescriptor {
@@ -395,74 +395,74 @@ impl InstructionDescriptor {
     pub const fn new(m: u32, n: u32, d: Element, a: Element, b: Element) -> Self {
         assert!(matches!(m, 32 | 64 | 128 | 256) && matches!(n, 8 | 16 | 24 | 32 | 40 | 48 | 56 | 64 | 72 | 80 | 88 | 96 | 104 | 112 | 120 | 128 | 136 | 144 | 152 | 160 | 168 | 176 | 184 | 192 | 200 | 208 | 216 | 224 | 232 | 240 | 248 | 256), "no such shape");
         let (kind, types) = match (d, a, b) {
-            (Element::F16, Element::F16, Element::F16) => (Kind::F16, [0x0, 0x0, 0x0]),
-            (Element::F32, Element::F16, Element::F16) => (Kind::F16, [0x10, 0x0, 0x0]),
-            (Element::F32, Element::F16, Element::Bf16) => (Kind::F16, [0x10, 0x0, 0x400]),
-            (Element::F32, Element::Bf16, Element::F16) => (Kind::F16, [0x10, 0x80, 0x0]),
-            (Element::F32, Element::Bf16, Element::Bf16) => (Kind::F16, [0x10, 0x80, 0x400]),
-            (Element::F32, Element::Tf32, Element::Tf32) => (Kind::Tf32, [0x10, 0x100, 0x800]),
-            (Element::F16, Element::E4m3, Element::E4m3) => (Kind::F8f6f4, [0x0, 0x0, 0x0]),
-            (Element::F16, Element::E4m3, Element::E5m2) => (Kind::F8f6f4, [0x0, 0x0, 0x400]),
-            (Element::F16, Element::E4m3, Element::E2m3) => (Kind::F8f6f4, [0x0, 0x0, 0xc00]),
-            (Element::F16, Element::E4m3, Element::E3m2) => (Kind::F8f6f4, [0x0, 0x0, 0x1000]),
-            (Element::F16, Element::E4m3, Element::E2m1) => (Kind::F8f6f4, [0x0, 0x0, 0x1400]),
-            (Element::F16, Element::E5m2, Element::E4m3) => (Kind::F8f6f4, [0x0, 0x80, 0x0]),
-            (Element::F16, Element::E5m2, Element::E5m2) => (Kind::F8f6f4, [0x0, 0x80, 0x400]),
-            (Element::F16, Element::E5m2, Element::E2m3) => (Kind::F8f6f4, [0x0, 0x80, 0xc00]),
-            (Element::F16, Element::E5m2, Element::E3m2) => (Kind::F8f6f4, [0x0, 0x80, 0x1000]),
-            (Element::F16, Element::E5m2, Element::E2m1) => (Kind::F8f6f4, [0x0, 0x80, 0x1400]),
-            (Element::F16, Element::E2m3, Element::E4m3) => (Kind::F8f6f4, [0x0, 0x180, 0x0]),
-            (Element::F16, Element::E2m3, Element::E5m2) => (Kind::F8f6f4, [0x0, 0x180, 0x400]),
-            (Element::F16, Element::E2m3, Element::E2m3) => (Kind::F8f6f4, [0x0, 0x180, 0xc00]),
-            (Element::F16, Element::E2m3, Element::E3m2) => (Kind::F8f6f4, [0x0, 0x180, 0x1000]),
-            (Element::F16, Element::E2m3, Element::E2m1) => (Kind::F8f6f4, [0x0, 0x180, 0x1400]),
-            (Element::F16, Element::E3m2, Element::E4m3) => (Kind::F8f6f4, [0x0, 0x200, 0x0]),
-            (Element::F16, Element::E3m2, Element::E5m2) => (Kind::F8f6f4, [0x0, 0x200, 0x400]),
-            (Element::F16, Element::E3m2, Element::E2m3) => (Kind::F8f6f4, [0x0, 0x200, 0xc00]),
-            (Element::F16, Element::E3m2, Element::E3m2) => (Kind::F8f6f4, [0x0, 0x200, 0x1000]),
-            (Element::F16, Element::E3m2, Element::E2m1) => (Kind::F8f6f4, [0x0, 0x200, 0x1400]),
-            (Element::F16, Element::E2m1, Element::E4m3) => (Kind::F8f6f4, [0x0, 0x280, 0x0]),
-            (Element::F16, Element::E2m1, Element::E5m2) => (Kind::F8f6f4, [0x0, 0x280, 0x400]),
-            (Element::F16, Element::E2m1, Element::E2m3) => (Kind::F8f6f4, [0x0, 0x280, 0xc00]),
-            (Element::F16, Element::E2m1, Element::E3m2) => (Kind::F8f6f4, [0x0, 0x280, 0x1000]),
-            (Element::F16, Element::E2m1, Element::E2m1) => (Kind::F8f6f4, [0x0, 0x280, 0x1400]),
-            (Element::F32, Element::E4m3, Element::E4m3) => (Kind::F8f6f4, [0x10, 0x0, 0x0]),
-            (Element::F32, Element::E4m3, Element::E5m2) => (Kind::F8f6f4, [0x10, 0x0, 0x400]),
-            (Element::F32, Element::E4m3, Element::E2m3) => (Kind::F8f6f4, [0x10, 0x0, 0xc00]),
-            (Element::F32, Element::E4m3, Element::E3m2) => (Kind::F8f6f4, [0x10, 0x0, 0x1000]),
-            (Element::F32, Element::E4m3, Element::E2m1) => (Kind::F8f6f4, [0x10, 0x0, 0x1400]),
-            (Element::F32, Element::E5m2, Element::E4m3) => (Kind::F8f6f4, [0x10, 0x80, 0x0]),
-            (Element::F32, Element::E5m2, Element::E5m2) => (Kind::F8f6f4, [0x10, 0x80, 0x400]),
-            (Element::F32, Element::E5m2, Element::E2m3) => (Kind::F8f6f4, [0x10, 0x80, 0xc00]),
-            (Element::F32, Element::E5m2, Element::E3m2) => (Kind::F8f6f4, [0x10, 0x80, 0x1000]),
-            (Element::F32, Element::E5m2, Element::E2m1) => (Kind::F8f6f4, [0x10, 0x80, 0x1400]),
-            (Element::F32, Element::E2m3, Element::E4m3) => (Kind::F8f6f4, [0x10, 0x180, 0x0]),
-            (Element::F32, Element::E2m3, Element::E5m2) => (Kind::F8f6f4, [0x10, 0x180, 0x400]),
-            (Element::F32, Element::E2m3, Element::E2m3) => (Kind::F8f6f4, [0x10, 0x180, 0xc00]),
-            (Element::F32, Element::E2m3, Element::E3m2) => (Kind::F8f6f4, [0x10, 0x180, 0x1000]),
-            (Element::F32, Element::E2m3, Element::E2m1) => (Kind::F8f6f4, [0x10, 0x180, 0x1400]),
-            (Element::F32, Element::E3m2, Element::E4m3) => (Kind::F8f6f4, [0x10, 0x200, 0x0]),
-            (Element::F32, Element::E3m2, Element::E5m2) => (Kind::F8f6f4, [0x10, 0x200, 0x400]),
-            (Element::F32, Element::E3m2, Element::E2m3) => (Kind::F8f6f4, [0x10, 0x200, 0xc00]),
-            (Element::F32, Element::E3m2, Element::E3m2) => (Kind::F8f6f4, [0x10, 0x200, 0x1000]),
-            (Element::F32, Element::E3m2, Element::E2m1) => (Kind::F8f6f4, [0x10, 0x200, 0x1400]),
-            (Element::F32, Element::E2m1, Element::E4m3) => (Kind::F8f6f4, [0x10, 0x280, 0x0]),
-            (Element::F32, Element::E2m1, Element::E5m2) => (Kind::F8f6f4, [0x10, 0x280, 0x400]),
-            (Element::F32, Element::E2m1, Element::E2m3) => (Kind::F8f6f4, [0x10, 0x280, 0xc00]),
-            (Element::F32, Element::E2m1, Element::E3m2) => (Kind::F8f6f4, [0x10, 0x280, 0x1000]),
-            (Element::F32, Element::E2m1, Element::E2m1) => (Kind::F8f6f4, [0x10, 0x280, 0x1400]),
-            (Element::S32, Element::U8, Element::U8) => (Kind::I8, [0x20, 0x0, 0x0]),
-            (Element::S32, Element::U8, Element::S8) => (Kind::I8, [0x20, 0x0, 0x400]),
-            (Element::S32, Element::S8, Element::U8) => (Kind::I8, [0x20, 0x80, 0x0]),
-            (Element::S32, Element::S8, Element::S8) => (Kind::I8, [0x20, 0x80, 0x400]),
-            (Element::S32, Element::S1z4m11, Element::S1z4m11) => (Kind::Ti16, [0x20, 0x180, 0xc00]),
+            (Element::F16, Element::F16, Element::F16) => (ProductKind::F16, [0x0, 0x0, 0x0]),
+            (Element::F32, Element::F16, Element::F16) => (ProductKind::F16, [0x10, 0x0, 0x0]),
+            (Element::F32, Element::F16, Element::Bf16) => (ProductKind::F16, [0x10, 0x0, 0x400]),
+            (Element::F32, Element::Bf16, Element::F16) => (ProductKind::F16, [0x10, 0x80, 0x0]),
+            (Element::F32, Element::Bf16, Element::Bf16) => (ProductKind::F16, [0x10, 0x80, 0x400]),
+            (Element::F32, Element::Tf32, Element::Tf32) => (ProductKind::Tf32, [0x10, 0x100, 0x800]),
+            (Element::F16, Element::E4m3, Element::E4m3) => (ProductKind::F8f6f4, [0x0, 0x0, 0x0]),
+            (Element::F16, Element::E4m3, Element::E5m2) => (ProductKind::F8f6f4, [0x0, 0x0, 0x400]),
+            (Element::F16, Element::E4m3, Element::E2m3) => (ProductKind::F8f6f4, [0x0, 0x0, 0xc00]),
+            (Element::F16, Element::E4m3, Element::E3m2) => (ProductKind::F8f6f4, [0x0, 0x0, 0x1000]),
+            (Element::F16, Element::E4m3, Element::E2m1) => (ProductKind::F8f6f4, [0x0, 0x0, 0x1400]),
+            (Element::F16, Element::E5m2, Element::E4m3) => (ProductKind::F8f6f4, [0x0, 0x80, 0x0]),
+            (Element::F16, Element::E5m2, Element::E5m2) => (ProductKind::F8f6f4, [0x0, 0x80, 0x400]),
+            (Element::F16, Element::E5m2, Element::E2m3) => (ProductKind::F8f6f4, [0x0, 0x80, 0xc00]),
+            (Element::F16, Element::E5m2, Element::E3m2) => (ProductKind::F8f6f4, [0x0, 0x80, 0x1000]),
+            (Element::F16, Element::E5m2, Element::E2m1) => (ProductKind::F8f6f4, [0x0, 0x80, 0x1400]),
+            (Element::F16, Element::E2m3, Element::E4m3) => (ProductKind::F8f6f4, [0x0, 0x180, 0x0]),
+            (Element::F16, Element::E2m3, Element::E5m2) => (ProductKind::F8f6f4, [0x0, 0x180, 0x400]),
+            (Element::F16, Element::E2m3, Element::E2m3) => (ProductKind::F8f6f4, [0x0, 0x180, 0xc00]),
+            (Element::F16, Element::E2m3, Element::E3m2) => (ProductKind::F8f6f4, [0x0, 0x180, 0x1000]),
+            (Element::F16, Element::E2m3, Element::E2m1) => (ProductKind::F8f6f4, [0x0, 0x180, 0x1400]),
+            (Element::F16, Element::E3m2, Element::E4m3) => (ProductKind::F8f6f4, [0x0, 0x200, 0x0]),
+            (Element::F16, Element::E3m2, Element::E5m2) => (ProductKind::F8f6f4, [0x0, 0x200, 0x400]),
+            (Element::F16, Element::E3m2, Element::E2m3) => (ProductKind::F8f6f4, [0x0, 0x200, 0xc00]),
+            (Element::F16, Element::E3m2, Element::E3m2) => (ProductKind::F8f6f4, [0x0, 0x200, 0x1000]),
+            (Element::F16, Element::E3m2, Element::E2m1) => (ProductKind::F8f6f4, [0x0, 0x200, 0x1400]),
+            (Element::F16, Element::E2m1, Element::E4m3) => (ProductKind::F8f6f4, [0x0, 0x280, 0x0]),
+            (Element::F16, Element::E2m1, Element::E5m2) => (ProductKind::F8f6f4, [0x0, 0x280, 0x400]),
+            (Element::F16, Element::E2m1, Element::E2m3) => (ProductKind::F8f6f4, [0x0, 0x280, 0xc00]),
+            (Element::F16, Element::E2m1, Element::E3m2) => (ProductKind::F8f6f4, [0x0, 0x280, 0x1000]),
+            (Element::F16, Element::E2m1, Element::E2m1) => (ProductKind::F8f6f4, [0x0, 0x280, 0x1400]),
+            (Element::F32, Element::E4m3, Element::E4m3) => (ProductKind::F8f6f4, [0x10, 0x0, 0x0]),
+            (Element::F32, Element::E4m3, Element::E5m2) => (ProductKind::F8f6f4, [0x10, 0x0, 0x400]),
+            (Element::F32, Element::E4m3, Element::E2m3) => (ProductKind::F8f6f4, [0x10, 0x0, 0xc00]),
+            (Element::F32, Element::E4m3, Element::E3m2) => (ProductKind::F8f6f4, [0x10, 0x0, 0x1000]),
+            (Element::F32, Element::E4m3, Element::E2m1) => (ProductKind::F8f6f4, [0x10, 0x0, 0x1400]),
+            (Element::F32, Element::E5m2, Element::E4m3) => (ProductKind::F8f6f4, [0x10, 0x80, 0x0]),
+            (Element::F32, Element::E5m2, Element::E5m2) => (ProductKind::F8f6f4, [0x10, 0x80, 0x400]),
+            (Element::F32, Element::E5m2, Element::E2m3) => (ProductKind::F8f6f4, [0x10, 0x80, 0xc00]),
+            (Element::F32, Element::E5m2, Element::E3m2) => (ProductKind::F8f6f4, [0x10, 0x80, 0x1000]),
+            (Element::F32, Element::E5m2, Element::E2m1) => (ProductKind::F8f6f4, [0x10, 0x80, 0x1400]),
+            (Element::F32, Element::E2m3, Element::E4m3) => (ProductKind::F8f6f4, [0x10, 0x180, 0x0]),
+            (Element::F32, Element::E2m3, Element::E5m2) => (ProductKind::F8f6f4, [0x10, 0x180, 0x400]),
+            (Element::F32, Element::E2m3, Element::E2m3) => (ProductKind::F8f6f4, [0x10, 0x180, 0xc00]),
+            (Element::F32, Element::E2m3, Element::E3m2) => (ProductKind::F8f6f4, [0x10, 0x180, 0x1000]),
+            (Element::F32, Element::E2m3, Element::E2m1) => (ProductKind::F8f6f4, [0x10, 0x180, 0x1400]),
+            (Element::F32, Element::E3m2, Element::E4m3) => (ProductKind::F8f6f4, [0x10, 0x200, 0x0]),
+            (Element::F32, Element::E3m2, Element::E5m2) => (ProductKind::F8f6f4, [0x10, 0x200, 0x400]),
+            (Element::F32, Element::E3m2, Element::E2m3) => (ProductKind::F8f6f4, [0x10, 0x200, 0xc00]),
+            (Element::F32, Element::E3m2, Element::E3m2) => (ProductKind::F8f6f4, [0x10, 0x200, 0x1000]),
+            (Element::F32, Element::E3m2, Element::E2m1) => (ProductKind::F8f6f4, [0x10, 0x200, 0x1400]),
+            (Element::F32, Element::E2m1, Element::E4m3) => (ProductKind::F8f6f4, [0x10, 0x280, 0x0]),
+            (Element::F32, Element::E2m1, Element::E5m2) => (ProductKind::F8f6f4, [0x10, 0x280, 0x400]),
+            (Element::F32, Element::E2m1, Element::E2m3) => (ProductKind::F8f6f4, [0x10, 0x280, 0xc00]),
+            (Element::F32, Element::E2m1, Element::E3m2) => (ProductKind::F8f6f4, [0x10, 0x280, 0x1000]),
+            (Element::F32, Element::E2m1, Element::E2m1) => (ProductKind::F8f6f4, [0x10, 0x280, 0x1400]),
+            (Element::S32, Element::U8, Element::U8) => (ProductKind::I8, [0x20, 0x0, 0x0]),
+            (Element::S32, Element::U8, Element::S8) => (ProductKind::I8, [0x20, 0x0, 0x400]),
+            (Element::S32, Element::S8, Element::U8) => (ProductKind::I8, [0x20, 0x80, 0x0]),
+            (Element::S32, Element::S8, Element::S8) => (ProductKind::I8, [0x20, 0x80, 0x400]),
+            (Element::S32, Element::S1z4m11, Element::S1z4m11) => (ProductKind::Ti16, [0x20, 0x180, 0xc00]),
             _ => panic!("no kind of tcgen05.mma multiplies these types into this result"),
         };
         let shape = (n / 8) << 17 | (m / 16) << 24;
         Self { bits: types[0] | types[1] | types[2] | shape, kind }
     }
 
-    /// For `tcgen05.mma.sp`, with the sparsity selector: from 0 to 3, and 0 for the kinds `f8f6f4` and `i8`.
+    /// Makes the product sparse, for `tcgen05.mma.sp`. The selector is from 0 to 3, and 0 for the kinds `f8f6f4` and `i8`.
     #[inline(always)]
     pub const fn sparse(self, selector: u32) -> Self {
         assert!(selector < 4, "no such sparsity selector");
@@ -472,7 +472,7 @@ impl InstructionDescriptor {
     /// Sums of the kind `i8` saturate. It does nothing to floats.
     #[inline(always)]
     pub const fn saturate(self) -> Self {
-        self.with(0x8, flag(matches!(self.kind, Kind::I8 | Kind::Ti16), u32::MAX))
+        self.with(0x8, flag(matches!(self.kind, ProductKind::I8 | ProductKind::Ti16), u32::MAX))
     }
 
     /// Negates either input.
@@ -574,7 +574,7 @@ impl BlockScaledDescriptor {
         Self { bits: scales | shape | 0x80 | 0x400, k: None, is_mxf4: true }
     }
 
-    /// For `tcgen05.mma.sp`.
+    /// Makes the product sparse, for `tcgen05.mma.sp`.
     #[inline(always)]
     pub const fn sparse(self) -> Self {
         self.with(0x4, u32::MAX)
@@ -612,7 +612,7 @@ impl BlockScaledDescriptor {
         self.with(0x4000000, u32::MAX)
     }
 
-    /// For the mxf4 kinds. It must be 1 on sm_107, and else 0.
+    /// Sets the sparsity version of the mxf4 kinds. It must be 1 on sm_107, and else 0.
     #[inline(always)]
     pub const fn sparsity_version(self, version: u32) -> Self {
         assert!(self.is_mxf4 && version < 2, "no such sparsity version");
@@ -636,7 +636,7 @@ impl BlockScaledDescriptor {
             (true, false, Some(128)) => 0x8,
             _ => panic!("this kind has no such K"),
         };
-        let kind = if self.is_mxf4 { Kind::Mxf4 } else { Kind::Mxf8f6f4 };
+        let kind = if self.is_mxf4 { ProductKind::Mxf4 } else { ProductKind::Mxf8f6f4 };
         kind.check(self.bits | k);
         self.bits | k
     }

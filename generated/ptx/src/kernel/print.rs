@@ -13,7 +13,7 @@ macro_rules! print {
     ($($arguments:tt)+) => { $crate::kernel::print(::core::format_args!($($arguments)+)) };
 }
 
-/// As [`print!`](crate::print), with a line break.
+/// Prints as [`print!`](crate::print) does, and adds a line break.
 #[macro_export]
 macro_rules! println {
     () => { $crate::print!("\n") };

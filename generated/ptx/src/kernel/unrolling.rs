@@ -129,7 +129,7 @@ pub fn is_constant_one(rounds: usize) -> bool {
     rounds == 1
 }
 
-/// For ptxas, at the top of a loop.
+/// This hint for ptxas stands at the top of a loop.
 #[inline(always)]
 pub fn keep_rolled(is_single: bool) {
     if !is_single {
@@ -141,7 +141,7 @@ pub fn keep_rolled(is_single: bool) {
     }
 }
 
-/// The same condition. LLVM does not unroll a loop whose rounds it cannot count, and ptxas drops the copy.
+/// Hides the condition. LLVM does not unroll a loop whose rounds it cannot count, and ptxas drops the copy.
 #[inline(always)]
 pub fn hidden(condition: bool) -> bool {
     if cfg!(target_arch = "nvptx64") {

@@ -15,7 +15,7 @@ pub trait Convert: Copy {
     /// The nearest value, with ties to even.
     fn from_f32(value: f32) -> Self;
 
-    /// The same number.
+    /// Converts the number exactly.
     fn to_f32(self) -> f32;
 
     /// The nearest values. For the half types this is faster than one at a time, since an instruction rounds two.
@@ -44,7 +44,7 @@ impl F16 {
         form_or!("cvt.rn.f16.f32", value; Self(software::round_to_f16(value)))
     }
 
-    /// The same number.
+    /// Converts the number exactly.
     #[inline(always)]
     pub fn to_f32(self) -> f32 {
         form_or!("cvt.f32.f16", self; software::widen_f16(self.0))
@@ -58,7 +58,7 @@ impl Bf16 {
         form_or!("cvt.rn.bf16.f32", value; Self(software::round_to_bf16(value)))
     }
 
-    /// The same number.
+    /// Converts the number exactly.
     #[inline(always)]
     pub fn to_f32(self) -> f32 {
         f32::from_bits(u32::from(self.0) << 16)
@@ -101,7 +101,7 @@ macro_rules! conversions {
                 form_or!($round_pair, high, low; [$half::from_f32(low), $half::from_f32(high)].into())
             }
 
-            /// The same numbers. The first is from the low bits.
+            /// Converts both numbers exactly. The first is from the low bits.
             #[inline(always)]
             pub fn to_f32(self) -> [f32; 2] {
                 let [low, high]: [$half; 2] = self.into();
@@ -164,7 +164,7 @@ operators!(Bf16 one 0x8000: "add.rn.bf16" "sub.rn.bf16" "mul.rn.bf16");
 operators!(F16x2 pair 0x8000_8000: "add.rn.f16x2" "sub.rn.f16x2" "mul.rn.f16x2");
 operators!(Bf16x2 pair 0x8000_8000: "add.rn.bf16x2" "sub.rn.bf16x2" "mul.rn.bf16x2");
 
-/// For the host, and for targets without the conversions.
+/// Conversions for the host, and for targets without the conversions.
 #[allow(dead_code, reason = "most targets have the instructions")]
 mod software {
     /// What PTX gives for any NaN.

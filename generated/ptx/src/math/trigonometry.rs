@@ -12,7 +12,7 @@ const LARGE: f32 = 131_072.0;
 
 /// Some quarter turns, and at most about an eighth of a turn more or less.
 struct Angle {
-    /// Only its two lowest bits count.
+    /// Only the two lowest bits of this count matter.
     quarter_turns: u32,
     radians: f32,
 }

@@ -5,13 +5,13 @@
 //! of safety, which only documents. A change to this notation would make every run outdated.
 
 use itertools::Itertools;
-use ptxgen_binding::assembly::{Access, Assembly, Element, Fragment, Link, Subject};
+use ptxgen_binding::assembly::{Access, Assembly, Element, Link, Snippet, Subject};
 use ptxgen_binding::binding::{Binding, BoundOperand, Effects, Role, Value};
 
 pub(super) fn of(binding: &Binding) -> String {
     let assembly = Assembly::of(binding);
     let mut lines = binding.operands.iter().map(operand).collect_vec();
-    lines.push(assembly.text.iter().map(fragment).join(""));
+    lines.push(assembly.text.iter().map(snippet).join(""));
     lines.push(assembly.links.iter().map(link).join(", "));
     lines.push(effects(binding.effects));
     lines.join("\n")
@@ -48,13 +48,13 @@ fn operand(operand: &BoundOperand) -> String {
     words.join(" ")
 }
 
-fn fragment(fragment: &Fragment) -> String {
-    match fragment {
-        Fragment::Text(text) => text.clone(),
-        Fragment::Spelling => "<spelling>".to_owned(),
-        Fragment::Link(index) => format!("<link {index}>"),
-        Fragment::Temporary(number) => format!("<temporary {number}>"),
-        Fragment::Guard => "<guard>".to_owned(),
+fn snippet(snippet: &Snippet) -> String {
+    match snippet {
+        Snippet::Text(text) | Snippet::Selector(text) => text.clone(),
+        Snippet::Spelling => "<spelling>".to_owned(),
+        Snippet::Link(index) => format!("<link {index}>"),
+        Snippet::Temporary(number) => format!("<temporary {number}>"),
+        Snippet::Guard => "<guard>".to_owned(),
     }
 }
 

@@ -1,0 +1,1 @@
+//! Stands in for the generated file, as if no feature chose an opcode.
