@@ -4,6 +4,7 @@
 
 #![deny(clippy::print_stdout, clippy::print_stderr)]
 
+pub mod build;
 pub mod builtin;
 pub mod census;
 pub mod check;

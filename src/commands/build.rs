@@ -1,16 +1,9 @@
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, bail, ensure};
-use ptxgen::database::Database;
-use ptxgen::target_names;
-use ptxgen_builder::{Assembly, BuildError, Builder, Module, default_version};
-use ptxgen_isa_model::{Manual, Target, Version};
-use ptxgen_isa_store::snapshot;
-use ptxgen_ptxas::{Ptxas, ToolError};
-
-use crate::output::warn;
+use ptxgen::build::{BuildRequest, BuildResult};
+use ptxgen_isa_model::Version;
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -74,178 +67,52 @@ Examples:
   ptxgen build kernels --target sm_90a --out kernels.ptx --lineinfo --panic-messages";
 
 pub fn run(args: Args, ptxgen: &ptxgen::Ptxgen) -> anyhow::Result<ExitCode> {
-    let database = &ptxgen.database();
-    let manual = manual(&args, database)?;
-    let target = target_names::resolve(&args.target, &manual, &database.notices)?;
-    let first = manual.targets.get(target).map(|info| info.since);
-    let usual = first.into_iter().fold(default_version(target), Ord::max);
-    let version = args.ptx.unwrap_or(usual);
-    check_version(&manual, target, version)?;
-    let assembler = assembler(&args, &manual, target)?;
-
-    let mut module = builder(&args, target).ptx(version).build()?;
-    for warning in &module.warnings {
-        warn(warning);
-    }
-    let assembly = match assembler {
-        Some((ptxas, architecture)) => assemble(&args, &module, &ptxas, architecture)?,
-        None => None,
+    let request = BuildRequest {
+        folder: args.folder,
+        target: args.target,
+        ptx: args.ptx,
+        out: args.out,
+        cubin: args.cubin,
+        runs_ptxas: !args.no_ptxas,
+        ptxas: args.ptxas,
+        lineinfo: args.lineinfo,
+        panic_messages: args.panic_messages,
+        features: args.features,
+        default_features: !args.no_default_features,
+        profile: args.profile,
+        target_dir: args.target_dir,
+        rustc_flags: args.rustc_flag,
     };
-    let mut outputs = vec![(args.out.as_path(), module.ptx.as_bytes())];
-    if let (Some(path), Some(assembly)) = (&args.cubin, &assembly) {
-        outputs.push((path.as_path(), assembly.cubin.as_slice()));
-    }
-    ptxgen_files::write_together(&outputs).map_err(BuildError::from)?;
-    report(&args, &manual, &module, assembly.as_ref())?;
+    let mut built = ptxgen.build(&request)?.value;
+    print(&request.out, &built)?;
     if args.cargo_directives {
         // Another ptxgen may correct the module differently.
-        module.inputs.extend(std::env::current_exe());
-        crate::output::print_line(module.cargo_directives().trim_end())?;
+        built.inputs.files.extend(std::env::current_exe());
+        crate::output::print_line(built.inputs.cargo_directives().trim_end())?;
     }
     Ok(ExitCode::SUCCESS)
 }
 
-/// The built-in manual, so that a database in the folder does not change what a build makes. The
-/// database's stands in only if it alone knows the target and the version.
-fn manual(args: &Args, database: &Database) -> anyhow::Result<Manual> {
-    let has_target = |manual: &Manual| manual.targets.resolve(&args.target).is_ok();
-    let has_version = |manual: &Manual| {
-        args.ptx
-            .is_none_or(|asked| manual.versions().any(|it| it == asked))
-    };
-    let built_in = snapshot::Snapshot::new(ptxgen::builtin::snapshot_files()).manual()?;
-    if has_target(&built_in) && has_version(&built_in) {
-        return Ok(built_in);
-    }
-    for version in database.stored_versions()?.into_iter().rev() {
-        let stored = database.at(version).manual()?;
-        if has_target(&stored) && (has_version(&stored) || !has_target(&built_in)) {
-            return Ok(stored);
-        }
-    }
-    Ok(built_in)
-}
-
-fn builder(args: &Args, target: Target) -> Builder {
-    let mut builder = Builder::new(&args.folder, target)
-        .profile(&args.profile)
-        .features(&args.features)
-        .lineinfo(args.lineinfo)
-        .panic_messages(args.panic_messages)
-        .default_features(!args.no_default_features);
-    for flag in &args.rustc_flag {
-        builder = builder.rustc_flag(flag);
-    }
-    if let Some(folder) = &args.target_dir {
-        builder = builder.target_dir(folder);
-    }
-    builder
-}
-
-fn check_version(manual: &Manual, target: Target, version: Version) -> anyhow::Result<()> {
-    let info = manual
-        .targets
-        .get(target)
-        .with_context(|| format!("{target} is not a target"))?;
-    let newest = manual.versions().max().unwrap_or(version);
-    // A version after the manual's is for ptxas to judge.
-    ensure!(
-        version > newest || manual.versions().any(|known| known == version),
-        "there is no PTX {version}"
-    );
-    ensure!(
-        version >= info.since,
-        "{target} needs PTX {0} or later: pass --ptx {0}, or leave --ptx out",
-        info.since
-    );
-    if let Some(rename) = info.renamed.filter(|rename| version >= rename.since) {
-        bail!(
-            "from PTX {} on, {target} is called {1}: pass --target {1}",
-            rename.since,
-            rename.to
-        );
-    }
-    Ok(())
-}
-
-/// The ptxas to run and the chip to give it, unless there is none and none was asked for.
-fn assembler(
-    args: &Args,
-    manual: &Manual,
-    target: Target,
-) -> anyhow::Result<Option<(Ptxas, Target)>> {
-    if args.no_ptxas {
-        return Ok(None);
-    }
-    let lack = match Ptxas::find(args.ptxas.as_deref()) {
-        Ok(ptxas) => match ptxas.architecture(target, &manual.targets) {
-            Some(architecture) => return Ok(Some((ptxas, architecture))),
-            None => format!("ptxas {} does not know {target}", ptxas.release()),
-        },
-        Err(error @ ToolError::NotFound { .. }) => error.to_string(),
-        Err(error) => return Err(error.into()),
-    };
-    ensure!(args.cubin.is_none(), "cannot make a cubin: {lack}");
-    warn(&format!("the module will not be checked: {lack}"));
-    Ok(None)
-}
-
-fn assemble(
-    args: &Args,
-    module: &Module,
-    ptxas: &Ptxas,
-    architecture: Target,
-) -> anyhow::Result<Option<Assembly>> {
-    let assembly = match module.assemble(ptxas, architecture) {
-        Ok(assembly) => assembly,
-        Err(error)
-            if args.cubin.is_none() && error.to_string().contains("Unsupported .version") =>
-        {
-            let (release, version) = (ptxas.release(), module.version);
-            warn(&format!(
-                "the module was not checked: ptxas {release} is too old for PTX {version} (see --ptx)"
-            ));
-            return Ok(None);
-        }
-        Err(error) => {
-            let out = args.out.display();
-            let context = format!(
-                "the module does not assemble, so {out} was not written (--no-ptxas writes it anyway)"
-            );
-            return Err(error).context(context);
-        }
-    };
-    for warning in &assembly.warnings {
-        warn(&format!("ptxas: {warning}"));
-    }
-    Ok(Some(assembly))
-}
-
-fn report(
-    args: &Args,
-    manual: &Manual,
-    module: &Module,
-    assembly: Option<&Assembly>,
-) -> io::Result<()> {
+fn print(file: &Path, built: &BuildResult) -> io::Result<()> {
     let mut out = crate::output::unstyled();
-    let cuda = manual
-        .first_cuda(module.version)
-        .map(|cuda| format!(" (CUDA {cuda} or later)"))
-        .unwrap_or_default();
-    writeln!(
+    write!(
         out,
-        "{}: {}, PTX {}{cuda}",
-        args.out.display(),
-        module.target,
-        module.version
+        "{}: {}, PTX {}",
+        file.display(),
+        built.target,
+        built.version
     )?;
-    let Some(assembly) = assembly else {
-        for name in &module.kernels {
+    if let Some(cuda) = &built.first_cuda {
+        write!(out, " (CUDA {cuda} or later)")?;
+    }
+    writeln!(out)?;
+    let Some(resources) = &built.resources else {
+        for name in &built.kernels {
             writeln!(out, "  {name}")?;
         }
         return out.flush();
     };
-    for kernel in &assembly.kernels {
+    for kernel in resources {
         writeln!(
             out,
             "  {}: {} registers, {} bytes shared, {} bytes stack, \

@@ -1,6 +1,7 @@
 //! The library, called as a program would call it.
 
 mod answers;
+mod build;
 mod census;
 mod check;
 mod emit;

@@ -69,6 +69,6 @@ fn the_build_script_builds_the_kernels_into_its_program() {
     );
     assert_has(
         &succeeds(&mut cargo),
-        &[".version 8.5", ".target sm_80", ".entry everyday("],
+        &[".version 8.7", ".target sm_90a", ".entry everyday("],
     );
 }

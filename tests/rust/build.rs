@@ -165,23 +165,16 @@ fn the_default_version_of_each_target_has_that_target() {
 
 #[test]
 fn a_build_script_that_builds_kernels_compiles_no_database() {
-    for package in ["ptxgen-builder", "ptxgen-toolchain"] {
-        let mut tree = Command::new(env!("CARGO"));
-        tree.args([
-            "tree",
-            "--offline",
-            "--edges=normal,build",
-            "--prefix=none",
-            "--package",
-            package,
-        ]);
-        let crates = succeeds(tree.current_dir(root()));
-        assert_has(&crates, &["ptxgen-isa-model"]);
-        assert!(
-            ["sqlx", "tokio", "sqlite"]
-                .iter()
-                .all(|heavy| !crates.contains(heavy)),
-            "{crates}"
-        );
-    }
+    let mut tree = Command::new(env!("CARGO"));
+    tree.args(
+        "tree --offline --edges=normal,build --prefix=none --package=ptxgen-builder".split(' '),
+    );
+    let crates = succeeds(tree.current_dir(root()));
+    assert_has(&crates, &["ptxgen-isa-model"]);
+    assert!(
+        ["sqlx", "tokio", "sqlite"]
+            .iter()
+            .all(|heavy| !crates.contains(heavy)),
+        "{crates}"
+    );
 }

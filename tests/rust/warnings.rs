@@ -267,7 +267,12 @@ fn rustflags_in_a_cargo_config_get_a_warning_unless_they_are_used_or_for_the_hos
             "`--rustc-flag=-Cno-vectorize-slp`",
         ];
         assert_warnings(&module.warnings, &[&parts]);
-        assert!(module.inputs.contains(&folder.join(".cargo/config.toml")));
+        assert!(
+            module
+                .inputs
+                .files
+                .contains(&folder.join(".cargo/config.toml"))
+        );
     }
     assert_warnings(
         &build(

@@ -1,20 +1,19 @@
+//! The settings of a build.
+
 use std::ffi::OsString;
 use std::io::{self, Write};
-use std::path::{self, Path, PathBuf};
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use ptxgen_files::{cache_folder, path_in};
 use ptxgen_isa_model::{Target, Version};
 
-use super::cargo::Cargo;
-use super::compiler::Compiler;
-use super::settings::Settings;
-use super::sysroot::Sysroot;
-use super::{BuildError, Module, default_version, files};
+use super::default_version;
 
 /// The settings for compiling one kernel crate. Nothing is written in the crate's folder.
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Builder {
-    folder: PathBuf,
+    pub(super) folder: PathBuf,
     pub(super) target: Target,
     pub(super) version: Version,
     pub(super) profile: String,
@@ -24,14 +23,14 @@ pub struct Builder {
     pub(super) variables: Vec<(OsString, OsString)>,
     pub(super) panic_messages: bool,
     lineinfo: bool,
-    target_dir: Option<PathBuf>,
-    cache: Option<PathBuf>,
-    rust_src: Option<PathBuf>,
-    quiet: bool,
+    pub(super) target_dir: Option<PathBuf>,
+    pub(super) cache: Option<PathBuf>,
+    pub(super) rust_src: Option<PathBuf>,
+    pub(super) progress: Arc<dyn Fn(&str) + Send + Sync>,
 }
 
 impl Builder {
-    /// For the crate in `folder`, with [`default_version`] and cargo's `release` profile.
+    /// Starts the settings for the crate in `folder`, with [`default_version`] and cargo's `release` profile.
     pub fn new(folder: impl Into<PathBuf>, target: Target) -> Self {
         Self {
             folder: folder.into(),
@@ -47,7 +46,8 @@ impl Builder {
             target_dir: None,
             cache: cache_folder(),
             rust_src: path_in("PTXGEN_RUST_SRC"),
-            quiet: false,
+            // Nobody listening is no reason to stop.
+            progress: Arc::new(|line| drop(writeln!(io::stderr(), "{line}"))),
         }
     }
 
@@ -118,91 +118,15 @@ impl Builder {
         self
     }
 
-    /// Whether to keep progress off standard error.
-    pub fn quiet(mut self, quiet: bool) -> Self {
-        self.quiet = quiet;
+    /// Gives `listener` each line of progress, in place of standard error.
+    pub fn progress(mut self, listener: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        self.progress = Arc::new(listener);
         self
     }
 
-    /// Compiles the crate, with its dependencies, into one module.
-    pub fn build(&self) -> Result<Module, BuildError> {
-        let folder = self.crate_folder()?;
-        let cache = absolute(self.cache.as_deref().ok_or(BuildError::NoCache)?)?;
-        let compiler = Compiler::find(&folder)?;
-        let source = self.rust_src.as_deref();
-        let sysroot = Sysroot::prepare(&compiler, self.target, &cache, source, &|line| {
-            self.progress(line)
-        })?;
-
-        // Cargo cannot tell two crates of one name apart in a target folder, so by default each has its own.
-        let key = files::digest(&folder.to_string_lossy());
-        let (target_dir, _lock) = match &self.target_dir {
-            Some(chosen) => (
-                absolute(chosen)?,
-                files::lock(chosen).map_err(BuildError::file(chosen))?,
-            ),
-            None => {
-                let work_dir = cache.join("builds").join(&key);
-                let lock = files::lock(&work_dir).map_err(BuildError::cache(&cache))?;
-                (work_dir, lock)
-            }
-        };
-        let work_dir = target_dir.join("ptxgen").join(key);
-        let settings = Settings::read(&folder, &compiler);
-        let cargo = Cargo {
-            builder: self,
-            compiler: &compiler,
-            sysroot: &sysroot,
-            settings: &settings,
-            folder,
-            target_dir,
-            work_dir,
-            threads_jumps: false,
-        };
-        let arithmetic = sysroot.arithmetic()?;
-        let compile = |cargo: &Cargo<'_>| {
-            Module::finish(cargo.compile()?, &arithmetic, self.target, self.version)
-        };
-        let mut module = compile(&cargo)?;
-        // LLVM needs rustc's jump threading to unroll some iterators. If the crate so much as names
-        // a collective, the wrappers refuse to compile that way, and the first module stands.
-        if module.slow_places > 0 && !module.has_collectives() {
-            let threading = Cargo {
-                folder: cargo.folder.clone(),
-                target_dir: cargo.target_dir.clone(),
-                work_dir: cargo.work_dir.join("threaded"),
-                threads_jumps: true,
-                ..cargo
-            };
-            let other = compile(&threading).ok();
-            let is_better =
-                |other: &Module| other.slow_places < module.slow_places && !other.has_collectives();
-            module = other.filter(is_better).unwrap_or(module);
-        }
-        module
-            .warnings
-            .extend(settings.unused_flags_warning(&cargo.rustc_flags(), &module.kernels));
-        Ok(module)
-    }
-
-    /// For a `build.rs`: writes the module as `name` in `OUT_DIR`, and tells cargo its inputs and warnings.
-    pub fn build_in_script(&self, name: &str) -> Result<Module, BuildError> {
-        let out = path_in("OUT_DIR").ok_or(BuildError::NoScript)?;
-        let mut builder = self.clone();
-        // The outer cargo holds the lock on its own target folder.
-        builder
-            .target_dir
-            .get_or_insert_with(|| out.join("ptxgen").join(name));
-        let module = builder.build()?;
-        ptxgen_files::write(&out.join(name), module.ptx.as_bytes())?;
-        let mut directives = module.cargo_directives();
-        for line in module.warnings.iter().flat_map(|warning| warning.lines()) {
-            directives += &format!("cargo::warning={line}\n");
-        }
-        io::stdout()
-            .write_all(directives.as_bytes())
-            .map_err(BuildError::file(Path::new("standard output")))?;
-        Ok(module)
+    /// Whether to drop the lines of progress.
+    pub fn quiet(self, quiet: bool) -> Self {
+        if quiet { self.progress(|_| ()) } else { self }
     }
 
     pub(super) fn asks_for_lines(&self) -> bool {
@@ -210,31 +134,4 @@ impl Builder {
         let level = flags.rfind(|flag| flag.contains("debuginfo=") || *flag == "-g");
         self.lineinfo || level.is_some_and(|flag| !flag.ends_with("=0") && !flag.ends_with("=none"))
     }
-
-    pub(super) fn progress(&self, line: &str) {
-        if !self.quiet {
-            // Nobody listening is no reason to stop.
-            let _ = writeln!(io::stderr(), "{line}");
-        }
-    }
-
-    fn crate_folder(&self) -> Result<PathBuf, BuildError> {
-        let mut folder = self
-            .folder
-            .canonicalize()
-            .unwrap_or_else(|_| self.folder.clone());
-        if folder.ends_with("Cargo.toml") {
-            folder.pop();
-        }
-        if folder.join("Cargo.toml").is_file() {
-            Ok(folder)
-        } else {
-            Err(BuildError::NoCrate(self.folder.clone()))
-        }
-    }
-}
-
-/// Cargo runs in the crate's folder, where a relative path would mean something else.
-fn absolute(path: &Path) -> Result<PathBuf, BuildError> {
-    path::absolute(path).map_err(BuildError::file(path))
 }

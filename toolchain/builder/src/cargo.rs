@@ -5,10 +5,8 @@ use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
-use itertools::Itertools;
-
 use super::compiler::{Compiler, TRIPLE, cannot_start, output_of};
-use super::inputs::OtherInputs;
+use super::inputs::{self, Inputs};
 use super::ir::{Ir, Metadata};
 use super::messages::{Library, Run};
 use super::outputs::Outputs;
@@ -46,6 +44,7 @@ const RUSTC_FLAGS: [&str; 6] = [
 
 const PROFILE: [&str; 3] = ["lto='fat'", "codegen-units=1", "panic='abort'"];
 
+/// The lines of cargo's log that are shown as they come. The others are shown only if the build fails.
 const PROGRESS: [&str; 5] = [
     "Compiling",
     "Downloading",
@@ -61,9 +60,9 @@ pub(super) struct Cargo<'a> {
     pub settings: &'a Settings,
     pub folder: PathBuf,
     pub target_dir: PathBuf,
-    /// For this crate's files that are not cargo's.
+    /// The folder for this crate's files that are not cargo's.
     pub work_dir: PathBuf,
-    /// Only for a crate that has no collectives.
+    /// Whether rustc may thread jumps, which is safe only in a crate that has no collectives.
     pub threads_jumps: bool,
 }
 
@@ -72,8 +71,7 @@ pub(super) struct Compiled {
     pub ptx: String,
     pub ir: Ir,
     pub warnings: Vec<String>,
-    pub inputs: Vec<PathBuf>,
-    pub other_inputs: OtherInputs,
+    pub inputs: Inputs,
     pub sources: Sources,
     /// Whether the user asked for line information.
     pub keeps_lines: bool,
@@ -95,23 +93,17 @@ impl Cargo<'_> {
         if !run.library.is_reused {
             outputs.record_origin(&command, &run.library.path)?;
         }
-        let inputs = run
-            .inputs
-            .into_iter()
-            .chain(workspace_files)
-            .chain(self.settings.files.clone())
-            .chain(self.compiler.files())
-            .sorted()
-            .dedup()
-            .collect();
-        run.other_inputs.profile.clone_from(&self.builder.profile);
+        let mut inputs = run.inputs;
+        inputs.files.extend(workspace_files);
+        inputs.files.extend(self.settings.files.clone());
+        inputs.files.extend(self.compiler.files());
+        inputs.variables = inputs::variables(&self.builder.profile, &run.records);
         let metadata = Metadata::read(&ir);
         Ok(Compiled {
             ptx,
             ir: Ir::read(&ir, &metadata),
             warnings: run.warnings,
             inputs,
-            other_inputs: run.other_inputs,
             sources: Sources::read(&metadata, run.library_folders),
             keeps_lines: run.library.has_debug_profile || self.builder.asks_for_lines(),
         })
@@ -152,13 +144,12 @@ impl Cargo<'_> {
                 return Ok((run, command_text));
             }
             tried.push(supplied);
-            let corrected = run.errors.iter().fold(supplied, |supplied, error| {
-                supplied.corrected_by(&error.message)
-            });
+            let corrected = run
+                .errors
+                .iter()
+                .fold(supplied, SuppliedByCrate::corrected_by);
             if tried.contains(&corrected) {
-                return Err(failure::explain(run.into_diagnostics(), || {
-                    self.ir_alone(supplied, outputs)
-                }));
+                return Err(failure::explain(&run, || self.ir_alone(supplied, outputs)));
             }
             supplied = corrected;
         }
@@ -232,7 +223,7 @@ impl Cargo<'_> {
         cargo
     }
 
-    /// Further arguments go to rustc.
+    /// The command that compiles the crate. Further arguments go to rustc.
     fn build_command(&self, supplied: SuppliedByCrate) -> Command {
         let Builder {
             profile, features, ..
@@ -245,7 +236,9 @@ impl Cargo<'_> {
                 .iter()
                 .map(|feature| format!("--features={feature}")),
         );
-        cargo.args((!self.builder.default_features).then_some("--no-default-features"));
+        if !self.builder.default_features {
+            cargo.arg("--no-default-features");
+        }
         cargo.arg("--");
         if !supplied.abi_feature {
             cargo.arg("-Zcrate-attr=feature(abi_ptx)");
@@ -278,7 +271,7 @@ impl Cargo<'_> {
                 .next()
                 .is_some_and(|verb| PROGRESS.contains(&verb))
             {
-                self.builder.progress(&line);
+                (self.builder.progress)(&line);
             } else {
                 run.log.extend([&line, "\n"]);
             }
@@ -288,12 +281,7 @@ impl Cargo<'_> {
             .map_err(|source| cannot_start(&command, source))?
             .success();
         let messages = fs::read(&messages).map_err(BuildError::file(&messages))?;
-        for message in messages
-            .split(|&byte| byte == b'\n')
-            .filter_map(|line| serde_json::from_slice(line).ok())
-        {
-            run.take(message, &self.folder);
-        }
+        run.read_messages(&String::from_utf8_lossy(&messages), &self.folder);
         Ok(run)
     }
 }

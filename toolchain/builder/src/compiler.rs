@@ -13,7 +13,7 @@ pub(super) const TRIPLE: &str = "nvptx64-nvidia-cuda";
 
 pub(super) struct Compiler {
     pub programs: Programs,
-    /// All of `rustc -vV`.
+    /// All that `rustc -vV` prints.
     identity: String,
     pub sysroot: PathBuf,
     chips: Vec<Target>,
@@ -50,7 +50,7 @@ impl Compiler {
         })
     }
 
-    /// Such as `1.95.0`.
+    /// The release, such as `1.95.0`.
     pub fn release(&self) -> String {
         self.identity
             .split_whitespace()
@@ -59,7 +59,7 @@ impl Compiler {
             .to_owned()
     }
 
-    /// Such as `x86_64-unknown-linux-gnu`.
+    /// The triple of the host, such as `x86_64-unknown-linux-gnu`.
     pub fn host(&self) -> &str {
         self.identity
             .lines()
@@ -67,7 +67,7 @@ impl Compiler {
             .unwrap_or_default()
     }
 
-    /// Differs between two compilers that could treat one crate differently.
+    /// A text that differs between two compilers that could treat one crate differently.
     pub fn fingerprint(&self) -> String {
         let Programs { rustc, wrapper, .. } = &self.programs;
         // Cargo names rustup's real rustc to a build script, and that is the same compiler as the

@@ -2,12 +2,11 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use ptxgen_files::WriteError;
-use ptxgen_isa_model::Target;
+use ptxgen_isa_model::{Target, Version};
 use ptxgen_ptxas::ToolError;
 
 /// Why a kernel crate gave no module.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum BuildError {
     #[error("{} has no Cargo.toml: name the folder of the kernel crate", .0.display())]
     NoCrate(PathBuf),
@@ -67,6 +66,8 @@ pub enum BuildError {
     NoScript,
     #[error(transparent)]
     Ptxas(#[from] ToolError),
+    #[error("ptxas {release} is too old for PTX {version}")]
+    PtxasTooOld { release: String, version: Version },
     #[error("ptxas refuses the module:\n{0}")]
     Refused(String),
 }

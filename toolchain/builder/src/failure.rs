@@ -1,9 +1,11 @@
 //! Adds the cause and the cure to a failure whose own words have neither.
 
 use itertools::Itertools;
+use ptxgen_syntax::SpellingRef;
 
 use super::BuildError;
 use super::ir::{Ir, Operations, rust_name};
+use super::messages::{Run, is_bare, is_error};
 
 /// The functions that LLVM leaves to a C library.
 const LIBRARY_MATH: [&str; 23] = [
@@ -11,22 +13,26 @@ const LIBRARY_MATH: [&str; 23] = [
     "log", "log10", "log2", "lrint", "lround", "modf", "pow", "powi", "sin", "sincos", "sinh",
     "tan",
 ];
-/// The one of those that LLVM does have an instruction for.
+/// The one such function that LLVM does have an instruction for.
 const HAS_AN_INSTRUCTION: &str = "exp2.f32";
 
-/// `ir` is asked for only if LLVM gave up, as it costs another run of rustc.
-pub(super) fn explain(mut diagnostics: String, ir: impl FnOnce() -> Option<Ir>) -> BuildError {
+/// The file of rustc that panics at a parameter which is aligned too strictly.
+const CALLING_CONVENTION: &str = "nvptx64.rs";
+
+/// `ir` is asked for only if LLVM may have given up, as it costs another run of rustc.
+pub(super) fn explain(run: &Run, ir: impl FnOnce() -> Option<Ir>) -> BuildError {
+    let mut diagnostics = run.diagnostics();
     let mut hints = Vec::new();
-    if diagnostics.contains("can't find crate for `std`") {
+    let lacks_std = |error| is_error(error, "E0463", "`std`");
+    if run.errors.iter().any(lacks_std) {
         hints.push("a kernel crate and its dependencies must be #![no_std]".to_owned());
     }
-    if diagnostics.contains("Align is given as power of 2 no larger than 16") {
+    if diagnostics.contains(CALLING_CONVENTION) {
         let cure = "lower its `align`, or pass a pointer to it; `ptx::kernel::TensorMap` is aligned by the builder";
         hints.push(format!(
             "rustc cannot pass a kernel a parameter that is aligned to more than 16 bytes: {cure}"
         ));
-    }
-    if diagnostics.contains("LLVM ERROR") {
+    } else if run.has_compiled && run.errors.iter().all(is_bare) {
         for (function, operations) in ir().unwrap_or_default().functions {
             let name = rust_name(&function);
             hints.extend(
@@ -46,7 +52,7 @@ pub(super) fn explain(mut diagnostics: String, ir: impl FnOnce() -> Option<Ir>) 
 fn unsupported(operations: &Operations) -> Vec<String> {
     let mut problems = Vec::new();
     for intrinsic in &operations.intrinsics {
-        let parts = intrinsic.split('.').collect_vec();
+        let parts = SpellingRef::new(intrinsic).words().collect_vec();
         match parts[..] {
             [name, float, ..]
                 if LIBRARY_MATH.contains(&name) && intrinsic != HAS_AN_INSTRUCTION =>

@@ -1,62 +1,30 @@
 //! Reads the JSON messages of a cargo run.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
+use cargo_metadata::{Artifact, ArtifactDebuginfo, Message};
 use itertools::Itertools;
-use serde::Deserialize;
 
-use super::inputs::OtherInputs;
-
-#[derive(Deserialize)]
-#[serde(tag = "reason", rename_all = "kebab-case")]
-pub(super) enum CargoEvent {
-    CompilerMessage {
-        message: Diagnostic,
-    },
-    CompilerArtifact {
-        package_id: String,
-        manifest_path: PathBuf,
-        filenames: Vec<PathBuf>,
-        fresh: bool,
-        target: CrateTarget,
-        profile: Profile,
-    },
-    BuildScriptExecuted {
-        out_dir: PathBuf,
-    },
-}
-
-#[derive(Deserialize)]
-pub(super) struct CrateTarget {
-    name: String,
-}
-
-#[derive(Deserialize)]
-pub(super) struct Profile {
-    /// A level or a name.
-    debuginfo: serde_json::Value,
-}
-
-#[derive(Deserialize)]
-pub(super) struct Diagnostic {
-    level: String,
-    pub message: String,
-    rendered: Option<String>,
-}
+use super::inputs::Inputs;
 
 /// What one run of cargo gave.
 #[derive(Default)]
 pub(super) struct Run {
     pub succeeded: bool,
+    /// Whether cargo accepted the manifests, and went on to compile.
+    pub has_compiled: bool,
     pub errors: Vec<Diagnostic>,
     pub warnings: Vec<String>,
     /// Cargo's standard error, less its progress.
     pub log: String,
-    pub inputs: Vec<PathBuf>,
-    pub other_inputs: OtherInputs,
+    pub inputs: Inputs,
+    /// The folders where cargo keeps what rustc and build scripts said that they read.
+    pub records: BTreeSet<PathBuf>,
     pub library: Library,
-    /// Those of the wrappers and of downloaded crates.
+    /// The folders of the wrappers and of downloaded crates.
     pub library_folders: Vec<PathBuf>,
 }
 
@@ -65,80 +33,79 @@ pub(super) struct Run {
 pub(super) struct Library {
     pub package_id: String,
     pub path: PathBuf,
-    /// Whether cargo had it from an earlier build, and so did not run rustc.
+    /// Whether cargo had the library from an earlier build, and so did not run rustc.
     pub is_reused: bool,
-    /// Whether its profile asks for debug information.
+    /// Whether the profile asks for debug information.
     pub has_debug_profile: bool,
 }
 
 impl Run {
-    pub fn take(&mut self, message: CargoEvent, folder: &Path) {
-        match message {
-            CargoEvent::CompilerMessage { message } if message.level.starts_with("error") => {
-                self.errors.push(message)
-            }
-            // The warning about the PTX version's feature is about the builder's own flag.
-            CargoEvent::CompilerMessage { message }
-                if message.message.contains("`-Ctarget-feature`: `ptx") => {}
-            CargoEvent::CompilerMessage { message } if message.level == "warning" => {
-                let text = message.rendered.unwrap_or(message.message);
-                self.warnings
-                    .push(text.trim_start_matches("warning: ").trim_end().to_owned());
-            }
-            CargoEvent::CompilerMessage { .. } => {}
-            CargoEvent::BuildScriptExecuted { out_dir } => {
-                let records = &mut self.other_inputs.records;
-                records.extend(out_dir.parent().map(PathBuf::from));
-            }
-            CargoEvent::CompilerArtifact {
-                package_id,
-                manifest_path,
-                filenames,
-                fresh,
-                target,
-                profile,
-            } => {
-                let is_local = package_id.starts_with("path+");
-                let package_folder = manifest_path.with_file_name("");
-                if target.name == "ptx" || !is_local {
-                    self.library_folders.push(package_folder.clone());
+    /// Reads what cargo printed for the crate in `folder`.
+    pub fn read_messages(&mut self, output: &str, folder: &Path) {
+        for message in Message::parse_stream(output.as_bytes()).flatten() {
+            match message {
+                Message::CompilerMessage(found) => self.add_diagnostic(found.message),
+                Message::CompilerArtifact(artifact) => self.add_artifact(artifact, folder),
+                Message::BuildScriptExecuted(script) => {
+                    self.records
+                        .extend(script.out_dir.parent().map(PathBuf::from));
                 }
-                if is_local {
-                    self.other_inputs.packages.insert(package_folder);
-                }
-                for folder in filenames.iter().filter_map(|file| file.parent()) {
-                    let records = [folder.to_owned(), folder.join("deps")];
-                    self.other_inputs.records.extend(records);
-                }
-                // The kernel crate is built last.
-                if let Some(path) = filenames
-                    .iter()
-                    .find(|file| file.extension() == Some("a".as_ref()))
-                {
-                    self.library = Library {
-                        package_id,
-                        path: path.clone(),
-                        is_reused: fresh,
-                        has_debug_profile: !profile.debuginfo.is_null() && profile.debuginfo != 0,
-                    };
-                }
-                if manifest_path.parent() == Some(folder) {
-                    let lists = filenames
-                        .iter()
-                        .filter_map(|file| fs::read_to_string(file.with_extension("d")).ok());
-                    self.inputs
-                        .extend(lists.flat_map(|list| prerequisites(&list)));
-                }
-                self.inputs.push(manifest_path);
+                Message::BuildFinished(_) => self.has_compiled = true,
+                _ => {}
             }
         }
     }
 
-    pub fn into_diagnostics(self) -> String {
-        let errors = self
-            .errors
-            .into_iter()
-            .map(|error| error.rendered.unwrap_or(error.message));
+    fn add_diagnostic(&mut self, diagnostic: Diagnostic) {
+        // rustc warns of the builder's flag for the PTX version.
+        let is_of_our_flag = ["`-Ctarget-feature`", "`ptx"]
+            .iter()
+            .all(|name| diagnostic.message.contains(name));
+        match diagnostic.level {
+            DiagnosticLevel::Error | DiagnosticLevel::Ice => self.errors.push(diagnostic),
+            DiagnosticLevel::Warning if !is_of_our_flag => {
+                let text = rendered(&diagnostic).trim_start_matches("warning: ");
+                self.warnings.push(text.trim_end().to_owned());
+            }
+            _ => {}
+        }
+    }
+
+    fn add_artifact(&mut self, artifact: Artifact, folder: &Path) {
+        let manifest = artifact.manifest_path.into_std_path_buf();
+        let package_folder = manifest.with_file_name("");
+        let is_local = artifact.package_id.repr.starts_with("path+");
+        if artifact.target.name == "ptx" || !is_local {
+            self.library_folders.push(package_folder.clone());
+        }
+        if is_local {
+            self.inputs.packages.insert(package_folder);
+        }
+        for file in artifact.filenames {
+            if let Some(parent) = file.parent() {
+                self.records
+                    .extend([parent.into(), parent.join("deps").into()]);
+            }
+            if manifest.parent() == Some(folder)
+                && let Ok(list) = fs::read_to_string(file.with_extension("d"))
+            {
+                self.inputs.files.extend(prerequisites(&list));
+            }
+            // The kernel crate is built last.
+            if file.extension() == Some("a") {
+                self.library = Library {
+                    package_id: artifact.package_id.repr.clone(),
+                    path: file.into(),
+                    is_reused: artifact.fresh,
+                    has_debug_profile: artifact.profile.debuginfo != ArtifactDebuginfo::None,
+                };
+            }
+        }
+        self.inputs.files.insert(manifest);
+    }
+
+    pub fn diagnostics(&self) -> String {
+        let errors = self.errors.iter().map(rendered);
         // When rustc dies, cargo repeats its whole command line, which buries the cause.
         let log = self
             .log
@@ -147,6 +114,20 @@ impl Run {
             .join("\n");
         errors.collect::<String>() + log.trim_end().trim_end_matches("Caused by:").trim_end()
     }
+}
+
+fn rendered(diagnostic: &Diagnostic) -> &str {
+    diagnostic.rendered.as_ref().unwrap_or(&diagnostic.message)
+}
+
+/// Whether an error has this code, and names this item of the language. Its wording can change.
+pub(super) fn is_error(error: &Diagnostic, code: &str, name: &str) -> bool {
+    error.code.as_ref().is_some_and(|found| found.code == code) && error.message.contains(name)
+}
+
+/// Whether an error has neither a code nor a place in the source.
+pub(super) fn is_bare(error: &Diagnostic) -> bool {
+    error.code.is_none() && error.spans.is_empty()
 }
 
 /// The sources in one of cargo's dep-info files, where a backslash keeps a space within a path.

@@ -19,9 +19,11 @@ pub(super) struct Outputs {
 }
 
 impl Outputs {
-    /// `None` for a path that rustc's `--emit` cannot take.
+    /// Returns `None` for a path that rustc's `--emit` cannot take.
     pub fn in_folder(folder: &Path) -> Option<Self> {
-        folder.to_str().filter(|path| !path.contains(','))?;
+        if folder.to_str()?.contains(',') {
+            return None;
+        }
         Some(Self {
             ptx: folder.join("module.ptx"),
             ir: folder.join("module.ll"),

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use cargo_config2::{Config, ResolveOptions};
+use ptxgen_files::path_in;
 
 /// What an outer cargo tells a build script about the host crate, and which would mislead the
 /// kernels' build.
@@ -22,7 +23,7 @@ const HOST_VARIABLES: [&str; 7] = [
     "RUSTC_WORKSPACE_WRAPPER",
 ];
 
-/// rustup prefers the first.
+/// The names of a toolchain file. rustup prefers the first.
 const TOOLCHAIN_FILES: [&str; 2] = ["rust-toolchain", "rust-toolchain.toml"];
 
 pub(super) struct Programs {
@@ -39,7 +40,7 @@ pub(super) struct Programs {
 impl Programs {
     pub fn find(folder: &Path) -> Self {
         let toolchain_file = nearest_toolchain_file(folder);
-        let outer_package = variable("CARGO_MANIFEST_DIR").map(PathBuf::from);
+        let outer_package = path_in("CARGO_MANIFEST_DIR");
         let leaves_outer_toolchain = toolchain_file.is_some()
             && outer_package.is_some_and(|outer| nearest_toolchain_file(&outer) != toolchain_file);
         // Cargo sets `NUM_JOBS` and `RUSTC` for build scripts alone. Elsewhere `RUSTC` is the user's choice.
@@ -64,7 +65,7 @@ impl Programs {
         }
     }
 
-    /// rustc as cargo would run it.
+    /// The command for rustc, as cargo would run it.
     pub fn rustc(&self) -> Command {
         let Some(wrapper) = &self.wrapper else {
             return self.command(&self.rustc);
@@ -107,9 +108,8 @@ impl Programs {
     }
 }
 
-/// An empty variable counts as unset.
-pub(super) fn variable(name: &str) -> Option<OsString> {
-    env::var_os(name).filter(|value| !value.is_empty())
+fn variable(name: &str) -> Option<OsString> {
+    path_in(name).map(PathBuf::into_os_string)
 }
 
 fn nearest_toolchain_file(folder: &Path) -> Option<PathBuf> {

@@ -7,14 +7,15 @@ use cargo_config2::{Config, ResolveOptions, Walk};
 use itertools::Itertools;
 
 use super::compiler::{Compiler, TRIPLE};
+use super::words::kernel_list;
 
-/// They are meant for the host, and would hide the files' flags.
+/// The variables whose flags are meant for the host, and would hide the files' flags.
 const HOST_FLAGS: [&str; 3] = [
     "RUSTFLAGS",
     "CARGO_ENCODED_RUSTFLAGS",
     "CARGO_BUILD_RUSTFLAGS",
 ];
-/// Cargo adds it to the files' flags.
+/// The variable that cargo adds to the files' flags.
 const TARGET_FLAGS: &str = "CARGO_TARGET_NVPTX64_NVIDIA_CUDA_RUSTFLAGS";
 
 /// The starts of the flags that change what a program means. The host may share code with the kernels, so the two
@@ -74,12 +75,14 @@ impl Settings {
             .filter(has_flags)
             .map(|file| file.display().to_string())
             .collect_vec();
-        sources.extend(env::var_os(TARGET_FLAGS).map(|_| TARGET_FLAGS.to_owned()));
+        if env::var_os(TARGET_FLAGS).is_some() {
+            sources.push(TARGET_FLAGS.to_owned());
+        }
         Some(format!(
             "the `rustflags` of {} were not used for {}: {}. Pass each with `--rustc-flag={first}` or \
              `Builder::rustc_flag`. If they are for the host, move them under `[target.HOST-TRIPLE]`",
             sources.join(" and "),
-            super::module::kernel_list(kernels),
+            kernel_list(kernels),
             unused.iter().join(" "),
         ))
     }

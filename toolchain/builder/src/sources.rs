@@ -7,6 +7,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use itertools::Itertools;
 use regex::Regex;
 
 use crate::ir::{Metadata, Position, field};
@@ -63,10 +64,7 @@ impl Sources {
     pub fn path(&self, name: &str, line: u32, column: u32) -> Option<&Path> {
         let find = |line, column| self.files.get(&(name.to_owned(), line, column));
         let paths = find(line, column).or_else(|| find(0, 0))?;
-        paths
-            .first()
-            .filter(|_| paths.len() == 1)
-            .map(PathBuf::as_path)
+        paths.iter().exactly_one().ok().map(PathBuf::as_path)
     }
 
     pub fn is_users(&self, file: &Path) -> bool {

@@ -15,9 +15,9 @@ use super::{Output, Report, Tool, ToolError};
 /// What ptxas is to make of a module.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Arch {
-    /// Nothing: `compute_XX` only checks it.
+    /// ptxas only checks the module, as `compute_XX`.
     Virtual(Target),
-    /// Machine code.
+    /// ptxas makes machine code.
     Real(Target),
 }
 
@@ -68,13 +68,13 @@ impl Ptxas {
         self.tool.path()
     }
 
-    /// Such as `13.4.92`.
+    /// The release, such as `13.4.92`.
     pub fn release(&self) -> &str {
         &self.release
     }
 
     /// The architecture that is the chip of `target`, under whichever name this ptxas has for it.
-    pub fn own_architecture(&self, target: Target, targets: &Targets) -> Option<Target> {
+    pub fn exact_architecture(&self, target: Target, targets: &Targets) -> Option<Target> {
         let renamed = |&other: &Target| targets.current_name(other) == targets.current_name(target);
         self.architectures
             .get(&target)
@@ -82,19 +82,17 @@ impl Ptxas {
             .or_else(|| self.architectures.iter().copied().find(renamed))
     }
 
-    /// The architecture to give ptxas for a module of `target`: its own, or else the next later
-    /// one.
+    /// The architecture to give ptxas for a module of `target`: the exact one, or else the next
+    /// later one.
     pub fn architecture(&self, target: Target, targets: &Targets) -> Option<Target> {
-        let later = || {
-            self.architectures
-                .range(target..)
-                .copied()
-                .find(|_| target.flavor == Flavor::Plain)
-        };
-        self.own_architecture(target, targets).or_else(later)
+        let exact = self.exact_architecture(target, targets);
+        if exact.is_none() && target.flavor == Flavor::Plain {
+            return self.architectures.range(target..).next().copied();
+        }
+        exact
     }
 
-    /// Whether it takes a module with this header and nothing else.
+    /// Whether this ptxas accepts a module with this header and nothing else.
     pub fn takes(&self, header: Header, targets: &Targets) -> Result<bool, ToolError> {
         let Some(arch) = self.architecture(header.target, targets) else {
             return Ok(false);
@@ -106,27 +104,20 @@ impl Ptxas {
         Ok(report.is_success())
     }
 
-    /// The newest of a manual's versions that it takes.
+    /// The newest of a manual's versions that this ptxas accepts.
     pub fn newest_version(&self, manual: &Manual) -> Result<Version, ToolError> {
-        for (version, oldest) in manual
-            .versions()
-            .rev()
-            .zip(manual.targets.iter().take(1).cycle())
-        {
-            if self.takes(
-                Header {
-                    target: oldest.target,
-                    version,
-                },
-                &manual.targets,
-            )? {
-                return Ok(version);
+        if let Some(oldest) = manual.targets.iter().next() {
+            let target = oldest.target;
+            for version in manual.versions().rev() {
+                if self.takes(Header { target, version }, &manual.targets)? {
+                    return Ok(version);
+                }
             }
         }
         Err(self.tool.broken("it takes no empty module"))
     }
 
-    /// As [`Self::run`], but a run that says nothing of the module is an error.
+    /// Runs ptxas as [`Self::run`] does, but a run that says nothing of the module is an error.
     pub fn judge(&self, module: &str, arch: Arch, options: &[&str]) -> Result<Report, ToolError> {
         let report = self.run(module, arch, options)?;
         match report.why_void() {

@@ -1,17 +1,16 @@
 //! What ptxas printed.
 
 use itertools::Itertools;
-use ptxgen_isa_model::Verdict;
 
-use super::Ending;
+use super::{Cause, Ending};
 
 /// The result of one run of ptxas.
 #[derive(Debug)]
 pub struct Report {
     pub ending: Ending,
-    /// All that it printed.
+    /// All that ptxas printed.
     pub log: String,
-    /// The cubin, if it made machine code.
+    /// The cubin, if ptxas made machine code.
     pub cubin: Option<Vec<u8>>,
 }
 
@@ -22,6 +21,14 @@ pub struct Diagnostic<'a> {
     pub line: Option<usize>,
     pub fatal: bool,
     pub message: &'a str,
+}
+
+/// A warning, or a note of lost performance.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Warning<'a> {
+    pub message: &'a str,
+    /// Whether the warning says only that ptxas cannot work out a kernel's stack.
+    pub is_of_unknown_stack: bool,
 }
 
 pub(super) const MODULE: &str = "module.ptx";
@@ -35,17 +42,32 @@ impl Report {
         self.log.lines().filter_map(Diagnostic::parse)
     }
 
+    pub fn warnings(&self) -> impl Iterator<Item = Warning<'_>> {
+        self.log.lines().filter_map(Warning::parse)
+    }
+
+    pub fn blames(&self, cause: Cause) -> bool {
+        self.line_blaming(cause).is_some()
+    }
+
+    fn line_blaming(&self, cause: Cause) -> Option<&str> {
+        self.log.lines().find(|line| Cause::of(line) == cause)
+    }
+
     /// Why the run says nothing of its module, if it does not: ptxas was stopped, lacked a resource,
     /// or failed with neither an error nor a crash.
     pub(super) fn why_void(&self) -> Option<String> {
         if self.is_success() {
             return None;
         }
-        if let Some(line) = self.log.lines().find(|line| Verdict::blames_machine(line)) {
+        if let Some(line) = self.line_blaming(Cause::Machine) {
             return Some(format!("it said \"{}\"", line.trim()));
         }
         let is_unexplained = self.errors().next().is_none() && !self.ending.is_crash();
-        (self.ending.is_imposed() || is_unexplained).then(|| format!("it {}", self.ending))
+        if self.ending.is_imposed() || is_unexplained {
+            return Some(format!("it {}", self.ending));
+        }
+        None
     }
 
     /// Why the run failed, in one line.
@@ -56,6 +78,22 @@ impl Report {
         } else {
             messages
         }
+    }
+}
+
+impl<'a> Warning<'a> {
+    fn parse(line: &'a str) -> Option<Self> {
+        let (head, message) = line.split_once(" : ")?;
+        let message = message.trim();
+        // ptxas files lost performance under `info`, with a code such as `(C7510)`.
+        let is_loss = message.starts_with("(C7") || message.contains("Performance Loss");
+        if !head.contains("warning") && !is_loss {
+            return None;
+        }
+        Some(Self {
+            message,
+            is_of_unknown_stack: message.contains("' cannot be statically determined"),
+        })
     }
 }
 

@@ -47,7 +47,7 @@ pub struct Tool {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Ending {
     Exited(ExitStatus),
-    /// It was still running after this long, and was stopped.
+    /// The program was still running after this long, and was stopped.
     TimedOut(Duration),
 }
 
@@ -111,7 +111,7 @@ impl Tool {
         Self::find("ptxas", "nvidia-cuda-nvcc", path, None)
     }
 
-    /// Likewise, but looking beside `ptxas` first, since an older nvdisasm cannot read its output.
+    /// Finds nvdisasm, first beside `ptxas`, since an older nvdisasm cannot read its output.
     pub fn nvdisasm(path: Option<&Path>, ptxas: &Path) -> Result<Self, ToolError> {
         Self::find("nvdisasm", "nvidia-cuda-nvdisasm", path, ptxas.parent())
     }
@@ -236,7 +236,7 @@ fn pip_folders() -> Vec<PathBuf> {
         .into_iter()
         .filter_map(path_in);
     // pip puts a program in the `bin` or `Scripts` of its environment, which need not be the active one.
-    let own = env::current_exe()
+    let installed = env::current_exe()
         .ok()
         .and_then(|program| Some(program.parent()?.parent()?.to_owned()));
     let user = env::home_dir().map(|home| home.join(".local"));
@@ -250,7 +250,7 @@ fn pip_folders() -> Vec<PathBuf> {
             .into_iter()
             .map(|library| library.join("site-packages"))
     };
-    (own.into_iter().chain(environments).flat_map(sites))
+    (installed.into_iter().chain(environments).flat_map(sites))
         .chain(imported.lines().map(PathBuf::from))
         .chain(user.into_iter().flat_map(sites))
         .flat_map(|site| children(site.join("nvidia")))

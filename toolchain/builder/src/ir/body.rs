@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::first_symbol;
+use super::names::first_symbol;
 
 pub(super) struct Body<'a> {
     pub instructions: Vec<Instruction<'a>>,

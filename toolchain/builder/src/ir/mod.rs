@@ -4,6 +4,7 @@ mod atomics;
 mod body;
 mod floats;
 mod metadata;
+mod names;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
@@ -14,6 +15,8 @@ pub(crate) use self::atomics::{Atomic, Ordering};
 use self::body::Body;
 pub(crate) use self::floats::{Bound, Float, Remainder, Tie, ZeroBound, divides_exactly};
 pub(crate) use self::metadata::{Located, Metadata, Position, field};
+pub(crate) use self::names::rust_name;
+use self::names::{first_symbol, ptx_name};
 
 #[derive(Debug, Default)]
 pub(crate) struct Ir {
@@ -39,14 +42,10 @@ pub(crate) struct Operations {
     pub has_compiler_fence: bool,
 }
 
-static SYMBOL: LazyLock<Regex> = LazyLock::new(|| pattern(r#"@(?:"([^"]*)"|([\w.$-]+))"#));
 // A quotation mark within a string is escaped, so the contents of a variable cannot match.
-static SECTION: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r#" section "([^"]*)"(?:$|, \w|, !| \w| !| \{)"#));
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the pattern is valid")
-}
+static SECTION: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#" section "([^"]*)"(?:$|, \w|, !| \w| !| \{)"#).expect("the pattern is valid")
+});
 
 impl Ir {
     pub fn read(text: &str, metadata: &Metadata<'_>) -> Self {
@@ -117,27 +116,6 @@ impl Operations {
         }
         operations
     }
-}
-
-fn first_symbol(line: &str) -> Option<&str> {
-    let found = SYMBOL.captures(line)?;
-    Some(found.get(1).or(found.get(2))?.as_str())
-}
-
-/// LLVM puts `_$_` for each character that a PTX identifier cannot have.
-fn ptx_name(name: &str) -> String {
-    name.replace(
-        |c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '$',
-        "_$_",
-    )
-}
-
-/// The path that a symbol of the PTX has in Rust.
-pub(crate) fn rust_name(symbol: &str) -> String {
-    format!(
-        "{:#}",
-        rustc_demangle::demangle(&symbol.replace("_$_", "."))
-    )
 }
 
 #[cfg(test)]

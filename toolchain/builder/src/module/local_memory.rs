@@ -9,9 +9,9 @@ use itertools::Itertools;
 use super::calls::Reach;
 use super::definitions::Definitions;
 use super::items::Function;
-use super::kernel_list;
 use super::lines::{Lines, Place};
 use super::statement::{Statement, words};
+use crate::words::kernel_list;
 
 /// LLVM's register for the local address of a function's frame.
 const FRAME: &str = "%SPL";

@@ -23,7 +23,6 @@ mod variables;
 mod zeros;
 
 use std::collections::HashSet;
-use std::path::PathBuf;
 
 use itertools::Itertools;
 use ptxgen_isa_model::{Target, Version};
@@ -34,12 +33,11 @@ use self::lines::Lines;
 pub(super) use self::stack::Stack;
 use super::BuildError;
 use super::cargo::Compiled;
-use super::inputs::OtherInputs;
+use super::inputs::Inputs;
 use super::ir::{Ir, rust_name};
 
 /// A kernel crate, compiled.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct Module {
     /// The text, ready for ptxas or the driver.
     pub ptx: String,
@@ -49,9 +47,9 @@ pub struct Module {
     pub kernels: Vec<String>,
     /// rustc's warnings, then the builder's.
     pub warnings: Vec<String>,
-    /// The files that it was made from.
-    pub inputs: Vec<PathBuf>,
-    pub(super) other_inputs: OtherInputs,
+    pub inputs: Inputs,
+    /// Whether the text maps its statements to lines of the crate.
+    pub(super) has_lines: bool,
     /// The stack of each kernel.
     pub(super) stacks: Vec<Stack>,
     /// How many of the user's lines index local memory at run time.
@@ -71,7 +69,6 @@ impl Module {
             ir,
             mut warnings,
             inputs,
-            other_inputs,
             sources,
             keeps_lines,
         } = compiled;
@@ -135,7 +132,7 @@ impl Module {
             kernels,
             warnings,
             inputs,
-            other_inputs,
+            has_lines: keeps_lines,
             stacks,
             slow_places: slow_places.len(),
         })
@@ -187,20 +184,4 @@ fn lost_functions(items: &[Item], ir: &Ir) -> Vec<String> {
         }
     }
     faults
-}
-
-/// Names some kernels in a sentence.
-pub(super) fn kernel_list(names: &[impl AsRef<str>]) -> String {
-    const MOST_NAMED: usize = 4;
-    let named = names
-        .iter()
-        .take(MOST_NAMED)
-        .map(|name| format!("`{}`", name.as_ref()))
-        .join(", ");
-    match names.len() {
-        0 => "the module".to_owned(),
-        1 => format!("the kernel {named}"),
-        2..=MOST_NAMED => format!("the kernels {named}"),
-        count => format!("the kernels {named} and {} more", count - MOST_NAMED),
-    }
 }

@@ -4,8 +4,8 @@ use itertools::Itertools;
 
 use super::calls::{Reach, declared_name};
 use super::items::Item;
-use super::kernel_list;
 use crate::ir::{Ir, rust_name};
+use crate::words::kernel_list;
 
 /// LLVM drops `link_section` on nvptx64. That changes nothing for a function.
 pub(super) fn section_faults(reaches: &[Reach<'_>], ir: &Ir) -> Vec<String> {

@@ -90,7 +90,8 @@ impl<'a> Lowerer<'a> {
         };
         Some((
             header,
-            self.ptxas.own_architecture(target, &self.manual.targets)?,
+            self.ptxas
+                .exact_architecture(target, &self.manual.targets)?,
         ))
     }
 

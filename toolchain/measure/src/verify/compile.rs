@@ -69,7 +69,11 @@ pub(super) fn failures(
 fn home(job: &Measurement<'_>, floors: &Floors) -> Option<(Header, Target)> {
     let targets = &job.manual.targets;
     let on_same_chip = floors.iter().find_map(|(target, floor)| {
-        Some((target, floor, job.ptxas.own_architecture(target, targets)?))
+        Some((
+            target,
+            floor,
+            job.ptxas.exact_architecture(target, targets)?,
+        ))
     });
     let later = || {
         floors.iter().rev().find_map(|(target, floor)| {

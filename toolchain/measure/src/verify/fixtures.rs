@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use ptxgen_isa_model::Targets;
 use ptxgen_isa_model::manifest::{Expect, Fixture};
 
-use ptxgen_ptxas::{Arch, Ptxas, ToolError};
+use ptxgen_ptxas::{Arch, Cause, Ptxas, ToolError};
 
 /// What went against the fixture's expectation, a line each. `None` if this ptxas is too old to
 /// judge it.
@@ -34,7 +34,7 @@ pub fn run_fixture(
     // One error can hide another, so the cases that drew none go in again without those that did.
     loop {
         let report = ptxas.judge(&(lines.join("\n") + "\n"), arch, &["--disable-warnings"])?;
-        if report.log.contains("Unsupported .version") {
+        if report.blames(Cause::Version) {
             return Ok(None);
         }
         let stray = report.errors().filter(|error| {

@@ -6,10 +6,9 @@ use std::sync::Arc;
 use itertools::Itertools;
 use ptxgen_isa_model::{
     Assembler, Direction, Form, Manual, Operand, OperandKind, Signature, Symbol, Target, Usage,
-    Verdict,
 };
 use ptxgen_probe::{Header, Line, checking_module};
-use ptxgen_ptxas::{Arch, Ptxas, ToolError};
+use ptxgen_ptxas::{Arch, Cause, Ptxas, ToolError};
 use rayon::prelude::*;
 
 /// The most statements that are tried for one candidate. That is every choice for three operands,
@@ -92,7 +91,10 @@ impl Search<'_> {
             }
             let refusals = self.refusals(&trials)?;
             for ((place, trial), refusal) in trials.into_iter().zip(refusals) {
-                if refusal.as_deref().is_none_or(Verdict::blames_spelling) {
+                if refusal
+                    .as_deref()
+                    .is_none_or(|why| Cause::of(why) == Cause::Spelling)
+                {
                     trials_left[place] = 0;
                 }
                 if refusal.is_none() {
