@@ -52,7 +52,7 @@ impl Builder {
         let mut module = compile(&cargo)?;
         // LLVM needs rustc's jump threading to unroll some iterators. If the crate so much as names
         // a collective, the wrappers refuse to compile that way, and the first module stands.
-        if module.slow_places > 0 && !module.has_collectives() {
+        if module.slow_places > 0 && !module.has_collectives {
             let threading = Cargo {
                 folder: cargo.folder.clone(),
                 target_dir: cargo.target_dir.clone(),
@@ -62,7 +62,7 @@ impl Builder {
             };
             if let Ok(other) = compile(&threading)
                 && other.slow_places < module.slow_places
-                && !other.has_collectives()
+                && !other.has_collectives
             {
                 module = other;
             }

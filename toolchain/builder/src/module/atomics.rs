@@ -6,8 +6,9 @@
 
 use ptxgen_isa_model::Target;
 
-use super::items::Function;
-use super::statement::Statement;
+use super::edits::Edits;
+use super::step::{Step, Term};
+use super::tree::Function;
 use crate::ir::{Atomic, Ordering};
 
 const SEMANTICS: [&str; 4] = ["relaxed", "acquire", "release", "acq_rel"];
@@ -20,66 +21,57 @@ const FIRST_CHIP_WITH_SEMANTICS: u16 = 70;
 const FIRST_CHIP_WITH_SCOPES: u16 = 60;
 
 pub(super) fn restore_orderings(
-    function: &mut Function,
+    function: &Function<'_>,
     atomics: &[Atomic],
     target: Target,
+    edits: &mut Edits,
 ) -> Result<(), String> {
     if atomics.is_empty() {
         return Ok(());
     }
-    let compiled = function.compiled_statements();
-    if let Some(lost) = atomics.iter().find(|it| !is_accounted_for(it, &compiled)) {
+    if let Some(lost) = atomics.iter().find(|it| !is_accounted_for(it, function)) {
         return Err(format!(
             "the builder cannot find the ordering of an atomic `{}` in LLVM's output: use `ptx::atomic`, \
              or a Rust release that ptxgen's README names",
             lost.operation
         ));
     }
-    let mut edits = Vec::new();
-    for (index, statement) in compiled {
-        if !is_atomic(statement) || has_semantics(statement) {
-            continue;
+    for step in function.compiled_steps() {
+        if step.is_atomic() && !has_semantics(step) {
+            let sources = atomics.iter().filter(|atomic| may_become(atomic, step));
+            let orderings = sources.map(|atomic| atomic.ordering);
+            order(
+                step,
+                orderings.fold(Ordering::default(), Ordering::with),
+                target,
+                edits,
+            );
         }
-        let sources = atomics
-            .iter()
-            .filter(|atomic| may_become(atomic, statement));
-        let ordering = sources
-            .map(|atomic| atomic.ordering)
-            .fold(Ordering::default(), Ordering::with);
-        edits.push((
-            index,
-            with_ordering(&function.body[index], statement, ordering, target),
-        ));
     }
-    function.replace_lines(edits);
     Ok(())
 }
 
-fn is_atomic(statement: Statement<'_>) -> bool {
-    matches!(statement.opcode(), "atom" | "red")
+fn has_semantics(step: &Step<'_>) -> bool {
+    SEMANTICS.iter().any(|word| step.has(word))
 }
 
-fn has_semantics(statement: Statement<'_>) -> bool {
-    SEMANTICS.iter().any(|word| statement.has(word))
-}
-
-/// Whether some statement stands for the operation, and either gets its ordering here or has it from LLVM.
-fn is_accounted_for(atomic: &Atomic, compiled: &[(usize, Statement<'_>)]) -> bool {
-    let statements = || compiled.iter().map(|&(_, statement)| statement);
-    let has_fence = || statements().any(|it| matches!(it.opcode(), "fence" | "membar"));
-    let is_enough = |statement: Statement<'_>| {
-        let written = Ordering::named(statement.qualifiers());
-        statement.has("sys") && (written.with(atomic.ordering) == written || has_fence())
+/// Whether some instruction stands for the operation, and either gets its ordering here or has it from LLVM.
+fn is_accounted_for(atomic: &Atomic, function: &Function<'_>) -> bool {
+    let steps = || function.compiled_steps();
+    let has_fence = || steps().any(|it| matches!(it.opcode(), "fence" | "membar"));
+    let is_enough = |step: &Step<'_>| {
+        let written = Ordering::named(step.qualifiers());
+        step.has("sys") && (written.with(atomic.ordering) == written || has_fence())
     };
-    let mut candidates = statements().filter(|&it| is_atomic(it) && may_become(atomic, it));
-    // LLVM uses plain accesses for an atomic that it knows to be on the thread's own stack.
-    candidates.any(|statement| !has_semantics(statement) || is_enough(statement))
-        || statements().any(|it| it.opcode() == "st" && it.has("local"))
+    let mut candidates = steps().filter(|it| it.is_atomic() && may_become(atomic, it));
+    // LLVM uses plain accesses for an atomic that it knows to be on the thread's stack.
+    candidates.any(|step| !has_semantics(step) || is_enough(step))
+        || steps().any(|it| it.opcode() == "st" && it.has("local"))
 }
 
-fn may_become(atomic: &Atomic, statement: Statement<'_>) -> bool {
+fn may_become(atomic: &Atomic, step: &Step<'_>) -> bool {
     // Any operation that PTX lacks becomes a loop around `cas`.
-    if statement.has("cas") {
+    if step.has("cas") {
         return true;
     }
     let operation = match atomic.operation.as_str() {
@@ -92,26 +84,17 @@ fn may_become(atomic: &Atomic, statement: Statement<'_>) -> bool {
         _ => return true,
     };
     // A narrower operation works on the 32 bits around its value.
-    let has_width = statement.spelling.ends_with("64") == atomic.is_64_bit;
-    let written = statement
-        .operands
-        .rsplit(' ')
-        .next()
-        .and_then(|last| last.parse::<i64>().ok());
+    let has_width = step.is_64_bit() == atomic.is_64_bit;
+    let written = step.terms().pop().and_then(Term::integer);
     // The low halves are compared, as either side may write a 32-bit value with or without a sign.
     let has_operand = written
         .zip(atomic.constant)
         .is_none_or(|(written, constant)| written as u32 == constant as u32);
-    statement.has(operation) && has_width && has_operand
+    step.has(operation) && has_width && has_operand
 }
 
-/// The same code as LLVM writes for `compare_exchange`, whose scope is the whole system.
-fn with_ordering(
-    line: &str,
-    statement: Statement<'_>,
-    ordering: Ordering,
-    target: Target,
-) -> String {
+/// Writes the code that LLVM has for `compare_exchange`, whose scope is the whole system.
+fn order(step: &Step<'_>, ordering: Ordering, target: Target, edits: &mut Edits) {
     let Ordering {
         acquires,
         releases,
@@ -123,26 +106,23 @@ fn with_ordering(
         (false, true) => "release",
         (false, false) => "relaxed",
     };
-    let mut parts = vec![statement.opcode()];
+    let mut parts = vec![step.opcode()];
     if target.number >= FIRST_CHIP_WITH_SEMANTICS {
         parts.push(semantics);
     }
     if target.number >= FIRST_CHIP_WITH_SCOPES {
         parts.push("sys");
     }
-    parts.extend(
-        statement
-            .qualifiers()
-            .filter(|qualifier| !SCOPES.contains(qualifier)),
-    );
-    let line = line.replacen(statement.spelling, &parts.join("."), 1);
+    parts.extend(step.qualifiers().filter(|it| !SCOPES.contains(it)));
+    edits.replace(step.instruction.spelling_span, parts.join("."));
     if target.number < FIRST_CHIP_WITH_SEMANTICS {
-        let before = if releases { "\tmembar.sys;\n" } else { "" };
-        let after = if acquires { "\n\tmembar.sys;" } else { "" };
-        format!("{before}{line}{after}")
+        if releases {
+            edits.insert(step.span.start, "membar.sys;\n\t");
+        }
+        if acquires {
+            edits.insert(step.span.end, "\n\tmembar.sys;");
+        }
     } else if is_sequential {
-        format!("\tfence.sc.sys;\n{line}")
-    } else {
-        line
+        edits.insert(step.span.start, "fence.sc.sys;\n\t");
     }
 }

@@ -3,50 +3,18 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use super::items::{self, Function, Item};
-use super::statement::{Statement, words};
+use ptxgen_syntax::{InitialValue, InitializerPart, SyntaxError};
+
+use super::tree::{Function, Tree, Variable};
 
 pub(super) struct Reach<'a> {
-    pub kernel: &'a Function,
+    pub kernel: &'a Function<'a>,
     /// The kernel, and the functions that it can call, by name.
-    pub functions: BTreeMap<&'a str, &'a Function>,
+    pub functions: BTreeMap<&'a str, &'a Function<'a>>,
     /// The functions and variables that any of those use other than by a direct call.
     pub addressed: BTreeSet<&'a str>,
     /// What each function and variable of the module names.
     mentions: Rc<BTreeMap<&'a str, Mentions<'a>>>,
-}
-
-/// The operands of `call (result), callee, (arguments), prototype`.
-pub(super) struct Call<'a> {
-    /// A register, in a call through a pointer.
-    pub callee: &'a str,
-    pub arguments: Vec<&'a str>,
-}
-
-impl<'a> Call<'a> {
-    pub fn read(statement: Statement<'a>) -> Option<Self> {
-        if statement.opcode() != "call" {
-            return None;
-        }
-        let operands = statement.operands;
-        let rest = if operands.starts_with('(') {
-            operands.split_once(')')?.1
-        } else {
-            operands
-        };
-        let arguments = rest
-            .split_once('(')
-            .and_then(|(_, list)| list.split_once(')'))
-            .map_or("", |(list, _)| list);
-        Some(Self {
-            callee: words(rest).next()?,
-            arguments: words(arguments).collect(),
-        })
-    }
-
-    pub fn is_indirect(&self) -> bool {
-        self.callee.starts_with('%')
-    }
 }
 
 /// The symbols that a function or a variable's initial value names.
@@ -57,21 +25,20 @@ struct Mentions<'a> {
 }
 
 impl<'a> Reach<'a> {
-    /// In the module's order.
-    pub fn of_kernels(items: &'a [Item]) -> Vec<Self> {
-        let functions: BTreeMap<&str, &Function> = items::definitions(items)
-            .map(|function| (function.name.as_str(), function))
-            .collect();
-        let mut mentions: BTreeMap<&str, Mentions<'_>> =
-            items.iter().filter_map(variable_mentions).collect();
-        mentions.extend(
-            functions
-                .iter()
-                .map(|(&name, function)| (name, function_mentions(function))),
-        );
-
+    /// The reach of each kernel, in the module's order.
+    pub fn of_kernels(tree: &'a Tree<'a>) -> Vec<Self> {
+        let functions: BTreeMap<_, _> = tree.definitions().map(|it| (it.name(), it)).collect();
+        let of_variables = tree
+            .outside
+            .variables
+            .iter()
+            .map(|it| (it.name(), variable_mentions(it)));
+        let of_functions = tree
+            .definitions()
+            .map(|it| (it.name(), function_mentions(it)));
+        let mentions: BTreeMap<_, _> = of_variables.chain(of_functions).collect();
         let mentions = Rc::new(mentions);
-        let reach = |kernel: &'a Function| {
+        let reach = |kernel: &'a Function<'a>| {
             let mut reach = Self {
                 kernel,
                 functions: BTreeMap::new(),
@@ -79,7 +46,7 @@ impl<'a> Reach<'a> {
                 mentions: Rc::clone(&mentions),
             };
             let mut seen = BTreeSet::new();
-            let mut pending = vec![kernel.name.as_str()];
+            let mut pending = vec![kernel.name()];
             while let Some(name) = pending.pop() {
                 let Some(found) = mentions.get(name) else {
                     continue;
@@ -95,7 +62,7 @@ impl<'a> Reach<'a> {
             }
             reach
         };
-        items::definitions(items)
+        tree.definitions()
             .filter(|function| function.is_kernel())
             .map(reach)
             .collect()
@@ -117,7 +84,7 @@ impl<'a> Reach<'a> {
     }
 
     /// The functions that may run inside a call through a pointer.
-    pub fn behind_pointers(&self) -> Vec<&'a Function> {
+    pub fn behind_pointers(&self) -> Vec<&'a Function<'a>> {
         let mut found = BTreeMap::new();
         let mut pending = Vec::from_iter(self.addressed.iter().copied());
         while let Some(name) = pending.pop() {
@@ -131,39 +98,36 @@ impl<'a> Reach<'a> {
     }
 }
 
-fn is_symbol(word: &&str) -> bool {
-    !word.starts_with(|c: char| c == '%' || c.is_ascii_digit())
-}
-
-fn function_mentions(function: &Function) -> Mentions<'_> {
+fn function_mentions<'a>(function: &Function<'a>) -> Mentions<'a> {
     let mut mentions = Mentions::default();
-    for statement in function.statements() {
-        if let Some(call) = Call::read(statement) {
-            mentions.called.insert(call.callee);
-        } else {
-            mentions
-                .addressed
-                .extend(words(statement.operands).filter(is_symbol));
+    for step in &function.body.steps {
+        if let Some(callee) = step.callee() {
+            mentions.called.insert(callee);
+            continue;
+        }
+        for term in step.terms() {
+            if term.constant.is_none() && !term.text.starts_with('%') {
+                mentions.addressed.insert(term.text);
+            }
         }
     }
     mentions
 }
 
-/// Reads a line such as `.global .align 8 .u64 vtable[2] = {0, function};`.
-fn variable_mentions(item: &Item) -> Option<(&str, Mentions<'_>)> {
-    let Item::Line(line) = item else { return None };
-    let (declaration, value) = line.split_once(" = ")?;
-    let addressed = words(value).filter(is_symbol).collect();
-    Some((
-        declared_name(declaration)?,
-        Mentions {
-            called: BTreeSet::new(),
-            addressed,
-        },
-    ))
-}
-
-/// The name in a declaration such as `.extern .shared .align 4 .b8 name[];`.
-pub(super) fn declared_name(declaration: &str) -> Option<&str> {
-    words(declaration.split_whitespace().last()?).next()
+fn variable_mentions<'a>(variable: &Variable<'a>) -> Mentions<'a> {
+    let mut mentions = Mentions::default();
+    if let Some(initializer) = variable.declarator.initializer {
+        // ptxas reports any error among the values.
+        let _: Result<(), SyntaxError> = initializer.walk(|_, part| {
+            if let InitializerPart::Value {
+                value: InitialValue::Address { name, .. },
+                ..
+            } = part
+            {
+                mentions.addressed.insert(name.text);
+            }
+            Ok(())
+        });
+    }
+    mentions
 }

@@ -1,50 +1,91 @@
-//! The statement that sets each register of a function.
+//! The instruction that sets each register of a function.
 
 use std::collections::HashMap;
 
-use super::items::Function;
-use super::statement::Statement;
+use ptxgen_syntax::Constant;
 
-/// A register that several statements may set has `None`.
-pub(super) struct Definitions<'a>(HashMap<&'a str, Option<Statement<'a>>>);
+use super::step::{Step, Term};
+use super::tree::Function;
+
+/// A register that several instructions may set has `None`.
+pub(super) struct Definitions<'a>(HashMap<&'a str, Option<&'a Step<'a>>>);
+
+/// The bytes of a parameter that a register is loaded from.
+pub(super) struct ParameterPiece<'a> {
+    pub parameter: &'a str,
+    pub offset: i64,
+    pub bytes: i64,
+}
 
 impl<'a> Definitions<'a> {
-    pub fn of(function: &'a Function) -> Self {
+    pub fn of(function: &'a Function<'a>) -> Self {
         let mut definitions = HashMap::new();
-        for statement in function.statements() {
-            for register in statement.results() {
-                let entry = definitions.entry(register).and_modify(|it| *it = None);
-                entry.or_insert(Some(statement));
+        for step in &function.body.steps {
+            for register in step.results() {
+                let entry = definitions.entry(register.text).and_modify(|it| *it = None);
+                entry.or_insert(Some(step));
             }
         }
         Self(definitions)
     }
 
-    pub fn only(&self, register: &str) -> Option<Statement<'a>> {
+    pub fn only(&self, register: &str) -> Option<&'a Step<'a>> {
         *self.0.get(register)?
     }
 
-    /// The operand that this one comes from through instructions of these opcodes alone.
-    pub fn source(&self, mut operand: &'a str, opcodes: &[&str]) -> &'a str {
+    /// The term that this one comes from through instructions of these opcodes alone.
+    pub fn source(&self, mut term: Term<'a>, opcodes: &[&str]) -> Term<'a> {
         // The count ends a cycle of copies, which a loop of values that are never set can have.
         for _ in 0..self.0.len() {
-            match self.only(operand).map(|it| (it.opcode(), it.words())) {
-                Some((opcode, words)) if opcodes.contains(&opcode) && words.len() == 2 => {
-                    operand = words[1];
-                }
-                _ => break,
+            if let Some(step) = self.only(term.text)
+                && opcodes.contains(&step.opcode())
+                && let [_, source] = step.terms()[..]
+            {
+                term = source;
+            } else {
+                break;
             }
         }
-        operand
+        term
     }
 
-    /// The value of an operand such as `0f40400000`, or of a register that holds one.
-    pub fn float_constant(&self, operand: &'a str) -> Option<f64> {
-        let constant = self.source(operand, &["mov"]);
-        if let Some(digits) = constant.strip_prefix("0f") {
-            return Some(f32::from_bits(u32::from_str_radix(digits, 16).ok()?).into());
+    /// The value of a constant such as `0f40400000`, or of a register that holds one.
+    pub fn float_constant(&self, term: Term<'a>) -> Option<f64> {
+        match self.source(term, &["mov"]).constant? {
+            Constant::Single(bits) => Some(f32::from_bits(bits).into()),
+            Constant::Double(bits) => Some(f64::from_bits(bits)),
+            _ => None,
         }
-        let digits = constant.strip_prefix("0d")?;
-        u64::from_str_radix(digits, 16).ok().map(f64::from_bits)
+    }
+
+    /// How far from the register `origin` an instruction's address is, if that is a constant.
+    pub fn offset_from(&self, origin: &str, access: &Step<'a>) -> Option<i64> {
+        let (mut base, mut offset) = access.addresses().next()?;
+        for _ in 0..=self.0.len() {
+            if base == origin {
+                return Some(offset);
+            }
+            let sum = self.only(base)?;
+            let ("add" | "or", &[_, operand, constant]) = (sum.opcode(), &sum.terms()[..]) else {
+                return None;
+            };
+            (base, offset) = (operand.text, offset.checked_add(constant.integer()?)?);
+        }
+        None
+    }
+
+    pub fn parameter_piece(&self, register: Term<'a>) -> Option<ParameterPiece<'a>> {
+        let load = self.only(register.text)?;
+        if load.opcode() != "ld" || !load.has("param") {
+            return None;
+        }
+        let (parameter, offset) = load.addresses().next()?;
+        let bytes = i64::from(load.data_type()?.bits / 8);
+        let lane = load.results().iter().position(|&it| it == register)?;
+        Some(ParameterPiece {
+            parameter,
+            offset: offset.checked_add(lane as i64 * bytes)?,
+            bytes,
+        })
     }
 }

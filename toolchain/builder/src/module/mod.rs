@@ -2,13 +2,16 @@
 //!
 //! Rust cannot say everything that PTX can, so the `ptx` crate leaves markers in its inline
 //! assembly. And LLVM gets some ordinary Rust wrong, which its IR shows and this module corrects.
+//!
+//! Each round parses the text into a [`Tree`], and gives [`Edits`] of its spans to the next.
 
 mod atomics;
 mod attributes;
+mod authors;
 mod calls;
 mod collectives;
 mod definitions;
-mod items;
+mod edits;
 mod lines;
 mod local_memory;
 mod parameters;
@@ -17,8 +20,10 @@ mod shared_arrays;
 mod signs;
 mod stack;
 mod stack_addresses;
-mod statement;
+mod step;
 mod symbols;
+mod tidy;
+mod tree;
 mod variables;
 mod zeros;
 
@@ -28,9 +33,10 @@ use itertools::Itertools;
 use ptxgen_isa_model::{Target, Version};
 
 use self::calls::Reach;
-use self::items::{Function, Item};
+use self::edits::Edits;
 use self::lines::Lines;
 pub(super) use self::stack::Stack;
+use self::tree::{Function, Tree};
 use super::BuildError;
 use super::cargo::Compiled;
 use super::inputs::Inputs;
@@ -54,10 +60,12 @@ pub struct Module {
     pub(super) stacks: Vec<Stack>,
     /// How many of the user's lines index local memory at run time.
     pub(super) slow_places: usize,
+    /// Whether any instruction makes threads meet.
+    pub(super) has_collectives: bool,
 }
 
 impl Module {
-    /// `arithmetic` is the PTX of `runtime/arithmetic.rs`.
+    /// Corrects and checks what LLVM wrote. `arithmetic` is the PTX of `runtime/arithmetic.rs`.
     pub(super) fn finish(
         compiled: Compiled,
         arithmetic: &str,
@@ -72,60 +80,52 @@ impl Module {
             sources,
             keeps_lines,
         } = compiled;
-        let (lines, ptx) = Lines::read(&ptx, &sources);
-        let mut items = items::read(&ptx);
-        shared_arrays::hoist(&mut items);
-        symbols::resolve(&mut items)?;
-        let mut faults = Vec::new();
-        for item in &mut items {
-            match item {
-                Item::Line(line) if line.starts_with(".version ") => {
-                    *line = format!(".version {version}")
-                }
-                Item::Line(line) if line.starts_with(".target ") => {
-                    *line = format!(".target {target}")
-                }
-                Item::Function(function) if !function.body.is_empty() => {
-                    if let Err(problem) = correct(function, &ir, target) {
-                        faults.push(format!("in `{}`: {problem}", function.rust_name()));
-                    }
-                }
-                _ => {}
-            }
-        }
-        remainder::define_functions(&mut items, arithmetic);
-        faults.extend(lost_functions(&items, &ir));
+        let (mut lines, mut faults) = (Lines::new(&sources), Vec::new());
+        let ptx = tidy::tidy(&ptx, &mut lines, target, version)?;
+        let ptx = correct(&Tree::read(&ptx)?, &ir, target, &mut faults)?;
+        let ptx = complete(&Tree::read(&ptx)?, arithmetic)?;
+        let tree = Tree::read(&ptx)?;
+        faults.extend(lost_functions(&tree, &ir));
 
-        let reaches = Reach::of_kernels(&items);
+        let reaches = Reach::of_kernels(&tree);
         let stacks = reaches.iter().map(Stack::of).collect_vec();
         for (reach, stack) in reaches.iter().zip(&stacks) {
             warnings.extend(stack.warning());
             warnings.extend(stack_addresses::atomic_warning(reach));
             faults.extend(stack_addresses::tensor_map_fault(reach));
-            faults.extend(variables::overlap_fault(reach, &items));
+            faults.extend(variables::overlap_fault(reach, &tree));
         }
         faults.extend(variables::section_faults(&reaches, &ir));
         faults.extend(collectives::pointer_faults(&reaches));
         if !faults.is_empty() {
             return Err(BuildError::Faults(faults));
         }
-        warnings.extend(items::definitions(&items).filter_map(collectives::call_warning));
+        warnings.extend(tree.definitions().filter_map(collectives::call_warning));
         let slow_places = local_memory::indexed_places(&reaches, &lines);
         warnings.extend(local_memory::warnings(&slow_places));
         let kernels = reaches
             .iter()
-            .map(|reach| reach.kernel.name.clone())
+            .map(|reach| reach.kernel.name().to_owned())
             .collect_vec();
         if kernels.is_empty() {
             warnings
                 .push("the module has no kernel: put `#[ptx::kernel]` on an `unsafe fn`".into());
         }
-        let ptx = items::write(&items);
+        let mut edits = Edits::default();
+        for &mark in &tree.authors.global_marks {
+            edits.remove(mark);
+        }
+        if !keeps_lines {
+            for &location in &tree.locations {
+                edits.remove(location);
+            }
+        }
+        let ptx = edits.apply(&ptx)?;
         Ok(Self {
             ptx: if keeps_lines {
                 lines.with_files(ptx)
             } else {
-                lines::without_lines(&ptx)
+                ptx
             },
             target,
             version,
@@ -135,44 +135,63 @@ impl Module {
             has_lines: keeps_lines,
             stacks,
             slow_places: slow_places.len(),
+            has_collectives: collectives::are_in(&tree),
         })
-    }
-
-    /// Whether any statement makes threads meet. LLVM's `activemask` stands beside each convergent
-    /// form of the `ptx` crate, and the other words find those of a user's own assembly.
-    pub(super) fn has_collectives(&self) -> bool {
-        const WORDS: [&str; 7] = [
-            "activemask",
-            "aligned",
-            "bar",
-            "barrier",
-            "shfl",
-            "sync",
-            "vote",
-        ];
-        statement::words(&self.ptx).any(|word| WORDS.contains(&word))
     }
 }
 
-/// Acts on a function's markers, and corrects what LLVM got wrong in it.
-fn correct(function: &mut Function, ir: &Ir, target: Target) -> Result<(), String> {
-    attributes::hoist(function)?;
-    parameters::take_addresses(function)?;
-    if let Some(operations) = ir.functions.get(&function.name) {
-        atomics::restore_orderings(function, &operations.atomics, target)?;
-        remainder::make_exact(function, operations)?;
-        zeros::keep_signs(function, operations)?;
+/// Acts on the markers, and corrects what the IR shows to be wrong. A function whose correction
+/// cannot be placed adds a fault.
+fn correct(
+    tree: &Tree<'_>,
+    ir: &Ir,
+    target: Target,
+    faults: &mut Vec<String>,
+) -> Result<String, BuildError> {
+    let mut edits = Edits::default();
+    shared_arrays::hoist(tree, &mut edits);
+    symbols::resolve(tree, &mut edits)?;
+    for function in tree.definitions() {
+        if let Err(problem) = correct_function(function, ir, target, &mut edits) {
+            faults.push(format!("in `{}`: {problem}", function.rust_name()));
+        }
     }
-    signs::keep_other_bits(function);
-    if function.is_kernel() {
-        local_memory::read_parameter_in_place(function);
+    edits.apply(tree.text)
+}
+
+fn correct_function(
+    function: &Function<'_>,
+    ir: &Ir,
+    target: Target,
+    edits: &mut Edits,
+) -> Result<(), String> {
+    attributes::hoist(function, edits)?;
+    parameters::take_addresses(function, edits)?;
+    if let Some(operations) = ir.functions.get(function.name()) {
+        atomics::restore_orderings(function, &operations.atomics, target, edits)?;
+        remainder::make_exact(function, operations, edits)?;
+        zeros::keep_signs(function, operations, edits)?;
     }
     Ok(())
 }
 
+/// Makes the changes that depend on those of [`correct`], which adds calls, reads the bits of
+/// floats, and realigns parameters.
+fn complete(tree: &Tree<'_>, arithmetic: &str) -> Result<String, BuildError> {
+    let mut edits = Edits::default();
+    remainder::define_functions(tree, arithmetic, &mut edits)?;
+    for function in tree.definitions() {
+        signs::keep_other_bits(function, &mut edits);
+        if function.is_kernel() {
+            local_memory::read_parameter_in_place(function, &mut edits);
+        }
+    }
+    edits.apply(tree.text)
+}
+
 /// A later LLVM may name or lay out its functions in a way that the builder does not follow.
-fn lost_functions(items: &[Item], ir: &Ir) -> Vec<String> {
-    let found: HashSet<&str> = items::definitions(items).map(|it| &*it.name).collect();
+fn lost_functions(tree: &Tree<'_>, ir: &Ir) -> Vec<String> {
+    let found: HashSet<&str> = tree.definitions().map(Function::name).collect();
     let mut faults = Vec::new();
     for (name, operations) in &ir.functions {
         if operations.need_corrections() && !found.contains(name.as_str()) {
@@ -185,3 +204,6 @@ fn lost_functions(items: &[Item], ir: &Ir) -> Vec<String> {
     }
     faults
 }
+
+#[cfg(test)]
+mod tests;

@@ -8,9 +8,11 @@
 //! program has the same one.
 
 use super::definitions::Definitions;
-use super::items::{self, Function, Item};
+use super::edits::Edits;
 use super::lines;
-use super::statement::Statement;
+use super::step::{Step, Term};
+use super::tree::{Function, Tree};
+use crate::BuildError;
 use crate::ir::{Float, Operations, divides_exactly};
 
 const NOT_FOUND: &str = "`%` on floats would be inexact: LLVM computes it as `a - trunc(a / b) * b`, and the builder \
@@ -18,60 +20,63 @@ const NOT_FOUND: &str = "`%` on floats would be inexact: LLVM computes it as `a 
 
 const SIGN_CHANGES: [&str; 3] = ["abs", "mov", "neg"];
 
-pub(super) fn make_exact(function: &mut Function, operations: &Operations) -> Result<(), String> {
+pub(super) fn make_exact(
+    function: &Function<'_>,
+    operations: &Operations,
+    edits: &mut Edits,
+) -> Result<(), String> {
     let sources = Vec::from_iter(&operations.remainders);
     if sources.is_empty() {
         return Ok(());
     }
-    let (statements, definitions) = (function.compiled_statements(), Definitions::of(function));
-    let remainders: Vec<_> = statements
-        .iter()
-        .filter_map(|&(line, statement)| Remainder::read(line, statement, &definitions))
+    let definitions = Definitions::of(function);
+    let steps = function.compiled_steps();
+    let remainders: Vec<_> = steps
+        .clone()
+        .filter_map(|it| Remainder::read(it, &definitions))
         .collect();
     // Only the count tells the programmer's own `fma` of a truncated value from a remainder.
     let has_strangers = operations.has_fused_arithmetic && remainders.len() > sources.len();
     if has_strangers || remainders.len() < sources.len() {
         return Err(NOT_FOUND.into());
     }
-    let mut edits = Vec::new();
     for remainder in &remainders {
-        edits.push((remainder.line, remainder.call()));
-        for &(line, statement) in &statements {
-            let Some(replacement) = remainder.without_test(statement, &definitions) else {
+        edits.replace(remainder.step.unguarded_span(), remainder.call());
+        for step in steps.clone() {
+            let Some(replacement) = remainder.without_test(step, &definitions) else {
                 continue;
             };
-            let source = lines::source_of(function, remainder.line, &sources).ok_or(NOT_FOUND)?;
+            let source = lines::source_of(remainder.step, &sources).ok_or(NOT_FOUND)?;
             if !source.is_guarded {
-                edits.push((line, replacement));
+                edits.replace(step.unguarded_span(), replacement);
             }
         }
     }
-    function.replace_lines(edits);
     Ok(())
 }
 
 /// The `fma` that ends one of LLVM's remainders.
 struct Remainder<'a> {
-    line: usize,
+    step: &'a Step<'a>,
     float: Float,
-    result: &'a str,
-    dividend: &'a str,
-    divisor: &'a str,
+    result: Term<'a>,
+    dividend: Term<'a>,
+    divisor: Term<'a>,
 }
 
 impl<'a> Remainder<'a> {
-    fn read(line: usize, statement: Statement<'a>, definitions: &Definitions<'a>) -> Option<Self> {
-        let float = Float::named(statement.spelling.strip_prefix("fma.rn.")?)?;
-        let [result, quotient, divisor, dividend] = statement.words()[..] else {
+    fn read(step: &'a Step<'a>, definitions: &Definitions<'a>) -> Option<Self> {
+        let float = Float::named(step.spelling().strip_prefix("fma.rn.")?)?;
+        let [result, quotient, divisor, dividend] = step.terms()[..] else {
             return None;
         };
-        let rounding = definitions.only(definitions.source(quotient, &["neg"]))?;
-        let is_truncated = matches!(rounding.spelling, "cvt.rzi.f32.f32" | "cvt.rzi.f64.f64");
+        let rounding = definitions.only(definitions.source(quotient, &["neg"]).text)?;
+        let is_truncated = matches!(rounding.spelling(), "cvt.rzi.f32.f32" | "cvt.rzi.f64.f64");
         let is_right = definitions
             .float_constant(divisor)
             .is_some_and(divides_exactly);
         (is_truncated && !is_right).then_some(Self {
-            line,
+            step,
             float,
             result,
             dividend,
@@ -89,7 +94,7 @@ impl<'a> Remainder<'a> {
         let (name, float) = (function_name(self.float), self.float.name());
         let bits = float.trim_start_matches('f');
         format!(
-            "\t{{ .param .b{bits} ptxgen_x, ptxgen_y, ptxgen_r; \
+            "{{ .param .b{bits} ptxgen_x, ptxgen_y, ptxgen_r; \
              st.param.{float} [ptxgen_x], {dividend}; st.param.{float} [ptxgen_y], {divisor}; \
              call (ptxgen_r), {name}, (ptxgen_x, ptxgen_y); ld.param.{float} {result}, [ptxgen_r]; }}"
         )
@@ -97,29 +102,25 @@ impl<'a> Remainder<'a> {
 
     /// The statement without its test of the divisor, if it is `selp d, dividend, remainder, p`
     /// and `p` says that the divisor is infinite, or that or something else.
-    fn without_test(
-        &self,
-        statement: Statement<'a>,
-        definitions: &Definitions<'a>,
-    ) -> Option<String> {
-        if statement.opcode() != "selp" {
+    fn without_test(&self, step: &Step<'a>, definitions: &Definitions<'a>) -> Option<String> {
+        if step.opcode() != "selp" {
             return None;
         }
-        let [result, dividend, remainder, predicate] = statement.words()[..] else {
+        let [result, dividend, remainder, predicate] = step.terms()[..] else {
             return None;
         };
         if (dividend, remainder) != (self.dividend, self.result) {
             return None;
         }
-        let (float, test) = (self.float.name(), definitions.only(predicate)?);
+        let (float, test) = (self.float.name(), definitions.only(predicate.text)?);
         if self.is_test_of_divisor(test, definitions) {
-            return Some(format!("\tmov.{float} {result}, {remainder};"));
+            return Some(format!("mov.{float} {result}, {remainder};"));
         }
-        let ("or.pred", &[_, first, second]) = (test.spelling, &test.words()[..]) else {
+        let ("or.pred", &[_, first, second]) = (test.spelling(), &test.terms()[..]) else {
             return None;
         };
-        let is_llvms = |predicate| {
-            let test = definitions.only(predicate);
+        let is_llvms = |predicate: Term<'a>| {
+            let test = definitions.only(predicate.text);
             test.is_some_and(|test| self.is_test_of_divisor(test, definitions))
         };
         let users = match (is_llvms(first), is_llvms(second)) {
@@ -128,15 +129,16 @@ impl<'a> Remainder<'a> {
             (false, false) => return None,
         };
         Some(format!(
-            "\tselp.{float} {result}, {dividend}, {remainder}, {users};"
+            "selp.{float} {result}, {dividend}, {remainder}, {users};"
         ))
     }
 
-    fn is_test_of_divisor(&self, test: Statement<'a>, definitions: &Definitions<'a>) -> bool {
-        let tested = match test.words()[..] {
-            [_, tested] if test.spelling.starts_with("testp.infinite.") => tested,
+    fn is_test_of_divisor(&self, test: &Step<'a>, definitions: &Definitions<'a>) -> bool {
+        let tested = match test.terms()[..] {
+            [_, tested] if test.opcode() == "testp" && test.has("infinite") => tested,
             [_, tested, limit]
-                if test.spelling.starts_with("setp.eq.")
+                if test.opcode() == "setp"
+                    && test.has("eq")
                     && definitions.float_constant(limit) == Some(f64::INFINITY) =>
             {
                 tested
@@ -151,20 +153,18 @@ fn function_name(float: Float) -> String {
     format!("ptxgen_remainder_{}", float.name())
 }
 
-/// Puts those of the functions in `arithmetic` that the module now calls ahead of its own.
-pub(super) fn define_functions(items: &mut Vec<Item>, arithmetic: &str) {
-    for name in Float::ALL.map(function_name) {
-        let is_called = items::definitions(items)
-            .flat_map(|function| &function.body)
-            .any(|line| line.contains(&name));
-        if is_called && let Some(mut function) = items::definition(arithmetic, &name) {
-            // Two modules that are linked together may each have the function.
-            function.head[0] = function.head[0].trim_start_matches(".visible ").to_owned();
-            let first_function = items
-                .iter()
-                .position(|item| matches!(item, Item::Function(_)))
-                .unwrap_or(items.len());
-            items.insert(first_function, Item::Function(function));
+/// Copies the functions that the module now calls from the PTX `arithmetic`.
+pub(super) fn define_functions(
+    tree: &Tree<'_>,
+    arithmetic: &str,
+    edits: &mut Edits,
+) -> Result<(), BuildError> {
+    for name in Float::ALL.map(function_name).iter().rev() {
+        if tree.steps().any(|step| step.callee() == Some(name))
+            && let Some(definition) = Tree::read(arithmetic)?.copy_of(name, name)
+        {
+            edits.insert(tree.start_of_functions(), definition + "\n");
         }
     }
+    Ok(())
 }

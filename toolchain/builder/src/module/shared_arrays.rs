@@ -4,78 +4,64 @@
 //! has exactly one. A call costs time, and makes ptxas wait for every `wgmma`, so each call becomes
 //! a `mov` of the array's address.
 
-use std::sync::LazyLock;
+use std::collections::HashMap;
 
-use regex::Regex;
+use itertools::Itertools;
+use ptxgen_syntax::{Span, StateSpace};
 
-use super::calls::Call;
-use super::items::{Function, Item};
-use super::statement::Statement;
+use super::edits::Edits;
+use super::step::Step;
+use super::tree::{Function, Tree};
 
-static DECLARATION: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^\s*\{ (\.shared \.align \d+ \.b8) array(\[\d+\];) mov\.u32 (%\w+), array; \}$")
-        .expect("the pattern is valid")
-});
+/// The macro writes `{ .shared .align 4 .b8 array[64]; mov.u32 %r1, array; }`.
+const NAME_IN_CLOSURE: &str = "array";
 
-pub(super) fn hoist(items: &mut Vec<Item>) {
-    // Each closure's name, and its array's.
-    let mut arrays: Vec<(String, String)> = Vec::new();
-    let mut declarations = Vec::new();
-    for function in functions(items) {
-        for line in &mut function.body {
-            let Some(found) = DECLARATION.captures(line) else {
-                continue;
-            };
-            let (_, [kind, size, result]) = found.extract();
-            let array = format!("shared_array_{}", arrays.len());
-            declarations.push(Item::Line(format!("{kind} {array}{size}")));
-            *line = format!("\tmov.u32 {result}, {array};");
-            arrays.push((function.name.clone(), array));
+pub(super) fn hoist(tree: &Tree<'_>, edits: &mut Edits) {
+    // Each closure has the name of its array here.
+    let (mut arrays, mut count) = (HashMap::new(), 0);
+    for function in tree.definitions() {
+        for variable in function.body.variables_in(StateSpace::Shared) {
+            if variable.name() == NAME_IN_CLOSURE
+                && let Some(length) = variable.length()
+                && let Some((block, [step])) = function.body.block_around(variable.span)
+                && let ("mov.u32", &[result, source]) = (step.spelling(), &step.terms()[..])
+                && source.text == NAME_IN_CLOSURE
+            {
+                let array = format!("shared_array_{count}");
+                count += 1;
+                let specifiers = &tree.text[variable.specifiers.span.range()];
+                let declaration = format!("{specifiers} {array}[{length}];\n");
+                edits.insert(tree.start_of_functions(), declaration);
+                edits.replace(block, format!("mov.u32 {result}, {array};"));
+                arrays.entry(function.name()).or_insert(array);
+            }
         }
     }
-    for (closure, array) in &arrays {
-        for function in functions(items) {
-            while replace_call(function, closure, array).is_some() {}
+    for function in tree.definitions() {
+        for step in function.compiled_steps() {
+            if let Some(array) = step.callee().and_then(|callee| arrays.get(callee)) {
+                replace_call(function, step, array, edits);
+            }
         }
     }
-    let first_function = items
-        .iter()
-        .position(|item| matches!(item, Item::Function(_)));
-    let place = first_function.unwrap_or(items.len());
-    items.splice(place..place, declarations);
 }
 
-fn functions(items: &mut [Item]) -> impl Iterator<Item = &mut Function> {
-    items.iter_mut().filter_map(|item| match item {
-        Item::Function(function) => Some(function),
-        _ => None,
-    })
-}
-
-/// `None` if no call is left. LLVM writes a call as a block, whose last load takes the result.
-fn replace_call(function: &mut Function, closure: &str, array: &str) -> Option<()> {
-    let body = &mut function.body;
-    let calls_it = |line: &String| {
-        line.contains(closure)
-            && Statement::all_in(line)
-                .filter_map(Call::read)
-                .any(|call| call.callee == closure)
+/// LLVM writes a call as a block, in which a load takes the result, and a comment follows the block.
+fn replace_call(function: &Function<'_>, call: &Step<'_>, array: &str, edits: &mut Edits) {
+    let Some((block, steps)) = function.body.block_around(call.span) else {
+        return;
     };
-    let call = body.iter().position(calls_it)?;
-    let start = body[..call]
-        .iter()
-        .rposition(|line| line.contains("{ // callseq"))?;
-    let end = call
-        + body[call..]
-            .iter()
-            .position(|line| line.contains("} // callseq"))?;
-    let statements = body[call + 1..end]
-        .iter()
-        .flat_map(|line| Statement::all_in(line));
-    let results = statements.filter_map(|load| load.words().first().copied());
-    let moves: Vec<String> = results
-        .map(|result| format!("\tmov.u32 {result}, {array};"))
-        .collect();
-    body.splice(start..=end, moves);
-    Some(())
+    // A call that has no block to itself stays, and gives the same address.
+    if function.body.blocks.last() == Some(&block) {
+        return;
+    }
+    let loads = steps.iter().filter(|it| it.span.start >= call.span.end);
+    let mut moves = loads
+        .flat_map(Step::results)
+        .map(|it| format!("mov.u32 {it}, {array};"));
+    let comment_length = call.module[block.end..].find('\n').unwrap_or(0);
+    edits.replace(
+        Span::new(block.start, block.end + comment_length),
+        moves.join("\n\t"),
+    );
 }

@@ -6,12 +6,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use itertools::Itertools;
 use petgraph::algo::{is_cyclic_directed, tarjan_scc};
 use petgraph::graphmap::DiGraphMap;
+use ptxgen_syntax::{Content, FunctionHead, StateSpace};
 
-use super::calls::{Call, Reach};
-use super::items::Function;
+use super::calls::Reach;
+use super::tree::Function;
 use crate::ir::rust_name;
 
 /// The bytes of the driver's default limit.
@@ -53,14 +53,14 @@ enum Role {
 }
 
 impl Stack {
-    /// With the sizes that the PTX declares. ptxas adds the registers that it saves.
+    /// The stack with the sizes that the PTX declares. ptxas adds the registers that it saves.
     pub(super) fn of(reach: &Reach<'_>) -> Self {
         let frames = reach
             .functions
             .iter()
             .map(|(&name, function)| (name.to_owned(), Frame::of(function, reach)));
         Self {
-            kernel: reach.kernel.name.clone(),
+            kernel: reach.kernel.name().to_owned(),
             frames: frames.collect(),
         }
     }
@@ -69,7 +69,7 @@ impl Stack {
         &self.kernel
     }
 
-    /// The same calls, with the size that `bytes` gives for each function.
+    /// A copy in which each function has the size that `bytes` gives.
     pub fn with_frames(&self, bytes: impl Fn(&str) -> u32) -> Self {
         let mut stack = self.clone();
         for (name, frame) in &mut stack.frames {
@@ -132,14 +132,15 @@ impl Stack {
         }
         let callees = self.frames.iter().filter(|(name, _)| *name != kernel);
         let (largest, _) = callees.max_by_key(|(_, frame)| frame.bytes)?;
-        (bytes > DEFAULT_LIMIT.max(declared)).then(|| {
-            format!(
-                "the callees of the kernel `{kernel}` enlarge its stack to {bytes} bytes or more; the largest is `{}`. \
-                 The driver cannot see that past recursion or a call by pointer, and gives a thread {DEFAULT_LIMIT} \
-                 bytes by default: {RAISE_THE_LIMIT}",
-                rust_name(largest)
-            )
-        })
+        if bytes <= DEFAULT_LIMIT.max(declared) {
+            return None;
+        }
+        Some(format!(
+            "the callees of the kernel `{kernel}` enlarge its stack to {bytes} bytes or more; the largest is `{}`. \
+             The driver cannot see that past recursion or a call by pointer, and gives a thread {DEFAULT_LIMIT} \
+             bytes by default: {RAISE_THE_LIMIT}",
+            rust_name(largest)
+        ))
     }
 
     fn recursive_function(&self) -> Option<&str> {
@@ -213,51 +214,46 @@ impl Role {
 }
 
 impl Frame {
-    fn of<'a>(function: &'a Function, reach: &Reach<'a>) -> Self {
-        let addressed = reach.addressed_by(&function.name).into_iter();
+    fn of<'a>(function: &Function<'a>, reach: &Reach<'a>) -> Self {
+        let addressed = reach.addressed_by(function.name()).into_iter();
         let mut frame = Self {
             addressed: addressed.map(String::from).collect(),
             role: Role::of(&function.rust_name()),
             ..Self::default()
         };
-        for statement in function.statements() {
-            if statement.opcode() == "ret" {
-                frame.returns = true;
-            } else if statement.spelling == ".local" {
-                let size = statement
-                    .addresses()
-                    .next()
-                    .and_then(|size| size.parse().ok());
-                frame.bytes = frame.bytes.saturating_add(size.unwrap_or(0));
-            } else if let Some((_, prototype)) = statement.operands.split_once(".callprototype") {
-                let wanted = parameter_types(prototype);
-                let candidates = reach
-                    .addressed
-                    .iter()
-                    .filter_map(|name| reach.functions.get(name));
-                let fitting =
-                    candidates.filter(|callee| parameter_types(&callee.head.concat()) == wanted);
-                frame
-                    .indirect_callees
-                    .extend(fitting.map(|callee| callee.name.clone()));
-            } else if let Some(call) = Call::read(statement).filter(|call| !call.is_indirect()) {
-                frame.direct_callees.extend(
-                    reach
-                        .functions
-                        .get(call.callee)
-                        .map(|callee| callee.name.clone()),
-                );
+        for variable in function.body.variables_in(StateSpace::Local) {
+            let bytes = variable
+                .length()
+                .unwrap_or(0)
+                .try_into()
+                .unwrap_or(u32::MAX);
+            frame.bytes = frame.bytes.saturating_add(bytes);
+        }
+        for step in &function.body.steps {
+            frame.returns |= step.opcode() == "ret";
+            if let Some(callee) = step.callee()
+                && reach.functions.contains_key(callee)
+            {
+                frame.direct_callees.insert(callee.to_owned());
+            }
+        }
+        for prototype in &function.body.prototypes {
+            for callee in reach
+                .addressed
+                .iter()
+                .filter_map(|it| reach.functions.get(it))
+            {
+                if parameter_types(&callee.head).eq(parameter_types(prototype)) {
+                    frame.indirect_callees.insert(callee.name().to_owned());
+                }
             }
         }
         frame
     }
 }
 
-/// The types of the result and the parameters in a function's head or a prototype:
-/// `.b32 .b64 .b64`.
-fn parameter_types(signature: &str) -> String {
-    signature
-        .split_whitespace()
-        .filter(|word| word.starts_with(".b"))
-        .join(" ")
+/// The types of a function's result and parameters.
+fn parameter_types(head: &FunctionHead<'_>) -> impl Iterator<Item = Content> {
+    let parameters = head.results.iter().chain(&head.parameters);
+    parameters.map(|parameter| parameter.specifiers.content)
 }

@@ -1,9 +1,10 @@
 //! Finds variables that would not lie where the programmer meant them to.
 
 use itertools::Itertools;
+use ptxgen_syntax::{Linkage, StateSpace};
 
-use super::calls::{Reach, declared_name};
-use super::items::Item;
+use super::calls::Reach;
+use super::tree::Tree;
 use crate::ir::{Ir, rust_name};
 use crate::words::kernel_list;
 
@@ -22,7 +23,7 @@ pub(super) fn section_faults(reaches: &[Reach<'_>], ir: &Ir) -> Vec<String> {
              that the host sets, use `ptx::constant!` or a kernel parameter, \
              and for shared memory use `ptx::shared!`",
             rust_name(symbol),
-            kernel_list(&users.iter().map(|reach| &reach.kernel.name).collect_vec()),
+            kernel_list(&users.iter().map(|reach| reach.kernel.name()).collect_vec()),
         )
     };
     let sections = ir.sections.iter();
@@ -31,24 +32,20 @@ pub(super) fn section_faults(reaches: &[Reach<'_>], ir: &Ir) -> Vec<String> {
 }
 
 /// A block has one piece of dynamic shared memory, and every array without a length starts there.
-pub(super) fn overlap_fault(reach: &Reach<'_>, items: &[Item]) -> Option<String> {
-    let dynamic = items.iter().filter_map(|item| match item {
-        Item::Line(line) | Item::Assembly(line) if line.starts_with(".extern .shared") => {
-            declared_name(line)
-        }
-        _ => None,
-    });
-    let used = dynamic
-        .filter(|name| reach.addressed.contains(name))
+pub(super) fn overlap_fault(reach: &Reach<'_>, tree: &Tree<'_>) -> Option<String> {
+    let arrays = tree.outside.variables_in(StateSpace::Shared);
+    let used = arrays
+        .filter(|it| it.linkage == Linkage::Extern && reach.addressed.contains(it.name()))
         .collect_vec();
-    (used.len() > 1).then(|| {
-        format!(
-            "the kernel `{}` uses several shared arrays without a length, and they all start at the same address: `{}`. \
-             Declare one, and divide it with `byte_add` and `cast`",
-            reach.kernel.name,
-            used.into_iter().map(array_name).join("`, `"),
-        )
-    })
+    if used.len() < 2 {
+        return None;
+    }
+    Some(format!(
+        "the kernel `{}` uses several shared arrays without a length, and they all start at the same address: `{}`. \
+         Declare one, and divide it with `byte_add` and `cast`",
+        reach.kernel.name(),
+        used.iter().map(|it| array_name(it.name())).join("`, `"),
+    ))
 }
 
 /// `shared!` makes the symbol `shared_NAME_UNIQUE`.

@@ -4,20 +4,26 @@
 //! `min` or `max` becomes a comparison and a selection again. One that stands for `f32::min` may
 //! change with it, since Rust lets that method return either zero.
 
+use itertools::Itertools;
+
 use super::definitions::Definitions;
-use super::items::Function;
+use super::edits::Edits;
 use super::lines;
-use super::statement::Statement;
+use super::step::{Step, Term};
+use super::tree::Function;
 use crate::ir::{Bound, Float, Operations, Tie, ZeroBound};
 
-pub(super) fn keep_signs(function: &mut Function, operations: &Operations) -> Result<(), String> {
+pub(super) fn keep_signs(
+    function: &Function<'_>,
+    operations: &Operations,
+    edits: &mut Edits,
+) -> Result<(), String> {
     if !operations.may_lose_a_zero() {
         return Ok(());
     }
     let definitions = Definitions::of(function);
-    let mut edits = Vec::new();
-    for (line, statement) in function.compiled_statements() {
-        let Some(found) = AgainstZero::read(statement, &definitions) else {
+    for step in function.compiled_steps() {
+        let Some(found) = AgainstZero::read(step, &definitions) else {
             continue;
         };
         let sources: Vec<_> = operations
@@ -28,45 +34,45 @@ pub(super) fn keep_signs(function: &mut Function, operations: &Operations) -> Re
         if sources.is_empty() {
             continue;
         }
-        let source = lines::source_of(function, line, &sources).ok_or(
+        let source = lines::source_of(step, &sources).ok_or(
             "the builder cannot tell two choices between a float and zero apart, and LLVM would give one of them \
              the wrong zero: write `x.min(0.0)` or `x.max(0.0)` if either zero will do, or move one choice into a \
              function marked #[inline(never)]",
         )?;
         if !source.survives() {
-            edits.push((line, found.as_a_choice(source.tie)));
+            edits.replace(step.unguarded_span(), found.as_a_choice(source.tie));
         }
     }
-    function.replace_lines(edits);
     Ok(())
 }
 
 /// A `min` or `max` with a zero among its inputs.
 struct AgainstZero<'a> {
-    statement: Statement<'a>,
+    step: &'a Step<'a>,
     float: Float,
     bound: Bound,
-    result: &'a str,
-    zero: &'a str,
+    result: Term<'a>,
+    zero: Term<'a>,
     is_negative_zero: bool,
     /// There are two others where LLVM has joined two instructions, as it can from sm_100 on.
-    others: Vec<&'a str>,
+    others: Vec<Term<'a>>,
 }
 
 impl<'a> AgainstZero<'a> {
-    fn read(statement: Statement<'a>, definitions: &Definitions<'a>) -> Option<Self> {
-        let (bound, float) = match statement.spelling.split_once('.')? {
-            ("min", float) => (Bound::Min, Float::named(float)?),
-            ("max", float) => (Bound::Max, Float::named(float)?),
+    fn read(step: &'a Step<'a>, definitions: &Definitions<'a>) -> Option<Self> {
+        let bound = match step.opcode() {
+            "min" => Bound::Min,
+            "max" => Bound::Max,
             _ => return None,
         };
-        let words = statement.words();
-        let (&result, inputs) = words.split_first()?;
+        let float = Float::named(step.qualifiers().exactly_one().ok()?)?;
+        let terms = step.terms();
+        let (&result, inputs) = terms.split_first()?;
         let mut others = inputs.to_vec();
-        let is_zero = |input: &&'a str| definitions.float_constant(input) == Some(0.0);
+        let is_zero = |&input: &Term<'a>| definitions.float_constant(input) == Some(0.0);
         let zero = others.remove(others.iter().rposition(is_zero)?);
         Some(Self {
-            statement,
+            step,
             float,
             bound,
             result,
@@ -93,12 +99,12 @@ impl<'a> AgainstZero<'a> {
             [value] => format!("mov.{float} ptxgen_x, {value}"),
             _ => format!(
                 "{} ptxgen_x, {}",
-                self.statement.spelling,
-                self.others.join(", ")
+                self.step.spelling(),
+                self.others.iter().join(", ")
             ),
         };
         format!(
-            "\t{{ .reg .pred ptxgen_p; .reg .{float} ptxgen_x; {take_value}; \
+            "{{ .reg .pred ptxgen_p; .reg .{float} ptxgen_x; {take_value}; \
              setp.{comparison}.{float} ptxgen_p, ptxgen_x, {zero}; \
              selp.{float} {result}, ptxgen_x, {zero}, ptxgen_p; }}"
         )
