@@ -162,3 +162,16 @@ fn a_module_that_ptxas_refuses_or_a_cubin_that_cannot_be_written_leaves_the_earl
     );
     assert!(files_in(out.path()) == earlier);
 }
+
+#[test]
+fn a_crate_can_gain_and_lose_a_panic_handler_and_the_feature_for_kernels() {
+    let supplied = "#![feature(abi_ptx)] #[panic_handler] fn stop(_: &core::panic::PanicInfo) -> ! { loop {} }";
+    for start in ["", supplied, ""] {
+        let module = crate::build("supplier", "80", &format!("{start} kernel fn k() {{}}"));
+        assert_eq!(module.kernels, ["k"]);
+    }
+    assert_has(
+        &crate::build_error("supplier", "80", "extern crate std;"),
+        &["must be #![no_std]"],
+    );
+}
