@@ -45,45 +45,6 @@ pub struct Verdict {
 const FIRST_CHECKED_TARGET: u16 = 20;
 
 impl Verdict {
-    /// Whether a message of ptxas says that no choice of operands can help.
-    pub fn blames_spelling(message: &str) -> bool {
-        const WRONG_SPELLING: [&str; 4] = [
-            "Unknown symbol '%",
-            "Unknown modifier",
-            "Illegal modifier",
-            "Not a name of any known instruction",
-        ];
-        WRONG_SPELLING.iter().any(|words| message.contains(words))
-    }
-
-    /// Whether a message of ptxas says that it lacked memory, a file or another resource, and so judged nothing.
-    pub fn blames_machine(message: &str) -> bool {
-        const SHORTAGES: [&str; 20] = [
-            "allocation failure",
-            "bad_alloc",
-            "cannot allocate",
-            "cannot open",
-            "could not be opened",
-            "could not open",
-            "could not read",
-            "error while loading shared libraries",
-            "failed to open",
-            "failed to write",
-            "input/output error",
-            "memory exhausted",
-            "no space left",
-            "out of dynamic memory",
-            "out of memory",
-            "permission denied",
-            "quota exceeded",
-            "read-only file system",
-            "resource temporarily unavailable",
-            "too many open files",
-        ];
-        let message = message.to_lowercase();
-        SHORTAGES.iter().any(|words| message.contains(words))
-    }
-
     /// The floors to answer with: ptxas's wherever it judged, else the manual's, within that manual.
     pub fn settle(&self, documented: &Floors, manual: &Manual) -> Floors {
         self.settle_over(documented, documented, manual)

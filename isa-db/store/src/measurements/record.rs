@@ -5,6 +5,7 @@ use std::sync::Arc;
 use ptxgen_isa_model::fragment::Fragments;
 use ptxgen_isa_model::timing::Timings;
 use ptxgen_isa_model::{Form, Lowerings, Proof, Run, Signature, Verdict};
+use ptxgen_ptxas::Cause;
 use ptxgen_syntax::Spelling;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
@@ -107,8 +108,9 @@ impl LayoutRun {
 /// Whether a stored verdict says something of the form. It does not if ptxas itself failed, or if
 /// ptxas may have refused only the operand types that were guessed.
 fn judges(verdict: &Verdict, form: &Form) -> bool {
-    let message = verdict.message.as_deref().unwrap_or_default();
-    let is_refused_guess =
-        !form.contract.reviewed && form.is_refused() && !Verdict::blames_spelling(message);
-    !is_refused_guess && !Verdict::blames_machine(message)
+    match Cause::of(verdict.message.as_deref().unwrap_or_default()) {
+        Cause::Machine => false,
+        Cause::Spelling => true,
+        Cause::Version | Cause::Other => form.contract.reviewed || !form.is_refused(),
+    }
 }
