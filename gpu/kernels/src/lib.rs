@@ -4,6 +4,7 @@
 //! that need a GPU are compiled and linted in place by the package in `gpu/device`, which has this file as its root.
 
 #![no_std]
+#![cfg_attr(target_arch = "nvptx64", feature(abi_ptx))]
 
 pub mod control;
 #[allow(

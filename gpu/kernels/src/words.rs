@@ -80,6 +80,7 @@ impl<T: Words + Copy, const N: usize> Words for [T; N] {
 
     #[inline]
     unsafe fn put(self, at: *mut u64) {
+        #[allow(clippy::needless_range_loop, reason = "it mirrors `get`")]
         for index in 0..N {
             self[index].put(at.add(index * T::COUNT));
         }

@@ -10,6 +10,7 @@ use itertools::Itertools;
 use ptxgen_codegen::cuda::function_path;
 use ptxgen_isa_model::Target;
 use ptxgen_ptxas::{Ptxas, Tool};
+use ptxgen_syntax::{Directive, Linkage, Parser, StatementKind};
 use serde_json::json;
 
 use crate::call::Call;
@@ -45,16 +46,23 @@ pub(crate) fn delegating<'a>(kernels: &[Kernel<'a>]) -> Vec<Kernel<'a>> {
 
 /// The functions of a compiled [`source`], as a crate of [`delegating`] kernels includes them.
 fn without_header(ptx: &str) -> String {
-    let is_header = |line: &&str| {
-        [".version", ".target", ".address_size"]
-            .iter()
-            .any(|it| line.starts_with(it))
-    };
-    // ptxas compiles a visible function even where the kernels that are asked for do not call it.
-    ptx.lines()
-        .filter(|line| !is_header(line))
-        .map(|line| line.trim_start_matches(".visible "))
-        .join("\n")
+    let (mut kept, mut from) = (String::new(), 0);
+    for statement in Parser::new(ptx) {
+        let StatementKind::Directive { keyword, directive } = statement.kind else {
+            continue;
+        };
+        let dropped_until = match directive {
+            Directive::Version(_) | Directive::Target(_) | Directive::AddressSize(_) => {
+                statement.span.end
+            }
+            // ptxas compiles a visible function even where the kernels that are asked for do not call it.
+            Directive::Function(head) if head.linkage == Linkage::Visible => keyword.offset,
+            _ => continue,
+        };
+        kept += &ptx[from..statement.span.start];
+        from = dropped_until;
+    }
+    kept + &ptx[from..]
 }
 
 pub(crate) struct Compiler {
@@ -100,4 +108,13 @@ impl Compiler {
         );
         Ok(without_header(&fs::read_to_string(ptx)?))
     }
+}
+
+#[test]
+fn included_functions_lose_their_header_and_are_not_visible() {
+    let ptx = ".version 9.0\n.target sm_90a .address_size 64\n.extern .func g();\n  .visible .func f() { ret; }";
+    assert_eq!(
+        without_header(ptx),
+        "\n \n.extern .func g();\n  .func f() { ret; }"
+    );
 }

@@ -4,8 +4,9 @@ use itertools::Itertools;
 use ptxgen_isa_model::{Form, OperandKind};
 use serde::Serialize;
 
-use super::operands::{CLASSES, Counts, Statement, declarations};
-use super::{Change, FunctionHead, Header, Module, Preamble, Setting, Variation};
+use crate::module::{FunctionHead, Header, Module, Preamble};
+use crate::operands::{CLASSES, Change, Counts, Statement, Variation, declarations};
+use crate::setting::Setting;
 
 /// A form as one line of a checking module. It is the same on every target and in every version.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -18,7 +19,7 @@ pub struct Line {
 }
 
 impl Line {
-    /// With a register for every operand that can be one.
+    /// The line with a register for every operand that can be one.
     pub fn new(form: &Form) -> Self {
         Self::build(form, None)
     }

@@ -8,9 +8,9 @@
 use ptxgen_isa_model::handling::HANDLING;
 use ptxgen_isa_model::{Direction, Form};
 
-use super::operands::{Register, Statement, declarations};
-use super::setting::is_uniform;
-use super::{FunctionHead, Header, Module, Preamble, Setting};
+use crate::module::{FunctionHead, Header, Module, Preamble};
+use crate::operands::{Register, Statement, declarations};
+use crate::setting::{Setting, is_uniform};
 
 /// The offset of the first slot. It is large, so that machine code shows which accesses are the kernel's own.
 pub const SLOTS_START: usize = 0x10_0000;
@@ -105,9 +105,9 @@ pub fn compiling_module(header: Header, kernels: &[Kernel<'_>]) -> Module {
 /// Where an input comes from.
 #[derive(Clone, Copy)]
 enum Source {
-    OwnSlot,
+    ThreadSlot,
     CommonSlot,
-    /// Only so does ptxas know that it is the same across a warp.
+    /// Only of a parameter does ptxas know that the value is the same across a warp.
     Parameter,
 }
 
@@ -158,7 +158,7 @@ impl Body {
             }
         }
         if form.contract.carry_in {
-            self.load("%t", 32, Source::OwnSlot);
+            self.load("%t", 32, Source::ThreadSlot);
             self.lines.push(format!("add.cc.u32 %t, %t, {MARK};"));
         }
         if let Some(fence) = completion.and_then(|completion| completion.fence.as_ref()) {
@@ -199,7 +199,7 @@ impl Body {
                 && operand.count <= MOST_PARAMETERS
                 && operand.direction == Direction::In,
         ) {
-            (false, _) => Source::OwnSlot,
+            (false, _) => Source::ThreadSlot,
             (true, false) => Source::CommonSlot,
             (true, true) => Source::Parameter,
         }
@@ -208,7 +208,7 @@ impl Body {
     /// The load is volatile, so that a `selp` cannot become a choice of which load to make.
     fn load(&mut self, register: &str, bits: u16, source: Source) {
         let base = match source {
-            Source::OwnSlot => "%in",
+            Source::ThreadSlot => "%in",
             Source::CommonSlot => "%common",
             Source::Parameter => {
                 let offset = SLOT_BYTES * self.parameters;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use ptxgen_isa_model::{Target, Version};
 use serde::Serialize;
 
-use super::Setting;
+use crate::setting::Setting;
 
 const FIRST_WITH_PARAMETER_LISTS: Version = Version::new(1, 4);
 const FIRST_WITH_ADDRESS_SIZE: Version = Version::new(2, 3);
@@ -22,7 +22,7 @@ const NAMES: &str = "\
 .entry other_kernel { exit; }
 ";
 
-/// It has floors of its own.
+/// A metadata section has floors of its own, so only the modules that need one get it.
 const METADATA: &str = r#".metadata_section { .metadata_domain 1 .metadata 1 { "probe", .b32 0, .metadata_label "event" } }"#;
 
 /// The directives that a module starts with.
@@ -37,7 +37,7 @@ pub struct Header {
 pub struct Preamble {
     pub version: Version,
     pub target: Target,
-    /// It follows the target in `.target`.
+    /// The option that follows the target in `.target`.
     pub option: Option<&'static str>,
     pub has_address_size: bool,
     /// Variables and functions for operands to name.
@@ -132,7 +132,7 @@ impl Module {
 }
 
 impl Preamble {
-    /// For a module whose functions have these `settings`.
+    /// The preamble of a module whose functions have these `settings`.
     pub(super) fn new<'a>(header: Header, settings: impl Iterator<Item = &'a Setting>) -> Self {
         let (mut option, mut has_names, mut has_metadata) = (None, false, false);
         for setting in settings {
@@ -140,16 +140,19 @@ impl Preamble {
             has_names |= setting.names;
             has_metadata |= setting.metadata;
         }
+        let mut declarations = Vec::new();
+        if has_names {
+            declarations.extend(NAMES.lines());
+        }
+        if has_metadata {
+            declarations.push(METADATA);
+        }
         Self {
             version: header.version,
             target: header.target,
             option,
             has_address_size: header.version >= FIRST_WITH_ADDRESS_SIZE,
-            declarations: NAMES
-                .lines()
-                .filter(|_| has_names)
-                .chain(has_metadata.then_some(METADATA))
-                .collect(),
+            declarations,
         }
     }
 }

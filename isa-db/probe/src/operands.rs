@@ -108,7 +108,7 @@ impl Statement {
         Self::write(form, variation, false)
     }
 
-    /// With the constants that real code has.
+    /// The statement with the constants that real code has.
     pub fn as_used(form: &Form) -> Self {
         Self::write(form, None, true)
     }

@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 
-/// Told the name of a stage, and how many of its pieces are done out of how many.
+/// A function that is told the name of a stage, and how many of its pieces are done out of how many.
 pub type Progress<'a> = &'a (dyn Fn(&'static str, usize, usize) + Sync);
 
 pub struct Journal<'a> {
@@ -88,7 +88,7 @@ impl<'a> Journal<'a> {
         self.resumed.load(Ordering::Relaxed)
     }
 
-    /// For when the results are stored.
+    /// Deletes the journal, once its results are stored.
     pub fn discard(self) {
         if let Some(folder) = self.folder {
             let _ = fs::remove_dir_all(folder);

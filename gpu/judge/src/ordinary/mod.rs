@@ -151,10 +151,10 @@ pub(crate) fn judge(kernel: &KernelPath, device: &mut dyn Device) -> Result<Outc
 
 fn run_helpers(kernel: &KernelPath, device: &mut dyn Device, takes_table: bool) -> Result<()> {
     let table: [u16; HELPER_THREADS] = std::array::from_fn(|index| 3 * index as u16 + 1);
-    let arguments = Vec::from_iter(takes_table.then(|| Argument::of(&table)));
+    let table = [Argument::of(&table)];
     let launch = Launch {
         threads: HELPER_THREADS,
-        arguments: &arguments,
+        arguments: if takes_table { &table } else { &[] },
         ..Launch::ONE_THREAD
     };
     let mut memory = [0u32; 1024];

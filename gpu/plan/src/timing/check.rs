@@ -161,8 +161,12 @@ impl Claim<'_> {
             ));
         }
         let depth = longest_dependence(body);
-        (self.is_one_chain && depth < statements)
-            .then(|| format!("only {depth} of its {statements} statements depend on each other"))
+        if self.is_one_chain && depth < statements {
+            return Some(format!(
+                "only {depth} of its {statements} statements depend on each other"
+            ));
+        }
+        None
     }
 }
 

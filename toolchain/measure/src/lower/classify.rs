@@ -6,7 +6,6 @@ use ptxgen_isa_model::handling::HANDLING;
 use ptxgen_isa_model::{Form, Lowering, LoweringClass};
 use ptxgen_probe::{MARK, SLOTS_START};
 
-use super::Lowered;
 use super::sass::Instruction;
 use super::walk::Path;
 
@@ -14,7 +13,7 @@ use super::walk::Path;
 /// the class.
 const LONGEST_SEQUENCE: usize = 12;
 
-/// They only put operands in place, which register allocation mostly spares a real kernel.
+/// A move only puts operands in place, which register allocation mostly spares a real kernel.
 const MOVES: [&str; 6] = ["MOV", "UMOV", "IMAD.MOV", "R2UR", "MOV32I", "NOP"];
 const PACKING: [&str; 3] = ["PRMT", "LOP3", "SHF"];
 const CONSTANT_LOADS: [&str; 3] = ["LDC", "ULDC", "LDCU"];
@@ -36,6 +35,13 @@ const UNITS: [(&str, &[&str]); 14] = [
     (".e2m3", &["E2M3"]),
     (".e2m1", &["E2M1"]),
 ];
+
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
+pub struct Lowered {
+    pub lowering: Lowering,
+    /// The instructions counted, in the order run.
+    pub sass: Vec<String>,
+}
 
 pub(super) fn classify(form: &Form, path: &Path<'_>) -> Lowered {
     let counted = counted_instructions(form, &path.instructions);

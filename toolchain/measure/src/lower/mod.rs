@@ -10,13 +10,13 @@ use std::path::Path;
 use std::time::Duration;
 
 use itertools::Itertools;
-use ptxgen_isa_model::{
-    Disposition, Form, Isa, Lowering, Manual, Symbol, Target, Version, Vocabulary,
-};
+use ptxgen_isa_model::{Disposition, Form, Isa, Manual, Symbol, Target, Version, Vocabulary};
 use ptxgen_probe::{Header, Kernel, Setting, compiling_module};
 use ptxgen_ptxas::{Arch, Ptxas, Tool, ToolError};
 use rustc_hash::FxHashSet;
 use sass::{Instruction, Listing};
+
+pub use classify::Lowered;
 
 const PATIENCE: Duration = Duration::from_secs(600);
 /// An instruction with no more forms than this has them all measured.
@@ -30,16 +30,8 @@ pub struct Lowerer<'a> {
     version: Version,
 }
 
-#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
-pub struct Lowered {
-    pub lowering: Lowering,
-    /// The instructions counted, in the order run.
-    pub sass: Vec<String>,
-}
-
 impl<'a> Lowerer<'a> {
-    /// With the nvdisasm at that path if one is given, else the one beside `ptxas` or found like
-    /// it.
+    /// Uses the nvdisasm at that path if one is given, else the one beside `ptxas` or found like it.
     pub fn new(
         ptxas: &'a Ptxas,
         nvdisasm: Option<&Path>,
@@ -60,10 +52,10 @@ impl<'a> Lowerer<'a> {
 
     /// Why this ptxas cannot compile a form for a target that has it, if it cannot.
     pub fn obstacle(&self, form: &Form, target: Target) -> Option<String> {
-        let floor = form
-            .floors
-            .get(target)
-            .filter(|_| !self.can_lower(form, target))?;
+        if self.can_lower(form, target) {
+            return None;
+        }
+        let floor = form.floors.get(target)?;
         let (release, newest) = (self.ptxas.release(), self.version);
         if floor.min <= newest {
             return Some(format!("ptxas {release} makes no code for {target}"));

@@ -6,17 +6,17 @@ const INSTRUCTION_BYTES: usize = 16;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Instruction<'a> {
-    /// All of it but the semicolon.
+    /// The whole instruction, without the semicolon.
     pub text: &'a str,
-    /// Such as `@!P0`.
+    /// The predicate, such as `@!P0`.
     pub guard: Option<&'a str>,
-    /// With its modifiers: `IMMA.8816.S8.S8`.
+    /// The opcode with its modifiers: `IMMA.8816.S8.S8`.
     pub opcode: &'a str,
     pub operands: &'a str,
 }
 
 impl<'a> Instruction<'a> {
-    /// It stands for one that nvdisasm has left out of the listing, or for code that is elsewhere, such as the driver's.
+    /// A stand-in for an instruction that nvdisasm has left out of the listing, or for code that is elsewhere, such as the driver's.
     pub const UNREADABLE: Self = Self {
         text: "?",
         guard: None,
@@ -52,10 +52,12 @@ impl<'a> Instruction<'a> {
 
     /// The opcode without modifiers.
     pub fn base(&self) -> &'a str {
-        self.opcode.split('.').next().unwrap_or_default()
+        self.opcode
+            .split_once('.')
+            .map_or(self.opcode, |(base, _)| base)
     }
 
-    /// The label that it branches to or calls.
+    /// The label that the instruction branches to or calls.
     pub fn label(&self) -> Option<&'a str> {
         Some(self.operands.split_once("`(")?.1.split_once(')')?.0)
     }

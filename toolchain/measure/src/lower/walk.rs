@@ -7,7 +7,7 @@ const MOST_STEPS: usize = 20_000;
 
 #[derive(Debug, Default)]
 pub struct Path<'a> {
-    /// Without the calls and returns.
+    /// The instructions that run, without the calls and returns.
     pub instructions: Vec<Instruction<'a>>,
     /// Whether every input goes through a subroutine.
     pub calls: bool,
@@ -25,12 +25,13 @@ pub fn walk<'a>(listing: &Listing<'a>, kernel: &str) -> Option<Path<'a>> {
     ))
 }
 
-/// From the instruction at `start` to the exit, or until that at `end`.
+/// Walks from the instruction at `start` to the exit, or to the one at `end`.
 pub fn walk_between<'a>(listing: &Listing<'a>, start: usize, end: usize) -> Path<'a> {
     let (mut path, mut returns, mut at) = (Path::default(), Vec::new(), start);
     for _ in 0..MOST_STEPS {
-        let Some(&instruction) = listing.instructions.get(at).filter(|_| at != end) else {
-            break;
+        let instruction = match listing.instructions.get(at) {
+            Some(&instruction) if at != end => instruction,
+            _ => break,
         };
         let destination = instruction
             .label()

@@ -13,7 +13,7 @@ use ptxgen_probe::{Header, Line, checking_module};
 use ptxgen_ptxas::{Arch, ToolError};
 use serde::{Deserialize, Serialize};
 
-use super::Measurement;
+use super::measurement::Measurement;
 
 /// More lines save no time, and cost ptxas memory.
 const LINES_IN_A_MODULE: usize = 20_000;
@@ -101,11 +101,10 @@ impl Column {
             .filter(|version| (since..=newest).contains(version))
             .collect_vec();
         versions.drain(..versions.len().saturating_sub(u128::BITS as usize));
-        let Some(arch) = job
-            .ptxas
-            .architecture(target, &manual.targets)
-            .filter(|_| !versions.is_empty())
-        else {
+        if versions.is_empty() {
+            return Ok(Self::default());
+        }
+        let Some(arch) = job.ptxas.architecture(target, &manual.targets) else {
             return Ok(Self::default());
         };
         let span = |floor: Floor| {
@@ -131,7 +130,7 @@ impl Column {
         );
         let mut open = (0..rows.len()).collect_vec();
         while !open.is_empty() {
-            // Those that should pass go together, so that one run settles them. A sink can stop
+            // The candidates that should pass go together, so that one run settles them. A sink can stop
             // ptxas, so it goes apart.
             let mut batches: BTreeMap<_, Vec<usize>> = BTreeMap::new();
             open.retain(|&place| {

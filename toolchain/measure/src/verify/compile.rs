@@ -9,7 +9,7 @@ use ptxgen_isa_model::{Floors, Target};
 use ptxgen_probe::{Header, Kernel, compiling_module};
 use ptxgen_ptxas::{Arch, ToolError};
 
-use super::Measurement;
+use super::measurement::Measurement;
 
 const FORMS_IN_A_MODULE: usize = 512;
 /// The time for a kernel grows faster than its length.

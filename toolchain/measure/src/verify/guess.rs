@@ -1,4 +1,4 @@
-//! Finds operand types that ptxas takes for an unreviewed candidate, whose own are only a guess.
+//! Finds operand types that ptxas takes for an unreviewed candidate, whose types are only a guess.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -53,10 +53,10 @@ fn home(
 ) -> Option<(Header, Target)> {
     let newest = assembler.max_version;
     form.documented.iter().rev().find_map(|(target, floor)| {
-        let is_known = floor.min <= newest && assembler.targets.contains(&target);
-        let arch = ptxas
-            .architecture(target, &manual.targets)
-            .filter(|_| is_known)?;
+        if floor.min > newest || !assembler.targets.contains(&target) {
+            return None;
+        }
+        let arch = ptxas.architecture(target, &manual.targets)?;
         let version = floor.max.map_or(newest, |max| max.min(newest));
         Some((Header { target, version }, arch))
     })

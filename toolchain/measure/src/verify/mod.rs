@@ -4,21 +4,21 @@ mod column;
 mod compile;
 mod fixtures;
 mod guess;
+mod measurement;
 
 use std::collections::BTreeSet;
-use std::path::Path;
 use std::sync::Arc;
 
 use itertools::Itertools;
-use ptxgen_isa_model::{Assembler, Floors, Form, Manual, Verdict, Version};
-use ptxgen_probe::{Header, Line};
+use ptxgen_isa_model::{Assembler, Floors, Manual, Verdict};
+use ptxgen_probe::Header;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 pub use fixtures::run_fixture;
 pub use guess::find_operands;
+pub use measurement::Measurement;
 
-use crate::journal::{Journal, Progress};
 use column::Column;
 use ptxgen_ptxas::{Ptxas, ToolError};
 
@@ -49,49 +49,7 @@ pub fn assembler(ptxas: &Ptxas, manual: &Manual) -> Result<Assembler, ToolError>
     })
 }
 
-/// Some candidates, ready to be measured by one ptxas.
-pub struct Measurement<'a> {
-    ptxas: &'a Ptxas,
-    assembler: Arc<Assembler>,
-    manual: &'a Manual,
-    forms: &'a [&'a Form],
-    lines: Vec<Line>,
-    /// The version that brought each, on any target, by the manual.
-    first_versions: Vec<Option<Version>>,
-    pub journal: Journal<'a>,
-}
-
-impl<'a> Measurement<'a> {
-    /// What is done so far is kept under `cache`.
-    pub fn new(
-        (ptxas, assembler): (&'a Ptxas, Assembler),
-        manual: &'a Manual,
-        forms: &'a [&'a Form],
-        cache: Option<&Path>,
-        progress: Progress<'a>,
-    ) -> Self {
-        let lines: Vec<Line> = forms.par_iter().map(|form| Line::new(form)).collect();
-        let about = format!("verify {assembler:?} {}", manual.source.sha256);
-        let journal = Journal::new(
-            cache,
-            lines.iter().map(|line| &line.text).chain([&about]),
-            progress,
-        );
-        let first_versions = forms
-            .iter()
-            .map(|form| form.documented.first_version())
-            .collect();
-        Self {
-            first_versions,
-            ptxas,
-            assembler: Arc::new(assembler),
-            manual,
-            forms,
-            lines,
-            journal,
-        }
-    }
-
+impl Measurement<'_> {
     /// The new verdict on each candidate, in their order.
     pub fn run(&self) -> Result<Vec<Arc<Verdict>>, ToolError> {
         let columns = self
