@@ -120,9 +120,11 @@ impl<'a, I: Tokens<'a>> Cursor<'a, I> {
 
     /// Reads one or more items with commas between them, and keeps those before an error.
     pub fn list<T>(&mut self, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Vec<T> {
-        let mut list = Vec::new();
+        let mut list = Vec::with_capacity(4);
         loop {
-            list.extend(self.keep(&mut item));
+            if let Some(item) = self.keep(&mut item) {
+                list.push(item);
+            }
             if !self.eat(b',') {
                 return list;
             }
@@ -186,5 +188,11 @@ pub(crate) fn integer(text: &str) -> Option<u64> {
         [b'0', ..] => (text, 8),
         _ => (text, 10),
     };
-    u64::from_str_radix(digits, radix).ok()
+    if digits.is_empty() {
+        return None;
+    }
+    digits.bytes().try_fold(0u64, |value, digit| {
+        let digit = char::from(digit).to_digit(radix)?;
+        value.checked_mul(radix.into())?.checked_add(digit.into())
+    })
 }

@@ -136,10 +136,14 @@ impl<'a, I: Tokens<'a>> Expression<'_, 'a, I> {
         if depth > DEEPEST {
             return Err(ErrorKind::TooDeep.at(span));
         }
-        let token = self.cursor.take().ok_or_else(|| NO_OPERAND.at(span))?;
+        let Some(token) = self.cursor.take() else {
+            return Err(NO_OPERAND.at(span));
+        };
         let value = match token.kind {
-            TokenKind::Number => literal(token.text).ok_or(ErrorKind::BadNumber),
-            TokenKind::Dotted => literal(token.text).ok_or(NO_OPERAND),
+            TokenKind::Number | TokenKind::Dotted if let Some(value) = literal(token.text) => {
+                return Ok(value);
+            }
+            TokenKind::Number => Err(ErrorKind::BadNumber),
             TokenKind::Word => self.named(token),
             TokenKind::Mark(b'(') => return self.parenthesized(depth + 1),
             TokenKind::Mark(sign @ (b'+' | b'-' | b'!' | b'~')) => {

@@ -97,13 +97,23 @@ impl<'a> Lexer<'a> {
         self.offset += memrchr(b',', &self.rest()[..run]).map_or(0, |comma| comma + 1);
     }
 
+    /// Gives the byte that follows.
+    fn skip_white_space(&mut self) -> Option<u8> {
+        let bytes = self.text.as_bytes();
+        loop {
+            match *bytes.get(self.offset)? {
+                b' ' | b'\t'..=b'\r' => self.offset += 1,
+                byte => return Some(byte),
+            }
+        }
+    }
+
     /// Goes past the next comment and gives its span, unless a token comes first.
-    #[inline]
     pub(crate) fn next_comment(&mut self) -> Option<Span> {
         loop {
+            self.skip_white_space();
             let start = self.offset;
             match self.rest() {
-                [b' ' | b'\t'..=b'\r', ..] => self.offset += 1,
                 [b'#', after @ ..] if is_line_marker(after) => self.skip_line(),
                 [b'/', b'/', ..] => {
                     self.skip_line();
@@ -135,11 +145,15 @@ pub fn comments(text: &str) -> impl Iterator<Item = Span> {
 impl<'a> Iterator for Lexer<'a> {
     type Item = Token<'a>;
 
+    #[inline]
     fn next(&mut self) -> Option<Token<'a>> {
-        while self.next_comment().is_some() {}
+        if matches!(self.skip_white_space()?, b'/' | b'#') {
+            while self.next_comment().is_some() {}
+        }
         let (offset, rest) = (self.offset, self.rest());
         let (kind, length) = match *rest {
             [] => return None,
+            [mark @ (b',' | b';'), ..] => (TokenKind::Mark(mark), 1),
             [b'0'..=b'9', ..] => (TokenKind::Number, number_length(rest)),
             [b'.', second, ..] if is_letter(second) => {
                 (TokenKind::Dotted, word_length(rest, false))
@@ -202,8 +216,11 @@ fn number_length(bytes: &[u8]) -> usize {
 fn word_length(bytes: &[u8], with_dots: bool) -> usize {
     let (mut length, mut has_colons) = (1, false);
     loop {
+        while bytes.get(length).is_some_and(|&byte| is_letter(byte)) {
+            length += 1;
+        }
         match bytes[length..] {
-            [byte, ..] if is_letter(byte) || byte == b'.' && with_dots => length += 1,
+            [b'.', ..] if with_dots => length += 1,
             [b':', b':', ..] => (length, has_colons) = (length + 2, true),
             [b':', b'0'..=b'9', ..] if has_colons => length += 1,
             _ => return length,

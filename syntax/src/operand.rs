@@ -1,4 +1,6 @@
 //! The operands of an instruction.
+//!
+//! The readers of an operand are inlined, since their results are large and slow to copy.
 
 use crate::cursor::{Cursor, Tokens};
 use crate::error::{ErrorKind, Parsed};
@@ -106,15 +108,16 @@ pub(crate) fn read_operands<'a>(
             operands.push(address(cursor, asm_operands)?);
             continue;
         }
-        let mut first = operand(cursor, asm_operands)?;
+        operands.push(operand(cursor, asm_operands)?);
         if cursor.eat(b'|') {
             let second = operand(cursor, asm_operands)?;
-            first = Operand {
-                span: cursor.since(first.span),
-                kind: OperandKind::Pair(Box::new([first, second])),
-            };
+            if let Some(first) = operands.pop() {
+                operands.push(Operand {
+                    span: cursor.since(first.span),
+                    kind: OperandKind::Pair(Box::new([first, second])),
+                });
+            }
         }
-        operands.push(first);
     }
     Ok(())
 }
@@ -145,6 +148,7 @@ fn address<'a>(
 }
 
 /// Reads a vector, an element of an array, or a term with its offset.
+#[inline(always)]
 fn operand<'a>(
     cursor: &mut Cursor<'a, impl Tokens<'a>>,
     asm_operands: &[AsmOperand],
@@ -183,6 +187,7 @@ fn add_offset<'a>(
 }
 
 /// Reads a constant, or a name with its sign and its selector.
+#[inline(always)]
 pub(crate) fn term<'a>(
     cursor: &mut Cursor<'a, impl Tokens<'a>>,
     asm_operands: &[AsmOperand],

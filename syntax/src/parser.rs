@@ -119,6 +119,19 @@ impl<'a> Parser<'a> {
         let first = self.pieces.next?;
         let piece = self.pieces.cut(first);
         let (kind, error) = match piece {
+            Ok(Piece::Directives) if self.section == Section::Inside => {
+                let mut cursor = Cursor::new(self.pieces.tokens.iter().copied(), first.span());
+                let directive = cursor
+                    .keep(Directive::read_data)
+                    .unwrap_or(Directive::Malformed);
+                (
+                    StatementKind::Directive {
+                        keyword: first,
+                        directive,
+                    },
+                    cursor.error,
+                )
+            }
             Ok(Piece::Directives) => return Some(self.directive(0)),
             Ok(Piece::Instruction(mut instruction)) => {
                 let tokens = self.pieces.tokens.iter().copied();
@@ -179,7 +192,7 @@ impl<'a> Parser<'a> {
         };
         let is_unknown =
             matches!(&error, Some(it) if matches!(it.kind, ErrorKind::UnknownDirective(_)));
-        if self.section != Section::Inside && !is_unknown {
+        if !is_unknown {
             self.section = if keyword.text == ".section" {
                 Section::Named
             } else {
@@ -199,17 +212,16 @@ impl<'a> Parser<'a> {
         &self,
         tokens: &[Token<'a>],
     ) -> (Token<'a>, Directive<'a>, Option<SyntaxError>, usize) {
-        let in_section = self.section == Section::Inside;
         let (linkage, rest) = match Linkage::named(tokens[0].text) {
-            Some(linkage) if !in_section => (linkage, &tokens[1..]),
-            _ => (Linkage::Internal, tokens),
+            Some(linkage) => (linkage, &tokens[1..]),
+            None => (Linkage::Internal, tokens),
         };
         let Some(&keyword) = rest.first() else {
             let error = ErrorKind::Expected("a declaration after this").at(tokens[0].span());
             return (tokens[0], Directive::Malformed, Some(error), 1);
         };
         let declares_variables = match linkage {
-            Linkage::Internal => !in_section && is_specifier(keyword.text),
+            Linkage::Internal => is_specifier(keyword.text),
             _ => !matches!(keyword.text, ".entry" | ".func"),
         };
         // A declaration reads its semicolon, so that an error can point there.
@@ -219,9 +231,7 @@ impl<'a> Parser<'a> {
         }
         let mut cursor = Cursor::new(rest.iter().copied().chain(after), keyword.span());
         let directive = cursor.keep(|cursor| {
-            if in_section {
-                Directive::read_data(cursor)
-            } else if declares_variables {
+            if declares_variables {
                 let variables = Variables::read(cursor, linkage, self.text)?;
                 Ok(Directive::Variables(Box::new(variables)))
             } else {

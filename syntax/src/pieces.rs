@@ -121,6 +121,7 @@ impl<'a> Pieces<'a> {
             spelling.to_mut().push_str(qualifier.text);
         }
         let spelling_span = Span::new(first.offset, self.end);
+        self.gather_plain();
         if !self.gather(|_, _| false) {
             return Err(self.cut_short(first));
         }
@@ -128,7 +129,7 @@ impl<'a> Pieces<'a> {
             guard,
             spelling,
             spelling_span,
-            operands: Vec::new(),
+            operands: Vec::with_capacity(4),
         }))
     }
 
@@ -143,6 +144,22 @@ impl<'a> Pieces<'a> {
         } else {
             Err(self.cut_short(first))
         }
+    }
+
+    /// Gathers the tokens up to the first that [`Self::gather`] must look at, and is quicker.
+    fn gather_plain(&mut self) {
+        let (mut next, mut end) = (self.next, self.end);
+        while let Some(token) = next
+            && !matches!(
+                token.kind,
+                TokenKind::Mark(b';' | b'{' | b'}' | b'=') | TokenKind::Unclosed
+            )
+        {
+            self.tokens.push(token);
+            end = self.lexer.offset();
+            next = self.lexer.next();
+        }
+        (self.next, self.end) = (next, end);
     }
 
     /// Gathers a statement's tokens, and says whether it ended as it should: at `;`, or where

@@ -29,16 +29,24 @@ impl Type {
 
     /// The name has no dot. Types that only instructions have, such as `bf16`, give `None`.
     pub fn named(name: &str) -> Option<Self> {
-        let (class, bits) = match name.split_at_checked(1)? {
-            ("p", "red") => return Some(Self::PREDICATE),
-            ("f", "16x2") => return Some(Self::new(Class::HalfPair, 32)),
-            ("b", bits @ ("8" | "16" | "32" | "64" | "128")) => (Class::Bits, bits),
-            ("u", bits @ ("8" | "16" | "32" | "64")) => (Class::Unsigned, bits),
-            ("s", bits @ ("8" | "16" | "32" | "64")) => (Class::Signed, bits),
-            ("f", bits @ ("16" | "32" | "64")) => (Class::Float, bits),
+        let (class, bits) = match name.as_bytes() {
+            b"pred" => return Some(Self::PREDICATE),
+            b"f16x2" => return Some(Self::new(Class::HalfPair, 32)),
+            [b'b', bits @ ..] => (Class::Bits, bits),
+            [b'u', bits @ ..] => (Class::Unsigned, bits),
+            [b's', bits @ ..] => (Class::Signed, bits),
+            [b'f', bits @ ..] => (Class::Float, bits),
             _ => return None,
         };
-        Some(Self::new(class, bits.parse().ok()?))
+        let bits = match bits {
+            b"8" if class != Class::Float => 8,
+            b"16" => 16,
+            b"32" => 32,
+            b"64" => 64,
+            b"128" if class == Class::Bits => 128,
+            _ => return None,
+        };
+        Some(Self::new(class, bits))
     }
 
     pub fn is_integer(self) -> bool {

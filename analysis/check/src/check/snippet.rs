@@ -154,7 +154,7 @@ impl<'a> OtherStatements<'a> {
 }
 
 impl Checker<'_> {
-    /// These findings replace `needs.findings`, which would hold if the text were whole and stood alone.
+    /// The result replaces `needs.findings`, which would hold if the text were whole and stood alone.
     pub(super) fn snippet_findings(
         &self,
         snippet: &Snippet,

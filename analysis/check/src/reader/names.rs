@@ -41,13 +41,24 @@ pub(super) struct Names<'a> {
     /// By a block's offset and a stem, the least number that ends a variable's name there.
     least_numbers: FxHashMap<(Option<usize>, &'a str), u64>,
     blocks: Vec<Block>,
+    /// Whether a name such as `%r1` was ever declared on its own. Compilers declare none, which
+    /// saves a search for each register.
+    has_single_registers: bool,
 }
 
 /// Gives `%r` and 12 for `%r12`.
 fn stem_and_number(name: &str) -> Option<(&str, u64)> {
     let digits = name.bytes().rev().take_while(u8::is_ascii_digit).count();
+    if digits == 0 {
+        return None;
+    }
     let (stem, number) = name.split_at(name.len() - digits);
-    Some((stem, number.parse().ok()?))
+    let append = |value: u64, digit: u8| value.checked_mul(10)?.checked_add((digit - b'0').into());
+    Some((stem, number.bytes().try_fold(0, append)?))
+}
+
+fn is_numbered_register(name: &str) -> bool {
+    matches!(name.as_bytes(), [b'%', .., b'0'..=b'9'])
 }
 
 impl<'a> Names<'a> {
@@ -61,6 +72,8 @@ impl<'a> Names<'a> {
             let least = self.least_numbers.entry(key).or_insert(number);
             *least = number.min(*least);
         }
+        self.has_single_registers |=
+            declaration.count.is_none() && is_numbered_register(declaration.name);
         let newest = &mut self.newest[usize::from(declaration.count.is_some())];
         let hidden = newest.insert(declaration.name, self.declarations.len());
         self.declarations.push((declaration, hidden));
@@ -139,6 +152,9 @@ impl<'a> Names<'a> {
             });
             places.find(|&place| self.declarations[place].0.count > Some(number))
         });
+        if !self.has_single_registers && is_numbered_register(name) {
+            return numbered;
+        }
         names.get(name).copied().max(numbered)
     }
 }

@@ -141,9 +141,6 @@ impl<'a> Survey<'a> {
         let mut function = Function::new(head, offset, keyword)?;
         let tuned = function.tune(&head.tuning);
         self.awaiting = Some(Awaiting::Body(function));
-        if head.has_semicolon {
-            self.stop_awaiting();
-        }
         tuned
     }
 

@@ -123,7 +123,13 @@ impl<'a> Survey<'a> {
             Directive::Function(head) if head.kind == FunctionKind::Prototype => {
                 self.prototype(head, start)?
             }
-            Directive::Function(head) => self.function_head(head, start, keyword.offset)?,
+            Directive::Function(head) => {
+                self.function_head(head, start, keyword.offset)?;
+                // After an error, the semicolon may be that of a `.pragma` before the body.
+                if head.has_semicolon && parsed.is_ok() {
+                    self.stop_awaiting();
+                }
+            }
             Directive::Tuning(_) => {
                 let message = "this must stand between a function's parameters and its body";
                 return Err(Problem::syntax(keyword.offset, message));
