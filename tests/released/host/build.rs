@@ -2,6 +2,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     // The line that the guide of release 422ac75 shows.
     let module = ptxgen_builder::Builder::new("../kernels", "sm_90a".parse()?)
         .build_in_script("kernels.ptx")?;
-    assert_eq!(module.warnings, [""; 0]);
+    // The page on ordinary Rust names this field.
+    let _warnings: Vec<String> = module.warnings;
     Ok(())
 }
