@@ -60,18 +60,14 @@ impl Ptxgen {
         self
     }
 
-    pub fn database(&self) -> Database {
-        let Options { db, isa } = self.options.clone();
-        let notices = Notices::new(self.watcher.clone());
-        Database::new(db, isa, self.cache.clone(), notices)
-    }
-
     /// Runs one method's `work`, and collects its notices.
-    pub fn answer<T>(
+    pub(crate) fn answer<T>(
         &self,
         work: impl FnOnce(&Database) -> anyhow::Result<T>,
     ) -> Result<Answer<T>, Error> {
-        let database = self.database();
+        let Options { db, isa } = self.options.clone();
+        let notices = Notices::new(self.watcher.clone());
+        let database = Database::new(db, isa, self.cache.clone(), notices);
         let result = work(&database);
         let notices = database.notices.take();
         match result {

@@ -1,6 +1,17 @@
 //! ptxgen as a library. [`Ptxgen`] is its one entry, with a method for each command of the program.
 //!
-//! Each module holds one command's request, its result and its logic. Nothing here prints.
+//! Each public module holds one command's request, its result and its logic. Nothing here prints.
+//!
+//! ```
+//! use ptxgen::{Options, Ptxgen};
+//!
+//! let ptxgen = Ptxgen::new(Options::default());
+//! let answer = ptxgen.show(&["redux.sync.add.s32"])?;
+//! let form = &answer.value[0].forms[0].form;
+//! assert!(form.floors.get("sm_80".parse()?).is_some());
+//! assert!(answer.notices.is_empty());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 #![deny(clippy::print_stdout, clippy::print_stderr)]
 
@@ -8,7 +19,7 @@ pub mod build;
 pub mod builtin;
 pub mod census;
 pub mod check;
-pub mod database;
+mod database;
 pub mod descriptor;
 pub mod diff;
 pub mod emit;
@@ -23,7 +34,7 @@ pub mod miss;
 pub mod named;
 pub mod new;
 pub mod notices;
-pub mod opcode_prefixes;
+mod opcode_prefixes;
 pub mod query;
 mod question;
 mod relatives;
@@ -31,9 +42,9 @@ pub mod scrape;
 pub mod show;
 pub mod snapshot;
 pub mod sql;
-pub mod target_names;
+mod target_names;
 pub mod targets;
-pub mod variables;
+mod variables;
 pub mod verify;
 pub mod words;
 

@@ -1,6 +1,6 @@
 //! What a user typed or pasted, as a spelling and perhaps the arrangement of its operands.
 
-use ptxgen_check::check::layout;
+use ptxgen_check::check::arrangement;
 use ptxgen_check::reader::statement;
 use ptxgen_isa_model::Form;
 use ptxgen_lookup::Index;
@@ -31,8 +31,8 @@ impl<'a> Question<'a> {
     pub fn forms(&self, index: &Index<'_>) -> Vec<Form> {
         let mut forms = index.find(&self.spelling);
         forms.retain(|form| !form.is_refused());
-        if let Some(arrangement) = &self.arrangement {
-            let fits = |form: &&Form| layout(&form.signature) == *arrangement;
+        if let Some(typed) = &self.arrangement {
+            let fits = |form: &&Form| arrangement(&form.signature) == *typed;
             if forms.iter().any(fits) {
                 forms.retain(fits);
             }

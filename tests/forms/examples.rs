@@ -46,7 +46,7 @@ fn every_example_that_ptxas_accepts_is_a_form() {
     let is_form = |(spelling, count): &&(String, usize)| {
         forms_of(spelling)
             .iter()
-            .any(|form| operand_count(&form.signature.layout) == *count)
+            .any(|form| operand_count(&form.signature.arrangement) == *count)
     };
     let others = statements.iter().filter(|statement| !is_form(statement));
     let others: Vec<_> = others

@@ -181,7 +181,7 @@ impl Node {
 mod tests {
     use super::*;
 
-    fn layout(text: &str) -> Arrangement {
+    fn arrangement(text: &str) -> Arrangement {
         Arrangement::parse(text, text.matches('#').count())
     }
 
@@ -194,25 +194,27 @@ mod tests {
             "(#), #, (#)",
             "#, {#, #}, #",
         ] {
-            assert_eq!(layout(text).print(&mut |_| "#".to_owned()), text);
+            assert_eq!(arrangement(text).print(&mut |_| "#".to_owned()), text);
         }
     }
 
     #[test]
     fn only_an_operand_alone_in_square_brackets_is_dereferenced() {
-        let layout = layout("#, [#], [#, #], (#)");
-        let dereferenced: Vec<usize> = (0..5).filter(|&index| layout.dereferences(index)).collect();
+        let arrangement = arrangement("#, [#], [#, #], (#)");
+        let dereferenced: Vec<usize> = (0..5)
+            .filter(|&index| arrangement.dereferences(index))
+            .collect();
         assert_eq!(dereferenced, [1]);
-        assert!(layout.square_brackets_led_by(2).is_some());
-        assert!(layout.square_brackets_led_by(3).is_none());
+        assert!(arrangement.square_brackets_led_by(2).is_some());
+        assert!(arrangement.square_brackets_led_by(3).is_none());
     }
 
     #[test]
     fn a_call_has_its_result_first_and_its_arguments_later() {
         let parts = |text| {
             (
-                layout(text).has_call_result(),
-                layout(text).has_call_arguments(),
+                arrangement(text).has_call_result(),
+                arrangement(text).has_call_arguments(),
             )
         };
         assert_eq!(parts("(#), #"), (true, false));

@@ -25,14 +25,18 @@ impl Form {
         if !self.is_plain_text() {
             return Err(Unbindable::Text);
         }
-        let layout = self.signature.tree();
+        let arrangement = self.signature.tree();
         let mut operands = Vec::new();
         for (index, operand) in self.signature.operands.iter().enumerate() {
-            operands.push(bind(operand, layout.dereferences(index), &self.contract)?);
+            operands.push(bind(
+                operand,
+                arrangement.dereferences(index),
+                &self.contract,
+            )?);
         }
         Ok(Binding {
             operands,
-            statement: self.statement_in_pieces(&layout),
+            statement: self.statement_in_pieces(&arrangement),
             carry: self.carry(),
             effects: effects(&self.contract),
             guarded: false,
@@ -77,20 +81,20 @@ impl Form {
         }
     }
 
-    fn statement_in_pieces(&self, layout: &Arrangement) -> Vec<Piece> {
+    fn statement_in_pieces(&self, arrangement: &Arrangement) -> Vec<Piece> {
         let mut pieces = Vec::new();
         match self.signature.operands.first() {
             None => pieces.push(Piece::Spelling),
             Some(result) if self.spelling.is_special_register() => {
                 push_text(&mut pieces, &format!("{} ", result.move_spelling()));
-                push_layout(&mut pieces, layout);
+                push_arrangement(&mut pieces, arrangement);
                 push_text(&mut pieces, ", ");
                 pieces.push(Piece::Spelling);
             }
             Some(_) => {
                 pieces.push(Piece::Spelling);
                 push_text(&mut pieces, " ");
-                push_layout(&mut pieces, layout);
+                push_arrangement(&mut pieces, arrangement);
             }
         }
         push_text(&mut pieces, ";");
@@ -105,20 +109,20 @@ fn push_text(pieces: &mut Vec<Piece>, text: &str) {
     }
 }
 
-fn push_layout(pieces: &mut Vec<Piece>, layout: &Arrangement) {
-    for node in &layout.0 {
+fn push_arrangement(pieces: &mut Vec<Piece>, arrangement: &Arrangement) {
+    for node in &arrangement.0 {
         match node {
             Node::Operand(index) => pieces.push(Piece::Operand(*index)),
             Node::Separator(separator) => push_text(pieces, separator.as_str()),
             // A dereferenced operand writes its brackets itself, since its offset goes inside them
             // and its selector after them.
             Node::Enclosed(_, inner) if node.dereferenced_operand().is_some() => {
-                push_layout(pieces, inner);
+                push_arrangement(pieces, inner);
             }
             Node::Enclosed(brackets, inner) => {
                 let (open, close) = brackets.pair();
                 push_text(pieces, open);
-                push_layout(pieces, inner);
+                push_arrangement(pieces, inner);
                 push_text(pieces, close);
             }
         }

@@ -174,11 +174,12 @@ impl fmt::Display for Values {
 
 serde_as_text!(Values);
 
-/// A form's operands, and how they are laid out.
+/// A form's operands, and how they are arranged.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Signature {
     /// The operand list as it is stored, with a `#` for each operand: `#|#, [#, #]`. Code reads
     /// [`Self::tree`].
-    pub layout: String,
+    #[serde(rename = "layout")]
+    pub arrangement: String,
     pub operands: Vec<Operand>,
 }

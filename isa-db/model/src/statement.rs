@@ -8,7 +8,7 @@ use crate::{Form, Operand, OperandKind, Signature, Values};
 impl Signature {
     /// The arrangement of the operands, as a tree.
     pub fn tree(&self) -> Arrangement {
-        Arrangement::parse(&self.layout, self.operands.len())
+        Arrangement::parse(&self.arrangement, self.operands.len())
     }
 
     /// The operand list. `element` writes one register, constant or name, given the operand's
@@ -54,7 +54,8 @@ impl Signature {
     /// Whether the two differ at most in what their operands hold.
     pub fn has_names_of(&self, other: &Self) -> bool {
         let mut pairs = self.operands.iter().zip(&other.operands);
-        self.layout == other.layout && pairs.all(|(one, another)| one.name == another.name)
+        self.arrangement == other.arrangement
+            && pairs.all(|(one, another)| one.name == another.name)
     }
 
     /// What tells the forms of one spelling apart, whatever the manual calls their operands:
@@ -67,8 +68,8 @@ impl Signature {
 
     /// Whether the operand at `index` stands alone in brackets, where an address can take `+offset`.
     pub fn is_dereferenced(&self, index: usize) -> bool {
-        let operands = self.layout.matches('#').count();
-        Arrangement::parse(&self.layout, operands).dereferences(index)
+        let operands = self.arrangement.matches('#').count();
+        Arrangement::parse(&self.arrangement, operands).dereferences(index)
     }
 }
 

@@ -161,12 +161,15 @@ impl Statement {
     }
 
     fn name(&mut self, form: &Form, operand: &Operand, symbol: Symbol) -> String {
-        let layout = form.signature.tree();
-        let (gives, takes) = (layout.has_call_result(), layout.has_call_arguments());
+        let arrangement = form.signature.tree();
+        let (gives, takes) = (
+            arrangement.has_call_result(),
+            arrangement.has_call_arguments(),
+        );
         let when = |condition: bool, text: &'static str| if condition { text } else { "" };
         let callee = format!("callee{}{}", when(gives, "_giving"), when(takes, "_taking"));
         // A call can pass a register, as it could in every version.
-        if symbol == Symbol::FunctionParameter && layout.has_parentheses() {
+        if symbol == Symbol::FunctionParameter && arrangement.has_parentheses() {
             return self.register(
                 0,
                 &Operand {

@@ -15,8 +15,8 @@ pub(super) fn parse(text: &str, scope: Scope<'_>) -> Result<Vec<Pattern>, String
     }
     let patterns = sequence(text, scope)?;
     for optional in [true, false] {
-        let layout = layout(&patterns, optional);
-        if !is_well_formed(&layout) {
+        let arrangement = arrangement(&patterns, optional);
+        if !is_well_formed(&arrangement) {
             return Err("its operands lack a comma or a bracket, or have one too many".to_owned());
         }
     }
@@ -139,10 +139,10 @@ fn select(
 }
 
 /// The list with `#` for each operand, with all its options or with none.
-fn layout(patterns: &[Pattern], optional: bool) -> String {
+fn arrangement(patterns: &[Pattern], optional: bool) -> String {
     let text = |pattern: &Pattern| match pattern {
         Pattern::Text(text) => text.trim().to_owned(),
-        Pattern::Optional(inner) if optional => layout(inner, optional),
+        Pattern::Optional(inner) if optional => arrangement(inner, optional),
         Pattern::Optional(_) => String::new(),
         Pattern::Operand(_) => "#".to_owned(),
     };
@@ -150,13 +150,13 @@ fn layout(patterns: &[Pattern], optional: bool) -> String {
 }
 
 /// Whether the list shrinks to one operand by folding pairs and brackets.
-fn is_well_formed(layout: &str) -> bool {
+fn is_well_formed(arrangement: &str) -> bool {
     let folded = ["#,#", "#|#", "#+#", "[#]", "{#}", "(#)"]
         .iter()
-        .fold(layout.to_owned(), |text, part| text.replace(part, "#"));
-    if folded.len() < layout.len() {
+        .fold(arrangement.to_owned(), |text, part| text.replace(part, "#"));
+    if folded.len() < arrangement.len() {
         is_well_formed(&folded)
     } else {
-        layout.is_empty() || layout == "#"
+        arrangement.is_empty() || arrangement == "#"
     }
 }

@@ -28,4 +28,4 @@ pub use inline::{Remark, SourceVerdict};
 pub use limits::{Limit, limits};
 pub use loading::{ModuleVerdict, Request};
 pub use need::{Need, Needs};
-pub use shape::layout;
+pub use shape::arrangement;

@@ -59,8 +59,8 @@ impl<'a> Pattern<'a> {
         pattern
     }
 
-    fn add(&mut self, layout: &Arrangement) {
-        let mut nodes = layout.0.iter();
+    fn add(&mut self, arrangement: &Arrangement) {
+        let mut nodes = arrangement.0.iter();
         while let Some(node) = nodes.next() {
             match node {
                 Node::Separator(Separator::Plus) => {

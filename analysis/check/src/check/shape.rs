@@ -1,17 +1,17 @@
-//! A form's operands, in the notation of a statement's layout.
+//! A form's operands, in the notation of a statement's arrangement.
 
 use ptxgen_isa_model::arrangement::{Arrangement, Brackets, Node, Separator};
 use ptxgen_isa_model::{Operand, OperandKind, Signature};
 
 /// A signature in the notation that [`statement`](crate::reader::statement) gives: `{#,#}|#,[#]`.
-pub fn layout(signature: &Signature) -> String {
-    plain_layout(&signature.tree(), &signature.operands)
+pub fn arrangement(signature: &Signature) -> String {
+    plain_arrangement(&signature.tree(), &signature.operands)
 }
 
 /// The text has no offsets, and no braces around a single register.
-fn plain_layout(layout: &Arrangement, operands: &[Operand]) -> String {
+fn plain_arrangement(arrangement: &Arrangement, operands: &[Operand]) -> String {
     let mut text = String::new();
-    let mut nodes = layout.0.iter();
+    let mut nodes = arrangement.0.iter();
     while let Some(node) = nodes.next() {
         match node {
             Node::Operand(index) => text += &plain_operand(&operands[*index]),
@@ -20,11 +20,11 @@ fn plain_layout(layout: &Arrangement, operands: &[Operand]) -> String {
             }
             Node::Separator(separator) => text += separator.as_str().trim_end(),
             Node::Enclosed(Brackets::Curly, inner) if inner.0.len() == 1 => {
-                text += &plain_layout(inner, operands);
+                text += &plain_arrangement(inner, operands);
             }
             Node::Enclosed(brackets, inner) => {
                 let (open, close) = brackets.pair();
-                text.extend([open, &plain_layout(inner, operands), close]);
+                text.extend([open, &plain_arrangement(inner, operands), close]);
             }
         }
     }

@@ -76,17 +76,17 @@ impl<'a> Operands<'a> {
     }
 
     /// The operand list with a `#` for each term, and no braces around a single one: `{#,#}|#,[#]`.
-    pub fn layout(&self) -> String {
-        let mut layout = String::new();
+    pub fn arrangement(&self) -> String {
+        let mut arrangement = String::new();
         for (marks, terms) in self.marked_groups() {
-            layout += marks;
+            arrangement += marks;
             match terms.len() {
                 0 => {}
-                1 => layout.push('#'),
-                count => layout += &format!("{{#{}}}", ",#".repeat(count - 1)),
+                1 => arrangement.push('#'),
+                count => arrangement += &format!("{{#{}}}", ",#".repeat(count - 1)),
             }
         }
-        layout
+        arrangement
     }
 
     /// The suffixes that follow an address, such as `unified`.

@@ -5,7 +5,7 @@ use ptxgen_syntax::{ErrorKind, Parser, StatementKind};
 use super::names::Names;
 use super::resolver::{Resolver, Scope};
 
-/// The spelling of the first statement, and the layout of its operands if it has any that can be
+/// The spelling of the first statement, and the arrangement of its operands if it has any that can be
 /// read.
 pub fn statement(text: &str) -> Option<(String, Option<String>)> {
     // From inline assembly it comes with its quotes.
@@ -22,8 +22,8 @@ pub fn statement(text: &str) -> Option<(String, Option<String>)> {
                 let is_read = statement.error.is_none()
                     && !instruction.operands.is_empty()
                     && resolver.add_all(&instruction.operands, ',', scope).is_ok();
-                let layout = is_read.then(|| resolver.operands.layout());
-                return Some((instruction.spelling.into_owned(), layout));
+                let arrangement = is_read.then(|| resolver.operands.arrangement());
+                return Some((instruction.spelling.into_owned(), arrangement));
             }
             StatementKind::Invalid if statement.error?.kind != ErrorKind::StraySemicolon => {
                 return None;

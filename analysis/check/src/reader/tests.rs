@@ -50,8 +50,9 @@ fn only_statements_are_spellings() {
 #[test]
 fn a_pasted_statement_gives_its_spelling_and_layout() {
     let read = |text| {
-        statement(text)
-            .map(|(spelling, layout)| format!("{spelling} {}", layout.unwrap_or_default()))
+        statement(text).map(|(spelling, arrangement)| {
+            format!("{spelling} {}", arrangement.unwrap_or_default())
+        })
     };
     assert_eq!(
         read("L1: @!p shfl.sync.up.b32 d|q, a, 1, 0, -1; // x").unwrap(),

@@ -23,7 +23,7 @@ pub(super) fn signature(
     vocabulary: &Vocabulary,
     report: impl Fn(EvalError),
 ) -> Typed {
-    let layout: String = pieces
+    let arrangement: String = pieces
         .iter()
         .map(|piece| {
             if let Pattern::Text(text) = piece {
@@ -34,7 +34,7 @@ pub(super) fn signature(
         })
         .collect();
     let mut signature = Signature {
-        layout,
+        arrangement,
         operands: Vec::new(),
     };
     let unknown_type = candidate

@@ -8,7 +8,7 @@ use crate::reader::variable::Role;
 /// The statements of one spelling and shape make one use, and are given one form.
 #[derive(PartialEq, Eq, Hash)]
 pub(super) struct Shape<'a> {
-    layout: String,
+    arrangement: String,
     elements: Vec<Element>,
     selectors: Vec<&'a str>,
 }
@@ -26,7 +26,7 @@ enum Element {
 impl<'a> Shape<'a> {
     pub fn of(operands: &Operands<'a>) -> Self {
         Self {
-            layout: operands.layout(),
+            arrangement: operands.arrangement(),
             elements: operands
                 .terms
                 .iter()

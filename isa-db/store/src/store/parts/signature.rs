@@ -58,7 +58,13 @@ impl Part for Signature {
             for place in by_signature.remove(&id).unwrap_or_default() {
                 operands.push(Operand::clone(&*stored.get(place.operand_id)?));
             }
-            signatures.push((id, Self { layout, operands }));
+            signatures.push((
+                id,
+                Self {
+                    arrangement: layout,
+                    operands,
+                },
+            ));
         }
         Ok(signatures)
     }
@@ -72,7 +78,7 @@ impl Part for Signature {
         for &(id, signature) in parts {
             rows.push(SignatureRow {
                 id,
-                layout: signature.layout.clone(),
+                layout: signature.arrangement.clone(),
                 shape: signature.shape(),
                 names: signature.names(),
             });
