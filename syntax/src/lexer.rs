@@ -109,7 +109,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// Goes past the next comment and gives its span, unless a token comes first.
-    pub(crate) fn next_comment(&mut self) -> Option<Span> {
+    fn next_comment(&mut self) -> Option<Span> {
         loop {
             self.skip_white_space();
             let start = self.offset;

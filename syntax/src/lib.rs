@@ -7,10 +7,9 @@
 //! use ptxgen_syntax::{Constant, OperandKind, Parser, StatementKind};
 //!
 //! let text = "again: @!%p1 ld.global.u32 %r1, [%rd2+8]; // why";
-//! let statements: Vec<_> = Parser::new(text).with_comments().collect();
-//! let [_label, load, comment] = &statements[..] else { panic!() };
+//! let statements: Vec<_> = Parser::new(text).collect();
+//! let [_label, load] = &statements[..] else { panic!() };
 //! assert_eq!(&text[load.span.range()], "@!%p1 ld.global.u32 %r1, [%rd2+8];");
-//! assert_eq!(comment.kind, StatementKind::Comment("// why"));
 //!
 //! let StatementKind::Instruction(load) = &load.kind else { panic!() };
 //! assert_eq!(load.spelling().opcode(), "ld");

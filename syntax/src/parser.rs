@@ -7,7 +7,7 @@ use crate::directive::{Directive, Ending};
 use crate::error::{ErrorKind, SyntaxError};
 use crate::inline::AsmOperand;
 use crate::instruction::Instruction;
-use crate::lexer::{Lexer, Span, Token, TokenKind};
+use crate::lexer::{Span, Token, TokenKind};
 use crate::pieces::{Piece, Pieces};
 use crate::variable::{Linkage, Variables, is_specifier};
 
@@ -33,8 +33,6 @@ pub enum StatementKind<'a> {
     /// The `{` of a body, a section or an inner scope.
     Open,
     Close,
-    /// A comment with its `//` or its `/* */`. See [`Parser::with_comments`].
-    Comment(&'a str),
     /// Text that is no statement.
     Invalid,
 }
@@ -52,7 +50,6 @@ enum Section {
 pub struct Parser<'a> {
     text: &'a str,
     asm_operands: &'a [AsmOperand],
-    wants_comments: bool,
     pieces: Pieces<'a>,
     /// The places, among the tokens of the last piece, of those of the last statement.
     current: Range<usize>,
@@ -68,20 +65,12 @@ impl<'a> Parser<'a> {
         Self {
             text,
             asm_operands: &[],
-            wants_comments: false,
             pieces: Pieces::new(text),
             current: 0..0,
             has_more: false,
             end: 0,
             section: Section::Outside,
         }
-    }
-
-    /// Also gives the comments between statements. [`comments`](crate::comments) finds those
-    /// inside a statement too.
-    pub fn with_comments(mut self) -> Self {
-        self.wants_comments = true;
-        self
     }
 
     /// Reads inline assembly, in which `%0` is a constant if the first of `operands` holds one.
@@ -102,17 +91,6 @@ impl<'a> Parser<'a> {
         self.current.end = self.pieces.tokens.len();
         self.has_more = false;
         self.end = self.pieces.end;
-    }
-
-    fn comment(&mut self) -> Option<Statement<'a>> {
-        let span = Lexer::at(self.text, self.end).next_comment()?;
-        self.end = span.end;
-        let kind = StatementKind::Comment(&self.text[span.range()]);
-        Some(Statement {
-            span,
-            kind,
-            error: None,
-        })
     }
 
     fn piece(&mut self) -> Option<Statement<'a>> {
@@ -254,11 +232,6 @@ impl<'a> Iterator for Parser<'a> {
     type Item = Statement<'a>;
 
     fn next(&mut self) -> Option<Statement<'a>> {
-        if self.wants_comments
-            && let Some(comment) = self.comment()
-        {
-            return Some(comment);
-        }
         if self.has_more {
             return Some(self.directive(self.current.end));
         }

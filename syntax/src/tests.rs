@@ -91,14 +91,9 @@ fn assert_nested(operands: &[Operand<'_>], outer: Span, text: &str) {
 
 /// Asserts that the statements cover every token, in order, and that their spans can cut the text.
 fn assert_spans(text: &str) {
-    let is_blank = |gap: &str| {
-        gap.contains('#')
-            || gap
-                .trim_matches([' ', '\t', '\n', '\r', '\x0b', '\x0c'])
-                .is_empty()
-    };
+    let is_blank = |gap: &str| gap.contains('#') || Lexer::new(gap).next().is_none();
     let mut end = 0;
-    for statement in Parser::new(text).with_comments() {
+    for statement in Parser::new(text) {
         assert!(is_blank(&text[end..statement.span.start]), "{text}");
         assert!(!text[statement.span.range()].is_empty(), "{text}");
         end = statement.span.end;
@@ -296,13 +291,6 @@ fn an_error_spoils_only_its_statement() {
 #[test]
 fn comments_are_found_between_and_inside_statements() {
     let text = "// a\nmov.b32 x, /* b */ 1; .file 1 \"// no\" /* c */";
-    let between = Parser::new(text)
-        .with_comments()
-        .filter_map(|it| match it.kind {
-            StatementKind::Comment(comment) => Some(comment),
-            _ => None,
-        });
-    assert_eq!(between.collect::<Vec<_>>(), ["// a", "/* c */"]);
     let all = comments(text).map(|span| &text[span.range()]);
     assert_eq!(all.collect::<Vec<_>>(), ["// a", "/* b */", "/* c */"]);
 }

@@ -72,7 +72,7 @@ impl<'a> Survey<'a> {
             StatementKind::Label(name) => parsed.and_then(|()| self.label(name)),
             StatementKind::Open => self.open(span.start),
             StatementKind::Close => self.close(span.start),
-            StatementKind::Comment(_) | StatementKind::Invalid => parsed,
+            StatementKind::Invalid => parsed,
         }
     }
 
