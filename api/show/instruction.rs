@@ -1,7 +1,8 @@
 //! An overview of an instruction, or of a family of special registers.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 
 use anyhow::Result;
 use itertools::Itertools;
@@ -98,12 +99,21 @@ pub(super) fn plainest<'a>(forms: &[&'a Form]) -> Option<&'a Form> {
 }
 
 fn by_floors(forms: &[&Form]) -> Vec<(Floors, Vec<Spelling>)> {
-    let spellings = forms.iter().map(|it| (&*it.floors, it.spelling.clone()));
-    let groups = spellings.into_group_map().into_iter();
+    let mut groups: Vec<(Floors, Vec<Spelling>)> = Vec::new();
+    // Thousands of forms share their floors, so each shared value is compared only once.
+    let mut places: HashMap<*const Floors, usize> = HashMap::new();
+    for form in forms {
+        let place = *places.entry(Arc::as_ptr(&form.floors)).or_insert_with(|| {
+            let known = groups.iter().position(|(it, _)| *it == *form.floors);
+            known.unwrap_or_else(|| {
+                groups.push(((*form.floors).clone(), Vec::new()));
+                groups.len() - 1
+            })
+        });
+        groups[place].1.push(form.spelling.clone());
+    }
+    groups.sort_by_cached_key(|(floors, spellings)| (Reverse(spellings.len()), floors.clone()));
     groups
-        .sorted_by_key(|&(floors, ref spellings)| (Reverse(spellings.len()), floors))
-        .map(|(floors, spellings)| (floors.clone(), spellings))
-        .collect()
 }
 
 /// The places of the sections with this anchor or title. A plain name also gives the sections that have it as an

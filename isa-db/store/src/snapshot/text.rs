@@ -63,7 +63,15 @@ impl<'a> Snapshot<'a> {
         let Some((_, text)) = self.files.iter().find(|(name, _)| *name == file) else {
             return Err(fail(0, "it is missing".to_owned()));
         };
-        for (number, line) in (1..).zip(text.lines()) {
+        // Every answer scans megabytes here, and `memchr` does so several times faster than `str::lines`.
+        let mut rest = *text;
+        let lines = std::iter::from_fn(|| {
+            let end = memchr::memchr(b'\n', rest.as_bytes()).map_or(rest.len(), |end| end + 1);
+            let (line, later) = rest.split_at(end);
+            rest = later;
+            (!line.is_empty()).then(|| line.trim_end_matches(['\n', '\r']))
+        });
+        for (number, line) in (1..).zip(lines) {
             if !line.starts_with('#') {
                 read(line).map_err(|why| fail(number, why.to_string()))?;
             }
