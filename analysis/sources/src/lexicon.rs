@@ -84,7 +84,7 @@ impl<'a> Lexicon<'a> {
                         && text.trim_end().ends_with(':')
                         && !text.trim_start().starts_with(char::is_numeric)
                 }
-                StatementKind::Comment(_) | StatementKind::Invalid => false,
+                StatementKind::Invalid => false,
             };
             if is_telling {
                 return true;
