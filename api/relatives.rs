@@ -1,4 +1,4 @@
-//! For a form that was not measured, the nearest that was.
+//! Finds the nearest measured form to one that was not measured.
 
 use std::collections::HashMap;
 

@@ -146,7 +146,7 @@ impl Arrangement {
             .is_some_and(|inner| inner.0.len() == 1)
     }
 
-    /// Whether it starts with the parenthesised result of a call.
+    /// Whether the list starts with the parenthesised result of a call.
     pub fn has_call_result(&self) -> bool {
         self.0.first().is_some_and(Node::is_parenthesized)
     }

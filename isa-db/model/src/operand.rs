@@ -110,7 +110,7 @@ impl Operand {
         }
     }
 
-    /// Whether it is held in registers, as opposed to a constant, a sink or a name.
+    /// Whether the operand is held in registers, as opposed to a constant, a sink or a name.
     pub fn is_register(&self) -> bool {
         matches!(
             self.kind(),

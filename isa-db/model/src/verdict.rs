@@ -17,7 +17,7 @@ pub struct Assembler {
 }
 
 impl Assembler {
-    /// Whether it is an earlier release than `other`, or knows less of `manual`.
+    /// Whether this is an earlier release than `other`, or knows less of `manual`.
     pub fn is_older_than(&self, other: &Self, manual: &Manual) -> bool {
         let age = |assembler: &Self| {
             (
@@ -35,7 +35,7 @@ pub struct Verdict {
     pub assembler: Arc<Assembler>,
     /// Where its checker accepts the candidate.
     pub floors: Arc<Floors>,
-    /// Whether it also compiled the candidate to machine code.
+    /// Whether ptxas also compiled the candidate to machine code.
     pub assembles: bool,
     /// Why it refused the candidate everywhere, or could not compile it.
     pub message: Option<String>,

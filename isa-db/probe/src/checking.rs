@@ -13,7 +13,7 @@ use crate::setting::Setting;
 pub struct Line {
     pub text: String,
     pub setting: Setting,
-    /// Whether it has a sink. Where ptxas allows none, it stops reading at that line.
+    /// Whether the statement has a sink. Where ptxas allows none, it stops reading at that line.
     pub has_sink: bool,
     counts: Counts,
 }

@@ -160,7 +160,7 @@ fn compare(
     Ok(())
 }
 
-/// For a row-major matrix of bf16, in boxes of 64 columns.
+/// The tensor map of a row-major matrix of bf16, in boxes of 64 columns.
 fn tensor_map(
     address: *mut c_void,
     rows: usize,

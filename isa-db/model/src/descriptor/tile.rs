@@ -43,9 +43,9 @@ words!(Major);
 #[serde(deny_unknown_fields)]
 pub struct Swizzle {
     pub name: String,
-    /// Of a strip, in bytes.
+    /// The width of a strip, in bytes.
     pub width: u32,
-    /// Of an atom.
+    /// The rows of an atom.
     pub rows: u32,
     /// The bytes that move together.
     pub unit: u32,
@@ -103,7 +103,7 @@ pub struct TileRequest<'a> {
 
 #[derive(Debug)]
 pub struct Tile {
-    /// Of an element.
+    /// The size of an element.
     pub bits: u32,
     pub major: Major,
     pub swizzle: &'static Swizzle,
@@ -129,7 +129,7 @@ const DEFAULT_MN: u32 = 64;
 const MOST_BYTES: u64 = 512 << 10;
 
 impl DescriptorKind {
-    /// Whether it describes a matrix in shared memory.
+    /// Whether the kind describes a matrix in shared memory.
     pub fn has_tiles(&self) -> bool {
         TILES.tiles.iter().any(|rule| rule.kind == self.name)
     }

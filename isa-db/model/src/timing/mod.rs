@@ -23,7 +23,7 @@ pub struct Timing {
     pub latency: Option<Figure>,
     /// Warp-level statements in a cycle, on one SM.
     pub throughput: Option<Figure>,
-    /// Of a matrix product: multiplications and additions in a cycle, on one SM.
+    /// A matrix product's multiplications and additions in a cycle, on one SM.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub operations: Option<Figure>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -52,7 +52,7 @@ words!(MemoryLevel);
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(into = "f64", try_from = "f64")]
 pub struct Figure {
-    /// Of an `f64`. They are ordered as positive numbers are.
+    /// The bits of an `f64`, which are ordered as positive numbers are.
     bits: u64,
 }
 

@@ -181,7 +181,7 @@ fn counted_instructions<'a>(form: &Form, run: &[Instruction<'a>]) -> Vec<Instruc
     counted
 }
 
-/// Whether it never runs, and only fills a slot.
+/// Whether an instruction never runs, and only fills a slot.
 pub fn is_padding(instruction: &Instruction<'_>) -> bool {
     matches!(instruction.guard, Some("@!PT" | "@!UPT")) || instruction.base() == "NOP"
 }

@@ -13,7 +13,7 @@ pub struct Path<'a> {
     pub calls: bool,
     /// Whether some inputs do.
     pub slow_path: bool,
-    /// Whether it ends in a trap.
+    /// Whether the path ends in a trap.
     pub traps: bool,
 }
 
