@@ -8,6 +8,7 @@ mod listing;
 mod output;
 mod progress;
 
+use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -43,6 +44,8 @@ fn main() -> ExitCode {
     let Cli { db, isa, command } = Cli::parse();
     let watcher = progress::Watcher::default();
     let ptxgen = Ptxgen::new(Options { db, isa }).watched_by(move |event| watcher.show(event));
+    // Freeing what the library keeps for later calls would add a twentieth to a short answer's time.
+    let ptxgen = ManuallyDrop::new(ptxgen);
     match command.run(&ptxgen) {
         Ok(status) => status,
         Err(error) => {

@@ -21,14 +21,14 @@ pub struct PartialReader<'a> {
 }
 
 impl<'a> PartialReader<'a> {
-    /// `version` must be a reviewed one. `curated` is parsed while the manuals are.
+    /// `version` must be a reviewed one. `curated` and the other manuals are parsed while its own manual is.
     pub fn new<E: From<SnapshotError> + Send>(
         snapshot: Snapshot<'a>,
         version: Version,
         reviewed: &Reviewed,
         curated: impl FnOnce() -> Result<Curated, E> + Send,
     ) -> Result<Self, E> {
-        let read_manuals = || -> Result<_, SnapshotError> {
+        let read_rest = || -> Result<_, E> {
             let mut others = Vec::new();
             for other in manual::versions(&snapshot)? {
                 if other != version && reviewed.versions.contains(&other) {
@@ -37,11 +37,11 @@ impl<'a> PartialReader<'a> {
                     })?);
                 }
             }
-            Ok((manual::read(&snapshot, version, |_| true)?, others))
+            Ok((others, curated()?))
         };
-        let (manuals, curated) = rayon::join(read_manuals, curated);
-        let (manual, others) = manuals?;
-        let expander = PartialExpander::new(manual, others, reviewed, Arc::new(curated?));
+        let (manual, rest) = rayon::join(|| manual::read(&snapshot, version, |_| true), read_rest);
+        let (manual, (others, curated)) = (manual?, rest?);
+        let expander = PartialExpander::new(manual, others, reviewed, Arc::new(curated));
         Ok(Self { snapshot, expander })
     }
 
