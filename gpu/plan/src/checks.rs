@@ -143,8 +143,9 @@ impl Checks<'_> {
     /// Builds a crate that has no harness into one cubin.
     fn build_plain(&self, name: &str, files: Files, cubin: &str) -> Result<()> {
         let folder = self.work.join(name);
+        // The modules are finished by now, and their first lane has the wrappers compiled.
         let assembly = self
-            .compile(&folder, files, "target-ordinary")?
+            .compile(&folder, files, "target-0")?
             .assemble(self.ptxas, self.target)
             .with_context(|| format!("in {}", folder.display()))?;
         write_compressed(&self.out.join(cubin), &assembly.cubin)
