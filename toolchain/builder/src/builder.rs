@@ -25,6 +25,7 @@ pub struct Builder {
     lineinfo: bool,
     pub(super) target_dir: Option<PathBuf>,
     pub(super) cache: Option<PathBuf>,
+    pub(super) rustc: Option<PathBuf>,
     pub(super) rust_src: Option<PathBuf>,
     pub(super) progress: Arc<dyn Fn(&str) + Send + Sync>,
 }
@@ -45,7 +46,8 @@ impl Builder {
             lineinfo: false,
             target_dir: None,
             cache: cache_folder(),
-            rust_src: path_in("PTXGEN_RUST_SRC"),
+            rustc: None,
+            rust_src: None,
             // Nobody listening is no reason to stop.
             progress: Arc::new(|line| drop(writeln!(io::stderr(), "{line}"))),
         }
@@ -112,6 +114,14 @@ impl Builder {
         self
     }
 
+    /// The compiler, in place of the one that cargo would use in the crate's folder. Give an absolute path.
+    ///
+    /// A source of `core` fits only one release, so `PTXGEN_RUST_SRC` does not apply to this compiler.
+    pub fn rustc(mut self, program: impl Into<PathBuf>) -> Self {
+        self.rustc = Some(program.into());
+        self
+    }
+
     /// The source to build `core` from, in place of `PTXGEN_RUST_SRC`. Either wins over a prebuilt `core`.
     pub fn rust_src(mut self, folder: impl Into<PathBuf>) -> Self {
         self.rust_src = Some(folder.into());
@@ -127,6 +137,13 @@ impl Builder {
     /// Whether to drop the lines of progress.
     pub fn quiet(self, quiet: bool) -> Self {
         if quiet { self.progress(|_| ()) } else { self }
+    }
+
+    pub(super) fn chosen_source(&self) -> Option<PathBuf> {
+        if self.rust_src.is_some() || self.rustc.is_some() {
+            return self.rust_src.clone();
+        }
+        path_in("PTXGEN_RUST_SRC")
     }
 
     pub(super) fn asks_for_lines(&self) -> bool {

@@ -21,8 +21,11 @@ pub(super) struct Compiler {
 }
 
 impl Compiler {
-    pub fn find(folder: &Path) -> Result<Self, BuildError> {
-        let programs = Programs::find(folder);
+    pub fn find(folder: &Path, chosen_rustc: Option<&Path>) -> Result<Self, BuildError> {
+        let mut programs = Programs::find(folder);
+        if let Some(rustc) = chosen_rustc {
+            programs.rustc = rustc.into();
+        }
         let identity = output_of(programs.rustc().arg("-vV"))?;
         let prints =
             ["sysroot", "target-cpus", "target-features"].map(|what| format!("--print={what}"));

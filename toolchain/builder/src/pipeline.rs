@@ -17,8 +17,9 @@ impl Builder {
     pub fn build(&self) -> Result<Module, BuildError> {
         let folder = self.crate_folder()?;
         let cache = absolute(self.cache.as_deref().ok_or(BuildError::NoCache)?)?;
-        let compiler = Compiler::find(&folder)?;
-        let source = self.rust_src.as_deref();
+        let compiler = Compiler::find(&folder, self.rustc.as_deref())?;
+        let source = self.chosen_source();
+        let source = source.as_deref();
         let sysroot = Sysroot::prepare(&compiler, self.target, &cache, source, &*self.progress)?;
 
         // Cargo cannot tell two crates of one name apart in a target folder, so by default each has its own.
