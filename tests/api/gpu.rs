@@ -3,7 +3,7 @@ use ptxgen::gpu::{BundleContents, BundleRequest};
 use ptxgen::{Options, Ptxgen};
 use ptxgen_gpu_bundle::{self as bundle, CaseKind, Outcome, Results, Suite};
 
-use crate::support::tool;
+use crate::support::{create, part, tool};
 
 #[test]
 fn the_figures_of_a_bundle_are_recorded() {
@@ -36,6 +36,7 @@ fn the_figures_of_a_bundle_are_recorded() {
     };
     let (file, db) = (folder.path().join("results"), folder.path().join("db"));
     bundle::write_json(&file, &results).unwrap();
+    create(&db, &[&part(&["xor"])]);
     let ptxgen = Ptxgen::new(Options {
         db: Some(db.clone()),
         isa: None,

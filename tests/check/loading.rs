@@ -45,8 +45,12 @@ fn a_module_passes_for_the_architectures_that_ptxas_compiles_it_for() {
     let files = written.map(|it| file(&it)).collect_vec();
     let flag = format!("--target={}", architectures.iter().join(","));
     let reports = check_all(&files, &[&flag]);
-    let pairs = iproduct!(files.iter().zip(&reports), architectures).collect_vec();
+    let mut pairs = iproduct!(files.iter().zip(&reports), architectures).collect_vec();
     assert!(pairs.len() > 700);
+    if !exhaustive() {
+        fastrand::Rng::with_seed(94).shuffle(&mut pairs);
+        pairs.truncate(pairs.len() / 3);
+    }
     pairs.par_iter().for_each(|&(((name, text), report), it)| {
         assert_eq!(
             !targets_with_errors(report).contains(&it),

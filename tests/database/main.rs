@@ -21,7 +21,7 @@ use std::sync::Arc;
 use ptxgen::builtin;
 use ptxgen_isa_model::{Assembler, Form, Isa, Lowering, LoweringClass, Target, Verdict, Version};
 use ptxgen_isa_store::store::{OnWait, Schema, Selection, Store, StoreError};
-use support::{ISA as SNAPSHOT, ptxgen, succeeds};
+use support::{ISA as SNAPSHOT, create, part, ptxgen, succeeds};
 
 fn schema() -> Schema {
     builtin::schema().unwrap()
@@ -39,23 +39,6 @@ fn form_of(spelling: &str) -> Form {
     let mut forms = SNAPSHOT.forms.iter();
     let found = forms.find(|form| form.spelling.as_str() == spelling);
     found.unwrap().clone()
-}
-
-/// The snapshot with only the candidates of some opcodes, which is quick to store.
-fn part(opcodes: &[&str]) -> Isa {
-    let candidates = SNAPSHOT
-        .candidates()
-        .filter(|form| opcodes.contains(&form.spelling.opcode()));
-    Isa::new(SNAPSHOT.manual.clone(), candidates.cloned().collect())
-}
-
-/// Writes a database that counts as expanded by the present rules, so that a part stays a part.
-fn create(path: &Path, isas: &[&Isa]) {
-    let mut store = Store::in_memory(&schema()).unwrap();
-    for isa in isas {
-        store.save_built_in(isa, builtin::RULES).unwrap();
-    }
-    assert!(store.copy_to(path).unwrap());
 }
 
 fn load(store: &mut Store, version: Version, selection: Selection) -> Isa {

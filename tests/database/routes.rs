@@ -14,7 +14,7 @@ use ptxgen_lookup::wording::WORDING;
 use tempfile::tempdir;
 
 use crate::support::*;
-use crate::{create, load, part, schema};
+use crate::{load, schema};
 
 fn reader(version: Version) -> PartialReader<'static> {
     let curated = || anyhow::Ok(Curated::parse(builtin::curated_files())?);
@@ -96,7 +96,8 @@ fn each_kind_of_question_has_the_same_answer_from_the_text_and_from_a_store() {
         forms.iter().map(|it| it.spelling.to_string()).collect(),
     ));
     // One spelling, and the relatives that `show` asks for, narrow a grid the most.
-    for form in forms.iter().step_by(forms.len() / 100) {
+    let count = if exhaustive() { 100 } else { 25 };
+    for form in forms.iter().step_by(forms.len() / count) {
         let (spelling, vocabulary) = (form.spelling.as_str(), &CURATED.vocabulary);
         let alike = vocabulary.operation(spelling).replace('.', "*.") + "*";
         selections.push(spelled(texts(&[spelling])));

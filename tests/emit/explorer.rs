@@ -4,10 +4,19 @@ use std::fs;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 
 use tempfile::tempdir;
 
 use crate::support::*;
+
+/// The address of the site that both browsers open.
+static SITE: LazyLock<String> = LazyLock::new(|| {
+    let folder = scratch("explorer");
+    // An earlier run may have left other files.
+    let _ = fs::remove_dir_all(folder.join("site"));
+    driven_site(&folder)
+});
 
 /// Writes the site with the driving script, and returns its address.
 fn driven_site(folder: &Path) -> String {
@@ -66,7 +75,7 @@ fn it_works_in_chromium() {
         "--user-data-dir={}",
         folder.path().join("profile").display()
     ));
-    let dom = succeeds(chromium.arg(driven_site(folder.path())));
+    let dom = succeeds(chromium.arg(&*SITE));
     assert!(
         dom.contains("<output>passed</output>"),
         "{}",
@@ -91,7 +100,7 @@ fn it_works_in_firefox() {
             "--profile",
         ])
         .arg(&profile)
-        .arg(driven_site(folder.path()))
+        .arg(&*SITE)
         .envs([
             ("MOZ_HEADLESS_WIDTH", "500"),
             ("MOZ_HEADLESS_HEIGHT", "940"),

@@ -99,7 +99,24 @@ fn lower_and_the_snapshot_give_the_known_table() {
     let mut wrong = Vec::new();
     let mut random = fastrand::Rng::with_seed(75);
     for &(spelling, targets, class, [least, most], opcode) in TABLE {
-        let count = if exhaustive() { targets.len() } else { 2 };
+        let stored_on = |target: &str| {
+            let all = forms_of(spelling)[0].lowering.as_ref();
+            serde_json::json!(all.and_then(|all| all.get(&target.parse().unwrap())))
+        };
+        for target in targets.split(' ') {
+            let lowering = stored_on(target);
+            let has_count = lowering["count"]
+                .as_u64()
+                .is_some_and(|count| (least..=most).contains(&count));
+            let is_right = lowering["class"] == class
+                && has_count
+                && lowering["opcodes"].to_string().contains(opcode);
+            if !is_right || lowering["slow_path"] != (spelling == "div.rn.f32") {
+                wrong.push(format!("{spelling} on {target}: stored {lowering}"));
+            }
+        }
+
+        let count = if exhaustive() { targets.len() } else { 1 };
         let targets = random.choose_multiple(targets.split(' '), count);
         let measured = json_lines(
             ptxgen_with_tools(root())
@@ -108,22 +125,10 @@ fn lower_and_the_snapshot_give_the_known_table() {
         );
         for target in targets {
             let lowering = &measured[0]["lowering"][format!("sm_{target}")];
-            let stored = forms_of(spelling)[0]
-                .lowering
-                .as_ref()
-                .and_then(|all| all.get(&target.parse().unwrap()));
-            let has_count = lowering["count"]
-                .as_u64()
-                .is_some_and(|count| (least..=most).contains(&count));
-            let is_right = lowering["class"] == class
-                && has_count
-                && lowering["opcodes"].to_string().contains(opcode);
-            if !is_right
-                || lowering["slow_path"] != (spelling == "div.rn.f32")
-                || *lowering != serde_json::json!(stored)
-            {
+            let stored = stored_on(target);
+            if *lowering != stored {
                 wrong.push(format!(
-                    "{spelling} on {target}: {lowering}, stored {stored:?}"
+                    "{spelling} on {target}: {lowering}, stored {stored}"
                 ));
             }
         }

@@ -42,7 +42,7 @@ fn every_hint_for_examples_is_used() {
 #[test]
 fn each_example_can_be_given_to_eval_as_it_is_shown() {
     let ptxgen = Ptxgen::new(Options::default());
-    let sampled = sample(&ISA.forms.iter().collect_vec(), 12, |form| form.rule);
+    let sampled = sample(&ISA.forms.iter().collect_vec(), 6, |form| form.rule);
     let computed = sampled
         .into_iter()
         .filter(|form| !questions(form, ISA.manual.rule(form.rule)).is_empty());

@@ -82,6 +82,8 @@ fn a_run_on_another_gpu_is_stored_beside_the_built_in_one() {
         &serde_json::to_vec(&results).unwrap(),
     )
     .unwrap();
+    let measured = part(&["fma", "xor", "popc", "ld"]);
+    create(&folder.path().join("ptxgen.db"), &[&measured]);
     assert_has(&run("gpu record results.json.gz"), &["3 forms timed"]);
 
     let shown = |spelling: &str| {

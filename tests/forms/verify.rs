@@ -22,6 +22,11 @@ fn verify(folder: &TempDir, opcodes: &str, shell: &str) -> Command {
     command
 }
 
+/// Gives a folder a database of some opcodes. Without one, `verify` would first copy the whole snapshot.
+fn store(folder: &TempDir, opcodes: &[&str]) {
+    create(&folder.path().join("ptxgen.db"), &[&part(opcodes)]);
+}
+
 fn form(folder: &TempDir, spelling: &str) -> Value {
     json_lines(ptxgen(folder.path()).args(["show", "--format=json", spelling]))[0]["forms"][0]
         .take()
@@ -30,17 +35,19 @@ fn form(folder: &TempDir, spelling: &str) -> Value {
 #[test]
 fn a_crash_costs_only_its_form_and_the_rest_come_out_as_stored() {
     let (folder, empty) = (tempdir().unwrap(), tempdir().unwrap());
-    let crash = "grep -q 'popc.b64' \"$module\" && kill -SEGV $$; grep -q 'clz.b64' \"$module\" && grep -q volatile \"$module\" && kill -SEGV $$";
+    store(&folder, &["clmad", "clz", "shfl", "mbarrier"]);
+    // A refused form is tried at every version from its floor on, so a recent one takes the fewest runs.
+    let crash = "grep -q 'clmad.hi.u64' \"$module\" && kill -SEGV $$; grep -q 'clz.b64' \"$module\" && grep -q volatile \"$module\" && kill -SEGV $$";
     assert_has(
-        &succeeds(&mut verify(&folder, "popc,clz,shfl,mbarrier.inval", crash)),
+        &succeeds(&mut verify(&folder, "clmad,clz,shfl,mbarrier.inval", crash)),
         &["1 do not compile, 1 are refused"],
     );
     assert_has(
-        &fails(ptxgen(folder.path()).args(["show", "popc.b64"])),
+        &fails(ptxgen(folder.path()).args(["show", "clmad.hi.u64"])),
         &["ptxas says", "SIGSEGV"],
     );
     assert_eq!(form(&folder, "clz.b64")["ptxas"], "13.5.37");
-    for spelling in ["popc.b32", "shfl.up.b32", "mbarrier.inval.b64"] {
+    for spelling in ["clmad.lo.u64", "shfl.up.b32", "mbarrier.inval.b64"] {
         assert_eq!(form(&folder, spelling), form(&empty, spelling));
     }
 }
@@ -88,6 +95,7 @@ fn a_failure_of_ptxas_itself_is_no_verdict_and_is_not_resumed() {
         .arg(tool("nvdisasm"));
     assert_has(&fails(&mut lowerings), &["ptxas gave no verdict"]);
 
+    store(&folder, &["clz"]);
     // One crash that does not repeat, and a form that this ptxas cannot compile, cost nothing either.
     let once = "grep -q clz.b64 \"$module\" && ! grep -q clz.b32 \"$module\" && mkdir once 2>/dev/null && kill -SEGV $$";
     let narrow = ["--match", "clz.b64"];
@@ -141,6 +149,7 @@ fn a_full_disk_leaves_no_database() {
 #[test]
 fn an_old_ptxas_leaves_what_it_cannot_judge() {
     let folder = tempdir().unwrap();
+    store(&folder, &["clmad", "fns"]);
     let old = "grep -q '^.version 9.[1-5]' \"$module\" && echo 'ptxas fatal : Unsupported .version' >&2 && exit 255";
     assert_has(
         &succeeds(&mut verify(&folder, "clmad,fns", old)),
@@ -154,13 +163,13 @@ fn an_old_ptxas_leaves_what_it_cannot_judge() {
 #[test]
 fn an_old_ptxas_makes_no_form_of_a_refused_candidate() {
     let (folder, empty) = (tempdir().unwrap(), tempdir().unwrap());
+    store(&folder, &["multimem"]);
     let old = r#"grep -Eq '^.version (9|8.[5-8])' "$module" && echo 'ptxas fatal : Unsupported .version' >&2 && exit 255
         sed -i 's/multimem.st.cluster/multimem.st/' "$module""#;
     assert_has(
         &succeeds(&mut verify(&folder, "multimem.st", old)),
-        &["up to 8.4"],
+        &["up to 8.4", "Measured"],
     );
-    assert!(folder.path().join("ptxgen.db").exists());
     assert_has(
         &fails(ptxgen(folder.path()).args(["show", "multimem.st.cluster.b32"])),
         &["ptxas says"],

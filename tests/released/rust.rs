@@ -117,6 +117,8 @@ fn a_call_of_every_function_compiles() {
     succeeds(
         Command::new(env!("CARGO"))
             .args(["check", "--quiet", "--message-format=short"])
+            // The tests that lint the examples check the same wrappers in this folder.
+            .env("CARGO_TARGET_DIR", scratch("host"))
             .current_dir(&folder),
     );
 }

@@ -5,7 +5,7 @@ use ptxgen_builder::default_version;
 use tempfile::tempdir;
 
 use crate::support::*;
-use crate::{EXAMPLES, PTXAS, SMALL, builder, kernel_crate};
+use crate::{EXAMPLES, PTXAS, SMALL, builder, kernel_crate, ptxgen_building_for};
 
 #[test]
 fn the_examples_assemble_with_no_warning_and_no_array_on_the_stack() {
@@ -36,7 +36,7 @@ fn plain_rust_with_panics_calls_and_memcmp_builds_for_a_target_that_llvm_lacks()
         }";
     let (folder, out) = (kernel_crate("plain", &SMALL, source), tempdir().unwrap());
     let build = |target: &str| {
-        let mut command = ptxgen_with_tools(out.path());
+        let mut command = ptxgen_building_for(out.path(), "107a");
         command
             .arg("build")
             .arg(&folder)
@@ -71,7 +71,7 @@ fn a_target_and_a_version_that_only_the_database_knows_are_built_for() {
     let source = "kernel fn k(p: *mut i32) { *p = ptx::add_s32(*p, 7); }";
     let out = tempdir().unwrap();
     let folder = kernel_crate("future", &out.path().join("ptx"), source);
-    let mut build = ptxgen_with_tools(out.path());
+    let mut build = ptxgen_building_for(out.path(), "130");
     build.arg("build").arg(&folder).arg("--target-dir=target");
     build.args(["--target=sm_130", "--ptx=9.6", "--out=k.ptx"]);
     assert_has(&fails(&mut build), &["sm_130"]);

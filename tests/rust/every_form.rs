@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use itertools::Itertools;
 use ptxgen_gpu_plan::call::{Call, Route};
 use ptxgen_gpu_plan::kernel::Kernel;
@@ -27,6 +29,16 @@ pub fn home(form: &Form) -> Header {
     });
     few.find(|header| form.floors.allows(header.target, header.version))
         .unwrap_or_else(|| panic!("no build has {}", form.syntax()))
+}
+
+/// The opcodes that have a named function whose [`home`] is `header`.
+pub fn opcodes_at_home(header: Header) -> BTreeSet<&'static str> {
+    let named = ISA
+        .forms
+        .iter()
+        .filter(|form| form.disposition == Disposition::Strict);
+    let at_home = named.filter(|form| home(form) == header);
+    at_home.map(|form| form.spelling.opcode()).collect()
 }
 
 #[test]

@@ -31,6 +31,7 @@ use std::sync::LazyLock;
 use ptxgen_builder::{Builder, Module};
 use ptxgen_codegen::output;
 use ptxgen_gpu_plan::kernel::Kernel;
+use ptxgen_isa_model::Disposition;
 use ptxgen_probe::Header;
 use ptxgen_ptxas::Ptxas;
 use support::*;
@@ -64,16 +65,49 @@ fn edited_crate(name: &str, file: &str, text: &str, replacement: &str) -> PathBu
     folder.join("ptx")
 }
 
+/// The folder of a second Rust, whose `core` is prebuilt as rustup's is.
+fn second_rust() -> PathBuf {
+    let prefix = root().join(".tools/second-rust");
+    assert!(
+        prefix.join("bin/rustc").exists(),
+        "no Rust in {}: run scripts/fetch-second-rust",
+        prefix.display()
+    );
+    prefix
+}
+
+/// Compiling `core` for a chip takes longer than most tests. So only an exhaustive run does that for every chip.
+fn uses_second_rust(target: &str) -> bool {
+    // A test for sm_100 needs the first Rust, as only there LLVM joins two `min`s.
+    let is_common = matches!(target.trim_start_matches("sm_"), "80" | "90a" | "100");
+    !is_common && !exhaustive()
+}
+
+/// The program as in [`ptxgen_with_tools`], with the Rust that [`builder`] has for that target.
+fn ptxgen_building_for(folder: &Path, target: &str) -> Command {
+    let mut command = ptxgen_with_tools(folder);
+    if uses_second_rust(target) {
+        command
+            .env("RUSTC", second_rust().join("bin/rustc"))
+            .env_remove("PTXGEN_RUST_SRC");
+    }
+    command
+}
+
 /// Builds of one target share a folder, and so the wrappers.
 fn builder(folder: &Path, target: &str) -> Builder {
     let builder = Builder::new(folder, target.parse().unwrap())
         .cache(scratch("cache"))
         .quiet(true);
     let builder = builder.target_dir(scratch(&format!("build-{target}")));
-    Some(root().join(".tools/rust-src"))
-        .into_iter()
-        .filter(|source| source.exists())
-        .fold(builder, Builder::rust_src)
+    let source = root().join(".tools/rust-src");
+    if !source.exists() {
+        builder
+    } else if uses_second_rust(target) {
+        builder.rustc(second_rust().join("bin/rustc"))
+    } else {
+        builder.rust_src(source)
+    }
 }
 
 /// A `no_std` crate whose `ptx` is at that path.
@@ -108,6 +142,15 @@ fn crate_with_features(name: &str, ptx: &Path, features: &[&str], source: &str) 
     folder
 }
 
+/// Edits the manifest of a crate that ptxgen wrote, so that it has only these features of `ptx`.
+fn keep_only_features(folder: &Path, features: &[&str]) {
+    let path = folder.join("Cargo.toml");
+    let manifest = fs::read_to_string(&path).unwrap();
+    let (before, after) = manifest.split_once("ptx-intrinsics = {").unwrap();
+    let entry = format!("ptx-intrinsics = {{ default-features = false, features = {features:?},");
+    fs::write(path, [before, &entry, after].concat()).unwrap();
+}
+
 /// Compiles kernels that call the committed crate.
 fn build_kernels(name: &str, kernels: &[Kernel<'_>], header: Header) -> Module {
     let (folder, ptx) = (
@@ -122,6 +165,15 @@ fn build_kernels(name: &str, kernels: &[Kernel<'_>], header: Header) -> Module {
     )
     .unwrap();
     output::overwrite(&folder, &[files]).unwrap();
+    if !exhaustive() {
+        // Builds of one header share the wrappers if they ask for the same features.
+        let mut features = every_form::opcodes_at_home(header);
+        let calls = kernels.iter().flat_map(|kernel| &kernel.calls);
+        let named = calls.filter(|call| call.form.disposition == Disposition::Strict);
+        let instructions = named.filter(|call| !call.form.spelling.is_special_register());
+        features.extend(instructions.map(|call| call.form.spelling.opcode()));
+        keep_only_features(&folder, &Vec::from_iter(features));
+    }
     let lane = scratch(&format!("lane-{}-{}", header.target, header.version));
     let builder = builder(&folder, &header.target.to_string())
         .ptx(header.version)

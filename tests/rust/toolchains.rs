@@ -1,14 +1,14 @@
 //! Both routes to `core` and the plain cargo recipe, on a second Rust whose `core` is prebuilt as rustup's is.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use ptxgen_ptxas::Arch;
 use tempfile::tempdir;
 
 use crate::support::*;
-use crate::{PTXAS, SMALL, body, kernel_crate};
+use crate::{PTXAS, SMALL, body, kernel_crate, second_rust};
 
 /// This kernel has a panic path, so the module holds code of `core`, with that crate's debug information.
 const KERNEL: &str = "use core::sync::atomic::{AtomicU32, Ordering};
@@ -16,16 +16,6 @@ const KERNEL: &str = "use core::sync::atomic::{AtomicU32, Ordering};
         p[i] %= p[0];
         lock.fetch_add(ptx::activemask_b32(), Ordering::Release);
     }";
-
-fn second_rust() -> PathBuf {
-    let prefix = root().join(".tools/second-rust");
-    assert!(
-        prefix.join("bin/rustc").exists(),
-        "no Rust in {}: run scripts/fetch-second-rust",
-        prefix.display()
-    );
-    prefix
-}
 
 /// The rustc is the second one itself, or a wrapper around it that enforces the rule of Rust 1.99.
 fn use_second_rust(command: &mut Command, is_strict: bool) {

@@ -92,6 +92,10 @@ fn a_new_workspace_builds_its_kernel_and_passes_cargo_s_checks_on_the_host() {
     let parent = tempdir().unwrap();
     succeeds(ptxgen(parent.path()).args(["new", "my kernels", "--target=8.0"]));
     let folder = parent.path().join("my kernels");
+    // The guide's example builds the kernels with every feature. Here that would compile all the wrappers three times.
+    if !exhaustive() {
+        crate::keep_only_features(&folder.join("kernels"), &["barrier"]);
+    }
 
     let report = cargo_fails(&mut cargo(&folder, &["run"]));
     assert_has(&report, &["the kernels are built, but there is no GPU"]);

@@ -11,6 +11,7 @@ use ptxgen::builtin;
 use ptxgen_isa_model::{Form, Isa};
 use ptxgen_isa_rules::Curated;
 use ptxgen_isa_store::snapshot;
+use ptxgen_isa_store::store::Store;
 
 pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -143,6 +144,23 @@ pub static CURATED: LazyLock<Curated> = LazyLock::new(|| builtin::curated().unwr
 /// The built-in snapshot.
 pub static ISA: LazyLock<Isa> =
     LazyLock::new(|| snapshot::load(builtin::snapshot_files(), &CURATED).unwrap());
+
+/// The snapshot with only the candidates of some opcodes, which is quick to store.
+pub fn part(opcodes: &[&str]) -> Isa {
+    let candidates = ISA
+        .candidates()
+        .filter(|form| opcodes.contains(&form.spelling.opcode()));
+    Isa::new(ISA.manual.clone(), candidates.cloned().collect())
+}
+
+/// Writes a database that counts as expanded by the present rules, so that a part stays a part.
+pub fn create(path: &Path, isas: &[&Isa]) {
+    let mut store = Store::in_memory(&builtin::schema().unwrap()).unwrap();
+    for isa in isas {
+        store.save_built_in(isa, builtin::RULES).unwrap();
+    }
+    assert!(store.copy_to(path).unwrap());
+}
 
 /// Up to `count` forms of each run that has one `key`, chosen by a fixed seed; all of them in an exhaustive run.
 pub fn sample<'a, K: PartialEq>(
