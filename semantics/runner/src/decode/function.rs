@@ -1,0 +1,125 @@
+//! Turns a function's statements into steps.
+
+use ptxgen_forms::number::Type;
+use ptxgen_syntax::{Operand, OperandKind, Parameter, Span};
+use rustc_hash::FxHashMap;
+
+use super::addresses::holder_of;
+use super::body::{Body, Item};
+use super::common::{Common, Decoded, Unsupported};
+use super::decoder::Decoder;
+use super::flow;
+use super::rows::Rows;
+use crate::fault::FaultKind;
+use crate::instructions;
+use crate::program::{Function, Guard, Op, Program, Step};
+use crate::registers::truth;
+use crate::source::Site;
+use crate::stop::Stop;
+
+/// Adds a function to the program, and to `inexact` each step whose results may differ from a GPU's.
+pub(super) fn add<'a>(
+    body: &Body<'a>,
+    common: &mut Common<'a>,
+    program: &mut Program,
+    inexact: &mut Vec<(usize, String)>,
+) {
+    let runs = flow::runs(body);
+    let rows = Rows::new(body, &runs);
+    let (first_step, mut most_rows) = (program.steps.len(), rows.count);
+    let mut site = Site {
+        spelling: Span::new(body.start, body.start),
+        function: program.functions.len(),
+        loc: None,
+    };
+    let mut steps_of_items = FxHashMap::default();
+    for (place, run) in runs.iter().enumerate() {
+        steps_of_items.insert(run.items.start, program.steps.len());
+        for item in &body.items[run.items.clone()] {
+            let Span { start, end } = item.instruction.spelling_span;
+            (site.spelling, site.loc) = (Span::new(body.start + start, body.start + end), item.loc);
+            let mut decoder = Decoder::new(item, body, &rows, common);
+            let (guard, op) = match guard(&mut decoder, item) {
+                Ok(guard) => (guard, operation(&mut decoder)),
+                Err(reason) => (None, Err(reason)),
+            };
+            for preparation in decoder.preparations {
+                push(program, site, None, preparation);
+            }
+            if let Some(reason) = decoder.inexactness
+                && inexact.iter().all(|(_, known)| *known != reason)
+            {
+                inexact.push((program.steps.len(), reason));
+            }
+            most_rows = most_rows.max(decoder.spare_row);
+            push(
+                program,
+                site,
+                guard,
+                op.unwrap_or_else(|reason| refusal(item, reason)),
+            );
+        }
+        let next = runs.get(place + 1).map(|next| next.items.start);
+        if run.items.is_empty() {
+            push(program, site, None, Op::Return);
+        } else if run.falls_through && next != Some(run.items.end) {
+            push(program, site, None, Op::Jump(run.items.end));
+        }
+    }
+    for step in &mut program.steps[first_step..] {
+        let targets = match &mut step.op {
+            Op::Jump(target) => std::slice::from_mut(target),
+            Op::Switch(switch) => &mut switch.targets[..],
+            _ => continue,
+        };
+        for target in targets {
+            *target = steps_of_items[target];
+        }
+    }
+    let holders = |parameters: &[Parameter<'_>]| {
+        let declared = parameters
+            .iter()
+            .filter_map(|it| body.find(0, it.name.text, 0));
+        declared
+            .filter_map(|it| holder_of(it, body, &rows))
+            .collect()
+    };
+    program.layout.frames.push(body.frame());
+    program.functions.push(Function {
+        name: body.name.to_owned(),
+        first_step,
+        rows: most_rows as usize,
+        parameters: holders(&body.parameters),
+        results: holders(&body.results),
+    });
+}
+
+fn push(program: &mut Program, site: Site, guard: Option<Guard>, op: Op) {
+    program.steps.push(Step { guard, op });
+    program.sites.push(site);
+}
+
+fn guard(decoder: &mut Decoder<'_, '_>, item: &Item<'_>) -> Decoded<Option<Guard>> {
+    let Some(guard) = item.instruction.guard else {
+        return Ok(None);
+    };
+    let operand = Operand {
+        span: guard.predicate.word.span(),
+        kind: OperandKind::Name(guard.predicate),
+    };
+    Ok(Some(Guard {
+        predicate: decoder.input(&operand, Type::PREDICATE)?,
+        inversion: truth(guard.is_negated),
+    }))
+}
+
+fn operation(decoder: &mut Decoder<'_, '_>) -> Decoded<Op> {
+    let op = instructions::decode(decoder)?;
+    decoder.qualifiers.finish()?;
+    Ok(op)
+}
+
+fn refusal(item: &Item<'_>, Unsupported(reason): Unsupported) -> Op {
+    let message = format!("`{}` cannot be run: {reason}", item.instruction.spelling);
+    Op::act(move |_| Err(Stop::fault(FaultKind::Unsupported, &message)))
+}

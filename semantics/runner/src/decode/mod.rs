@@ -1,0 +1,19 @@
+//! Decodes a kernel, and the functions that it reaches, into a program.
+
+mod addresses;
+mod body;
+mod common;
+mod decoder;
+mod flow;
+mod function;
+mod kernel;
+mod qualifiers;
+mod reach;
+mod rows;
+mod scopes;
+mod signature;
+
+pub(crate) use addresses::Address;
+pub(crate) use common::{Decoded, unsupported};
+pub(crate) use decoder::{B64, Decoder};
+pub(crate) use kernel::kernel;

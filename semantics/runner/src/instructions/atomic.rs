@@ -1,0 +1,105 @@
+//! `atom` and `red`.
+
+use super::load_store::{note_poll, take_turn_if_global};
+use super::reduction::{Operator, Reduction};
+use super::words::{Shape, Words, with_size};
+use crate::decode::{Address, Decoded, Decoder};
+use crate::memory::space::Space;
+use crate::program::Op;
+use crate::registers::{Input, LANES, Output};
+
+enum Change {
+    Exchange,
+    /// Stores these registers where memory equals the operand.
+    CompareAndSwap(Words<Input>),
+    /// A sum of f32 flushes subnormals only in global memory.
+    Reduce {
+        in_global: Reduction,
+        in_shared: Reduction,
+    },
+}
+
+struct Atomic {
+    address: Address,
+    operand: Words<Input>,
+    change: Change,
+    result: Option<Words<Output>>,
+}
+
+pub(super) fn decode(decoder: &mut Decoder<'_, '_>) -> Decoded<Op> {
+    decoder.qualifiers.take_cache_hints();
+    decoder.qualifiers.take_ordering();
+    let (space, shape) = (decoder.qualifiers.take_space(), Shape::take(decoder)?);
+    let has_result = decoder.opcode() == "atom";
+    let first = usize::from(has_result);
+    let change = if decoder.qualifiers.take("exch") {
+        Change::Exchange
+    } else if decoder.qualifiers.take("cas") {
+        Change::CompareAndSwap(shape.inputs(decoder, first + 2)?)
+    } else {
+        let (operator, flushes) = (Operator::take(decoder)?, !decoder.qualifiers.take("noftz"));
+        Change::Reduce {
+            in_global: Reduction::new(operator, shape.element, flushes)?,
+            in_shared: Reduction::new(operator, shape.element, false)?,
+        }
+    };
+    let atomic = Atomic {
+        address: decoder.address_at(first, space)?,
+        operand: shape.inputs(decoder, first + 1)?,
+        change,
+        result: has_result.then(|| shape.outputs(decoder, 0)).transpose()?,
+    };
+    with_size!(shape.bytes(), sized(atomic))
+}
+
+fn sized<const SIZE: usize>(atomic: Atomic) -> Op {
+    let Atomic {
+        address,
+        operand,
+        change,
+        result,
+    } = atomic;
+    Op::act(move |context| {
+        let (addresses, lanes, rank) = (
+            address.of_all(&context.registers),
+            context.active(),
+            context.warp.rank,
+        );
+        take_turn_if_global(context, address, &addresses)?;
+        context.charge(lanes.count().into());
+        let operands = operand.pack::<SIZE>(&context.registers);
+        let replacements = match &change {
+            Change::CompareAndSwap(words) => words.pack(&context.registers),
+            _ => operands,
+        };
+        let (mut olds, mut has_changed) = ([[0; SIZE]; LANES], false);
+        context
+            .memory
+            .update(address.space, &addresses, lanes, |lane, old| {
+                let mut new = old;
+                match &change {
+                    Change::CompareAndSwap(_) if old != operands[lane] => {}
+                    Change::CompareAndSwap(_) | Change::Exchange => new = replacements[lane],
+                    Change::Reduce {
+                        in_global,
+                        in_shared,
+                    } => {
+                        let generic = address.space.to_generic(addresses[lane], rank);
+                        let is_global = Space::Global.contains(generic, rank);
+                        let reduction = if is_global { in_global } else { in_shared };
+                        reduction.apply(&mut new, &operands[lane]);
+                    }
+                }
+                olds[lane] = old;
+                has_changed |= new != old;
+                new
+            })?;
+        if let Some(result) = &result {
+            result.unpack(&mut context.registers, &olds);
+            if !has_changed {
+                note_poll(context, address, &addresses);
+            }
+        }
+        Ok(())
+    })
+}

@@ -1,0 +1,146 @@
+//! The barriers of a block and of a cluster.
+
+use ptxgen_forms::number::Type;
+
+use crate::context::Context;
+use crate::decode::{Decoded, Decoder, unsupported};
+use crate::program::Op;
+use crate::registers::{Input, LANES, Lanes, Output, Registers, truth};
+use crate::state::block::{BARRIERS, Votes};
+use crate::stop::{Awaited, Outcome, Stop};
+
+#[derive(Debug, Clone, Copy)]
+enum Tally {
+    Count,
+    All,
+    Any,
+}
+
+/// What `bar.red` adds to a barrier.
+#[derive(Debug, Clone, Copy)]
+struct Vote {
+    tally: Tally,
+    predicate: Input,
+    result: Output,
+}
+
+#[derive(Debug)]
+pub(crate) struct Barrier {
+    id: Input,
+    threads: Option<Input>,
+    /// This is false for `bar.arrive`.
+    pub waits: bool,
+    vote: Option<Vote>,
+}
+
+pub(super) fn of_block(decoder: &mut Decoder<'_, '_>) -> Decoded<Op> {
+    decoder
+        .qualifiers
+        .take_any(&["cta", "aligned", "sync", "red", "u32", "pred"]);
+    let tally = decoder.qualifiers.choose(&[
+        ("popc", Tally::Count),
+        ("and", Tally::All),
+        ("or", Tally::Any),
+    ]);
+    let (operands, vote) = match (tally, &decoder.instruction.operands[..]) {
+        (Some(tally), [result, operands @ .., predicate]) => {
+            let (result, predicate) = (
+                decoder.output(result)?,
+                decoder.input(predicate, Type::PREDICATE)?,
+            );
+            (
+                operands,
+                Some(Vote {
+                    tally,
+                    predicate,
+                    result,
+                }),
+            )
+        }
+        (_, operands) => (operands, None),
+    };
+    let (id, threads) = match operands {
+        [id] => (id, None),
+        [id, threads] => (id, Some(decoder.input(threads, Type::U32)?)),
+        _ => return unsupported("it needs a barrier's number, and at most a count of threads"),
+    };
+    Ok(Op::Barrier(Box::new(Barrier {
+        id: decoder.input(id, Type::U32)?,
+        threads,
+        waits: !decoder.qualifiers.take("arrive"),
+        vote,
+    })))
+}
+
+impl Barrier {
+    /// The barrier's number and its count of threads, as the first active lane has them.
+    pub fn operands(&self, registers: &Registers<'_>) -> Outcome<(usize, Option<u32>)> {
+        let value = |input: Input| registers.read(input)[registers.active.first()];
+        match (value(self.id) as usize, self.threads.map(value)) {
+            (id @ BARRIERS.., _) => Err(Stop::illegal(format!(
+                "the barrier's number is {id}, and a block has only {BARRIERS} barriers"
+            ))),
+            (_, Some(threads)) if threads % LANES as u32 != 0 => Err(Stop::illegal(format!(
+                "the barrier's count of threads is {threads}, and must be a multiple of {LANES}"
+            ))),
+            operands => Ok(operands),
+        }
+    }
+
+    pub fn add_votes(&self, registers: &Registers<'_>, votes: &mut Votes) {
+        if let Some(vote) = self.vote {
+            votes.threads += registers.active.count();
+            votes.in_favour +=
+                (Lanes::of(registers.read(vote.predicate)) & registers.active).count();
+        }
+    }
+
+    pub fn write_result(&self, registers: &mut Registers<'_>, votes: Votes) {
+        if let Some(Vote { tally, result, .. }) = self.vote {
+            let value = match tally {
+                Tally::Count => votes.in_favour,
+                Tally::All => truth(votes.in_favour == votes.threads),
+                Tally::Any => truth(votes.in_favour > 0),
+            };
+            registers.fill(result, value.into());
+        }
+    }
+}
+
+pub(super) fn of_cluster(decoder: &mut Decoder<'_, '_>) -> Decoded<Op> {
+    decoder.qualifiers.take_ordering();
+    decoder.qualifiers.take("aligned");
+    let action: Option<fn(&mut Context<'_>) -> Outcome> = decoder.qualifiers.choose(&[
+        ("arrive", arrive_at_cluster as _),
+        ("wait", wait_for_cluster as _),
+    ]);
+    action.map_or_else(
+        || unsupported("it neither arrives nor waits"),
+        |it| Ok(Op::act(it)),
+    )
+}
+
+fn arrive_at_cluster(context: &mut Context<'_>) -> Outcome {
+    let (lanes, barrier) = (context.registers.active, &mut context.cluster.barrier);
+    let counted = context.warp.counted_by(barrier);
+    if !(counted & lanes).is_empty() {
+        let message = "the thread arrives at the cluster's barrier again before that has completed";
+        return Err(Stop::illegal(message).in_lane((counted & lanes).first()));
+    }
+    context.warp.latest_arrivals = (barrier.generation, counted | lanes);
+    context.warp.arrived_at_cluster = context.warp.arrived_at_cluster | lanes;
+    barrier.arrive(lanes.count());
+    context.note_change();
+    Ok(())
+}
+
+/// A thread that has not arrived waits for itself too, and so for ever.
+fn wait_for_cluster(context: &mut Context<'_>) -> Outcome {
+    let (lanes, warp) = (context.registers.active, &mut *context.warp);
+    let has_completed = warp.arrived_at_cluster - warp.counted_by(&context.cluster.barrier);
+    if !has_completed.covers(lanes) {
+        return Err(Stop::Waits(Awaited::ClusterBarrier));
+    }
+    warp.arrived_at_cluster = warp.arrived_at_cluster - lanes;
+    Ok(())
+}

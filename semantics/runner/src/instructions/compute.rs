@@ -1,0 +1,252 @@
+//! The forms that map registers to registers, with the meanings that `ptxgen eval` gives them.
+
+use std::fmt::Write;
+use std::sync::Arc;
+
+use itertools::Itertools;
+use ptxgen_forms::number::{Element, Type};
+use ptxgen_forms::{Error, Operation, Port};
+use ptxgen_syntax::{Operand, OperandKind, Sign};
+use smallvec::SmallVec;
+
+use super::{fast, special};
+use crate::context::Context;
+use crate::decode::{Decoded, Decoder, unsupported};
+use crate::program::Op;
+use crate::registers::{Input, LANES, Lanes, Output, Registers};
+use crate::stop::{Outcome, Stop};
+
+/// A form that has no loop of its own in `fast` takes about as long as so many steps.
+const STEPS_OF_A_FORM: u64 = 8;
+
+/// One word of each lane.
+pub(crate) type Column = [u64; LANES];
+
+/// A form with its operands bound.
+#[derive(Clone)]
+pub(crate) struct Compute {
+    pub operation: Arc<Operation>,
+    pub inputs: Vec<Input>,
+    pub results: Vec<(Output, Type)>,
+}
+
+pub(super) fn decode(decoder: &mut Decoder<'_, '_>) -> Decoded<Op> {
+    if let Some(op) = special::decode_move(decoder)? {
+        return Ok(op);
+    }
+    let compute = Compute::decode(decoder, decoder.spelling(), &[])?;
+    if compute.operation.is_warp_wide() {
+        return Ok(Op::together(move |context| compute.run(context)));
+    }
+    let is_plain = decoder
+        .instruction
+        .operands
+        .iter()
+        .all(|it| decoder.selector(it).is_none());
+    if is_plain && let Some(action) = fast::decode(decoder.instruction.spelling(), &compute) {
+        return Ok(Op::Act(action));
+    }
+    match decoder.opcode() {
+        "sub" | "subc" => Ok(with_borrow(compute)),
+        _ => Ok(Op::act(move |context| compute.run(context))),
+    }
+}
+
+/// A GPU keeps a borrow as the opposite of a carry, which shows where a program mixes the two.
+fn with_borrow(compute: Compute) -> Op {
+    let invert = |registers: &mut Registers<'_>| {
+        let inverted = registers.read(Output::CARRY.as_input()).map(|bits| !bits);
+        registers.write(Output::CARRY, &inverted);
+    };
+    Op::act(move |context| {
+        invert(&mut context.registers);
+        compute.run(context)?;
+        invert(&mut context.registers);
+        Ok(())
+    })
+}
+
+impl Compute {
+    /// Binds the statement's operands, and then `more`, to the form of a spelling.
+    pub fn decode<'d, 'a>(
+        decoder: &mut Decoder<'d, 'a>,
+        spelling: &str,
+        more: &'d [Operand<'a>],
+    ) -> Decoded<Self> {
+        decoder.qualifiers.take_all();
+        let operands = decoder.instruction.operands.iter().chain(more);
+        let operands = operands.flat_map(halves_of_pair).collect_vec();
+        let mut described = described(decoder, &operands);
+        let mut key = spelling.to_owned();
+        for operand in &described {
+            let sign = if operand.is_negated { '-' } else { ' ' };
+            let _ = write!(
+                key,
+                "{sign}{}.{}",
+                operand.name,
+                operand.selector.unwrap_or_default()
+            );
+        }
+        let operation = decoder.meaning(&key, || operation(spelling, &mut described))?;
+        if let Some(reason) = operation.inexactness() {
+            decoder.note_inexactness(reason);
+        }
+
+        let (mut operands, mut inputs, mut results) =
+            (operands.into_iter(), Vec::new(), Vec::new());
+        // Only the carry flag has a port and no operand.
+        let is_carry = |port: &Port| port.name == "carry";
+        for port in operation.results() {
+            let outputs = match is_carry(port) {
+                true => vec![Output::CARRY],
+                false => decoder.outputs(next(&mut operands)?, port.value_type)?,
+            };
+            results.extend(outputs.into_iter().map(|output| (output, port.value_type)));
+        }
+        for port in operation.inputs() {
+            match is_carry(port) {
+                true => inputs.push(Output::CARRY.as_input()),
+                false => inputs.extend(decoder.inputs(next(&mut operands)?, port.value_type)?),
+            }
+        }
+        if (inputs.len(), results.len()) != (operation.input_words(), operation.result_words()) {
+            return unsupported("one of its vectors has the wrong length");
+        }
+        Ok(Self {
+            operation,
+            inputs,
+            results,
+        })
+    }
+
+    #[inline(never)]
+    pub fn run(&self, context: &mut Context<'_>) -> Outcome {
+        context.charge(STEPS_OF_A_FORM);
+        let (active, registers) = (context.active(), &mut context.registers);
+        let columns = self.room(&mut context.cluster.columns);
+        if active.count() > LANES as u32 / 2 || self.operation.is_warp_wide() {
+            for (column, &input) in columns.iter_mut().zip(&self.inputs) {
+                *column = registers.read_wide(input);
+            }
+            self.evaluate(columns, LANES)?;
+            self.write(registers, columns);
+            return Ok(());
+        }
+        // A few lanes are computed side by side, and then put back in their places.
+        for (column, &input) in columns.iter_mut().zip(&self.inputs) {
+            for (place, lane) in active.iter().enumerate() {
+                column[place] = registers.value(input, lane);
+            }
+        }
+        self.evaluate(columns, active.count() as usize)?;
+        for column in &mut columns[self.inputs.len()..] {
+            spread(column, active);
+        }
+        self.write(registers, columns);
+        Ok(())
+    }
+
+    /// A column for each input, and then one for each result.
+    pub fn room<'c>(&self, columns: &'c mut Vec<Column>) -> &'c mut [Column] {
+        let count = self.inputs.len() + self.results.len();
+        if columns.len() < count {
+            columns.resize(count, [0; LANES]);
+        }
+        &mut columns[..count]
+    }
+
+    /// Computes the results of the first entries of the columns.
+    pub fn evaluate(&self, columns: &mut [Column], entries: usize) -> Outcome {
+        let (inputs, results) = columns.split_at_mut(self.inputs.len());
+        let inputs: SmallVec<[&[u64]; 8]> = inputs.iter().map(|it| &it[..entries]).collect();
+        let mut results: SmallVec<[&mut [u64]; 4]> =
+            results.iter_mut().map(|it| &mut it[..entries]).collect();
+        let outcome = self.operation.run(&inputs, &mut results);
+        outcome.map_err(|error| Stop::illegal(error.to_string()))
+    }
+
+    /// Writes the columns of results. A register that is wider than its result gets the result's sign.
+    pub fn write(&self, registers: &mut Registers<'_>, columns: &mut [Column]) {
+        for (column, &(output, value_type)) in
+            columns[self.inputs.len()..].iter_mut().zip(&self.results)
+        {
+            if matches!(value_type.element, Element::Signed | Element::Predicate)
+                && value_type.lanes == 1
+            {
+                let sign = 1u64 << (value_type.lane_bits - 1);
+                for word in column.iter_mut() {
+                    *word = (*word ^ sign).wrapping_sub(sign);
+                }
+            }
+            registers.write_wide(output, column);
+        }
+    }
+}
+
+fn spread(column: &mut Column, lanes: Lanes) {
+    let packed = *column;
+    for (place, lane) in lanes.iter().enumerate() {
+        column[lane] = packed[place];
+    }
+}
+
+fn halves_of_pair<'o, 'a>(operand: &'o Operand<'a>) -> &'o [Operand<'a>] {
+    match &operand.kind {
+        OperandKind::Pair(pair) => &pair[..],
+        _ => std::slice::from_ref(operand),
+    }
+}
+
+fn next<T>(operands: &mut impl Iterator<Item = T>) -> Decoded<T> {
+    operands
+        .next()
+        .map_or_else(|| unsupported("it has too few operands"), Ok)
+}
+
+/// The operands under the names that most forms give them. Those that are optional always have these.
+fn described<'d, 'a>(
+    decoder: &Decoder<'d, 'a>,
+    operands: &[&'d Operand<'a>],
+) -> Vec<ptxgen_forms::Operand<'a>> {
+    let has_pair = matches!(
+        decoder.operand(0).map(|it| &it.kind),
+        Ok(OperandKind::Pair(_))
+    );
+    let results: &[&str] = match (decoder.opcode(), has_pair) {
+        ("setp", true) => &["p", "q"],
+        (_, true) => &["d", "p"],
+        (_, false) => &["d"],
+    };
+    let spelling = decoder.instruction.spelling();
+    let packs = decoder.opcode() == "mov" && !spelling.has(".v2") && !spelling.has(".v4");
+    let names = results
+        .iter()
+        .chain(&["a", "b", "c"])
+        .chain(std::iter::repeat(&"more"));
+    let describe = |(&operand, &name): (&&'d Operand<'a>, &&'static str)| ptxgen_forms::Operand {
+        name: match decoder.elements(operand) {
+            2 if packs => "halves",
+            4 if packs => "quarters",
+            _ => name,
+        },
+        selector: decoder.selector(operand),
+        is_negated: operand
+            .name()
+            .is_some_and(|it| it.sign == Some(Sign::Minus)),
+    };
+    operands.iter().zip(names).map(describe).collect()
+}
+
+/// A form whose operands have other names says which.
+fn operation(spelling: &str, operands: &mut [ptxgen_forms::Operand<'_>]) -> Decoded<Operation> {
+    match Operation::decode(spelling, operands) {
+        Err(Error::Operands(names)) if names.len() == operands.len() => {
+            for (operand, name) in operands.iter_mut().zip(names) {
+                operand.name = name;
+            }
+            Ok(Operation::decode(spelling, operands)?)
+        }
+        Err(Error::NotComputed) => unsupported("the runner does not know the instruction"),
+        decoded => Ok(decoded?),
+    }
+}

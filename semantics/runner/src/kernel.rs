@@ -1,0 +1,96 @@
+//! A kernel that is ready to launch.
+
+use std::sync::Arc;
+
+use ptxgen_isa_model::Target;
+use ptxgen_syntax::Type;
+
+use crate::error::Error;
+use crate::launch::Bounds;
+use crate::program::Program;
+use crate::source::{Place, Source};
+
+pub struct Kernel {
+    pub(crate) source: Arc<Source>,
+    pub(crate) program: Program,
+    pub(crate) parameters: Vec<Parameter>,
+    pub(crate) bounds: Bounds,
+    pub(crate) chip: Target,
+    /// The first step of each spelling whose results are not exact, and why.
+    pub(crate) inexact: Vec<(usize, String)>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Parameter {
+    pub name: String,
+    /// The declared type. A struct is an array of bytes.
+    pub element: Type,
+    pub is_array: bool,
+    pub bytes: usize,
+    pub align: usize,
+    /// Whether the declaration has `.ptr`. Most pointers lack that.
+    pub is_pointer: bool,
+    /// Whether a statement on floats reads the value. LLVM declares a float parameter as bits.
+    pub is_used_as_float: bool,
+    /// Where the parameter starts among all of them.
+    pub(crate) offset: usize,
+}
+
+/// A statement of the kernel whose results may differ from a GPU's.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Note {
+    pub place: Place,
+    pub message: String,
+}
+
+impl Kernel {
+    pub fn name(&self) -> &str {
+        &self.program.functions[0].name
+    }
+
+    pub fn parameters(&self) -> &[Parameter] {
+        &self.parameters
+    }
+
+    /// The size of the block that `.reqntid` requires.
+    pub fn required_block(&self) -> Option<[u32; 3]> {
+        self.bounds.required_block
+    }
+
+    pub fn notes(&self) -> Vec<Note> {
+        let note = |(step, message): &(usize, String)| Note {
+            place: self.place(*step),
+            message: message.clone(),
+        };
+        self.inexact.iter().map(note).collect()
+    }
+
+    pub(crate) fn place(&self, step: usize) -> Place {
+        let site = self.program.sites[step];
+        let function = &self.program.functions[site.function].name;
+        self.source.place(site, function, &self.program.locs)
+    }
+
+    /// The bytes of the kernel's `.param` space.
+    pub(crate) fn pack(&self, arguments: &[Vec<u8>]) -> Result<Vec<u8>, Error> {
+        let (needed, given) = (self.parameters.len(), arguments.len());
+        if needed != given {
+            return Err(Error::Refused(format!(
+                "the number of arguments is {given}, and `{}` has {needed} parameters",
+                self.name()
+            )));
+        }
+        let mut packed = Vec::new();
+        for (parameter, argument) in self.parameters.iter().zip(arguments) {
+            let (name, needed, given) = (&parameter.name, parameter.bytes, argument.len());
+            if needed != given {
+                return Err(Error::Refused(format!(
+                    "the parameter `{name}` has {needed} bytes, and its argument has {given}"
+                )));
+            }
+            packed.resize(parameter.offset, 0);
+            packed.extend(argument);
+        }
+        Ok(packed)
+    }
+}

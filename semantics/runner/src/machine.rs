@@ -1,0 +1,96 @@
+//! Global memory, and the modules and launches that use it.
+
+use crate::context::GridState;
+use crate::error::Error;
+use crate::kernel::Kernel;
+use crate::launch::{Launch, Limits, Report, Shape, volume};
+use crate::memory::global::{Area, Global};
+use crate::module::Module;
+use crate::schedule;
+
+/// The size of the structure through which cooperative groups synchronise a grid.
+const WORKSPACE_BYTES: usize = 8;
+
+/// Buffers, a module's variables and the heap keep their contents from one launch to the next.
+pub struct Machine {
+    global: Global,
+    most_steps: u64,
+    launches: u64,
+}
+
+impl Default for Machine {
+    fn default() -> Self {
+        Self::new(Limits::default())
+    }
+}
+
+impl Machine {
+    pub fn new(limits: Limits) -> Self {
+        Self {
+            global: Global::new(limits.memory_bytes),
+            most_steps: limits.steps,
+            launches: 0,
+        }
+    }
+
+    /// Makes a buffer in global memory, and returns its address. Faults call it by its name.
+    pub fn allocate(&mut self, name: &str, contents: Vec<u8>) -> Result<u64, Error> {
+        let bytes = contents.len() as u64;
+        self.global.add(Area::Buffers, name, bytes, 1, || contents)
+    }
+
+    /// Makes a buffer of zeros. One past the limit is refused before it takes any memory.
+    pub fn allocate_zeros(&mut self, name: &str, bytes: u64) -> Result<u64, Error> {
+        self.global.add_zeros(Area::Buffers, name, bytes, 1)
+    }
+
+    /// The buffer or the variable that starts at an address.
+    pub fn buffer(&self, address: u64) -> Option<&[u8]> {
+        self.global.starting_at(address)
+    }
+
+    pub fn buffer_mut(&mut self, address: u64) -> Option<&mut [u8]> {
+        self.global.starting_at_mut(address)
+    }
+
+    /// Removes a buffer, and returns its contents.
+    pub fn free(&mut self, address: u64) -> Option<Vec<u8>> {
+        self.global.remove(address)
+    }
+
+    /// Reads a module, and gives its variables their places and their first values.
+    pub fn load(&mut self, text: &str) -> Result<Module, Error> {
+        Module::load(text, &mut self.global)
+    }
+
+    /// Runs a kernel of a module that this machine loaded, on the threads of rayon's current pool. The result does not
+    /// depend on how many those are.
+    pub fn launch(&mut self, kernel: &Kernel, launch: &Launch) -> Result<Report, Error> {
+        let shape = Shape::new(launch, &kernel.bounds)?;
+        let parameters = kernel.pack(&launch.arguments)?;
+        let warps = u128::from(volume(shape.grid)) * u128::from(shape.warps_in_block());
+        let limit = self.most_steps;
+        if warps > limit.into() {
+            return Err(Error::StepLimit { warps, limit });
+        }
+        let workspace = self.allocate("the grid's workspace", vec![0; WORKSPACE_BYTES])?;
+        let is_all_resident = volume(shape.clusters()) <= schedule::capacity(kernel, &shape);
+        self.launches += 1;
+        let grid = GridState {
+            shape,
+            number: self.launches,
+            workspace: if is_all_resident { workspace } else { 0 },
+        };
+        let bytes = parameters.len() as u64;
+        let added = self
+            .global
+            .add(Area::Parameters, "the parameters", bytes, 1, || parameters);
+        let report = added.and_then(|address| {
+            let report = schedule::run(kernel, &grid, &mut self.global, launch.seed, limit);
+            self.global.remove(address);
+            report
+        });
+        self.global.remove(workspace);
+        report
+    }
+}

@@ -1,0 +1,181 @@
+//! Global memory, with the constants and the kernel's parameters.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use super::budget::Budget;
+use super::layout::UNWRITTEN;
+use super::space::{CONSTANT_WINDOW, FIRST_PARAMETER, PARAMETER_WINDOW, WITHIN_WINDOW};
+use crate::error::Error;
+use crate::gpu::HEAP_BYTES;
+
+/// Every allocation starts at a multiple of this, as the driver's do.
+pub(crate) const LEAST_ALIGNMENT: u64 = 256;
+/// What a block of the heap takes beyond its size.
+const HEAP_HEADER_BYTES: u64 = 16;
+
+/// Allocations lie far apart, so that an access outside one does not land in another.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Area {
+    Variables,
+    Buffers,
+    Heap,
+    Parameters,
+    Constants,
+}
+
+impl Area {
+    fn addresses(self) -> Range<u64> {
+        let window = |start: u64| start + u64::from(FIRST_PARAMETER)..start + WITHIN_WINDOW;
+        match self {
+            Self::Variables => 0x0800_0000_0000..0x0f00_0000_0000,
+            Self::Buffers => 0x1000_0000_0000..0x6000_0000_0000,
+            Self::Heap => 0x7000_0000_0000..0x7b00_0000_0000,
+            Self::Parameters => window(PARAMETER_WINDOW),
+            Self::Constants => window(CONSTANT_WINDOW),
+        }
+    }
+
+    fn gap(self) -> u64 {
+        match self {
+            Self::Buffers => 1 << 32,
+            Self::Variables => 1 << 20,
+            Self::Heap | Self::Parameters | Self::Constants => 1 << 12,
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Allocation {
+    pub name: Box<str>,
+    pub bytes: Vec<u8>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Global {
+    allocations: BTreeMap<u64, Allocation>,
+    pub budget: Budget,
+    /// What the running launch has printed. A GPU keeps that in global memory too.
+    pub output: String,
+    /// No address of the heap is used twice, so that a use after `free` is outside every block.
+    heap_end: u64,
+    heap_bytes: u64,
+}
+
+impl Global {
+    pub fn new(limit: u64) -> Self {
+        Self {
+            allocations: BTreeMap::new(),
+            budget: Budget::new(limit),
+            output: String::new(),
+            heap_end: Area::Heap.addresses().start,
+            heap_bytes: 0,
+        }
+    }
+
+    /// Adds an allocation, and returns its generic address. `contents` is called only if the limit allows the size.
+    pub fn add(
+        &mut self,
+        area: Area,
+        name: &str,
+        size: u64,
+        align: u64,
+        contents: impl FnOnce() -> Vec<u8>,
+    ) -> Result<u64, Error> {
+        let addresses = area.addresses();
+        let free = match self.allocations.range(addresses.clone()).next_back() {
+            _ if area == Area::Heap => self.heap_end + area.gap(),
+            Some((start, last)) => start + last.bytes.len() as u64 + area.gap(),
+            None => addresses.start,
+        };
+        let start = free.checked_next_multiple_of(align.max(LEAST_ALIGNMENT));
+        let start = start.filter(|start| start.saturating_add(size) <= addresses.end);
+        match start {
+            Some(start) if self.budget.take(size) => {
+                let (name, bytes) = (name.into(), contents());
+                self.allocations.insert(start, Allocation { name, bytes });
+                Ok(start)
+            }
+            _ => Err(Error::MemoryLimit {
+                what: format!("`{name}`, of {size} bytes,"),
+                limit: self.budget.limit(),
+            }),
+        }
+    }
+
+    pub fn add_zeros(
+        &mut self,
+        area: Area,
+        name: &str,
+        size: u64,
+        align: u64,
+    ) -> Result<u64, Error> {
+        self.add(area, name, size, align, || vec![0; size as usize])
+    }
+
+    pub fn remove(&mut self, start: u64) -> Option<Vec<u8>> {
+        let bytes = self.allocations.remove(&start)?.bytes;
+        self.budget.give_back(bytes.len() as u64);
+        Some(bytes)
+    }
+
+    pub fn starting_at(&self, start: u64) -> Option<&[u8]> {
+        Some(&self.allocations.get(&start)?.bytes)
+    }
+
+    pub fn starting_at_mut(&mut self, start: u64) -> Option<&mut [u8]> {
+        Some(&mut self.allocations.get_mut(&start)?.bytes)
+    }
+
+    /// The last allocation that starts at or before an address, and its start.
+    #[inline]
+    pub fn before(&self, address: u64) -> Option<(u64, &Allocation)> {
+        let (&start, allocation) = self.allocations.range(..=address).next_back()?;
+        Some((start, allocation))
+    }
+
+    /// The allocation that a wrong address was probably meant to be in, and its start.
+    pub fn near(&self, address: u64) -> Option<(u64, &Allocation)> {
+        let distance = |&(start, allocation): &(u64, &Allocation)| {
+            let end = start + allocation.bytes.len() as u64;
+            start.abs_diff(address).min(end.abs_diff(address))
+        };
+        let after = self.allocations.range(address..).next();
+        let neighbours = [self.before(address), after.map(|(&start, it)| (start, it))];
+        let nearest = neighbours.into_iter().flatten().min_by_key(distance)?;
+        let reach = if is_in_heap(address) {
+            Area::Heap.gap() / 2
+        } else {
+            1 << 36
+        };
+        (distance(&nearest) < reach).then_some(nearest)
+    }
+
+    /// Gives 0 if the heap is full, as `malloc` does.
+    pub fn malloc(&mut self, size: u64) -> Result<u64, Error> {
+        let taken = size.saturating_add(HEAP_HEADER_BYTES);
+        if taken > HEAP_BYTES - self.heap_bytes {
+            return Ok(0);
+        }
+        let contents = || vec![UNWRITTEN; size as usize];
+        let start = self.add(Area::Heap, "a block from malloc", size, 1, contents)?;
+        self.heap_end = start + size;
+        self.heap_bytes += taken;
+        Ok(start)
+    }
+
+    /// Says whether the address was that of a block from [`Self::malloc`].
+    pub fn free(&mut self, start: u64) -> bool {
+        if is_in_heap(start)
+            && let Some(bytes) = self.remove(start)
+        {
+            self.heap_bytes -= bytes.len() as u64 + HEAP_HEADER_BYTES;
+            return true;
+        }
+        false
+    }
+}
+
+pub(crate) fn is_in_heap(address: u64) -> bool {
+    Area::Heap.addresses().contains(&address)
+}

@@ -1,0 +1,112 @@
+//! A cluster's writes to global memory during one round.
+//!
+//! Clusters run side by side on global memory as it was when the round began, each with its own changes laid over that.
+//! So no result depends on which core is quicker.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::global::{Global, LEAST_ALIGNMENT};
+
+/// No line holds parts of two allocations.
+const LINE_BYTES: usize = LEAST_ALIGNMENT as usize;
+/// A cluster that has written so many lines waits for the end of the round.
+const MOST_LINES: usize = 2048;
+
+#[derive(Debug)]
+struct Line {
+    /// Where the line's allocation starts.
+    allocation: u64,
+    offset: usize,
+    before: [u8; LINE_BYTES],
+    after: [u8; LINE_BYTES],
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Overlay {
+    lines: Vec<Line>,
+    lines_by_address: FxHashMap<u64, usize>,
+    allocations: FxHashSet<u64>,
+}
+
+impl Overlay {
+    pub fn is_full(&self) -> bool {
+        self.lines.len() >= MOST_LINES
+    }
+
+    /// The part of an allocation around `offset` as the cluster sees it, and where that part starts.
+    pub fn read<'m>(&'m self, start: u64, bytes: &'m [u8], offset: usize) -> (usize, &'m [u8]) {
+        if !self.allocations.contains(&start) {
+            return (0, bytes);
+        }
+        let (offset, original) = line_around(bytes, offset);
+        match self.lines_by_address.get(&(start + offset as u64)) {
+            Some(&line) => (offset, &self.lines[line].after[..original.len()]),
+            None => (offset, original),
+        }
+    }
+
+    /// The cluster's own copy of the line around `offset`, and where that line starts.
+    pub fn write(&mut self, start: u64, bytes: &[u8], offset: usize) -> (usize, &mut [u8]) {
+        let (offset, original) = line_around(bytes, offset);
+        let entry = self.lines_by_address.entry(start + offset as u64);
+        let line = *entry.or_insert_with(|| {
+            let mut before = [0; LINE_BYTES];
+            before[..original.len()].copy_from_slice(original);
+            self.allocations.insert(start);
+            self.lines.push(Line {
+                allocation: start,
+                offset,
+                before,
+                after: before,
+            });
+            self.lines.len() - 1
+        });
+        (offset, &mut self.lines[line].after[..original.len()])
+    }
+
+    /// Moves the bytes that changed into global memory.
+    pub fn commit(&mut self, global: &mut Global) {
+        for line in &self.lines {
+            // Another cluster may have freed the allocation.
+            let Some(bytes) = global.starting_at_mut(line.allocation) else {
+                continue;
+            };
+            let changes = line.before.iter().zip(&line.after);
+            for (byte, (&before, &after)) in bytes[line.offset..].iter_mut().zip(changes) {
+                *byte = if before == after { *byte } else { after };
+            }
+        }
+        self.lines.clear();
+        self.lines_by_address.clear();
+        self.allocations.clear();
+    }
+}
+
+fn line_around(bytes: &[u8], offset: usize) -> (usize, &[u8]) {
+    let start = offset - offset % LINE_BYTES;
+    (start, &bytes[start..bytes.len().min(start + LINE_BYTES)])
+}
+
+/// Global memory as one cluster sees it.
+pub(crate) enum GlobalView<'a> {
+    /// Other clusters are running too.
+    Shared(&'a Global, &'a mut Overlay),
+    /// The cluster has its turn, in which it may use atomics and the heap.
+    Exclusive(&'a mut Global),
+}
+
+impl GlobalView<'_> {
+    pub fn reborrow(&mut self) -> GlobalView<'_> {
+        match self {
+            Self::Shared(global, overlay) => GlobalView::Shared(global, overlay),
+            Self::Exclusive(global) => GlobalView::Exclusive(global),
+        }
+    }
+
+    pub fn get(&self) -> &Global {
+        match self {
+            Self::Shared(global, _) => global,
+            Self::Exclusive(global) => global,
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! Finds the buffer or the variable that an access is in.
+
+use super::layout::{Extent, variable_before};
+use super::overlay::GlobalView;
+use super::space::{Location, STACK_START, Space, is_read_only};
+use super::view::{Access, Direction, Memory};
+
+/// Bytes that lanes can access with no further search: a variable, a buffer, or a line of a buffer.
+pub(super) struct Region<Bytes> {
+    /// The address of the first byte, in the space of the access.
+    pub start: u64,
+    pub length: usize,
+    /// Where each lane's bytes start after the last lane's. This is 0 unless each lane has its own.
+    pub lane_stride: usize,
+    pub bytes: Bytes,
+}
+
+/// Where a valid access is.
+#[derive(Clone, Copy)]
+pub(super) enum Found {
+    /// So far into the allocation that starts at this address.
+    Global(u64, usize),
+    Shared(usize, Extent, u32),
+    Local(Extent, u32),
+}
+
+impl Memory<'_> {
+    /// Gives `None` if the access is not wholly inside one buffer or variable that it may use.
+    #[inline]
+    pub(super) fn find(&self, access: Access, address: u64) -> Option<Found> {
+        match Location::of(access.space.to_generic(address, self.rank)) {
+            Location::Global(generic) => {
+                let (start, allocation) = self.global.get().before(generic)?;
+                let offset = (generic - start) as usize;
+                let is_inside = offset.checked_add(access.bytes)? <= allocation.bytes.len();
+                let is_allowed = access.direction == Direction::Read || !is_read_only(generic);
+                (is_inside && is_allowed).then_some(Found::Global(start, offset))
+            }
+            _ if access.space == Space::Global => None,
+            Location::Shared { rank, offset } => {
+                let is_reachable = rank == self.rank
+                    || access.space != Space::Shared && !self.blocks.get(rank)?.has_exited();
+                let mut extent = self.dynamic_shared();
+                if offset < extent.start {
+                    extent = variable_before(&self.layout.shared.variables, offset)?.extent;
+                }
+                let is_valid = is_reachable && extent.holds(offset, access.bytes);
+                is_valid.then_some(Found::Shared(rank, extent, offset))
+            }
+            Location::Local(address) => {
+                let offset = address.checked_sub(STACK_START)?;
+                let (_, extent) = self.local_variable_before(offset)?;
+                let is_inside = extent.holds(offset, access.bytes);
+                is_inside.then_some(Found::Local(extent, offset))
+            }
+        }
+    }
+
+    /// The name and the place in the stack of the last variable that starts at or before an offset.
+    pub(super) fn local_variable_before(&self, offset: u32) -> Option<(&str, Extent)> {
+        let count = self.frames.partition_point(|frame| frame.base <= offset);
+        let frame = self.frames[..count].last()?;
+        let layout = &self.layout.frames[frame.function];
+        let start = frame.base + layout.bytes;
+        if offset >= start && frame.top > start {
+            let bytes = frame.top - start;
+            return Some(("the memory from alloca", Extent { start, bytes }));
+        }
+        let variable = variable_before(&layout.variables, offset - frame.base)?;
+        let start = frame.base + variable.extent.start;
+        Some((
+            &variable.name,
+            Extent {
+                start,
+                ..variable.extent
+            },
+        ))
+    }
+
+    /// The region around an address that [`Self::find`] found.
+    #[inline]
+    pub(super) fn region(&self, found: Found, address: u64) -> Region<&[u8]> {
+        match found {
+            Found::Global(start, offset) => {
+                let whole = self.global.get().starting_at(start).unwrap_or_default();
+                let (first, bytes) = match &self.global {
+                    GlobalView::Shared(_, overlay) => overlay.read(start, whole, offset),
+                    GlobalView::Exclusive(_) => (0, whole),
+                };
+                Region::new(address, offset - first, bytes.len(), 0, bytes)
+            }
+            Found::Shared(rank, extent, offset) => {
+                let bytes = &self.blocks[rank].shared[extent.start as usize..];
+                Region::of_extent(address, extent, offset, 0, bytes)
+            }
+            Found::Local(extent, offset) => {
+                let bytes = &self.stacks.bytes[extent.start as usize..];
+                Region::of_extent(address, extent, offset, self.stacks.bytes_in_lane, bytes)
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn region_mut(&mut self, found: Found, address: u64) -> Region<&mut [u8]> {
+        match found {
+            Found::Global(start, offset) => {
+                let (first, bytes) = match &mut self.global {
+                    GlobalView::Shared(global, overlay) => {
+                        overlay.write(start, global.starting_at(start).unwrap_or_default(), offset)
+                    }
+                    GlobalView::Exclusive(global) => {
+                        (0, global.starting_at_mut(start).unwrap_or_default())
+                    }
+                };
+                Region::new(address, offset - first, bytes.len(), 0, bytes)
+            }
+            Found::Shared(rank, extent, offset) => {
+                let bytes = &mut self.blocks[rank].shared[extent.start as usize..];
+                Region::of_extent(address, extent, offset, 0, bytes)
+            }
+            Found::Local(extent, offset) => {
+                let stride = self.stacks.bytes_in_lane;
+                let bytes = &mut self.stacks.bytes[extent.start as usize..];
+                Region::of_extent(address, extent, offset, stride, bytes)
+            }
+        }
+    }
+}
+
+impl<Bytes> Region<Bytes> {
+    /// `address` is `depth` bytes into the region.
+    fn new(address: u64, depth: usize, length: usize, lane_stride: usize, bytes: Bytes) -> Self {
+        Self {
+            start: address.wrapping_sub(depth as u64),
+            length,
+            lane_stride,
+            bytes,
+        }
+    }
+
+    fn of_extent(address: u64, extent: Extent, offset: u32, stride: usize, bytes: Bytes) -> Self {
+        let depth = (offset - extent.start) as usize;
+        Self::new(address, depth, extent.bytes as usize, stride, bytes)
+    }
+
+    /// Where a lane's access starts among the bytes, if it is aligned and inside the region. The region is no shorter
+    /// than the access.
+    #[inline(always)]
+    pub fn place(&self, address: u64, size: usize, lane: usize) -> Option<usize> {
+        let depth = address.wrapping_sub(self.start);
+        let is_valid = depth <= (self.length - size) as u64 && address & (size as u64 - 1) == 0;
+        is_valid.then(|| depth as usize + lane * self.lane_stride)
+    }
+
+    /// Where a lane's bytes from an address in the region to its end lie among the bytes.
+    pub fn rest(&self, address: u64, lane: usize) -> std::ops::Range<usize> {
+        let first = lane * self.lane_stride;
+        first + address.wrapping_sub(self.start) as usize..first + self.length
+    }
+}

@@ -1,0 +1,228 @@
+//! The rounds of a launch.
+
+use rayon::prelude::*;
+
+use super::cluster::{Cluster, Round, Status};
+use super::diagnosis;
+use crate::context::GridState;
+use crate::error::Error;
+use crate::fault::{Fault, FaultKind};
+use crate::gpu::{self, MOST_STACK_BYTES};
+use crate::kernel::Kernel;
+use crate::launch::{Report, Shape, volume};
+use crate::memory::global::Global;
+use crate::memory::overlay::GlobalView;
+use crate::state::order::Order;
+
+/// A cluster's steps in one round. Starting a round takes a small part of their time.
+const STEPS_IN_A_ROUND: u64 = 200_000;
+/// A round with fewer steps than this is quicker on one core.
+const STEPS_FOR_ALL_CORES: u64 = 2_000;
+/// So many clusters run at once, unless they take more than `USUAL_BYTES` or wait for later ones.
+const USUAL_CLUSTERS: u64 = 256;
+const USUAL_BYTES: u64 = 256 << 20;
+/// If clusters wait for so many rounds and none finishes, more are started.
+const PATIENCE: u32 = 64;
+
+/// The most clusters that a GPU would run at once.
+pub(crate) fn capacity(kernel: &Kernel, shape: &Shape) -> u64 {
+    let shared_bytes = shape.static_shared_bytes + shape.dynamic_shared_bytes;
+    let blocks = gpu::most_resident_blocks(kernel.chip, shape.warps_in_block(), shared_bytes);
+    (blocks / shape.blocks_in_cluster()).into()
+}
+
+/// Clusters start in the order of their numbers, as on a GPU.
+struct Grid<'a> {
+    kernel: &'a Kernel,
+    state: &'a GridState,
+    order: Order,
+    resident: Vec<Cluster>,
+    started: u64,
+    /// How many clusters may be resident now.
+    window: u64,
+    steps: u64,
+}
+
+pub(crate) fn run(
+    kernel: &Kernel,
+    state: &GridState,
+    global: &mut Global,
+    seed: u64,
+    most_steps: u64,
+) -> Result<Report, Error> {
+    let frame_bytes = kernel.program.layout.frames[0].bytes;
+    if frame_bytes > MOST_STACK_BYTES {
+        return Err(Error::Refused(format!(
+            "the kernel has {frame_bytes} bytes of local memory, and a thread can have {MOST_STACK_BYTES}"
+        )));
+    }
+    let bytes = Cluster::bytes(&kernel.program, state);
+    let mut grid = Grid {
+        kernel,
+        state,
+        order: Order::new(seed),
+        resident: Vec::new(),
+        started: 0,
+        window: (USUAL_BYTES / (bytes + stack_bytes(frame_bytes, &state.shape)))
+            .clamp(2, USUAL_CLUSTERS),
+        steps: 0,
+    };
+    if !grid.admit(global) && grid.resident.is_empty() {
+        return Err(Error::MemoryLimit {
+            what: format!("one block or cluster, of {bytes} bytes,"),
+            limit: global.budget.limit(),
+        });
+    }
+    // Within the pool, a round need not wake this thread.
+    let fault = rayon::scope(|_| grid.run(global, most_steps)).err();
+    Ok(Report {
+        output: std::mem::take(&mut global.output),
+        steps: grid.steps,
+        fault: fault.map(|fault| *fault),
+    })
+}
+
+fn stack_bytes(frame_bytes: u32, shape: &Shape) -> u64 {
+    u64::from(frame_bytes) * u64::from(shape.threads_in_block() * shape.blocks_in_cluster())
+}
+
+impl Grid<'_> {
+    fn run(&mut self, global: &mut Global, most_steps: u64) -> Result<(), Box<Fault>> {
+        let (mut has_news, mut uses_all_cores, mut rounds_of_waiting) = (false, true, 0);
+        while !self.resident.is_empty() {
+            let (steps_before, count) = (self.steps, self.resident.len());
+            let steps = ((most_steps - self.steps) / count as u64).clamp(1, STEPS_IN_A_ROUND);
+            let (program, grid) = (&self.kernel.program, self.state);
+            self.round(
+                Round {
+                    program,
+                    grid,
+                    steps,
+                    has_news,
+                },
+                global,
+                uses_all_cores,
+            )?;
+            has_news = self.resident.iter().any(Cluster::has_changed);
+            let is_stuck = !has_news && self.resident.iter().all(|it| it.status == Status::Idle);
+            let some_wait = self.resident.iter().any(|it| it.status != Status::Busy);
+            self.resident
+                .retain(|cluster| cluster.status != Status::Finished);
+
+            let (left, started) = (self.resident.len(), self.started);
+            rounds_of_waiting = if some_wait && left == count {
+                rounds_of_waiting + 1
+            } else {
+                0
+            };
+            if is_stuck || rounds_of_waiting == PATIENCE {
+                (self.window, rounds_of_waiting) = (self.window.saturating_mul(2), 0);
+            }
+            let has_room = self.admit(global);
+            uses_all_cores =
+                self.started > started || self.steps - steps_before > STEPS_FOR_ALL_CORES;
+            if self.resident.is_empty() && has_room {
+                break;
+            } else if !has_room && (is_stuck || left == 0) && self.started == started {
+                let limit = global.budget.limit();
+                let message = format!(
+                    "starting more blocks would take the memory past the limit of {limit} bytes"
+                );
+                return Err(self.stopped(FaultKind::MemoryLimit, message, global));
+            } else if is_stuck && self.started == started {
+                return Err(self.stopped(FaultKind::Deadlock, self.deadlock(), global));
+            } else if self.steps >= most_steps {
+                let message =
+                    format!("the launch has not ended within the limit of {most_steps} steps");
+                return Err(self.stopped(FaultKind::StepLimit, message, global));
+            }
+        }
+        Ok(())
+    }
+
+    /// Starts as many clusters as the window holds, and says whether there was memory for them.
+    fn admit(&mut self, global: &Global) -> bool {
+        let (shape, bytes) = (
+            &self.state.shape,
+            Cluster::bytes(&self.kernel.program, self.state),
+        );
+        let (all, most) = (
+            volume(shape.clusters()),
+            self.window.min(capacity(self.kernel, shape)),
+        );
+        while self.started < all && (self.resident.len() as u64) < most {
+            let mut budget = global.budget.share();
+            if !budget.take(bytes) {
+                return false;
+            }
+            self.resident.push(Cluster::new(
+                self.started,
+                self.state,
+                self.order.fork(),
+                budget,
+                self.steps,
+            ));
+            self.started += 1;
+        }
+        true
+    }
+
+    fn round(
+        &mut self,
+        round: Round<'_>,
+        global: &mut Global,
+        uses_all_cores: bool,
+    ) -> Result<(), Box<Fault>> {
+        match &mut self.resident[..] {
+            [only] => only.run(round, GlobalView::Exclusive(global)),
+            several if uses_all_cores => {
+                let clusters = several.par_iter_mut().with_max_len(4);
+                clusters.for_each(|cluster| cluster.run_beside_others(round, global));
+            }
+            several => several
+                .iter_mut()
+                .for_each(|cluster| cluster.run_beside_others(round, global)),
+        }
+        let mut turns = Vec::from_iter(&mut self.resident);
+        self.order.shuffle(&mut turns);
+        for cluster in turns {
+            cluster.take_turn(round, global);
+            self.steps += cluster.state.steps;
+            if let Some(failure) = cluster.failure.take() {
+                return Err(Box::new(diagnosis::fault(
+                    self.kernel,
+                    self.state,
+                    cluster.state.number,
+                    failure,
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    fn deadlock(&self) -> String {
+        let shape = &self.state.shape;
+        let blocks_in_cluster = u64::from(shape.blocks_in_cluster());
+        let stuck = self.resident.len() as u64 * blocks_in_cluster;
+        let mut message = match stuck {
+            1 => "deadlock: no thread can go on".to_owned(),
+            _ => format!("deadlock: no thread of {stuck} blocks can go on"),
+        };
+        let unstarted = volume(shape.grid) - self.started * blocks_in_cluster;
+        if unstarted > 0 {
+            message += &format!(", and a GPU has no room to start the other {unstarted} blocks");
+        }
+        message
+    }
+
+    fn stopped(&mut self, kind: FaultKind, message: String, global: &mut Global) -> Box<Fault> {
+        Box::new(diagnosis::waits(
+            self.kernel,
+            self.state,
+            &mut self.resident,
+            global,
+            kind,
+            message,
+        ))
+    }
+}

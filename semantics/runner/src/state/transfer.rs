@@ -1,0 +1,226 @@
+//! Asynchronous copies, from their start to their completion.
+
+use crate::instructions::reduction::Reduction;
+use crate::memory::Memory;
+use crate::memory::space::{Location, Space};
+use crate::registers::{LANES, Lanes};
+use crate::stop::Outcome;
+
+/// What one statement copies. Its addresses are generic, and are checked when it starts.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Transfer {
+    pub pieces: Vec<Piece>,
+    pub landing: Landing,
+    /// What happens to mbarriers once the bytes have landed.
+    pub signals: Vec<Signal>,
+    /// The kind of group that a commit puts it in.
+    pub group: Option<Group>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Piece {
+    pub from: Origin,
+    pub to: u64,
+    pub bytes: usize,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Origin {
+    Memory(u64),
+    /// These bytes, again and again.
+    Pattern([u8; 16]),
+}
+
+/// How the bytes that are read become those that are written.
+#[derive(Debug, Clone, Default)]
+pub(crate) enum Landing {
+    #[default]
+    Replace,
+    Reduce(Reduction),
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Signal {
+    Bytes {
+        mbarrier: u64,
+        bytes: u32,
+    },
+    /// An arrival, which comes after all the `cp.async` that its lanes started earlier.
+    Arrival {
+        mbarrier: u64,
+    },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Group {
+    /// The groups of `cp.async`.
+    Plain,
+    Bulk,
+}
+
+#[derive(Debug)]
+struct InFlight {
+    transfer: Transfer,
+    step: usize,
+    lanes: Lanes,
+    /// How many groups of its kind each lane had committed when it started.
+    commits: [u64; LANES],
+    /// The pass in which it lands, unless something waits for it before that.
+    due: u64,
+    /// The bytes of all the pieces, once they have been read.
+    data: Option<Vec<u8>>,
+}
+
+/// The copies of one warp.
+#[derive(Debug, Default)]
+pub(crate) struct Transfers {
+    in_flight: Vec<InFlight>,
+    /// How many groups of each kind each lane has committed. Most kernels never need this.
+    commits: Option<Box<[[u64; LANES]; 2]>>,
+}
+
+impl Transfers {
+    pub fn is_empty(&self) -> bool {
+        self.in_flight.is_empty()
+    }
+
+    fn commits(&mut self, group: Group) -> &mut [u64; LANES] {
+        &mut self.commits.get_or_insert_default()[group as usize]
+    }
+
+    pub fn start(&mut self, transfer: Transfer, step: usize, lanes: Lanes, due: u64) {
+        let commits = transfer.group.map(|group| *self.commits(group));
+        self.in_flight.push(InFlight {
+            transfer,
+            step,
+            lanes,
+            commits: commits.unwrap_or_default(),
+            due,
+            data: None,
+        });
+    }
+
+    pub fn commit(&mut self, group: Group, lanes: Lanes) {
+        let commits = self.commits(group);
+        for lane in lanes.iter() {
+            commits[lane] += 1;
+        }
+    }
+
+    /// Completes all but the `newest` groups of some lanes, or only reads their sources.
+    pub fn wait(
+        &mut self,
+        memory: &mut Memory<'_>,
+        group: Group,
+        lanes: Lanes,
+        newest: u64,
+        is_for_reads: bool,
+    ) -> Outcome {
+        let commits = *self.commits(group);
+        let is_awaited = |copy: &InFlight| {
+            let is_old = |lane: usize| commits[lane] - copy.commits[lane] > newest;
+            copy.transfer.group == Some(group) && (copy.lanes & lanes).iter().any(is_old)
+        };
+        if !is_for_reads {
+            return self.complete(memory, is_awaited);
+        }
+        let mut awaited = self.in_flight.iter_mut().filter(|copy| is_awaited(copy));
+        awaited.try_for_each(|copy| copy.blaming(|copy| copy.read(memory)))
+    }
+
+    /// Completes the copies that are due in this pass.
+    pub fn complete_due(&mut self, memory: &mut Memory<'_>, pass: u64) -> Outcome {
+        let mut arrivals = Lanes::NONE;
+        for copy in self.in_flight.iter_mut().rev() {
+            if copy.transfer.group == Some(Group::Plain) && !(copy.lanes & arrivals).is_empty() {
+                copy.due = copy.due.min(pass);
+            }
+            if copy.due <= pass && matches!(copy.transfer.signals[..], [Signal::Arrival { .. }, ..])
+            {
+                arrivals = arrivals | copy.lanes;
+            }
+        }
+        self.complete(memory, |copy| copy.due <= pass)
+    }
+
+    /// This can stop for a turn after some copies, and then goes on with the rest.
+    fn complete(
+        &mut self,
+        memory: &mut Memory<'_>,
+        is_chosen: impl Fn(&InFlight) -> bool,
+    ) -> Outcome {
+        let mut outcome = Ok(());
+        self.in_flight.retain_mut(|copy| {
+            if outcome.is_err() || !is_chosen(copy) {
+                return true;
+            }
+            outcome = copy.blaming(|copy| copy.land(memory));
+            outcome.is_err()
+        });
+        outcome
+    }
+}
+
+impl InFlight {
+    fn blaming(&mut self, act: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
+        act(self).map_err(|stop| stop.at_step(self.step).in_lane(self.lanes.first()))
+    }
+
+    fn read(&mut self, memory: &Memory<'_>) -> Outcome {
+        if self.data.is_some() {
+            return Ok(());
+        }
+        let pieces = &self.transfer.pieces;
+        let mut data = vec![0; pieces.iter().map(|piece| piece.bytes).sum()];
+        let mut rest = &mut data[..];
+        for piece in pieces {
+            let (bytes, later) = rest.split_at_mut(piece.bytes);
+            match piece.from {
+                Origin::Memory(address) => memory.read(Space::Generic, address, 0, bytes)?,
+                Origin::Pattern(pattern) => {
+                    for chunk in bytes.chunks_mut(pattern.len()) {
+                        chunk.copy_from_slice(&pattern[..chunk.len()]);
+                    }
+                }
+            }
+            rest = later;
+        }
+        self.data = Some(data);
+        Ok(())
+    }
+
+    fn land(&mut self, memory: &mut Memory<'_>) -> Outcome {
+        let destination = self.transfer.pieces.first().map(|it| Location::of(it.to));
+        if let Some(Location::Global(_)) = destination {
+            memory.prepare_to_write()?;
+            if let Landing::Reduce(_) = self.transfer.landing {
+                memory.turn()?;
+            }
+        }
+        self.read(memory)?;
+        let mut rest = self.data.as_deref().unwrap_or_default();
+        for piece in &self.transfer.pieces {
+            let (bytes, later) = rest.split_at(piece.bytes);
+            match &self.transfer.landing {
+                Landing::Replace => memory.write(Space::Generic, piece.to, 0, bytes)?,
+                Landing::Reduce(reduction) => {
+                    let mut old = vec![0; piece.bytes];
+                    memory.read(Space::Generic, piece.to, 0, &mut old)?;
+                    reduction.apply(&mut old, bytes);
+                    memory.write(Space::Generic, piece.to, 0, &old)?;
+                }
+            }
+            rest = later;
+        }
+        for &signal in &self.transfer.signals {
+            match signal {
+                Signal::Arrival { mbarrier } => memory.mbarrier_mut(mbarrier)?.arrive(1)?,
+                Signal::Bytes { mbarrier, bytes } => {
+                    let mbarrier = memory.mbarrier_mut(mbarrier)?;
+                    mbarrier.expect_bytes(-i64::from(bytes))?;
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,7 @@
+//! Launches through the library.
+
+mod control;
+mod faults;
+mod memory;
+mod support;
+mod synchronisation;
