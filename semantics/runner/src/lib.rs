@@ -53,3 +53,6 @@ pub use launch::{Launch, Limits, Report};
 pub use machine::Machine;
 pub use module::Module;
 pub use source::{Place, SourceLine};
+pub use tensor::{
+    Interleave, Swizzle, TensorBox, TensorElement, TensorFill, TensorMap, TensorMapError,
+};

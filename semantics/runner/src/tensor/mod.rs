@@ -1,4 +1,13 @@
-//! The tensor instructions.
+//! Tensor maps, and the instructions that use them.
+
+mod encode;
+#[allow(dead_code)]
+mod fields;
+mod limits;
+mod map;
+
+pub use limits::TensorMapError;
+pub use map::{Interleave, Swizzle, TensorBox, TensorElement, TensorFill, TensorMap};
 
 use crate::decode::{Decoded, Decoder, unsupported};
 use crate::program::Op;
