@@ -2,6 +2,9 @@
 
 use itertools::Itertools;
 
+/// The most characters of a bad value that an error repeats.
+const MOST_QUOTED: usize = 60;
+
 /// A count with its noun: `1 form`, `1,024 forms`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!(
@@ -29,4 +32,12 @@ pub fn printable(text: &str) -> String {
         }
     }
     printable
+}
+
+/// A user's text, made fit for a message.
+pub(crate) fn quoted(text: &str) -> String {
+    match text.char_indices().nth(MOST_QUOTED) {
+        Some((end, _)) => printable(&text[..end]) + "…",
+        None => printable(text),
+    }
 }

@@ -1,6 +1,7 @@
 //! The `ptxgen` program.
 
 mod commands;
+mod diagnostics;
 mod filters;
 mod gains;
 mod inputs;

@@ -37,7 +37,7 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
-    pub(super) fn new(finding: &Finding, offset: usize, lines: &Lines<'_>) -> Self {
+    pub(crate) fn new(finding: &Finding, offset: usize, lines: &Lines<'_>) -> Self {
         let position = lines.position(offset);
         let excerpt = Excerpt::new(finding, offset, lines);
         let first = lines.character_column(offset);

@@ -25,14 +25,15 @@ pub use excerpt::Excerpt;
 pub use report::{BaselineCounts, Cause, CheckResult, Contents, FileReport};
 pub use request::{BaselineUse, CheckRequest, ConfigChoice};
 
-use crate::inputs::{Input, LANGUAGES, Reason, Skipped};
+use crate::database::Database;
+use crate::inputs::{Entry, Input, LANGUAGES, Reason, Skipped};
 use crate::notices::Notices;
 use crate::words::{printable, with_commas};
 use crate::{Answer, Error, Ptxgen};
 use baseline::Baseline;
 use binaries::Fate;
 use modules::ModuleFile;
-use project::{Project, Task};
+use project::{Project, Settings, Task};
 use request::Question;
 
 /// About this much text of modules is held at once.
@@ -69,6 +70,20 @@ impl Ptxgen {
             })
         })
     }
+}
+
+/// Reads one module, and checks it for its own target with no configuration. Also returns the module's text.
+pub(crate) fn module(entry: &Entry<'_>, database: &Database) -> Result<(FileReport, String)> {
+    let question = Question::new(database)?;
+    let read = entry.decoded()?;
+    let file = ModuleFile {
+        name: entry.name(),
+        text: read.text,
+        quirk: read.quirk,
+        settings: Settings::plain(&question.manual, &database.notices)?.into(),
+    };
+    let report = modules::check(std::slice::from_ref(&file), &question)?.remove(0)?;
+    Ok((report, file.text))
 }
 
 /// Returns a fate for each task. What is not text in a known language may be a binary.

@@ -123,7 +123,7 @@ impl Bits {
 }
 
 impl Lane {
-    pub(super) fn new(value_type: Type, bits: u128) -> Self {
+    pub(crate) fn new(value_type: Type, bits: u128) -> Self {
         match value_type.element {
             Element::Predicate | Element::Bits | Element::Unsigned => Self::Unsigned(bits),
             Element::Signed => Self::Signed(value_type.integer().extend(bits as u64) as i64),

@@ -10,9 +10,9 @@ use ptxgen_forms::number::{Format, Type};
 
 use super::answer::{Bits, Holders, Lane, Output};
 use super::npy;
-use super::number::{Number, quoted};
+use super::number::Number;
 use super::request::{Matrix, Value};
-use crate::words::{counted, printable};
+use crate::words::{counted, printable, quoted};
 
 /// The limit on a file. The largest operand has 16,384 elements.
 const MOST_MEBIBYTES: u64 = 4;
@@ -62,10 +62,10 @@ impl Input {
             self.rows,
             self.columns
         );
-        if !bytes.starts_with(npy::MAGIC) {
+        if !bytes.starts_with(crate::npy::MAGIC) {
             return self.convert(&read_csv(&bytes)?, notes);
         }
-        let (matrix, is_view) = npy::read(bytes, self.element_type)?;
+        let (matrix, is_view) = npy::read(&bytes, self.element_type)?;
         if is_view {
             notes.push(format!(
                 "The unsigned integers of {} were read as the bits of {}.",
@@ -183,7 +183,11 @@ impl Output {
         let extension = path.extension().unwrap_or_default();
         if extension.eq_ignore_ascii_case("npy") {
             let elements = self.registers.iter().flat_map(|it| &it.registers);
-            npy::write(&elements.copied().collect_vec(), columns, first.value_type)
+            Ok(npy::write(
+                &elements.copied().collect_vec(),
+                columns,
+                first.value_type,
+            ))
         } else if extension.eq_ignore_ascii_case("csv") {
             let line = |row: &[Bits]| row.iter().flat_map(Bits::lanes).join(",") + "\n";
             Ok(self.registers.chunks(columns).map(line).join("").into())

@@ -7,10 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use ptxgen_forms::number::{Element, Format, Rounding, Type};
 
 use super::decimal::Decimal;
-use crate::words::printable;
-
-/// The most characters of a bad value that an error repeats.
-const MOST_QUOTED: usize = 60;
+use crate::words::quoted;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Number {
@@ -33,14 +30,6 @@ impl FromStr for Number {
                 quoted(text)
             )
         })
-    }
-}
-
-/// A user's text, made fit for a message.
-pub(super) fn quoted(text: &str) -> String {
-    match text.char_indices().nth(MOST_QUOTED) {
-        Some((end, _)) => printable(&text[..end]) + "…",
-        None => printable(text),
     }
 }
 
@@ -73,12 +62,21 @@ impl Number {
     }
 
     /// Whether the number gives bits, and so can fill several lanes.
-    pub(super) fn is_raw(&self) -> bool {
+    pub(crate) fn is_raw(&self) -> bool {
         matches!(self, Self::Bits(_))
     }
 
+    /// Whether the number was given as a float, as `2.0` and `inf` are and `2` is not.
+    pub(crate) fn is_written_as_float(&self) -> bool {
+        match self {
+            Self::Bits(_) | Self::Integer(_) => false,
+            Self::FloatBits(..) | Self::Float(_) => true,
+            Self::Decimal(decimal) => decimal.to_string().contains(['.', 'e']),
+        }
+    }
+
     /// The bits of the number as one lane of a type. A float is rounded to the nearest value, with ties to even.
-    pub(super) fn lane_of(&self, value_type: Type) -> Result<u128> {
+    pub(crate) fn lane_of(&self, value_type: Type) -> Result<u128> {
         let lane = Type {
             lanes: 1,
             ..value_type
@@ -109,7 +107,7 @@ impl Number {
     }
 
     /// The nearest f64.
-    pub(super) fn to_f64(&self) -> f64 {
+    pub(crate) fn to_f64(&self) -> f64 {
         match self {
             Self::Bits(bits) => *bits as f64,
             Self::FloatBits(format, bits) => format.to_f64(*bits),

@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 use ptxgen_syntax::{Operand, OperandKind, Parser, Sign, StatementKind};
 
-use super::number::quoted;
+use crate::words::quoted;
 
 /// The selector and the sign of an operand.
 #[derive(Debug, Clone, Default, PartialEq)]

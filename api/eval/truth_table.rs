@@ -5,8 +5,8 @@ use ptxgen_forms::number::{Element, Type};
 use ptxgen_meaning::trust::Evidence;
 
 use super::answer::{Bits, Evaluation, Holders, Output};
-use super::number::quoted;
 use super::request::Value;
+use crate::words::quoted;
 
 /// A request with just this opcode asks for the constant.
 pub(super) const OPCODE: &str = "lop3";

@@ -8,6 +8,8 @@ use anyhow::{Context, Result, bail, ensure};
 use ptxgen_sources::{Language, MAX_BYTES, NotText, Quirk, text_of};
 use ptxgen_syntax::Lexer;
 
+use super::input::Input;
+use super::paths;
 use super::skipped::{Reason, Skipped};
 
 /// A file that was named, or found in a folder. A folder yields all its files, whatever their names.
@@ -47,6 +49,21 @@ pub(super) fn language_by_extension(path: &Path) -> Option<Language> {
 }
 
 impl<'a> Entry<'a> {
+    /// The entry of an input that must be one module.
+    pub fn of_module(input: &'a Input) -> Self {
+        let (path, origin) = match input {
+            Input::Path(path) => (path, Origin::Disk(path.clone())),
+            Input::InMemory { name, bytes } => (name, Origin::Memory(bytes)),
+        };
+        Self {
+            path: path.clone(),
+            place: paths::place(path),
+            is_named: true,
+            language: Some(Language::Ptx),
+            origin,
+        }
+    }
+
     pub fn name(&self) -> String {
         self.path.to_string_lossy().into_owned()
     }
@@ -104,7 +121,8 @@ impl<'a> Entry<'a> {
         Ok((is_wanted || text.language.is_some()).then_some(text))
     }
 
-    fn decoded(&self) -> Result<Text> {
+    /// Reads the file as text, whatever its language.
+    pub fn decoded(&self) -> Result<Text> {
         let bytes = self.bytes()?;
         let decoded = text_of(&bytes)?;
         Ok(Text {

@@ -14,6 +14,7 @@ mod layout;
 mod lower;
 mod new;
 mod query;
+mod run;
 mod scrape;
 mod show;
 mod snapshot;
@@ -44,6 +45,8 @@ pub enum Command {
     Descriptor(descriptor::Args),
     /// Find what is wrong with PTX modules and with inline PTX, and where they can run
     Check(check::Args),
+    /// Run a kernel on the CPU, with no GPU
+    Run(run::Args),
     /// Find the PTX that a project uses, or check its own coverage table
     Census(census::Args),
     /// List the targets, with their GPUs and the first toolkit and driver for each
@@ -84,6 +87,7 @@ impl Command {
             Self::Layout(args) => layout::run(args, ptxgen),
             Self::Descriptor(args) => descriptor::run(args, ptxgen),
             Self::Check(args) => check::run(args, ptxgen),
+            Self::Run(args) => run::run(args, ptxgen),
             Self::Census(args) => census::run(args, ptxgen),
             Self::Targets(args) => targets::run(args, ptxgen),
             Self::Versions(args) => versions::run(args, ptxgen),

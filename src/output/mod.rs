@@ -140,6 +140,11 @@ pub fn stdout() -> BufWriter<Pipe<anstream::Stdout>> {
     Pipe::buffered(anstream::stdout())
 }
 
+/// Standard error, for more than a line.
+pub fn stderr() -> BufWriter<Pipe<anstream::Stderr>> {
+    Pipe::buffered(anstream::stderr())
+}
+
 /// Standard output for text without styles, which spares a long answer the search for them.
 pub fn unstyled() -> BufWriter<Pipe<io::Stdout>> {
     Pipe::buffered(io::stdout())

@@ -13,10 +13,11 @@ use crate::support::*;
 const INTRODUCTION: &str = "\
 <!-- Made from analysis/check/codes/ by `PTXGEN_BLESS=1 cargo test --test cli codes::`. -->
 
-# The codes of `check`
+# The codes of `check` and `run`
 
-Each diagnostic of [`ptxgen check`](check.md) ends with a code. `ptxgen check --explain CODE` prints the code's section of
-this page. The table gives the usual severity; what `check` cannot be sure of is a note, whatever its code.
+Each diagnostic of [`ptxgen check`](check.md) and [`ptxgen run`](run.md) ends with a code.
+`ptxgen check --explain CODE` prints the code's section of this page. The table gives the usual severity;
+what `check` cannot be sure of is a note, whatever its code.
 
 | Code | Severity | Meaning |
 |---|---|---|

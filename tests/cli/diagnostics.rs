@@ -66,7 +66,8 @@ fn assert_covers_codes(folder: &str, exceptions: &[Code]) {
     let files = files_in(&root().join("tests/diagnostics").join(folder));
     let mut missing = Vec::new();
     let exceptions = [exceptions, OF_BINARIES].concat();
-    for code in Code::ALL.iter().filter(|code| !exceptions.contains(code)) {
+    let codes = Code::ALL.iter().filter(|code| !code.is_of_a_launch());
+    for code in codes.filter(|code| !exceptions.contains(code)) {
         let shows_code = |(name, bytes): (&String, &Vec<u8>)| {
             name.starts_with(code.name())
                 && name.ends_with(SUFFIX)

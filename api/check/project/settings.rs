@@ -31,6 +31,12 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// The settings with no flags, no build and no configuration.
+    pub fn plain(manual: &Manual, notices: &Notices) -> Result<Self> {
+        let none = Choices::default();
+        Self::new(&none, &[], &none, manual, notices)
+    }
+
     /// The flags win over the build's command `lines`, which win over the configuration.
     pub fn new(
         configured: &Choices,

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use ptxgen_forms::number;
 use ptxgen_isa_model::Target;
 use ptxgen_syntax::Type;
 
@@ -30,10 +31,23 @@ pub struct Parameter {
     pub align: usize,
     /// Whether the declaration has `.ptr`. Most pointers lack that.
     pub is_pointer: bool,
-    /// Whether a statement on floats reads the value. LLVM declares a float parameter as bits.
-    pub is_used_as_float: bool,
+    /// What the kernel does with the value. LLVM may declare a float parameter as bits.
+    pub usage: Usage,
     /// Where the parameter starts among all of them.
     pub(crate) offset: usize,
+}
+
+/// What the statements that read a parameter, directly or through copies, say of its type.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Usage {
+    #[default]
+    Unused,
+    /// The value is only stored or passed on, so it could have any type.
+    Copied,
+    /// Statements compute with the value, and none of them is on floats.
+    Integer,
+    /// A statement on floats of this type reads the value.
+    Float(number::Type),
 }
 
 /// A statement of the kernel whose results may differ from a GPU's.

@@ -48,10 +48,10 @@ mod tensor;
 
 pub use error::Error;
 pub use fault::{Fault, FaultKind, MbarrierState, Wait};
-pub use kernel::{Kernel, Note, Parameter};
+pub use kernel::{Kernel, Note, Parameter, Usage};
 pub use launch::{Launch, Limits, Report};
 pub use machine::Machine;
-pub use module::Module;
+pub use module::{GlobalVariable, Module};
 pub use source::{Place, SourceLine};
 pub use tensor::{
     Interleave, Swizzle, TensorBox, TensorElement, TensorFill, TensorMap, TensorMapError,

@@ -3,7 +3,6 @@ mod files;
 mod floors;
 mod libraries;
 mod sarif;
-mod snippet;
 mod text;
 
 use std::io;

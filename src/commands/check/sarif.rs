@@ -108,7 +108,8 @@ fn serialize_results<S: Serializer>(
 
 /// Returns the fields of the log's one run, except for its results.
 pub fn run() -> Value {
-    let rules: Vec<Value> = Code::ALL.iter().copied().map(rule).collect();
+    let codes = Code::ALL.iter().filter(|code| !code.is_of_a_launch());
+    let rules: Vec<Value> = codes.copied().map(rule).collect();
     let driver = json!({ "name": "ptxgen", "version": env!("CARGO_PKG_VERSION"), "rules": rules });
     json!({ "tool": { "driver": driver }, "columnKind": "unicodeCodePoints" })
 }

@@ -1,19 +1,16 @@
 //! The result of `check`, for people.
 
-use std::collections::HashMap;
 use std::io::{self, Write};
 
 use itertools::Itertools;
-use ptxgen::check::{CheckResult, Contents, Diagnostic, FileReport};
+use ptxgen::check::{CheckResult, Contents, FileReport};
 use ptxgen::words::{counted, printable};
 use ptxgen_check::check::Severity;
 use ptxgen_isa_model::Manual;
 
-use super::{floors, libraries, snippet};
-use crate::output::{self, BOLD, style_of};
-
-/// The text shows this many places with one message, but all the errors of a source.
-const MOST_SHOWN: usize = 3;
+use super::{floors, libraries};
+use crate::diagnostics;
+use crate::output::{self, BOLD};
 
 /// `with_floors` asks for each module's whole table of floors.
 pub fn print(result: &CheckResult, with_floors: bool) -> io::Result<()> {
@@ -23,12 +20,14 @@ pub fn print(result: &CheckResult, with_floors: bool) -> io::Result<()> {
         match report.contents {
             // A notice has already said why.
             Contents::Unreadable => {}
-            Contents::Source { .. } => write_diagnostics(&mut out, report, &name)?,
+            Contents::Source { .. } => {
+                diagnostics::write(&mut out, &report.diagnostics, &name, false)?
+            }
             Contents::Library(ref library) => {
                 libraries::write(&mut out, report, library, &result.manual)?;
             }
             Contents::Module => {
-                write_diagnostics(&mut out, report, &name)?;
+                diagnostics::write(&mut out, &report.diagnostics, &name, true)?;
                 write_floors(&mut out, report, &result.manual, with_floors)?;
                 let errors = counted(report.count(Severity::Error), "error");
                 let warnings = counted(report.count(Severity::Warning), "warning");
@@ -84,51 +83,6 @@ fn checked_for(reports: &[&FileReport]) -> String {
         words += &format!(" at PTX {versions}");
     }
     words
-}
-
-fn write_diagnostics(out: &mut impl Write, report: &FileReport, name: &str) -> io::Result<()> {
-    let is_module = matches!(report.contents, Contents::Module);
-    let totals = report
-        .diagnostics
-        .iter()
-        .counts_by(|it| (it.severity, &it.message));
-    let mut seen = HashMap::<_, usize>::new();
-    for diagnostic in &report.diagnostics {
-        let key = (diagnostic.severity, &diagnostic.message);
-        let count = seen.entry(key).or_default();
-        *count += 1;
-        if *count < MOST_SHOWN || (diagnostic.severity == Severity::Error && !is_module) {
-            write_diagnostic(out, diagnostic, name, 0)?;
-        } else if *count == MOST_SHOWN {
-            write_diagnostic(out, diagnostic, name, totals[&key] - MOST_SHOWN)?;
-        }
-    }
-    Ok(())
-}
-
-/// `more` counts the places with the same message that are not shown.
-fn write_diagnostic(
-    out: &mut impl Write,
-    diagnostic: &Diagnostic,
-    file: &str,
-    more: usize,
-) -> io::Result<()> {
-    let (line, column) = (diagnostic.position.line, diagnostic.position.column);
-    let severity = diagnostic.severity.name();
-    let style = style_of(diagnostic.severity);
-    let message = printable(&diagnostic.message);
-    write!(
-        out,
-        "{file}:{line}:{column}: {style}{severity}:{style:#} {message}"
-    )?;
-    if more > 0 {
-        write!(out, " (and in {})", counted(more, "more place"))?;
-    }
-    writeln!(out, " [{}]", diagnostic.code.name())?;
-    match snippet::render(diagnostic) {
-        Some(lines) => writeln!(out, "{lines}"),
-        None => Ok(()),
-    }
 }
 
 fn write_totals_of_sources(out: &mut impl Write, reports: &[FileReport]) -> io::Result<()> {

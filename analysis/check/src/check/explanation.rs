@@ -30,6 +30,14 @@ impl Code {
             Self::Unloadable => include_str!("../../codes/unloadable.md"),
             Self::Partial => include_str!("../../codes/partial.md"),
             Self::NoGpuCode => include_str!("../../codes/no-gpu-code.md"),
+            Self::OutOfBounds => include_str!("../../codes/out-of-bounds.md"),
+            Self::Misaligned => include_str!("../../codes/misaligned.md"),
+            Self::Trap => include_str!("../../codes/trap.md"),
+            Self::Deadlock => include_str!("../../codes/deadlock.md"),
+            Self::Illegal => include_str!("../../codes/illegal.md"),
+            Self::Unsupported => include_str!("../../codes/unsupported.md"),
+            Self::Limit => include_str!("../../codes/limit.md"),
+            Self::Inexact => include_str!("../../codes/inexact.md"),
         }
     }
 

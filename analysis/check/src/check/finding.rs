@@ -1,4 +1,4 @@
-//! What `check` can say of a place.
+//! What `check` and `run` can say of a place.
 
 use serde::Serialize;
 use strum::{EnumString, IntoStaticStr, VariantArray};
@@ -48,6 +48,14 @@ pub enum Code {
     Unloadable,
     Partial,
     NoGpuCode,
+    OutOfBounds,
+    Misaligned,
+    Trap,
+    Deadlock,
+    Illegal,
+    Unsupported,
+    Limit,
+    Inexact,
 }
 
 impl Code {
@@ -55,6 +63,21 @@ impl Code {
 
     pub fn name(self) -> &'static str {
         self.into()
+    }
+
+    /// Whether only `run` reports the code.
+    pub fn is_of_a_launch(self) -> bool {
+        matches!(
+            self,
+            Self::OutOfBounds
+                | Self::Misaligned
+                | Self::Trap
+                | Self::Deadlock
+                | Self::Illegal
+                | Self::Unsupported
+                | Self::Limit
+                | Self::Inexact
+        )
     }
 
     /// The usual severity. A finding that is not certain has a lower one.
@@ -70,7 +93,7 @@ impl Code {
             | Self::Partial
             | Self::NoGpuCode
             | Self::Scope => Severity::Warning,
-            Self::Unresolved => Severity::Note,
+            Self::Unresolved | Self::Inexact => Severity::Note,
             _ => Severity::Error,
         }
     }

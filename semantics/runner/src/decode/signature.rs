@@ -1,20 +1,20 @@
 //! What a kernel's head says: its parameters, and the bounds of its launches.
 
 use ptxgen_forms::number::Type;
-use ptxgen_syntax::Tuning;
-use rustc_hash::{FxHashMap, FxHashSet};
+use ptxgen_syntax::{OperandKind, Tuning};
+use rustc_hash::FxHashMap;
 
 use super::body::Body;
 use super::scopes::{Declared, Home};
 use crate::error::Error;
 use crate::gpu::MOST_PARAMETER_BYTES;
-use crate::kernel::Parameter;
+use crate::kernel::{Parameter, Usage};
 use crate::launch::{Bounds, volume};
 use crate::memory::layout::clamped;
 use crate::module::variable::scalar_type;
 
 pub(super) fn parameters(kernel: &Body<'_>) -> Result<Vec<Parameter>, Error> {
-    let (floats, mut parameters) = (offsets_of_floats(kernel), Vec::new());
+    let (usages, mut parameters) = (usages(kernel), Vec::new());
     for parameter in &kernel.parameters {
         let name = parameter.name.text;
         let Some(Declared::Variable { offset, size, .. }) = kernel.find(0, name, 0) else {
@@ -35,42 +35,51 @@ pub(super) fn parameters(kernel: &Body<'_>) -> Result<Vec<Parameter>, Error> {
             bytes: size.bytes as usize,
             align: size.align as usize,
             is_pointer: parameter.pointee.is_some(),
-            is_used_as_float: element.is_float() || floats.contains(&offset),
+            usage: usages.get(&offset).copied().unwrap_or_default(),
             offset: offset as usize,
         });
     }
     Ok(parameters)
 }
 
-/// The offsets of the parameters whose values reach a statement on floats, directly or through copies.
-fn offsets_of_floats(kernel: &Body<'_>) -> FxHashSet<u64> {
-    let (mut floats, mut holders) = (FxHashSet::default(), FxHashMap::default());
+/// How each parameter is used, by its offset.
+fn usages(kernel: &Body<'_>) -> FxHashMap<u64, Usage> {
+    let (mut usages, mut holders) = (FxHashMap::default(), FxHashMap::default());
     for item in &kernel.items {
         let Some((first, sources)) = item.instruction.operands.split_first() else {
             continue;
         };
         let spelling = item.instruction.spelling();
-        let last_type = spelling.words().rev().find_map(Type::named);
-        let is_on_floats = last_type.is_some_and(|it| it.format().is_some());
         let is_copy = matches!(spelling.opcode(), "ld" | "mov" | "selp");
+        let usage = match spelling.words().rev().find_map(Type::named) {
+            // A bulk reduction has a type, but its registers hold addresses and sizes.
+            _ if spelling.opcode() == "cp" => Usage::Integer,
+            Some(float) if float.format().is_some() => Usage::Float(float),
+            _ if matches!(spelling.opcode(), "st" | "call") => Usage::Copied,
+            _ if is_copy => Usage::Unused,
+            _ => Usage::Integer,
+        };
         let mut copied = None;
-        for name in sources.iter().flat_map(|source| source.names()) {
-            let is_whole = sources.iter().any(|source| source.name() == Some(name));
-            let offset = match kernel.resolve(item, name) {
-                Some(Declared::Variable {
-                    home: Home::KernelParameters,
-                    offset,
-                    ..
-                }) => Some(offset),
-                Some(Declared::Register(register)) if is_whole => {
-                    holders.get(&register.id).copied()
+        for source in sources {
+            let is_address = matches!(source.kind, OperandKind::Address { .. });
+            for name in source.names() {
+                let offset = match kernel.resolve(item, name) {
+                    Some(Declared::Variable {
+                        home: Home::KernelParameters,
+                        offset,
+                        ..
+                    }) => Some(offset),
+                    Some(Declared::Register(register)) if !is_address => {
+                        holders.get(&register.id).copied()
+                    }
+                    _ => None,
+                };
+                if let Some(offset) = offset {
+                    let known = usages.entry(offset).or_default();
+                    *known = std::cmp::max_by_key(usage, *known, certainty);
                 }
-                _ => None,
-            };
-            if is_on_floats {
-                floats.extend(offset);
+                copied = copied.or(offset);
             }
-            copied = copied.or(offset);
         }
         if let Some(Declared::Register(result)) =
             first.name().and_then(|it| kernel.resolve(item, it))
@@ -81,7 +90,17 @@ fn offsets_of_floats(kernel: &Body<'_>) -> FxHashSet<u64> {
             };
         }
     }
-    floats
+    usages
+}
+
+/// A float's bits are also used as an integer, as in `copysign`, but an integer is hardly ever used as a float.
+fn certainty(usage: &Usage) -> u8 {
+    match usage {
+        Usage::Unused => 0,
+        Usage::Copied => 1,
+        Usage::Integer => 2,
+        Usage::Float(_) => 3,
+    }
 }
 
 pub(super) fn bounds(kernel: &Body<'_>) -> Bounds {

@@ -7,6 +7,7 @@ pub(crate) mod variable;
 use std::sync::Arc;
 
 use itertools::Itertools;
+use ptxgen_syntax::Type;
 
 use crate::decode;
 use crate::error::Error;
@@ -21,6 +22,16 @@ pub(crate) use outline::{Outline, Symbol, function_address};
 pub struct Module {
     source: Arc<Source>,
     outline: Outline,
+}
+
+/// A `.global` or `.const` variable that the host can reach by its name.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct GlobalVariable<'m> {
+    pub name: &'m str,
+    /// The generic address.
+    pub address: u64,
+    /// The declared type. Compilers declare arrays and structs as bytes.
+    pub element: Type,
 }
 
 impl Module {
@@ -48,6 +59,23 @@ impl Module {
             }
             _ => Err(Error::NoKernel(name.to_owned())),
         }
+    }
+
+    /// The variables that the module defines outside its functions, in its order.
+    pub fn variables(&self) -> Vec<GlobalVariable<'_>> {
+        let mut variables = Vec::new();
+        for variable in &self.outline.variables {
+            if let Some(address) = variable.address
+                && self.variable(&variable.name) == Some(address)
+            {
+                variables.push(GlobalVariable {
+                    name: &variable.name,
+                    address,
+                    element: variable.element,
+                });
+            }
+        }
+        variables
     }
 
     /// The generic address of a `.global` or `.const` variable.

@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use ptxgen_isa_model::Target;
 use ptxgen_syntax::{
-    Directive, FunctionKind, Linkage, Parser, StateSpace, StatementKind, Token, Variables,
+    Directive, FunctionKind, Linkage, Parser, StateSpace, StatementKind, Token, Type, Variables,
 };
 use rustc_hash::FxHashMap;
 
 use super::initializer::{Initialised, open_length};
-use super::variable::{Flaw, Size, names_of};
+use super::variable::{Flaw, Size, names_of, scalar_type};
 use crate::error::Error;
 use crate::memory::global::{Area, Global};
 use crate::memory::space::WITHIN_WINDOW;
@@ -34,6 +34,7 @@ pub(crate) struct Function {
 pub(crate) struct Variable {
     pub name: String,
     pub space: StateSpace,
+    pub element: Type,
     pub size: Size,
     pub is_extern: bool,
     /// The generic address. A shared variable has none here, nor has one that another module defines.
@@ -177,6 +178,7 @@ impl Outline {
                 self.variables.push(Variable {
                     name,
                     space: specifiers.space,
+                    element: scalar_type(&specifiers),
                     size,
                     is_extern,
                     address,

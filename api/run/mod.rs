@@ -1,0 +1,126 @@
+//! `run`: one launch of a kernel on the CPU.
+//!
+//! ```
+//! use ptxgen::inputs::Input;
+//! use ptxgen::run::{Argument, Array, RunRequest};
+//! use ptxgen::{Options, Ptxgen};
+//!
+//! let module = ".version 8.0\n.target sm_90\n.address_size 64
+//!     .entry add(.param .u64 total, .param .u32 step) {
+//!         .reg .u64 %address; .reg .u32 %step;
+//!         ld.param.u64 %address, [total];
+//!         ld.param.u32 %step, [step];
+//!         red.global.add.u32 [%address], %step;
+//!     }";
+//! let total = Array::flat("u32".parse()?, 4u32.to_le_bytes().into());
+//! let request = RunRequest {
+//!     arguments: vec![Argument::array("total", total), 3.into()],
+//!     ..RunRequest::new(Input::in_memory("add.ptx", module), [1, 1, 1], [32, 1, 1])
+//! };
+//! let result = Ptxgen::new(Options::default()).run(&request)?.value;
+//! assert!(result.diagnostics.is_empty());
+//! assert_eq!(result.buffers[0].array.bytes, 100u32.to_le_bytes());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod argument;
+mod buffers;
+mod diagnostic;
+mod encode;
+mod files;
+mod limits;
+mod names;
+mod notation;
+mod number;
+mod parameters;
+mod request;
+mod result;
+mod tensor_map;
+mod variables;
+
+use anyhow::{Context, Result};
+use ptxgen_check::check::{Code, Severity};
+use ptxgen_check::reader::Lines;
+use ptxgen_runner::{Launch, Machine};
+
+pub use crate::npy::{Array, Dtype};
+pub use argument::{Argument, Buffer, Contents, Pointer, TensorMapArgument};
+pub use diagnostic::{Diagnostic, Fault, Mbarrier, Place, SourceLine, Wait};
+pub use request::{Assignment, Reading, RunRequest};
+pub use result::{BufferResult, RunResult, Value};
+
+use crate::inputs::{Entry, Input};
+use crate::notices::Notices;
+use crate::words::printable;
+use crate::{Answer, Error, Ptxgen, check};
+use buffers::Buffers;
+use limits::explained;
+
+impl Ptxgen {
+    /// Checks a module, and runs one of its kernels. An error in the module and a fault of the kernel are diagnostics
+    /// of the result. A launch that is refused is an `Error`.
+    pub fn run(&self, request: &RunRequest) -> Result<Answer<RunResult>, Error> {
+        self.answer(|database| {
+            let entry = Entry::of_module(&request.module);
+            let cannot_run = || format!("cannot run {}", printable(&entry.name()));
+            let (report, text) = check::module(&entry, database).with_context(cannot_run)?;
+            // The other warnings are advice on speed, or about what a launch itself will show.
+            let mut findings = report.diagnostics;
+            findings.retain(|it| it.severity == Severity::Error || it.code == Code::Traps);
+            let mut result = RunResult {
+                file: report.file,
+                diagnostics: findings.into_iter().map(Diagnostic::from).collect(),
+                ..RunResult::default()
+            };
+            if !result.has_errors() {
+                launch(request, &text, &mut result, &database.notices).with_context(cannot_run)?;
+            }
+            Ok(result)
+        })
+    }
+}
+
+fn launch(
+    request: &RunRequest,
+    text: &str,
+    result: &mut RunResult,
+    notices: &Notices,
+) -> Result<()> {
+    let mut machine = Machine::new(request.limits);
+    let module = machine.load(text).map_err(explained)?;
+    let name = names::kernel(&module, request.kernel.as_deref())?;
+    let kernel = module.kernel(name).map_err(explained)?;
+
+    let mut buffers = Buffers::new(machine, request.limits.memory_bytes);
+    let arguments = parameters::fill(&kernel, &request.arguments, &mut buffers, notices)?;
+    variables::prepare(&module, request, &mut buffers)?;
+    if let Input::Path(path) = &request.module {
+        buffers.inputs.push(path.clone());
+    }
+    let folder = request.out.as_deref();
+    let paths = folder.map(|it| files::places(it, &buffers)).transpose()?;
+
+    let launch = Launch {
+        cluster: request.cluster,
+        shared_bytes: request.shared_bytes,
+        seed: request.seed,
+        ..Launch::new(request.grid, request.block, arguments)
+    };
+    let launched = buffers.machine.launch(&kernel, &launch);
+    let report = launched.map_err(explained)?;
+
+    let lines = Lines::new(text);
+    let notes = kernel.notes().into_iter();
+    let notes = notes.map(|note| Diagnostic::of_note(note, &lines));
+    let fault = report.fault.map(|it| Diagnostic::of_fault(it, &lines));
+    result.diagnostics.extend(notes.chain(fault));
+    result.kernel = Some(name.to_owned());
+    (result.output, result.steps) = (report.output, report.steps);
+    result.buffers = buffers.into_results();
+    if let Some(paths) = paths
+        && !result.has_errors()
+    {
+        files::write(&mut result.buffers, paths)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,68 @@
+//! What the caller asks of `run`.
+
+use std::path::PathBuf;
+
+use ptxgen_runner::Limits;
+
+use super::argument::Argument;
+use crate::inputs::Input;
+use crate::npy::Dtype;
+
+#[derive(Debug, Clone)]
+pub struct RunRequest {
+    pub module: Input,
+    /// The kernel's name, or its name in C++ without the parameters. A module with one kernel needs none.
+    pub kernel: Option<String>,
+    pub grid: [u32; 3],
+    pub block: [u32; 3],
+    /// The blocks in a cluster. A kernel with `.reqnctapercluster` needs none.
+    pub cluster: Option<[u32; 3]>,
+    /// The size of the dynamic shared memory.
+    pub shared_bytes: u32,
+    /// There is one for each of the kernel's parameters.
+    pub arguments: Vec<Argument>,
+    /// The module's variables that get a value before the launch.
+    pub set: Vec<Assignment>,
+    /// The module's variables that the result has among its buffers.
+    pub get: Vec<Reading>,
+    /// The folder into which the buffers are written, unless the launch has a fault.
+    pub out: Option<PathBuf>,
+    /// Chooses the order of warps and of asynchronous completions. With 0, they go in the order of their numbers.
+    pub seed: u64,
+    pub limits: Limits,
+}
+
+/// Writes the start of a `.global` or `.const` variable, as `cudaMemcpyToSymbol` does.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Assignment {
+    pub variable: String,
+    /// A file, an array or zeros give their elements. A buffer that has a name, or is in a struct, gives its address.
+    pub value: Argument,
+}
+
+/// Reads a `.global` or `.const` variable after the launch.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Reading {
+    pub variable: String,
+    /// The default is the declared type.
+    pub dtype: Option<Dtype>,
+}
+
+impl RunRequest {
+    pub fn new(module: Input, grid: [u32; 3], block: [u32; 3]) -> Self {
+        Self {
+            module,
+            kernel: None,
+            grid,
+            block,
+            cluster: None,
+            shared_bytes: 0,
+            arguments: Vec::new(),
+            set: Vec::new(),
+            get: Vec::new(),
+            out: None,
+            seed: 0,
+            limits: Limits::default(),
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! A tensor map over a buffer.
+
+use anyhow::{Context, Result, ensure};
+use ptxgen_forms::number::Type;
+use ptxgen_runner::{TensorElement, TensorMap};
+
+use super::argument::TensorMapArgument;
+use crate::npy::{self, Dtype};
+
+/// Reads the driver's name for a type, or any that `zeros:` accepts.
+pub(super) fn element_named(name: &str) -> Result<TensorElement> {
+    match name.parse() {
+        Ok(element) => Ok(element),
+        Err(_) => element_for(&Dtype::of(npy::element_named(name)?)),
+    }
+}
+
+/// A type that the driver lacks, such as fp8, is copied as unsigned integers of its size.
+fn element_for(dtype: &Dtype) -> Result<TensorElement> {
+    let own = |element: Type| element.to_string().parse().ok();
+    let unsigned = || {
+        format!("u{}", dtype.item_bytes().saturating_mul(8))
+            .parse()
+            .ok()
+    };
+    let element = dtype.element().and_then(own).or_else(unsigned);
+    element.context("a tensor's elements have 1, 2, 4 or 8 bytes; give type= and shape=")
+}
+
+/// `dtype` and `shape` are those of the buffer that `address` is in.
+pub(super) fn encode(
+    argument: &TensorMapArgument,
+    address: u64,
+    dtype: &Dtype,
+    shape: &[u64],
+) -> Result<Vec<u8>> {
+    let element = match argument.element {
+        Some(element) => element,
+        None => element_for(dtype)?,
+    };
+    ensure!(
+        argument.sizes.is_some() || u64::from(element.bytes()) == dtype.item_bytes(),
+        "{element} has another size than the buffer's elements, so give shape= too"
+    );
+    let own_sizes = || shape.iter().rev().copied().collect();
+    let sizes = argument.sizes.clone().unwrap_or_else(own_sizes);
+    let dense = TensorMap::dense(element, address, &sizes, argument.tensor_box.clone());
+    let map = TensorMap {
+        strides: argument.strides.clone().unwrap_or(dense.strides),
+        element_strides: (argument.element_strides.clone()).unwrap_or(dense.element_strides),
+        interleave: argument.interleave,
+        swizzle: argument.swizzle,
+        fill: argument.fill,
+        ..dense
+    };
+    Ok(map.encode()?.into())
+}
