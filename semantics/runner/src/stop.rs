@@ -57,6 +57,11 @@ impl Stop {
         self.with(|problem| problem.buffer = buffer.map(str::to_owned))
     }
 
+    /// Adds a clause to the message of a fault.
+    pub fn adding(self, clause: &str) -> Self {
+        self.with(|problem| problem.message = format!("{}; {clause}", problem.message))
+    }
+
     pub fn at_step(self, step: usize) -> Self {
         self.with(|problem| problem.step = problem.step.or(Some(step)))
     }

@@ -91,7 +91,8 @@ impl<'a> Qualifiers<'a> {
             .retain(|it| !it.starts_with("L1::") && !it.starts_with("L2::"));
     }
 
-    pub(super) fn finish(&self) -> Decoded<()> {
+    /// Refuses the statement if any qualifier remains.
+    pub fn finish(&self) -> Decoded<()> {
         match self.0.first() {
             Some(left) => unsupported(format!("the runner has no meaning for its `.{left}`")),
             None => Ok(()),

@@ -27,6 +27,8 @@ pub(crate) struct Reduction {
     element: Type,
     /// The form that combines two floats.
     on_floats: Option<Arc<Operation>>,
+    /// Whether a NaN passes through a sum of f64 with all its bits.
+    keeps_nans: bool,
 }
 
 impl Operator {
@@ -70,7 +72,14 @@ impl Reduction {
             operator,
             element,
             on_floats,
+            keeps_nans: false,
         })
+    }
+
+    /// The reduction as global memory does it, whose sum of f64 does not make a NaN quiet.
+    pub fn in_global_memory(self) -> Self {
+        let keeps_nans = self.element.format() == Some(Format::F64);
+        Self { keeps_nans, ..self }
     }
 
     /// Combines each element in `memory` with that of `operand`.
@@ -86,6 +95,12 @@ impl Reduction {
     }
 
     fn of(&self, old: u64, operand: u64) -> u64 {
+        let is_nan = |bits: &u64| f64::from_bits(*bits).is_nan();
+        if self.keeps_nans
+            && let Some(nan) = [operand, old].into_iter().find(is_nan)
+        {
+            return nan;
+        }
         if let Some(operation) = &self.on_floats {
             let mut new = [0];
             let outcome = operation.run(&[&[old], &[operand]], &mut [&mut new]);

@@ -1,5 +1,6 @@
 //! Asynchronous copies, from their start to their completion.
 
+use super::rework::Rework;
 use crate::instructions::reduction::Reduction;
 use crate::memory::Memory;
 use crate::memory::space::{Location, Space};
@@ -27,6 +28,7 @@ pub(crate) struct Piece {
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Origin {
     Memory(u64),
+    Reworked(u64, Rework),
     /// These bytes, again and again.
     Pattern([u8; 16]),
 }
@@ -177,6 +179,10 @@ impl InFlight {
             let (bytes, later) = rest.split_at_mut(piece.bytes);
             match piece.from {
                 Origin::Memory(address) => memory.read(Space::Generic, address, 0, bytes)?,
+                Origin::Reworked(address, rework) => {
+                    memory.read(Space::Generic, address, 0, bytes)?;
+                    rework.apply(bytes);
+                }
                 Origin::Pattern(pattern) => {
                     for chunk in bytes.chunks_mut(pattern.len()) {
                         chunk.copy_from_slice(&pattern[..chunk.len()]);

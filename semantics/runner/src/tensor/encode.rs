@@ -1,8 +1,11 @@
 //! Makes the bytes of a tensor map, as the driver does.
 
 use super::fields::{Field, Fields, MAP_BYTES};
-use super::limits::{self, TensorMapError};
+use super::limits::{self, TensorMapError, UNIT};
 use super::map::{TensorBox, TensorMap};
+
+/// A swizzle repeats after so many rows.
+const ROWS_IN_PATTERN: u32 = 8;
 
 impl TensorMap {
     /// The bytes that a kernel takes as a parameter, or finds in constant or global memory.
@@ -15,6 +18,12 @@ impl TensorMap {
         fields.set(Field::INTERLEAVE, self.interleave as u32);
         fields.set(Field::SWIZZLE, self.swizzle as u32);
         fields.set(Field::FILL, self.fill as u32);
+        fields.set(Field::BOX_BYTES, limits::counted_box_bytes(self) as u32);
+        let pattern_bytes = self
+            .swizzle
+            .bytes()
+            .map_or(UNIT, |width| width * ROWS_IN_PATTERN);
+        fields.set(Field::PATTERN_BYTES, pattern_bytes);
         for (place, &stride) in self.strides.iter().enumerate() {
             fields.set_stride(place, stride);
         }

@@ -1,4 +1,4 @@
-//! The 128 bytes of a tensor map. They are laid out as an H100's are, so the bytes from a real driver work too.
+//! The 128 bytes of a tensor map. They are laid out as Hopper's are, so the bytes from a real driver work too.
 
 use super::limits::{CORNER_BITS, UNIT};
 use super::map::TensorElement;
@@ -30,7 +30,13 @@ impl Field {
     pub const ROUNDS_TO_TF32: Self = field(2, 16, 1);
     /// The allocation class, which changes no value that a copy moves.
     pub const IS_LARGE: Self = field(2, 21, 1);
-    pub const PIXELS: Self = field(14, 0, 10);
+    /// Later chips have these two, for their other swizzles.
+    pub const ATOMICITY: Self = field(2, 19, 2);
+    pub const SWIZZLES_96_BYTES: Self = field(2, 22, 1);
+    pub const PIXELS: Self = field(15, 0, 10);
+    /// The driver derives these two from the other fields, and no copy reads them.
+    pub const BOX_BYTES: Self = field(16, 0, 32);
+    pub const PATTERN_BYTES: Self = field(18, 0, 32);
 
     pub const fn size(dimension: usize) -> Self {
         field(8 + dimension, 0, 32)
@@ -53,7 +59,7 @@ impl Field {
     pub const fn corners(place: usize, rank: usize) -> [Self; 2] {
         let bits = CORNER_BITS / (rank as u32 - 2);
         let shift = place as u32 * bits;
-        [field(15, shift, bits), field(15, CORNER_BITS + shift, bits)]
+        [field(14, shift, bits), field(14, CORNER_BITS + shift, bits)]
     }
 
     /// The lower and the upper bits of a stride. The innermost dimension has none, so place 0 is dimension 1.
@@ -81,6 +87,10 @@ impl Fields {
 
     pub fn get(&self, field: Field) -> u32 {
         (self.0[field.word] & field.mask()) >> field.shift
+    }
+
+    pub fn has(&self, field: Field) -> bool {
+        self.get(field) != 0
     }
 
     /// Keeps only as many bits of the value as the field has.

@@ -2,16 +2,21 @@
 
 use std::ops::RangeInclusive;
 
-use super::map::{Interleave, Swizzle, TensorBox, TensorFill, TensorMap};
+use super::map::{Interleave, TensorBox, TensorFill, TensorMap};
 
 pub(super) const MOST_DIMENSIONS: usize = 5;
 /// An interleaved or im2col tensor has channels, pixels and images.
 const LEAST_DIMENSIONS_OF_IMAGES: usize = 3;
 /// The address, the strides and a row of the box are multiples of so many bytes.
 pub(super) const UNIT: u32 = 16;
+pub(super) const ADDRESS_BITS: u32 = 57;
 const SIZES: RangeInclusive<u64> = 1..=1 << 32;
+/// The driver accepts larger sizes, but a copy with one faults.
+pub(super) const LARGEST_USABLE_SIZE: i64 = 1 << 31;
 const STRIDE_BITS: u32 = 40;
 const BOX_SIZES: RangeInclusive<u32> = 1..=256;
+/// This is all the shared memory of a multiprocessor.
+const MOST_BOX_BYTES: u64 = 228 << 10;
 const ELEMENT_STRIDES: RangeInclusive<u32> = 1..=8;
 const PIXELS: RangeInclusive<u32> = 1..=1024;
 /// The coordinates of a corner share so many bits, as do the offsets of a load.
@@ -30,15 +35,16 @@ type Rule = fn(&TensorMap, &mut Vec<String>);
 
 /// The other rules make sense only for a map that keeps these.
 const RULES_OF_FORM: [Rule; 2] = [rank, lengths];
-const RULES: [Rule; 8] = [
+const RULES: [Rule; 9] = [
     address,
     sizes,
     strides,
     box_sizes,
+    box_bytes,
     row,
     corners,
     element_strides,
-    modes,
+    fill,
 ];
 
 pub(super) fn check(map: &TensorMap) -> Result<(), TensorMapError> {
@@ -105,7 +111,11 @@ fn alignment(map: &TensorMap) -> u64 {
 
 fn address(map: &TensorMap, broken: &mut Vec<String>) {
     let (address, alignment) = (map.address, alignment(map));
-    if address % alignment != 0 {
+    if address >> ADDRESS_BITS != 0 {
+        broken.push(format!(
+            "the address is {address:#x}; give one below 2^{ADDRESS_BITS}"
+        ));
+    } else if address % alignment != 0 {
         broken.push(format!(
             "the address {address:#x} is no multiple of {alignment}; start the tensor at one that is"
         ));
@@ -166,6 +176,30 @@ fn box_sizes(map: &TensorMap, broken: &mut Vec<String>) {
     }
 }
 
+/// The size of the box as the driver counts it, which rounds down where a copy rounds up.
+pub(super) fn counted_box_bytes(map: &TensorMap) -> u64 {
+    let counts = match &map.tensor_box {
+        TensorBox::Tiled(sizes) => {
+            let steps = sizes.iter().zip(&map.element_strides);
+            steps.map(|(size, &step)| size / step.max(1)).collect()
+        }
+        TensorBox::Im2col {
+            channels, pixels, ..
+        } => vec![*channels, *pixels],
+    };
+    let counts = counts.into_iter().map(u64::from);
+    counts.fold(map.element.bytes().into(), u64::saturating_mul)
+}
+
+fn box_bytes(map: &TensorMap, broken: &mut Vec<String>) {
+    let bytes = counted_box_bytes(map);
+    if bytes > MOST_BOX_BYTES {
+        broken.push(format!(
+            "the box has {bytes} bytes; give it at most {MOST_BOX_BYTES}, so that it fits shared memory"
+        ));
+    }
+}
+
 fn row(map: &TensorMap, broken: &mut Vec<String>) {
     let elements = match &map.tensor_box {
         TensorBox::Tiled(sizes) => sizes[0],
@@ -200,7 +234,7 @@ fn corners(map: &TensorMap, broken: &mut Vec<String>) {
     };
     let reach = 1 << (CORNER_BITS / lower_corner.len() as u32 - 1);
     for (place, (&lower, &upper)) in lower_corner.iter().zip(upper_corner).enumerate() {
-        let dimension = place + 1;
+        let dimension = place + map.interleave.first_pixel_dimension();
         for (corner, value) in [("lower", lower), ("upper", upper)] {
             if !(-reach..reach).contains(&value) {
                 broken.push(format!(
@@ -210,9 +244,10 @@ fn corners(map: &TensorMap, broken: &mut Vec<String>) {
                 ));
             }
         }
-        if i128::from(map.sizes[dimension]) + i128::from(upper) <= lower.into() {
+        // The driver adds these in 32 bits.
+        if (map.sizes[dimension] as i32).wrapping_add(upper) <= lower {
             broken.push(format!(
-                "the corners leave no pixel in dimension {dimension}; make the lower one less than the size plus the upper one"
+                "the corners leave no pixel in dimension {dimension}; make the lower one less than the size plus the upper one, and keep that sum below 2^31"
             ));
         }
     }
@@ -229,10 +264,7 @@ fn element_strides(map: &TensorMap, broken: &mut Vec<String>) {
     }
 }
 
-fn modes(map: &TensorMap, broken: &mut Vec<String>) {
-    if map.interleave == Interleave::Bytes32 && map.swizzle != Swizzle::Bytes32 {
-        broken.push("the interleave is 32B; give it the swizzle 32B".to_owned());
-    }
+fn fill(map: &TensorMap, broken: &mut Vec<String>) {
     if map.fill == TensorFill::Nan && !map.element.is_float() {
         broken.push(format!(
             "the fill is NaN, which {} does not have; fill with zeros, or use a float type",

@@ -23,7 +23,7 @@ pub struct TensorMap {
     /// The distance in bytes between neighbours, in each dimension but the innermost.
     pub strides: Vec<u64>,
     pub tensor_box: TensorBox,
-    /// A copy takes every so many elements in each dimension.
+    /// A copy takes every so many elements in each dimension. The first counts only in an interleaved tensor.
     pub element_strides: Vec<u32>,
     pub interleave: Interleave,
     pub swizzle: Swizzle,
@@ -67,6 +67,8 @@ pub enum TensorElement {
     Tf32Ftz,
 }
 
+/// The dimensions of an interleaved tensor are W, H, D, the groups of channels and the images. The innermost one counts
+/// whole groups, and a copy takes one group of each pixel.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Display, EnumString, VariantArray)]
 pub enum Interleave {
     #[default]
@@ -152,6 +154,11 @@ impl TensorElement {
 }
 
 impl Interleave {
+    /// Which dimension is W.
+    pub(super) fn first_pixel_dimension(self) -> usize {
+        usize::from(self == Self::None)
+    }
+
     /// The size of a group of channels.
     pub(super) fn bytes(self) -> Option<u32> {
         match self {

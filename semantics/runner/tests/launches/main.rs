@@ -5,3 +5,4 @@ mod faults;
 mod memory;
 mod support;
 mod synchronisation;
+mod tensor;

@@ -1,0 +1,4 @@
+//! Tensor maps and tensor copies.
+
+mod kernels;
+mod recorded;
