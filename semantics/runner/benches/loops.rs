@@ -41,7 +41,9 @@ fn integer_mix(mut a: u32, rounds: u32) -> u32 {
 }
 
 fn float_chain(word: u32, rounds: u32) -> u32 {
-    (0..rounds).fold(word as f32, |x, _| x * 0.999 + 0.5).to_bits()
+    (0..rounds)
+        .fold(word as f32, |x, _| x * 0.999 + 0.5)
+        .to_bits()
 }
 
 fn float_mix(word: u32, rounds: u32) -> u32 {
@@ -67,11 +69,20 @@ fn least<T>(mut run: impl FnMut() -> (Duration, T)) -> (f64, T) {
 impl Benchmark {
     /// The seconds, the steps and the buffer afterwards.
     fn on_runner(&self, cores: usize) -> (f64, (u64, Vec<u8>)) {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(cores).build().unwrap();
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(cores)
+            .build()
+            .unwrap();
         let mut machine = Machine::default();
-        let kernel = machine.load(include_str!("loops.ptx")).unwrap().kernel(self.name).unwrap();
+        let kernel = machine
+            .load(include_str!("loops.ptx"))
+            .unwrap()
+            .kernel(self.name)
+            .unwrap();
         least(|| {
-            let words = (0..self.blocks * BLOCK).flat_map(u32::to_le_bytes).collect();
+            let words = (0..self.blocks * BLOCK)
+                .flat_map(u32::to_le_bytes)
+                .collect();
             let data = machine.allocate("data", words).unwrap();
             let arguments = vec![data.to_le_bytes().into(), self.rounds.to_le_bytes().into()];
             let launch = Launch::new([self.blocks, 1, 1], [BLOCK, 1, 1], arguments);
@@ -94,7 +105,12 @@ impl Benchmark {
 
     fn print(&self) {
         let ((one, (steps, bytes)), (two, _)) = (self.on_runner(1), self.on_runner(2));
-        print!("{:14} {:7.1} ms {:6.1} ns a step", self.name, one * 1e3, one * 1e9 / steps as f64);
+        print!(
+            "{:14} {:7.1} ms {:6.1} ns a step",
+            self.name,
+            one * 1e3,
+            one * 1e9 / steps as f64
+        );
         print!("   two cores {:.2} times as fast", one / two);
         if let Some(thread) = self.native {
             let (native, expected) = self.natively(thread);
@@ -106,7 +122,10 @@ impl Benchmark {
 }
 
 fn main() {
-    let names: Vec<String> = std::env::args().skip(1).filter(|it| !it.starts_with('-')).collect();
+    let names: Vec<String> = std::env::args()
+        .skip(1)
+        .filter(|it| !it.starts_with('-'))
+        .collect();
     let benchmarks: [(&str, u32, u32, Option<Thread>); 6] = [
         ("integer_chain", 128, 2000, Some(integer_chain)),
         ("integer_mix", 128, 2000, Some(integer_mix)),
@@ -117,7 +136,13 @@ fn main() {
     ];
     for (name, blocks, rounds, native) in benchmarks {
         if names.is_empty() || names.iter().any(|it| it == name) {
-            Benchmark { name, blocks, rounds, native }.print();
+            Benchmark {
+                name,
+                blocks,
+                rounds,
+                native,
+            }
+            .print();
         }
     }
 }

@@ -3,7 +3,6 @@
 //! A register takes one row for each 32 bits. The bits of a row above its register's width mean nothing. A predicate
 //! has all its bits set, or none.
 
-use std::array;
 use std::ops::{BitAnd, BitOr, Sub};
 
 pub(crate) const LANES: usize = ptxgen_forms::WARP_SIZE;
@@ -181,12 +180,11 @@ pub(crate) struct Registers<'a> {
 impl Registers<'_> {
     #[inline(always)]
     pub fn row(&self, row: RowIndex) -> &[u32; LANES] {
-        let rows = if row.is_constant {
-            self.constants
+        if row.is_constant {
+            &self.constants[row.index as usize].0
         } else {
-            &*self.rows
-        };
-        &rows[row.index as usize].0
+            &self.rows[row.index as usize].0
+        }
     }
 
     #[inline(always)]
@@ -197,7 +195,7 @@ impl Registers<'_> {
     #[inline(always)]
     pub fn read_wide(&self, input: Input) -> [u64; LANES] {
         let (low, high) = (self.row(input.low), self.row(input.high));
-        array::from_fn(|lane| joined(low[lane], high[lane]))
+        per_lane(|lane| joined(low[lane], high[lane]))
     }
 
     /// One lane's value.
@@ -226,9 +224,9 @@ impl Registers<'_> {
 
     /// Writes a register of any width.
     pub fn write_wide(&mut self, output: Output, values: &[u64; LANES]) {
-        self.write_row(output.row, &array::from_fn(|lane| values[lane] as u32));
+        self.write_row(output.row, &per_lane(|lane| values[lane] as u32));
         if output.is_wide {
-            let high = array::from_fn(|lane| (values[lane] >> 32) as u32);
+            let high = per_lane(|lane| (values[lane] >> 32) as u32);
             self.write_row(output.row + 1, &high);
         }
     }
@@ -248,6 +246,16 @@ impl Registers<'_> {
             self.rows[output.row as usize + 1].0[lane] = (value >> 32) as u32;
         }
     }
+}
+
+/// An array with a value for each lane. Unlike `array::from_fn`, this is a plain loop at every level of optimisation.
+#[inline(always)]
+pub(crate) fn per_lane<T: Copy + Default>(mut value: impl FnMut(usize) -> T) -> [T; LANES] {
+    let mut values = [T::default(); LANES];
+    for (lane, place) in values.iter_mut().enumerate() {
+        *place = value(lane);
+    }
+    values
 }
 
 #[inline(always)]

@@ -1,7 +1,5 @@
 //! The operands that are addresses, and those of a call.
 
-use std::array;
-
 use ptxgen_forms::number::Type;
 use ptxgen_syntax::{Constant, Name, Operand, OperandKind, StateSpace};
 
@@ -17,7 +15,7 @@ use crate::memory::space::{
 };
 use crate::module::{Symbol, function_address};
 use crate::program::{Holder, Op};
-use crate::registers::{Input, LANES, Output, Registers, joined};
+use crate::registers::{Input, LANES, Output, Registers, joined, per_lane};
 
 /// A register or a constant, with an offset. Only the lower 32 bits count in a space that has no more.
 #[derive(Debug, Clone, Copy)]
@@ -31,7 +29,7 @@ impl Address {
     #[inline(always)]
     pub fn of_all(self, registers: &Registers<'_>) -> [u64; LANES] {
         let (low, high) = (registers.row(self.base.low), registers.row(self.base.high));
-        array::from_fn(|lane| joined(low[lane], high[lane]).wrapping_add_signed(self.offset))
+        per_lane(|lane| joined(low[lane], high[lane]).wrapping_add_signed(self.offset))
     }
 
     pub fn of_lane(self, registers: &Registers<'_>, lane: usize) -> u64 {

@@ -1,7 +1,5 @@
 //! The instructions that make or test addresses.
 
-use std::array;
-
 use ptxgen_forms::number::Type;
 
 use crate::context::Context;
@@ -9,7 +7,7 @@ use crate::decode::{B64, Decoded, Decoder};
 use crate::memory::layout::aligned;
 use crate::memory::space::{RANK_SHIFT, STACK_START, Space, WITHIN_WINDOW, in_block};
 use crate::program::Op;
-use crate::registers::{Output, truth};
+use crate::registers::{Output, per_lane, truth};
 use crate::stop::{Outcome, Stop};
 
 /// `alloca` aligns to this if it is not told otherwise.
@@ -33,7 +31,7 @@ pub(super) fn decode(decoder: &mut Decoder<'_, '_>) -> Decoded<Op> {
     let mapped = move |change: fn(Space, u64, usize) -> u64| {
         Op::act(move |context| {
             let (addresses, rank) = (source.of_all(&context.registers), context.warp.rank);
-            let changed = array::from_fn(|lane| change(space, addresses[lane], rank));
+            let changed = per_lane(|lane| change(space, addresses[lane], rank));
             context.registers.write_wide(result, &changed);
             Ok(())
         })
@@ -55,7 +53,7 @@ pub(super) fn decode(decoder: &mut Decoder<'_, '_>) -> Decoded<Op> {
                     source.of_all(&context.registers),
                     context.registers.read(rank),
                 );
-                let mapped = array::from_fn(|lane| in_block(addresses[lane], ranks[lane] as usize));
+                let mapped = per_lane(|lane| in_block(addresses[lane], ranks[lane] as usize));
                 context.registers.write_wide(result, &mapped);
                 Ok(())
             })

@@ -96,6 +96,6 @@ fn sized_store<const SIZE: usize>(address: Address, words: Words<Input>, is_stro
         let (values, lanes) = (words.pack::<SIZE>(&context.registers), context.active());
         context
             .memory
-            .update(address.space, &addresses, lanes, |lane, _| values[lane])
+            .scatter(address.space, &addresses, lanes, &values)
     })
 }

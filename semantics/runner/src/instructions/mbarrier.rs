@@ -8,7 +8,7 @@ use crate::decode::{Address, B64, Decoded, Decoder, unsupported};
 use crate::fault::FaultKind;
 use crate::memory::space::Space;
 use crate::program::Op;
-use crate::registers::{Input, Lanes, Output, joined, truth};
+use crate::registers::{Input, Lanes, Output, joined, per_lane, truth};
 use crate::state::mbarrier::Mbarrier;
 use crate::state::warp::Polled;
 use crate::stop::{Outcome, Stop};
@@ -162,7 +162,7 @@ fn wait(decoder: &mut Decoder<'_, '_>, space: Space) -> Decoded<Op> {
     let reports: Vec<Output> = reports.to_vec();
     Ok(Op::act(move |context| {
         let complete = completed_lanes(context, address, parity)?;
-        let truths = std::array::from_fn(|lane| truth(complete.covers(Lanes::only(lane))));
+        let truths = per_lane(|lane| truth(complete.covers(Lanes::only(lane))));
         context.registers.write(result, &truths);
         for &report in &reports {
             context.registers.fill(report, 0);

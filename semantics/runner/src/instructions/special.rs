@@ -1,14 +1,12 @@
 //! The special registers.
 
-use std::array;
-
 use crate::context::Context;
 use crate::decode::{Decoded, Decoder, unsupported};
 use crate::gpu::{MULTIPROCESSORS, RESERVED_SHARED_BYTES, WARPS_IN_MULTIPROCESSOR};
 use crate::launch::coordinates;
 use crate::memory::space::{WITHIN_WINDOW, shared_address};
 use crate::program::Op;
-use crate::registers::{LANES, Output, truth};
+use crate::registers::{LANES, Output, per_lane, truth};
 use crate::stop::Outcome;
 
 /// Shared memory is handed out in units of so many bytes.
@@ -129,7 +127,7 @@ impl Special {
                     return write_narrow(context, output, thread_indices(context, axis));
                 }
                 Self::OfLane(of) => {
-                    return write_narrow(context, output, array::from_fn(|lane| of(lane as u32)));
+                    return write_narrow(context, output, per_lane(|lane| of(lane as u32)));
                 }
             };
             context.registers.fill(output, uniform);
@@ -151,9 +149,9 @@ fn thread_indices(context: &Context<'_>, axis: usize) -> [u32; LANES] {
     let mut thread = context.grid.shape.thread_at(context.warp.number, 0);
     if thread[0] + LANES as u32 <= width {
         let step = u32::from(axis == 0);
-        return array::from_fn(|lane| thread[axis] + step * lane as u32);
+        return per_lane(|lane| thread[axis] + step * lane as u32);
     }
-    array::from_fn(|_| {
+    per_lane(|_| {
         let [x, y, z] = thread;
         thread = match (x + 1 < width, y + 1 < height) {
             (true, _) => [x + 1, y, z],

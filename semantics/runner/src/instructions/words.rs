@@ -1,11 +1,9 @@
 //! The registers of a load or a store, and the bytes that they stand for in memory.
 
-use std::array;
-
 use ptxgen_forms::number::{Element, Type};
 
 use crate::decode::{Decoded, Decoder, unsupported};
-use crate::registers::{Input, LANES, Output, Registers};
+use crate::registers::{Input, LANES, Output, Registers, per_lane};
 
 /// Calls a function that is generic over the size of an access.
 macro_rules! with_size {
@@ -88,7 +86,7 @@ fn column<const SIZE: usize, const WIDTH: usize>(
     values: &[[u8; SIZE]; LANES],
     offset: usize,
 ) -> [u32; LANES] {
-    array::from_fn(|lane| {
+    per_lane(|lane| {
         let mut word = [0; 4];
         word[..WIDTH].copy_from_slice(&values[lane][offset..offset + WIDTH]);
         u32::from_le_bytes(word)
@@ -124,13 +122,13 @@ impl Words<Output> {
             };
             if self.is_signed && width < 4 {
                 let sign = 1u32 << (8 * width - 1);
-                low = low.map(|word| (word ^ sign).wrapping_sub(sign));
+                low = per_lane(|lane| (low[lane] ^ sign).wrapping_sub(sign));
             }
             registers.write(output, &low);
             if output.is_wide {
                 let high = match width {
                     8 => column::<SIZE, 4>(values, offset + 4),
-                    _ if self.is_signed => low.map(|word| (word as i32 >> 31) as u32),
+                    _ if self.is_signed => per_lane(|lane| (low[lane] as i32 >> 31) as u32),
                     _ => [0; LANES],
                 };
                 registers.write_row(output.row + 1, &high);

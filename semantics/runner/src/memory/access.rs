@@ -40,6 +40,12 @@ impl Memory<'_> {
             let (mut lane, access) = (lanes.first(), Access::read(space, SIZE));
             let found = self.find_aligned(access, addresses[lane]);
             let region = self.region(found.map_err(|it| it.in_lane(lane))?, addresses[lane]);
+            if lanes == Lanes::ALL && region.lane_stride == 0 {
+                let (range, start) = region.aligned(SIZE);
+                lanes =
+                    gather_in_order(region.bytes[range].as_chunks().0, start, addresses, values);
+                continue;
+            }
             while let Some(place) = region.place(addresses[lane], SIZE, lane) {
                 values[lane].copy_from_slice(&region.bytes[place..place + SIZE]);
                 lanes = lanes.without_first();
@@ -50,6 +56,36 @@ impl Memory<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Writes `SIZE` aligned bytes for each of some lanes, in the order of the lanes.
+    #[inline(never)]
+    pub fn scatter<const SIZE: usize>(
+        &mut self,
+        space: Space,
+        addresses: &[u64; LANES],
+        mut lanes: Lanes,
+        values: &[[u8; SIZE]; LANES],
+    ) -> Outcome {
+        if lanes == Lanes::ALL
+            && let Ok(found @ (Found::Global(..) | Found::Shared(..))) =
+                self.find_aligned(Access::write(space, SIZE), addresses[0])
+        {
+            let region = self.region_mut(found, addresses[0]);
+            let ((range, start), mut differs) = (region.aligned(SIZE), false);
+            let slots = region.bytes[range].as_chunks_mut().0;
+            lanes = Lanes::NONE;
+            for (lane, value) in values.iter().enumerate() {
+                let Some(slot) = slots.get_mut(slot_of::<SIZE>(addresses[lane], start)) else {
+                    lanes = Lanes(u32::MAX << lane);
+                    break;
+                };
+                differs |= slot != value;
+                *slot = *value;
+            }
+            self.has_changed |= differs;
+        }
+        self.update(space, addresses, lanes, |lane, _| values[lane])
     }
 
     /// Lets each of some lanes change `SIZE` aligned bytes, in the order of the lanes.
@@ -133,4 +169,27 @@ impl Memory<'_> {
         }
         Ok(())
     }
+}
+
+/// The number of an access among those of its size from `start` on. It is far too large for a misaligned address.
+#[inline(always)]
+fn slot_of<const SIZE: usize>(address: u64, start: u64) -> usize {
+    address.wrapping_sub(start).rotate_right(SIZE.ilog2()) as usize
+}
+
+/// Reads for one lane after another while they are among the slots, and returns the lanes that are left.
+#[inline(always)]
+fn gather_in_order<const SIZE: usize>(
+    slots: &[[u8; SIZE]],
+    start: u64,
+    addresses: &[u64; LANES],
+    values: &mut [[u8; SIZE]; LANES],
+) -> Lanes {
+    for (lane, value) in values.iter_mut().enumerate() {
+        match slots.get(slot_of::<SIZE>(addresses[lane], start)) {
+            Some(slot) => *value = *slot,
+            None => return Lanes(u32::MAX << lane),
+        }
+    }
+    Lanes::NONE
 }

@@ -133,11 +133,11 @@ impl Memory<'_> {
     fn nearest(&self, generic: u64) -> Option<Nearest<'_>> {
         match Location::of(generic) {
             Location::Global(_) => {
-                let (start, allocation) = self.global.get().near(generic)?;
+                let allocation = self.global.get().near(generic)?;
                 Some(Nearest {
                     name: &allocation.name,
                     bytes: allocation.bytes.len() as u64,
-                    offset: generic.wrapping_sub(start) as i64,
+                    offset: generic.wrapping_sub(allocation.start) as i64,
                 })
             }
             Location::Shared { offset, .. } => {

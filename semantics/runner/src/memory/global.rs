@@ -1,6 +1,5 @@
 //! Global memory, with the constants and the kernel's parameters.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::budget::Budget;
@@ -47,29 +46,41 @@ impl Area {
 
 #[derive(Debug)]
 pub(crate) struct Allocation {
+    pub start: u64,
     pub name: Box<str>,
     pub bytes: Vec<u8>,
+    /// A block of the heap stays in the list for a while after `free`, with no bytes.
+    pub is_freed: bool,
+}
+
+impl Allocation {
+    fn end(&self) -> u64 {
+        self.start + self.bytes.len() as u64
+    }
 }
 
 #[derive(Debug)]
 pub(crate) struct Global {
-    allocations: BTreeMap<u64, Allocation>,
+    /// These are sorted by address.
+    pub allocations: Vec<Allocation>,
     pub budget: Budget,
     /// What the running launch has printed. A GPU keeps that in global memory too.
     pub output: String,
     /// No address of the heap is used twice, so that a use after `free` is outside every block.
     heap_end: u64,
     heap_bytes: u64,
+    freed_blocks: usize,
 }
 
 impl Global {
     pub fn new(limit: u64) -> Self {
         Self {
-            allocations: BTreeMap::new(),
+            allocations: Vec::new(),
             budget: Budget::new(limit),
             output: String::new(),
             heap_end: Area::Heap.addresses().start,
             heap_bytes: 0,
+            freed_blocks: 0,
         }
     }
 
@@ -83,17 +94,28 @@ impl Global {
         contents: impl FnOnce() -> Vec<u8>,
     ) -> Result<u64, Error> {
         let addresses = area.addresses();
-        let free = match self.allocations.range(addresses.clone()).next_back() {
+        let place = self
+            .allocations
+            .partition_point(|it| it.start < addresses.end);
+        let free = match self.allocations[..place].last() {
             _ if area == Area::Heap => self.heap_end + area.gap(),
-            Some((start, last)) => start + last.bytes.len() as u64 + area.gap(),
-            None => addresses.start,
+            Some(last) if last.start >= addresses.start => last.end() + area.gap(),
+            _ => addresses.start,
         };
         let start = free.checked_next_multiple_of(align.max(LEAST_ALIGNMENT));
         let start = start.filter(|start| start.saturating_add(size) <= addresses.end);
         match start {
             Some(start) if self.budget.take(size) => {
                 let (name, bytes) = (name.into(), contents());
-                self.allocations.insert(start, Allocation { name, bytes });
+                self.allocations.insert(
+                    place,
+                    Allocation {
+                        start,
+                        name,
+                        bytes,
+                        is_freed: false,
+                    },
+                );
                 Ok(start)
             }
             _ => Err(Error::MemoryLimit {
@@ -114,41 +136,53 @@ impl Global {
     }
 
     pub fn remove(&mut self, start: u64) -> Option<Vec<u8>> {
-        let bytes = self.allocations.remove(&start)?.bytes;
+        let bytes = self.allocations.remove(self.index_of(start)?).bytes;
         self.budget.give_back(bytes.len() as u64);
         Some(bytes)
     }
 
     pub fn starting_at(&self, start: u64) -> Option<&[u8]> {
-        Some(&self.allocations.get(&start)?.bytes)
+        Some(&self.allocations[self.index_of(start)?].bytes)
     }
 
     pub fn starting_at_mut(&mut self, start: u64) -> Option<&mut [u8]> {
-        Some(&mut self.allocations.get_mut(&start)?.bytes)
+        let index = self.index_of(start)?;
+        Some(&mut self.allocations[index].bytes)
     }
 
-    /// The last allocation that starts at or before an address, and its start.
+    fn index_of(&self, start: u64) -> Option<usize> {
+        let index = self.before(start)?;
+        let allocation = &self.allocations[index];
+        (allocation.start == start && !allocation.is_freed).then_some(index)
+    }
+
+    /// The index of the last allocation that starts at or before an address.
     #[inline]
-    pub fn before(&self, address: u64) -> Option<(u64, &Allocation)> {
-        let (&start, allocation) = self.allocations.range(..=address).next_back()?;
-        Some((start, allocation))
+    pub fn before(&self, address: u64) -> Option<usize> {
+        self.allocations
+            .partition_point(|it| it.start <= address)
+            .checked_sub(1)
     }
 
-    /// The allocation that a wrong address was probably meant to be in, and its start.
-    pub fn near(&self, address: u64) -> Option<(u64, &Allocation)> {
-        let distance = |&(start, allocation): &(u64, &Allocation)| {
-            let end = start + allocation.bytes.len() as u64;
-            start.abs_diff(address).min(end.abs_diff(address))
+    /// The allocation that a wrong address was probably meant to be in.
+    pub fn near(&self, address: u64) -> Option<&Allocation> {
+        let distance = |it: &&Allocation| {
+            it.start
+                .saturating_sub(address)
+                .max(address.saturating_sub(it.end()))
         };
-        let after = self.allocations.range(address..).next();
-        let neighbours = [self.before(address), after.map(|(&start, it)| (start, it))];
-        let nearest = neighbours.into_iter().flatten().min_by_key(distance)?;
+        let neighbours = self
+            .allocations
+            .iter()
+            .skip(self.before(address).unwrap_or(0))
+            .take(2);
+        let nearest = neighbours.min_by_key(distance)?;
         let reach = if is_in_heap(address) {
             Area::Heap.gap() / 2
         } else {
             1 << 36
         };
-        (distance(&nearest) < reach).then_some(nearest)
+        (distance(&nearest) < reach && !nearest.is_freed).then_some(nearest)
     }
 
     /// Gives 0 if the heap is full, as `malloc` does.
@@ -166,13 +200,20 @@ impl Global {
 
     /// Says whether the address was that of a block from [`Self::malloc`].
     pub fn free(&mut self, start: u64) -> bool {
-        if is_in_heap(start)
-            && let Some(bytes) = self.remove(start)
-        {
-            self.heap_bytes -= bytes.len() as u64 + HEAP_HEADER_BYTES;
-            return true;
+        let (true, Some(index)) = (is_in_heap(start), self.index_of(start)) else {
+            return false;
+        };
+        let block = &mut self.allocations[index];
+        let size = std::mem::take(&mut block.bytes).len() as u64;
+        block.is_freed = true;
+        self.budget.give_back(size);
+        self.heap_bytes -= size + HEAP_HEADER_BYTES;
+        self.freed_blocks += 1;
+        if 2 * self.freed_blocks > self.allocations.len() {
+            self.allocations.retain(|it| !it.is_freed);
+            self.freed_blocks = 0;
         }
-        false
+        true
     }
 }
 

@@ -3,9 +3,9 @@
 //! Clusters run side by side on global memory as it was when the round began, each with its own changes laid over that.
 //! So no result depends on which core is quicker.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use super::global::{Global, LEAST_ALIGNMENT};
+use super::global::{Allocation, Global, LEAST_ALIGNMENT};
 
 /// No line holds parts of two allocations.
 const LINE_BYTES: usize = LEAST_ALIGNMENT as usize;
@@ -25,7 +25,8 @@ struct Line {
 pub(crate) struct Overlay {
     lines: Vec<Line>,
     lines_by_address: FxHashMap<u64, usize>,
-    allocations: FxHashSet<u64>,
+    /// A bit for the index of each allocation that has lines here, modulo 64.
+    written: u64,
 }
 
 impl Overlay {
@@ -34,8 +35,15 @@ impl Overlay {
     }
 
     /// The part of an allocation around `offset` as the cluster sees it, and where that part starts.
-    pub fn read<'m>(&'m self, start: u64, bytes: &'m [u8], offset: usize) -> (usize, &'m [u8]) {
-        if !self.allocations.contains(&start) {
+    #[inline]
+    pub fn read<'m>(
+        &'m self,
+        index: usize,
+        allocation: &'m Allocation,
+        offset: usize,
+    ) -> (usize, &'m [u8]) {
+        let Allocation { start, bytes, .. } = allocation;
+        if self.written >> (index % 64) & 1 == 0 {
             return (0, bytes);
         }
         let (offset, original) = line_around(bytes, offset);
@@ -46,13 +54,21 @@ impl Overlay {
     }
 
     /// The cluster's own copy of the line around `offset`, and where that line starts.
-    pub fn write(&mut self, start: u64, bytes: &[u8], offset: usize) -> (usize, &mut [u8]) {
+    pub fn write(
+        &mut self,
+        index: usize,
+        allocation: &Allocation,
+        offset: usize,
+    ) -> (usize, &mut [u8]) {
+        let &Allocation {
+            start, ref bytes, ..
+        } = allocation;
         let (offset, original) = line_around(bytes, offset);
         let entry = self.lines_by_address.entry(start + offset as u64);
         let line = *entry.or_insert_with(|| {
             let mut before = [0; LINE_BYTES];
             before[..original.len()].copy_from_slice(original);
-            self.allocations.insert(start);
+            self.written |= 1 << (index % 64);
             self.lines.push(Line {
                 allocation: start,
                 offset,
@@ -78,7 +94,7 @@ impl Overlay {
         }
         self.lines.clear();
         self.lines_by_address.clear();
-        self.allocations.clear();
+        self.written = 0;
     }
 }
 

@@ -18,8 +18,8 @@ pub(super) struct Region<Bytes> {
 /// Where a valid access is.
 #[derive(Clone, Copy)]
 pub(super) enum Found {
-    /// So far into the allocation that starts at this address.
-    Global(u64, usize),
+    /// So far into the allocation with this index.
+    Global(usize, usize),
     Shared(usize, Extent, u32),
     Local(Extent, u32),
 }
@@ -30,11 +30,12 @@ impl Memory<'_> {
     pub(super) fn find(&self, access: Access, address: u64) -> Option<Found> {
         match Location::of(access.space.to_generic(address, self.rank)) {
             Location::Global(generic) => {
-                let (start, allocation) = self.global.get().before(generic)?;
-                let offset = (generic - start) as usize;
+                let index = self.global.get().before(generic)?;
+                let allocation = &self.global.get().allocations[index];
+                let offset = (generic - allocation.start) as usize;
                 let is_inside = offset.checked_add(access.bytes)? <= allocation.bytes.len();
                 let is_allowed = access.direction == Direction::Read || !is_read_only(generic);
-                (is_inside && is_allowed).then_some(Found::Global(start, offset))
+                (is_inside && is_allowed).then_some(Found::Global(index, offset))
             }
             _ if access.space == Space::Global => None,
             Location::Shared { rank, offset } => {
@@ -81,11 +82,11 @@ impl Memory<'_> {
     #[inline]
     pub(super) fn region(&self, found: Found, address: u64) -> Region<&[u8]> {
         match found {
-            Found::Global(start, offset) => {
-                let whole = self.global.get().starting_at(start).unwrap_or_default();
+            Found::Global(index, offset) => {
+                let allocation = &self.global.get().allocations[index];
                 let (first, bytes) = match &self.global {
-                    GlobalView::Shared(_, overlay) => overlay.read(start, whole, offset),
-                    GlobalView::Exclusive(_) => (0, whole),
+                    GlobalView::Shared(_, overlay) => overlay.read(index, allocation, offset),
+                    GlobalView::Exclusive(_) => (0, &allocation.bytes[..]),
                 };
                 Region::new(address, offset - first, bytes.len(), 0, bytes)
             }
@@ -103,14 +104,12 @@ impl Memory<'_> {
     #[inline]
     pub(super) fn region_mut(&mut self, found: Found, address: u64) -> Region<&mut [u8]> {
         match found {
-            Found::Global(start, offset) => {
+            Found::Global(index, offset) => {
                 let (first, bytes) = match &mut self.global {
                     GlobalView::Shared(global, overlay) => {
-                        overlay.write(start, global.starting_at(start).unwrap_or_default(), offset)
+                        overlay.write(index, &global.allocations[index], offset)
                     }
-                    GlobalView::Exclusive(global) => {
-                        (0, global.starting_at_mut(start).unwrap_or_default())
-                    }
+                    GlobalView::Exclusive(global) => (0, &mut global.allocations[index].bytes[..]),
                 };
                 Region::new(address, offset - first, bytes.len(), 0, bytes)
             }
@@ -150,6 +149,16 @@ impl<Bytes> Region<Bytes> {
         let depth = address.wrapping_sub(self.start);
         let is_valid = depth <= (self.length - size) as u64 && address & (size as u64 - 1) == 0;
         is_valid.then(|| depth as usize + lane * self.lane_stride)
+    }
+
+    /// The bytes of the region's aligned accesses of a size, and the address of the first. All lanes must share them.
+    #[inline(always)]
+    pub fn aligned(&self, size: usize) -> (std::ops::Range<usize>, u64) {
+        let skipped = self.start.wrapping_neg() as usize % size;
+        (
+            skipped..self.length,
+            self.start.wrapping_add(skipped as u64),
+        )
     }
 
     /// Where a lane's bytes from an address in the region to its end lie among the bytes.
