@@ -37,6 +37,23 @@ struct LeastExponents {
     f16: i16,
 }
 
+impl Core {
+    /// Terms are never aligned to a lower exponent than this.
+    pub fn least_exponent(self, sum: Format) -> i16 {
+        match sum {
+            Format::F16 => self.least_exponent.f16,
+            _ => self.least_exponent.f32,
+        }
+    }
+
+    /// The low bits of an f32 sum that are always zero.
+    #[inline(always)]
+    pub fn dropped_bits(self) -> u64 {
+        let all = Format::F32.fraction_bits();
+        low_bits(all.saturating_sub(self.sum_bits.map_or(all, u32::from)))
+    }
+}
+
 /// A product that the tensor core computes by itself, starting from C.
 pub fn multiply(core: Core, operands: &Operands<'_>) -> Vec<u64> {
     let form = operands.form;
@@ -170,10 +187,7 @@ impl Factors<'_> {
     fn add_block(&self, sums: &mut Unpacked, block: &[usize]) {
         let form = self.operands.form;
         let (chunks, kept) = (form.shape.n / LANES, form.kept_columns());
-        let least = match form.sum_format() {
-            Format::F16 => self.core.least_exponent.f16,
-            _ => self.core.least_exponent.f32,
-        };
+        let least = self.core.least_exponent(form.sum_format());
         let (b_values, _) = self.b.values.as_chunks::<LANES>();
         let (b_exponents, _) = self.b.exponents.as_chunks::<LANES>();
         let (values, _) = sums.values.as_chunks_mut::<LANES>();
@@ -252,10 +266,7 @@ fn to_f32(sum: f64, core: Core) -> u64 {
     let nearest = sum as f32;
     let went_up = f64::from(nearest.abs()) > sum.abs() && sum.abs() < power_of_two(128);
     let truncated = u64::from(nearest.to_bits() - u32::from(went_up));
-    let dropped = core
-        .sum_bits
-        .map_or(0, |bits| format.fraction_bits().saturating_sub(bits.into()));
-    without_negative_zero(format, truncated & !low_bits(dropped))
+    without_negative_zero(format, truncated & !core.dropped_bits())
 }
 
 #[inline(always)]

@@ -112,7 +112,8 @@ impl Qualifiers {
 }
 
 impl Shape {
-    fn named(name: &str) -> Option<Self> {
+    /// Reads a qualifier such as `m16n8k16`.
+    pub fn named(name: &str) -> Option<Self> {
         let (m, rest) = name.strip_prefix('m')?.split_once('n')?;
         let (n, k) = rest.split_once('k')?;
         let (m, n, k): (usize, usize, usize) = (m.parse().ok()?, n.parse().ok()?, k.parse().ok()?);

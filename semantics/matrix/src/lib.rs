@@ -32,6 +32,8 @@ mod sparse;
 #[cfg(test)]
 mod tests;
 mod unpacked;
+#[cfg(target_arch = "x86_64")]
+mod vector;
 
 pub use error::Error;
 pub use form::{Form, Instruction, Scaling, Shape, Types};

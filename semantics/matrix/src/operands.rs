@@ -58,21 +58,29 @@ pub fn check_size(
     })
 }
 
-impl<'a> Operands<'a> {
-    pub fn check(form: &'a Form, inputs: &Inputs<'a>) -> Result<Self, Error> {
+impl Inputs<'_> {
+    pub(crate) fn check(&self, form: &Form) -> Result<(), Error> {
         let Shape { m, n, k } = form.shape;
-        let c = inputs.c.map_or_else(|| vec![0; m * n].into(), Cow::from);
         let groups = form.sparsity.map_or(0, |sparsity| k / sparsity.group());
         let blocks = form.scaling.map_or(0, |scaling| scaling.blocks);
-        check_size("A", inputs.a.len(), m, form.kept_columns())?;
-        check_size("B", inputs.b.len(), k, n)?;
-        check_size("C", c.len(), m, n)?;
-        check_size("metadata", inputs.metadata.len(), m, groups)?;
-        check_size("scales of A", inputs.scale_a.len(), m, blocks)?;
-        check_size("scales of B", inputs.scale_b.len(), blocks, n)?;
-        if (inputs.negates_a || inputs.negates_b) && !form.can_negate() {
+        check_size("A", self.a.len(), m, form.kept_columns())?;
+        check_size("B", self.b.len(), k, n)?;
+        check_size("C", self.c.map_or(m * n, <[u64]>::len), m, n)?;
+        check_size("metadata", self.metadata.len(), m, groups)?;
+        check_size("scales of A", self.scale_a.len(), m, blocks)?;
+        check_size("scales of B", self.scale_b.len(), blocks, n)?;
+        if (self.negates_a || self.negates_b) && !form.can_negate() {
             return Err(Error::Negation);
         }
+        Ok(())
+    }
+}
+
+impl<'a> Operands<'a> {
+    /// The inputs must have passed their check.
+    pub fn new(form: &'a Form, inputs: &Inputs<'a>) -> Result<Self, Error> {
+        let Shape { m, n, k } = form.shape;
+        let c = inputs.c.map_or_else(|| vec![0; m * n].into(), Cow::from);
         let columns = match form.sparsity {
             Some(sparsity) => sparsity.columns(inputs.metadata, k)?,
             None => Vec::from_iter(0..k).repeat(m),

@@ -1,11 +1,14 @@
 //! A form of a matrix product, as one chip computes it.
 
 use crate::error::Error;
-use crate::form::Form;
+use crate::form::{Form, Instruction};
 use crate::operands::{Inputs, Operands, check_size};
 use crate::parameters::{self, Evidence, Method, Parameters};
 use crate::sparse::Compressed;
 use crate::{aligned, integer, precision, scalar};
+
+/// Each warp of a `wgmma` has so many rows of A and of D.
+const ROWS_OF_A_WARP: usize = 16;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Product {
@@ -21,6 +24,14 @@ impl Product {
         Ok(Self { form, parameters })
     }
 
+    /// The part of the product that one warp computes. That is all of it, except in a `wgmma`.
+    pub fn of_one_warp(mut self) -> Self {
+        if self.form.instruction == Instruction::Wgmma {
+            self.form.shape.m = ROWS_OF_A_WARP;
+        }
+        self
+    }
+
     /// The shape, the types and the other inputs that the spelling calls for.
     pub fn form(&self) -> &Form {
         &self.form
@@ -28,7 +39,28 @@ impl Product {
 
     /// The M × N elements of D, row by row. Where a statement has four products, this is one of them.
     pub fn compute(&self, inputs: &Inputs<'_>) -> Result<Vec<u64>, Error> {
-        let operands = Operands::check(&self.form, inputs)?;
+        let mut d = vec![0; self.form.shape.m * self.form.shape.n];
+        self.compute_into(inputs, &mut d)?;
+        Ok(d)
+    }
+
+    /// Computes D in the caller's memory. The common products then allocate nothing.
+    pub fn compute_into(&self, inputs: &Inputs<'_>, d: &mut [u64]) -> Result<(), Error> {
+        inputs.check(&self.form)?;
+        check_size("D", d.len(), self.form.shape.m, self.form.shape.n)?;
+        #[cfg(target_arch = "x86_64")]
+        if let Method::Aligned(core) = self.parameters.method
+            && crate::vector::multiply(core, &self.form, inputs, d)?
+        {
+            return Ok(());
+        }
+        d.copy_from_slice(&self.compute_any(inputs)?);
+        Ok(())
+    }
+
+    /// Computes any form from any values, on any processor.
+    pub(crate) fn compute_any(&self, inputs: &Inputs<'_>) -> Result<Vec<u64>, Error> {
+        let operands = Operands::new(&self.form, inputs)?;
         Ok(match self.parameters.method {
             Method::Integer => integer::multiply(&operands),
             Method::ChainFromC => scalar::chain_from_c(&operands),

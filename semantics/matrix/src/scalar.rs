@@ -21,6 +21,12 @@ pub fn chain_from_c(operands: &Operands<'_>) -> Vec<u64> {
 /// A NaN input keeps its sign and its payload. Of several, the GPU takes that of B, then C, then A.
 fn multiply_add(a: u64, b: u64, c: u64, rounding: Rounding) -> u64 {
     let format = Format::F64;
+    if rounding == Rounding::NearestEven {
+        let sum = f64::from_bits(a).mul_add(f64::from_bits(b), f64::from_bits(c));
+        if !sum.is_nan() {
+            return sum.to_bits();
+        }
+    }
     if let Some(nan) = [b, c, a].into_iter().find(|&bits| format.is_nan(bits)) {
         return nan | QUIET;
     }

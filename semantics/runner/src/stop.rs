@@ -17,6 +17,8 @@ pub(crate) enum Stop {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Awaited {
     ClusterBarrier,
+    /// Every warp of the warpgroup must have issued so many `wgmma` products.
+    Warpgroup(u64),
 }
 
 /// A fault as a step sees it. The scheduler adds the block and the place.

@@ -51,6 +51,15 @@ pub struct Swizzle {
     pub unit: u32,
 }
 
+impl Swizzle {
+    /// Where the byte is that would be at `plain` with no swizzle. A descriptor's base offset shifts the pattern.
+    #[inline]
+    pub fn apply(&self, plain: u32, base_offset: u32) -> u32 {
+        let line = (plain / 128).wrapping_sub(base_offset);
+        plain ^ (line.wrapping_mul(self.unit) & (self.width - 1))
+    }
+}
+
 /// What an offset is the distance to.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -259,9 +268,7 @@ impl Tile {
 
     /// The byte that holds an element, from the tile's start.
     pub fn byte_of(&self, mn: u32, k: u32) -> u32 {
-        let Swizzle { width, unit, .. } = *self.swizzle;
-        let plain = self.unswizzled(mn, k);
-        plain ^ (plain / 128 % (width / unit) * unit)
+        self.swizzle.apply(self.unswizzled(mn, k), 0)
     }
 
     pub fn is_swizzled(&self) -> bool {

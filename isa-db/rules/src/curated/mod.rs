@@ -1,9 +1,7 @@
 //! What is decided by reading the manual's prose: the TOML files of `data/curated/`.
 
-mod fragments;
 mod rules;
 
-pub use fragments::{FragmentError, FragmentRules};
 pub use rules::{
     Block, ContractRule, DispositionRule, Entry, Erratum, OperandRule, Phrase, Reasoned, Trait,
 };
@@ -11,6 +9,7 @@ pub use rules::{
 use std::sync::{Arc, LazyLock};
 
 use ptxgen_isa_model::expr::glob;
+use ptxgen_isa_model::fragment::FragmentRules;
 use ptxgen_isa_model::{CuratedError, Manual, Version, Vocabulary, read_curated_file};
 use rules::File;
 

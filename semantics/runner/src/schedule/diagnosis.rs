@@ -1,5 +1,6 @@
 //! Puts a fault into words: where it is, and after a deadlock what each warp waits for.
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::cluster::Cluster;
@@ -191,6 +192,12 @@ fn blocked(context: &Context<'_>, awaited: Awaited) -> String {
                 context.cluster.barrier.live_threads,
             );
             format!("the cluster's barrier, at which {missing} of {all} threads have not arrived")
+        }
+        Awaited::Warpgroup(products) => {
+            let block = &context.memory.blocks[context.warp.rank];
+            let behind = block.warps_behind(context.warp.number, products);
+            let behind = behind.map(|warp| format!("warp {warp}")).join(" and ");
+            format!("{behind} of the same warpgroup to issue the same `wgmma.mma_async`")
         }
     }
 }

@@ -7,6 +7,7 @@ use crate::memory::layout::UNWRITTEN;
 use crate::registers::LANES;
 
 pub(crate) const BARRIERS: usize = 16;
+pub(crate) const WARPS_IN_WARPGROUP: usize = 4;
 
 /// How many threads gave a predicate to `bar.red`, and how many of those were true.
 #[derive(Debug, Clone, Copy, Default)]
@@ -35,6 +36,8 @@ pub(crate) struct Block {
     pub barriers: [BarrierState; BARRIERS],
     /// For each warp whose barrier has completed and that has not gone on yet, that barrier's votes.
     pub released: Vec<Option<Votes>>,
+    /// How many `wgmma` products each warp has issued.
+    pub issued_products: Vec<u64>,
     live_warps: u32,
 }
 
@@ -46,6 +49,7 @@ impl Block {
             mbarriers: FxHashMap::default(),
             barriers: Default::default(),
             released: vec![None; warps as usize],
+            issued_products: vec![0; warps as usize],
             live_warps: warps,
         }
     }
@@ -65,6 +69,14 @@ impl Block {
         barrier.votes.threads += votes.threads;
         barrier.votes.in_favour += votes.in_favour;
         self.release_if_complete(id);
+    }
+
+    /// The warps of a warp's warpgroup that have issued fewer `wgmma` products than some number.
+    pub fn warps_behind(&self, warp: usize, products: u64) -> impl Iterator<Item = usize> {
+        let first = warp - warp % WARPS_IN_WARPGROUP;
+        let counts = self.issued_products.iter().enumerate();
+        let of_warpgroup = counts.skip(first).take(WARPS_IN_WARPGROUP);
+        of_warpgroup.filter_map(move |(other, &issued)| (issued < products).then_some(other))
     }
 
     pub fn needed_warps(&self, id: usize) -> u32 {

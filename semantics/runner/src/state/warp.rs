@@ -1,5 +1,7 @@
 //! What a warp keeps beside its registers and its place in the program.
 
+use std::collections::VecDeque;
+
 use super::cluster::ClusterBarrier;
 use super::transfer::Transfers;
 use crate::registers::Lanes;
@@ -13,6 +15,8 @@ pub(crate) struct WarpState {
     /// The threads that have not exited.
     pub live: Lanes,
     pub transfers: Transfers,
+    /// How many products the warp had issued at each of its latest `wgmma.commit_group`s, from the newest.
+    pub product_groups: VecDeque<u64>,
     /// The threads that have arrived at the cluster's barrier, and have not waited for it since.
     pub arrived_at_cluster: Lanes,
     /// The threads whose arrivals count toward this generation of the cluster's barrier.

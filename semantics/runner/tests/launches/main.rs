@@ -2,6 +2,7 @@
 
 mod control;
 mod faults;
+mod matrix;
 mod memory;
 mod support;
 mod synchronisation;

@@ -4,17 +4,22 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use itertools::Itertools;
-use ptxgen_isa_model::expr::{Candidate, EvalError, Expr, Value};
-use ptxgen_isa_model::fragment::{Formula, Fragment, Fragments, Selector};
-use ptxgen_isa_model::{Form, ParseError, Vocabulary};
 use serde::Deserialize;
+
+use super::formula::Formula;
+use super::layout::{Fragment, Fragments, Selector};
+use crate::expr::{Candidate, EvalError, Expr, Value};
+use crate::{Form, ParseError, Vocabulary};
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct FragmentRules {
+    #[serde(default)]
     starts: Vec<String>,
+    #[serde(default)]
     in_cute: Vec<Expr>,
     layout: Vec<Rule>,
+    #[serde(default)]
     paddings: Vec<Padding>,
 }
 
@@ -24,6 +29,9 @@ pub struct FragmentRules {
 struct Padding {
     when: BTreeMap<String, Expr>,
     suffix: String,
+    /// How many unused bits are below the element.
+    #[serde(default)]
+    shift: u32,
     about: String,
 }
 
@@ -58,9 +66,9 @@ pub enum FragmentError {
 }
 
 /// A form, as expressions see it.
-struct Subject<'a> {
-    candidate: Candidate<'a>,
-    vocabulary: &'a Vocabulary,
+pub struct Subject<'a> {
+    pub candidate: Candidate<'a>,
+    pub vocabulary: &'a Vocabulary,
 }
 
 impl FragmentRules {
@@ -83,7 +91,10 @@ impl FragmentRules {
         let mut operands = Vec::new();
         for &operand in subject.candidate.operands.iter().sorted() {
             if let Some(mut fragment) = self.of_operand(operand, &subject)? {
-                self.note_padding(&mut fragment, operand, &subject)?;
+                if let Some(padding) = self.padding(operand, &subject)? {
+                    fragment.name += &padding.suffix;
+                    fragment.about = format!("{} {}", fragment.about, padding.about);
+                }
                 operands.push((operand.to_owned(), Arc::new(fragment)));
             }
         }
@@ -99,24 +110,24 @@ impl FragmentRules {
         }))
     }
 
-    fn note_padding(
-        &self,
-        fragment: &mut Fragment,
-        operand: &str,
-        subject: &Subject<'_>,
-    ) -> Result<(), EvalError> {
+    /// How many unused bits lie below each element of an operand.
+    pub fn shift(&self, operand: &str, subject: &Subject<'_>) -> Result<u32, EvalError> {
+        Ok(self.padding(operand, subject)?.map_or(0, |it| it.shift))
+    }
+
+    fn padding(&self, operand: &str, subject: &Subject<'_>) -> Result<Option<&Padding>, EvalError> {
         for padding in &self.paddings {
             if let Some(when) = padding.when.get(operand)
                 && subject.value(when)?.is_true()
             {
-                fragment.name += &padding.suffix;
-                fragment.about = format!("{} {}", fragment.about, padding.about);
+                return Ok(Some(padding));
             }
         }
-        Ok(())
+        Ok(None)
     }
 
-    fn of_operand(
+    /// The layout of one operand, if it has any.
+    pub fn of_operand(
         &self,
         operand: &str,
         subject: &Subject<'_>,
