@@ -28,6 +28,8 @@ pub(super) fn open_length(declarator: &Declarator<'_>) -> Result<u64, Flaw> {
 
 impl<'a> Initialised<'a> {
     /// `address_of` gets a name, and whether `generic` stands around it.
+    ///
+    /// The values follow each other even where an inner list is short. The manual pads such a list, but ptxas does not.
     pub fn write(
         &self,
         bytes: &mut [u8],
@@ -36,62 +38,38 @@ impl<'a> Initialised<'a> {
         let Some(initializer) = self.declarator.initializer else {
             return Ok(());
         };
-        let (scalar, sizes) = (
-            scalar_bytes(&self.specifiers) as usize,
-            self.list_sizes(bytes.len()),
-        );
-        // A list that is short leaves zeros, so the next entry comes after all the list's room.
-        let (mut offset, mut list_ends) = (0usize, Vec::new());
+        let size = scalar_bytes(&self.specifiers) as usize;
+        let mut places = bytes.chunks_exact_mut(size);
         initializer.walk(|span, part| {
+            let InitializerPart::Value { value, mask } = part else {
+                return Ok(());
+            };
             let misfit = || {
                 Flaw(
                     span.start,
                     "this value does not fit its variable".to_owned(),
                 )
             };
-            match part {
-                InitializerPart::ListStart => {
-                    let size = sizes.get(list_ends.len()).ok_or_else(misfit)?;
-                    list_ends.push(offset.saturating_add(*size));
+            let mut bits = match value {
+                InitialValue::Constant(constant) => {
+                    bits_of(constant, 8 * size as u32).ok_or_else(misfit)?
                 }
-                InitializerPart::ListEnd { .. } => offset = list_ends.pop().ok_or_else(misfit)?,
-                InitializerPart::Value { value, mask } => {
-                    let bits = match value {
-                        InitialValue::Constant(constant) => {
-                            bits_of(constant, 8 * scalar as u32).ok_or_else(misfit)?
-                        }
-                        InitialValue::Address {
-                            name,
-                            is_generic,
-                            offset,
-                        } => {
-                            let offset = bits_of(offset.unwrap_or(Constant::Integer(0)), 64);
-                            address_of(name, is_generic)?.wrapping_add(offset.ok_or_else(misfit)?)
-                        }
-                    };
-                    let bits = mask.map_or(bits, |mask| {
-                        (bits & mask).unbounded_shr(mask.trailing_zeros())
-                    });
-                    let end = offset.saturating_add(scalar);
-                    let place = bytes.get_mut(offset..end).ok_or_else(misfit)?;
-                    place.copy_from_slice(&u128::from(bits).to_le_bytes()[..scalar]);
-                    offset = end;
+                InitialValue::Address {
+                    name,
+                    is_generic,
+                    offset,
+                } => {
+                    let offset =
+                        bits_of(offset.unwrap_or(Constant::Integer(0)), 64).ok_or_else(misfit)?;
+                    address_of(name, is_generic)?.wrapping_add(offset)
                 }
-                InitializerPart::Field { .. } => {}
+            };
+            if let Some(mask) = mask {
+                bits = (bits & mask).unbounded_shr(mask.trailing_zeros());
             }
+            let place = places.next().ok_or_else(misfit)?;
+            place.copy_from_slice(&u128::from(bits).to_le_bytes()[..size]);
             Ok(())
         })
-    }
-
-    /// The bytes that a list fills at each level, from the outermost.
-    fn list_sizes(&self, whole: usize) -> Vec<usize> {
-        let mut size = scalar_bytes(&self.specifiers) as usize * usize::from(self.specifiers.lanes);
-        let mut sizes = vec![size];
-        for length in self.declarator.dimensions.iter().rev() {
-            size = length.map_or(whole, |length| size.saturating_mul(length as usize));
-            sizes.push(size);
-        }
-        sizes.reverse();
-        sizes
     }
 }

@@ -78,14 +78,16 @@ pub(crate) fn scalar_bytes(specifiers: &Specifiers) -> u64 {
     scalar_type(specifiers).bits.div_ceil(8).into()
 }
 
-/// The bits of a constant as a value of some width. A float takes the format of that width.
+/// The bits of a constant as a value of some width. ptxas converts only an f64 to an f32, and otherwise keeps a float's
+/// bits, so `0f3F800000` is not 1 as an f64.
 pub(crate) fn bits_of(constant: Constant, width: u32) -> Option<u64> {
-    Some(match (constant, width) {
-        (Constant::Integer(value), _) => value as u64,
-        (Constant::Single(bits), 64) => f64::from(f32::from_bits(bits)).to_bits(),
-        (Constant::Single(bits), 32) => bits.into(),
-        (Constant::Double(bits), 64) => bits,
-        (Constant::Double(bits), 32) => (f64::from_bits(bits) as f32).to_bits().into(),
-        _ => return None,
-    })
+    match constant {
+        Constant::Integer(value) => Some(value as u64),
+        Constant::Single(bits) => Some(bits.into()),
+        Constant::Double(bits) if width == 32 => {
+            Some((f64::from_bits(bits) as f32).to_bits().into())
+        }
+        Constant::Double(bits) => Some(bits),
+        Constant::UnknownInteger | Constant::UnknownDouble => None,
+    }
 }

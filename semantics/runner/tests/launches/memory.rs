@@ -27,6 +27,19 @@ fn an_initializer_converts_floats_and_picks_bytes_of_addresses() {
     );
 }
 
+/// The expected words are those that ptxas 13.5 puts in the cubin.
+#[test]
+fn a_short_inner_list_is_not_padded_and_an_f32_is_not_widened() {
+    let declarations =
+        ".global .align 4 .u8 a[3][4] = {{1, 2}, {3}, {4, 5, 6}}; .global .f64 b = 0f3F800000;";
+    let body = "ld.global.u32 %r0, [a]; ld.global.u32 %r1, [a+4]; ld.global.v2.u32 {%r2, %r3}, [b];
+        st.v4.u32 [%data], {%r0, %r1, %r2, %r3};";
+    assert_eq!(
+        kernel(declarations, body).on(1, 4).result(),
+        [0x0403_0201, 0x0605, 0x3f80_0000, 0]
+    );
+}
+
 #[test]
 fn narrow_loads_extend_and_narrow_stores_cut() {
     let body = "ld.v4.s8 {%r0, %r1, %r2, %r3}, [%data]; ld.s16 %d0, [%data+2]; ld.u8 %h0, [%data+3];
