@@ -90,7 +90,8 @@ impl<'r> Encoder<'_, 'r> {
             bytes.extend(field.bytes);
             align = align.max(field.align);
         }
-        bytes.resize(bytes.len().next_multiple_of(align), 0);
+        // An empty struct has one byte, as in C++.
+        bytes.resize(bytes.len().max(1).next_multiple_of(align), 0);
         Ok(Encoded { bytes, align })
     }
 

@@ -28,6 +28,7 @@ mod buffers;
 mod diagnostic;
 mod encode;
 mod files;
+mod folder;
 mod limits;
 mod names;
 mod notation;
@@ -54,6 +55,7 @@ use crate::notices::Notices;
 use crate::words::printable;
 use crate::{Answer, Error, Ptxgen, check};
 use buffers::Buffers;
+use folder::Folder;
 use limits::explained;
 
 impl Ptxgen {
@@ -97,8 +99,8 @@ fn launch(
     if let Input::Path(path) = &request.module {
         buffers.inputs.push(path.clone());
     }
-    let folder = request.out.as_deref();
-    let paths = folder.map(|it| files::places(it, &buffers)).transpose()?;
+    let out = request.out.as_deref();
+    let folder = out.map(|it| Folder::new(it, &buffers)).transpose()?;
 
     let launch = Launch {
         cluster: request.cluster,
@@ -117,10 +119,10 @@ fn launch(
     result.kernel = Some(name.to_owned());
     (result.output, result.steps) = (report.output, report.steps);
     result.buffers = buffers.into_results();
-    if let Some(paths) = paths
+    if let Some(folder) = folder
         && !result.has_errors()
     {
-        files::write(&mut result.buffers, paths)?;
+        folder.write(&mut result.buffers)?;
     }
     Ok(())
 }

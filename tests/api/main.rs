@@ -8,6 +8,7 @@ mod emit;
 mod gpu;
 mod info;
 mod new;
+mod run;
 mod scrape;
 mod snapshot;
 mod sql;

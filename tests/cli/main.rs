@@ -16,6 +16,7 @@ mod meanings;
 mod page;
 mod questions;
 mod rendering;
+mod run;
 mod streams;
 #[path = "../support/mod.rs"]
 mod support;

@@ -4,6 +4,7 @@ mod control;
 mod faults;
 mod matrix;
 mod memory;
+mod mutants;
 mod support;
 mod synchronisation;
 mod tensor;
