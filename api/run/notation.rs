@@ -98,6 +98,12 @@ fn single_word(word: &str) -> Result<Argument> {
     if let Ok(number) = word.parse() {
         return Ok(Argument::Number(number));
     }
+    ensure!(word != "]", "it closes no `[`");
+    let has_bracket = word.starts_with('[') || word.ends_with(']');
+    ensure!(
+        !has_bracket || Path::new(word).is_file(),
+        "write `[`, each field and `]` as separate words"
+    );
     Ok(match word.split_once(':') {
         Some(("hex", digits)) => Argument::Bytes(bytes_in_hex(digits)?),
         Some(("bytes", path)) => Argument::BytesOf(path.into()),
@@ -160,10 +166,6 @@ fn pointer(word: &str) -> Result<Pointer> {
         Contents::File(word.into())
     } else if word.starts_with("--") {
         bail!("a flag must stand before `--`");
-    } else if word == "]" {
-        bail!("it closes no `[`");
-    } else if word.starts_with('[') || word.ends_with(']') {
-        bail!("write `[`, each field and `]` as separate words");
     } else if name.is_some() {
         bail!("only a .npy file, `zeros:` and `buffer:` can have a name");
     } else {

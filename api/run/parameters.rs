@@ -31,6 +31,11 @@ pub(super) fn fill<'r>(
         for (place, parameter) in (1..).zip(parameters) {
             message += &format!("\n  {place}: {}", declaration(parameter));
         }
+        let missing = parameters.get(arguments.len()..).unwrap_or_default();
+        if matches!(missing.len(), 1 | 2) && missing.iter().all(|it| it.is_pointer) {
+            message +=
+                "\nTriton adds scratch pointers after a kernel's own parameters; give 0 for each.";
+        }
         bail!(message);
     }
     let mut all = Vec::new();

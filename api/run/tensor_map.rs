@@ -1,6 +1,6 @@
 //! A tensor map over a buffer.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use ptxgen_forms::number::Type;
 use ptxgen_runner::{TensorElement, TensorMap};
 
@@ -53,5 +53,6 @@ pub(super) fn encode(
         fill: argument.fill,
         ..dense
     };
-    Ok(map.encode()?.into())
+    let bytes = map.encode().map(Vec::from);
+    bytes.map_err(|error| anyhow!("{error} (dimension 0 is the innermost)"))
 }

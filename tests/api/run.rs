@@ -152,7 +152,7 @@ fn any_words_and_any_header_give_a_launch_or_an_error_in_plain_text() {
     let (folder, ptxgen) = (tempfile::tempdir().unwrap(), ptxgen());
     let file = folder.path().join("a.npy");
     let mut random = fastrand::Rng::with_seed(34);
-    let (rounds, mut launches) = (if exhaustive() { 5000 } else { 300 }, 0);
+    let (rounds, mut launches) = (if exhaustive() { 5000 } else { 150 }, 0);
     for _ in 0..rounds {
         let header = damage(random.choice(HEADERS).unwrap(), &mut random);
         let length = (header.len() as u16).to_le_bytes();

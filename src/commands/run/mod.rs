@@ -19,18 +19,20 @@ An argument is one of these:
   NAME=zeros:f32:64x128            A buffer of zeros
   NAME=buffer:f32:1,2,3            A buffer that holds any other value
   x.npy+256  @NAME  @NAME+256      A pointer into a buffer, with an offset in bytes
-  [ x.npy u32:5 [ f32:1 u8:2 ] ]   A struct, with each field aligned as in C; align:16 aligns the next one
+  [ x.npy u32:5 [ f32:1 u8:2 ] ]   A struct, laid out as in C; align:16 aligns the next field
   hex:00ff10a0  bytes:FILE         A struct's raw bytes
-  tensormap:x.npy,box=128x64,swizzle=128
-                                   A tensor map. Dimensions are in NumPy's order. The other options are type, shape,
-                                   strides, element-strides, interleave and fill; for im2col, lower, upper, channels, pixels
+  tensormap:x.npy,box=128x64       A tensor map, with its innermost dimension last, as in NumPy
 
-The exit status is 1 if the kernel has a fault. `ptxgen check --explain CODE` explains a fault's code.
+A tensor map's other options are swizzle, type, shape, strides, element-strides, interleave and
+fill. For im2col, lower, upper, channels and pixels replace box.
+
+The exit status is 1 after a fault. `ptxgen check --explain CODE` explains the fault's code.
 
 Examples:
   ptxgen run saxpy.ptx --grid 4 --block 256 --out results -- 1000 2.5 x.npy y.npy
   ptxgen run lib.ptx --kernel reduce --grid 1 --block 128 --shared 512 -- x.npy sum=zeros:f32:1
-  ptxgen run k.ptx --grid 2,2 --block 16,16 --seed 7 --format json -- [ x.npy u32:32 ] out=zeros:f16:32x32
+  ptxgen run k.ptx --grid 2,2 --block 16,16 --seed 7 --format json -- [ x.npy u32:32 ] y.npy
+  ptxgen run k.ptx --grid 1 --block 128 -- tensormap:a.npy,box=64x64,swizzle=128 c.npy
   ptxgen run k.ptx --grid 1 --block 32 --set weights=w.npy --get total:f32";
 
 #[derive(Debug, clap::Args)]
