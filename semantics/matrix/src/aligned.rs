@@ -38,6 +38,11 @@ struct LeastExponents {
 }
 
 impl Core {
+    pub fn with_blocks_of_at_most(self, products: usize) -> Self {
+        let block = NonZeroUsize::new(products).map_or(self.block, |most| most.min(self.block));
+        Self { block, ..self }
+    }
+
     /// Terms are never aligned to a lower exponent than this.
     pub fn least_exponent(self, sum: Format) -> i16 {
         match sum {
@@ -54,7 +59,7 @@ impl Core {
     }
 }
 
-/// A product that the tensor core computes by itself, starting from C.
+/// Computes D from any values, on any processor.
 pub fn multiply(core: Core, operands: &Operands<'_>) -> Vec<u64> {
     let form = operands.form;
     let (types, sum_type) = (form.types, Type::float(form.sum_format()));
@@ -75,14 +80,13 @@ pub fn multiply(core: Core, operands: &Operands<'_>) -> Vec<u64> {
         types.c,
         if is_wmma { sum_type } else { types.c },
     );
-    let order = Vec::from_iter(0..form.kept_columns());
     let mut d = Factors {
         core,
         operands,
         a,
         b,
     }
-    .add_blocks(c, order.chunks(core.block.get()));
+    .add_blocks(c);
     if types.d != sum_type {
         for bits in &mut d {
             *bits = Format::F16.round(Format::F32.value(*bits), Rounding::NearestEven);
@@ -94,42 +98,13 @@ pub fn multiply(core: Core, operands: &Operands<'_>) -> Vec<u64> {
     d
 }
 
-/// A routine that converts the factors to f16, and runs two products from zero: one of the even pairs of A's
-/// elements, and one of the odd pairs. An ordinary addition then adds C.
-pub fn multiply_as_f16(core: Core, operands: &Operands<'_>) -> Vec<u64> {
-    let form = operands.form;
-    let (half, format) = (Type::float(Format::F16), form.sum_format());
-    let a = Unpacked::new(operands.a, form.types.a, half);
-    let b = Unpacked::new(operands.b, form.types.b, half);
-    let (even, odd): (Vec<_>, Vec<_>) = (0..form.kept_columns()).partition(|at| at % 4 < 2);
-    let blocks = even
-        .chunks(core.block.get())
-        .chain(odd.chunks(core.block.get()));
-    let zeros = Unpacked::new(&vec![0; operands.c.len()], half, half);
-    let mut d = Factors {
-        core,
-        operands,
-        a,
-        b,
-    }
-    .add_blocks(zeros, blocks);
-    let rounding = Rounding::NearestEven;
-    for (bits, &c) in d.iter_mut().zip(operands.c.iter()) {
-        *bits = format.round(
-            format.value(*bits).plus(form.types.c.value(c), rounding),
-            rounding,
-        );
-    }
-    d
-}
-
 fn apply_scales(operands: &Operands<'_>, a: &mut Unpacked, b: &mut Unpacked) {
     let form = operands.form;
     let Some(scaling) = form.scaling else { return };
     let (Shape { n, k, .. }, kept) = (form.shape, form.kept_columns());
     let (element, length) = (Type::float(scaling.format), k / scaling.blocks);
     a.scale(&Unpacked::new(operands.scale_a, element, element), |at| {
-        at / kept * scaling.blocks + operands.columns[at] / length
+        at / kept * scaling.blocks + operands.column(at / kept, at % kept) / length
     });
     b.scale(&Unpacked::new(operands.scale_b, element, element), |at| {
         at / n / length * n + at % n
@@ -159,14 +134,11 @@ struct Factors<'a> {
 
 impl Factors<'_> {
     /// Adds blocks of products to `sums`, one after another. A block lists places in a row of A.
-    fn add_blocks<'a>(
-        &self,
-        mut sums: Unpacked,
-        blocks: impl Iterator<Item = &'a [usize]>,
-    ) -> Vec<u64> {
+    fn add_blocks(&self, mut sums: Unpacked) -> Vec<u64> {
+        let places = Vec::from_iter(0..self.operands.form.kept_columns());
         let format = self.operands.form.sum_format();
         let mut rounded = Vec::new();
-        for block in blocks {
+        for block in places.chunks(self.core.block.get()) {
             if !rounded.is_empty() {
                 sums = Unpacked::new(&rounded, Type::float(format), Type::float(format));
             }
@@ -196,8 +168,10 @@ impl Factors<'_> {
             let (row, chunk) = (index / chunks, index % chunks);
             // These are the indices of an element of A, and of the lanes of B that it multiplies.
             let factors = |place: usize| {
-                let at = row * kept + place;
-                (at, self.operands.columns[at] * chunks + chunk)
+                (
+                    row * kept + place,
+                    self.operands.column(row, place) * chunks + chunk,
+                )
             };
 
             let mut largest = lanes(|lane| exponents[lane].max(least));

@@ -1,49 +1,54 @@
 //! Products of integers and of single bits. Their sum is exact, and only the result wraps or saturates.
 
-use ptxgen_forms::number::Type;
+use std::array;
+
+use ptxgen_forms::number::{Element, Type};
 
 use crate::operands::Operands;
 
-pub fn multiply(operands: &Operands<'_>) -> Vec<u64> {
+/// The number of columns that are computed together. Every N is a multiple of it.
+const LANES: usize = 8;
+
+pub fn multiply(operands: &Operands<'_>, d: &mut [u64]) {
     let form = operands.form;
-    let (n, kept) = (form.shape.n, form.kept_columns());
-    let values = |element: Type, words: &[u64]| -> Vec<i16> {
-        let integer = element.integer();
-        words
-            .iter()
-            .map(|&word| integer.extend(word) as i16)
-            .collect()
-    };
+    let (strips, kept) = (form.shape.n / LANES, form.kept_columns());
     let (a, b) = (
         values(form.types.a, operands.a),
         values(form.types.b, operands.b),
     );
-
-    // At most 256 products of bytes cannot overflow 32 bits.
-    let mut sums = vec![0i32; operands.c.len()];
-    for (row, sums) in sums.chunks_mut(n).enumerate() {
-        for (&a, &column) in a[row * kept..][..kept]
-            .iter()
-            .zip(&operands.columns[row * kept..])
-        {
-            let lanes = sums.iter_mut().zip(&b[column * n..]);
+    let (b, c) = (b.as_chunks::<LANES>().0, operands.c.as_chunks::<LANES>().0);
+    for (index, (d, c)) in d.as_chunks_mut::<LANES>().0.iter_mut().zip(c).enumerate() {
+        let (row, strip) = (index / strips, index % strips);
+        // At most 256 products of bytes cannot overflow 32 bits.
+        let mut sums = [0i32; LANES];
+        for (place, &a) in a[row * kept..][..kept].iter().enumerate() {
+            let b = b[operands.column(row, place) * strips + strip];
             if form.is_xor {
-                lanes.for_each(|(sum, &b)| *sum += i32::from(a ^ b));
+                sums = array::from_fn(|lane| sums[lane] + i32::from(a ^ b[lane]));
             } else {
-                lanes.for_each(|(sum, &b)| *sum += i32::from(a) * i32::from(b));
+                sums = array::from_fn(|lane| sums[lane] + i32::from(a) * i32::from(b[lane]));
             }
         }
+        for ((d, &c), sum) in d.iter_mut().zip(c).zip(sums) {
+            let total = if form.saturates {
+                sum.saturating_add(c as i32)
+            } else {
+                sum.wrapping_add(c as i32)
+            };
+            *d = u64::from(total as u32);
+        }
     }
-    let with_c = |(sum, &c): (i32, &u64)| {
-        let d = if form.saturates {
-            sum.saturating_add(c as i32)
-        } else {
-            sum.wrapping_add(c as i32)
-        };
-        u64::from(d as u32)
+}
+
+fn values(element: Type, words: &[u64]) -> Vec<i16> {
+    let mask = element.lane_mask() as i16;
+    let sign = if element.element == Element::Signed {
+        mask / 2 + 1
+    } else {
+        0
     };
-    sums.into_iter()
-        .zip(operands.c.iter())
-        .map(with_c)
+    words
+        .iter()
+        .map(|&word| (word as i16 & mask ^ sign) - sign)
         .collect()
 }

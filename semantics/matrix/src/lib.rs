@@ -29,6 +29,7 @@ mod precision;
 mod product;
 mod scalar;
 mod sparse;
+mod tensor_core;
 #[cfg(test)]
 mod tests;
 mod unpacked;

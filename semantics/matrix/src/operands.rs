@@ -34,6 +34,7 @@ pub struct Operands<'a> {
     pub b: &'a [u64],
     pub c: Cow<'a, [u64]>,
     /// For each element of `a`, its column in the whole of A. That is also the row of B that it multiplies.
+    /// The list is empty if each element is in its own column.
     pub columns: Vec<usize>,
     pub scale_a: &'a [u64],
     pub scale_b: &'a [u64],
@@ -58,32 +59,24 @@ pub fn check_size(
     })
 }
 
-impl Inputs<'_> {
-    pub(crate) fn check(&self, form: &Form) -> Result<(), Error> {
-        let Shape { m, n, k } = form.shape;
-        let groups = form.sparsity.map_or(0, |sparsity| k / sparsity.group());
-        let blocks = form.scaling.map_or(0, |scaling| scaling.blocks);
-        check_size("A", self.a.len(), m, form.kept_columns())?;
-        check_size("B", self.b.len(), k, n)?;
-        check_size("C", self.c.map_or(m * n, <[u64]>::len), m, n)?;
-        check_size("metadata", self.metadata.len(), m, groups)?;
-        check_size("scales of A", self.scale_a.len(), m, blocks)?;
-        check_size("scales of B", self.scale_b.len(), blocks, n)?;
-        if (self.negates_a || self.negates_b) && !form.can_negate() {
-            return Err(Error::Negation);
-        }
-        Ok(())
-    }
-}
-
 impl<'a> Operands<'a> {
-    /// The inputs must have passed their check.
-    pub fn new(form: &'a Form, inputs: &Inputs<'a>) -> Result<Self, Error> {
+    pub fn check(form: &'a Form, inputs: &Inputs<'a>) -> Result<Self, Error> {
         let Shape { m, n, k } = form.shape;
         let c = inputs.c.map_or_else(|| vec![0; m * n].into(), Cow::from);
+        let groups = form.sparsity.map_or(0, |sparsity| k / sparsity.group());
+        let blocks = form.scaling.map_or(0, |scaling| scaling.blocks);
+        check_size("A", inputs.a.len(), m, form.kept_columns())?;
+        check_size("B", inputs.b.len(), k, n)?;
+        check_size("C", c.len(), m, n)?;
+        check_size("metadata", inputs.metadata.len(), m, groups)?;
+        check_size("scales of A", inputs.scale_a.len(), m, blocks)?;
+        check_size("scales of B", inputs.scale_b.len(), blocks, n)?;
+        if (inputs.negates_a || inputs.negates_b) && !form.can_negate() {
+            return Err(Error::Negation);
+        }
         let columns = match form.sparsity {
             Some(sparsity) => sparsity.columns(inputs.metadata, k)?,
-            None => Vec::from_iter(0..k).repeat(m),
+            None => Vec::new(),
         };
         Ok(Self {
             form,
@@ -97,11 +90,25 @@ impl<'a> Operands<'a> {
         })
     }
 
+    /// The row of B that the element at a place in a row of `a` multiplies.
+    #[inline(always)]
+    pub fn column(&self, row: usize, place: usize) -> usize {
+        if self.columns.is_empty() {
+            place
+        } else {
+            self.columns[row * self.form.kept_columns() + place]
+        }
+    }
+
     /// The bits of the factors of each product that goes into one element of D, in the order of A's elements.
     pub fn factors(&self, element: usize) -> impl Iterator<Item = (u64, u64)> {
         let (n, kept) = (self.form.shape.n, self.form.kept_columns());
         let (row, column) = (element / n, element % n);
-        (row * kept..(row + 1) * kept)
-            .map(move |at| (self.a[at], self.b[self.columns[at] * n + column]))
+        (0..kept).map(move |place| {
+            (
+                self.a[row * kept + place],
+                self.b[self.column(row, place) * n + column],
+            )
+        })
     }
 }

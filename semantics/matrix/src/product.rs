@@ -5,7 +5,7 @@ use crate::form::{Form, Instruction};
 use crate::operands::{Inputs, Operands, check_size};
 use crate::parameters::{self, Evidence, Method, Parameters};
 use crate::sparse::Compressed;
-use crate::{aligned, integer, precision, scalar};
+use crate::{integer, precision, scalar, tensor_core};
 
 /// Each warp of a `wgmma` has so many rows of A and of D.
 const ROWS_OF_A_WARP: usize = 16;
@@ -46,29 +46,17 @@ impl Product {
 
     /// Computes D in the caller's memory. The common products then allocate nothing.
     pub fn compute_into(&self, inputs: &Inputs<'_>, d: &mut [u64]) -> Result<(), Error> {
-        inputs.check(&self.form)?;
         check_size("D", d.len(), self.form.shape.m, self.form.shape.n)?;
-        #[cfg(target_arch = "x86_64")]
-        if let Method::Aligned(core) = self.parameters.method
-            && crate::vector::multiply(core, &self.form, inputs, d)?
-        {
-            return Ok(());
+        let operands = Operands::check(&self.form, inputs)?;
+        match self.parameters.method {
+            Method::Integer => integer::multiply(&operands, d),
+            Method::ChainFromC => scalar::chain_from_c(&operands, d),
+            Method::ChainThenC => scalar::chain_then_c(&operands, d),
+            Method::PairsToC => scalar::pairs_to_c(&operands, d),
+            Method::Aligned(core) => tensor_core::multiply(core, &operands, d),
+            Method::AlignedAsF16(core) => tensor_core::multiply_as_f16(core, &operands, d),
         }
-        d.copy_from_slice(&self.compute_any(inputs)?);
         Ok(())
-    }
-
-    /// Computes any form from any values, on any processor.
-    pub(crate) fn compute_any(&self, inputs: &Inputs<'_>) -> Result<Vec<u64>, Error> {
-        let operands = Operands::new(&self.form, inputs)?;
-        Ok(match self.parameters.method {
-            Method::Integer => integer::multiply(&operands),
-            Method::ChainFromC => scalar::chain_from_c(&operands),
-            Method::ChainThenC => scalar::chain_then_c(&operands),
-            Method::PairsToC => scalar::pairs_to_c(&operands),
-            Method::Aligned(core) => aligned::multiply(core, &operands),
-            Method::AlignedAsF16(core) => aligned::multiply_as_f16(core, &operands),
-        })
     }
 
     /// Turns a whole M × K matrix into the inputs `a` and `metadata`. A dense form keeps all of it.

@@ -1,21 +1,20 @@
 //! Products that round after every step, as ordinary arithmetic does.
 
-use ptxgen_forms::number::{Format, Rounding, Type};
+use ptxgen_forms::number::{Format, Rounding};
 
 use crate::operands::Operands;
-use crate::unpacked::value_of;
+use crate::unpacked::Unpacked;
 
 /// The bit that makes an f64's NaN a quiet one.
 const QUIET: u64 = 1 << 51;
 
 /// An f64 product, which is one fused multiply-add for each column of A, starting from C.
-pub fn chain_from_c(operands: &Operands<'_>) -> Vec<u64> {
+pub fn chain_from_c(operands: &Operands<'_>, d: &mut [u64]) {
     let rounding = operands.form.rounding;
-    let element = |(element, &c)| {
+    for (element, (d, &c)) in d.iter_mut().zip(operands.c.iter()).enumerate() {
         let factors = operands.factors(element);
-        factors.fold(c, |sum, (a, b)| multiply_add(a, b, sum, rounding))
-    };
-    operands.c.iter().enumerate().map(element).collect()
+        *d = factors.fold(c, |sum, (a, b)| multiply_add(a, b, sum, rounding));
+    }
 }
 
 /// A NaN input keeps its sign and its payload. Of several, the GPU takes that of B, then C, then A.
@@ -35,15 +34,15 @@ fn multiply_add(a: u64, b: u64, c: u64, rounding: Rounding) -> u64 {
 }
 
 /// A routine that adds f16 products in f32, starting from zero, and adds C last.
-pub fn chain_then_c(operands: &Operands<'_>) -> Vec<u64> {
-    in_f32(operands, |c, products| {
+pub fn chain_then_c(operands: &Operands<'_>, d: &mut [u64]) {
+    in_f32(operands, d, |c, products| {
         c + products.iter().fold(0.0, |sum, product| sum + product)
     })
 }
 
 /// A routine that adds f16 products in f32 two by two, and adds each pair's sum to C in turn.
-pub fn pairs_to_c(operands: &Operands<'_>) -> Vec<u64> {
-    in_f32(operands, |c, products| {
+pub fn pairs_to_c(operands: &Operands<'_>, d: &mut [u64]) {
+    in_f32(operands, d, |c, products| {
         let (pairs, _) = products.as_chunks();
         pairs
             .iter()
@@ -52,17 +51,27 @@ pub fn pairs_to_c(operands: &Operands<'_>) -> Vec<u64> {
 }
 
 /// Gives `add` each element of C with its products. An f32 holds a product of two f16 values exactly.
-fn in_f32(operands: &Operands<'_>, add: impl Fn(f32, &[f32]) -> f32) -> Vec<u64> {
-    let types = operands.form.types;
-    let single = |element: Type, bits| value_of(element.value(bits)) as f32;
+fn in_f32(operands: &Operands<'_>, d: &mut [u64], add: impl Fn(f32, &[f32]) -> f32) {
+    let (types, n, kept) = (
+        operands.form.types,
+        operands.form.shape.n,
+        operands.form.kept_columns(),
+    );
+    let values = |words, element| Unpacked::new(words, element, element).values;
+    let (a, b, c) = (
+        values(operands.a, types.a),
+        values(operands.b, types.b),
+        values(&operands.c, types.c),
+    );
     let d_format = types.d.format().unwrap_or(Format::F32);
     let mut products = Vec::new();
-    let mut d = Vec::with_capacity(operands.c.len());
-    for (element, &c) in operands.c.iter().enumerate() {
+    for (element, (d, c)) in d.iter_mut().zip(c).enumerate() {
+        let (row, column) = (element / n, element % n);
         products.clear();
-        let factors = operands.factors(element);
-        products.extend(factors.map(|(a, b)| single(types.a, a) * single(types.b, b)));
-        d.push(d_format.nearest(add(single(types.c, c), &products).into()));
+        let elements = &a[row * kept..][..kept];
+        let product =
+            |(place, a): (usize, &f64)| (a * b[operands.column(row, place) * n + column]) as f32;
+        products.extend(elements.iter().enumerate().map(product));
+        *d = d_format.nearest(add(c as f32, &products).into());
     }
-    d
 }

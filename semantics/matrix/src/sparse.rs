@@ -57,14 +57,23 @@ impl Sparsity {
 
     /// The column of each kept element, in a whole A of `k` columns.
     pub(crate) fn columns(self, metadata: &[u8], k: usize) -> Result<Vec<usize>, Error> {
+        // For each value of the metadata that is allowed, the columns that it keeps.
+        let mut table = [None; 16];
+        for &pattern in self.patterns {
+            let kept = table[usize::from(pattern)].insert([0; 4]);
+            for (place, column) in kept.iter_mut().zip(self.kept_by(pattern)) {
+                *place = column;
+            }
+        }
         let mut columns = Vec::with_capacity(metadata.len() * self.group / 2);
         for (row, values) in metadata.chunks(k / self.group).enumerate() {
             for (group, &value) in values.iter().enumerate() {
-                if !self.patterns.contains(&value) {
+                let Some(Some(kept)) = table.get(usize::from(value)) else {
                     return Err(Error::Metadata { row, group, value });
+                };
+                for column in &kept[..self.group / 2] {
+                    columns.push(group * self.group + column);
                 }
-                let start = group * self.group;
-                columns.extend(self.kept_by(value).map(|column| start + column));
             }
         }
         Ok(columns)

@@ -70,7 +70,7 @@ fn values_of(words: &[u64], read: impl Fn(u64) -> Real) -> Vec<f64> {
 
 /// The value of an element of at most 32 bits.
 #[inline(always)]
-pub fn value_of(element: Real) -> f64 {
+fn value_of(element: Real) -> f64 {
     let magnitude = match element {
         Real::Finite(finite) => {
             f64::from(finite.significand as u32) * power_of_two(finite.exponent)

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use ptxgen_matrix::{Form, Inputs, Product, Shape};
+use ptxgen_matrix::{Error, Form, Inputs, Product, Shape};
 
 use crate::decode::{Decoded, Decoder};
 use crate::stop::{Outcome, Stop};
@@ -71,8 +71,16 @@ impl Matrices {
 
     /// Computes D from the others.
     pub fn multiply(&mut self, product: &Product, options: Options) -> Outcome {
+        let mut outcome = self.compute(product, options);
+        if let Err(Error::Metadata { .. }) = outcome {
+            self.mend_unused_metadata(product.form());
+            outcome = self.compute(product, options);
+        }
+        outcome.map_err(|error| Stop::illegal(error.to_string()))
+    }
+
+    fn compute(&mut self, product: &Product, options: Options) -> Result<(), Error> {
         let form = product.form();
-        self.mend_unused_metadata(form);
         let (Shape { m, n, .. }, count) = (form.shape, form.products());
         self.d.resize(count * m * n, 0);
         for (index, d) in self.d.chunks_mut(m * n).enumerate() {
@@ -86,8 +94,7 @@ impl Matrices {
                 negates_a: options.negates_a,
                 negates_b: options.negates_b,
             };
-            let outcome = product.compute_into(&inputs, d);
-            outcome.map_err(|error| Stop::illegal(error.to_string()))?;
+            product.compute_into(&inputs, d)?;
         }
         Ok(())
     }

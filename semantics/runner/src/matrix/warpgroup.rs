@@ -111,6 +111,9 @@ impl Statement {
             )?)
         };
         let (descriptor, sums) = (decoder.input_at(2, B64)?, Layout::curated(decoder, "d")?);
+        if sums.size != form.shape.m * form.shape.n {
+            return unsupported("PTX has no such shape");
+        }
         Ok(Self {
             a,
             b: SharedTile::new(decoder, descriptor, form, Factor::B, constants.major_of_b)?,

@@ -10,9 +10,8 @@ use bytemuck::cast;
 use ptxgen_forms::number::Format;
 
 use crate::aligned::Core;
-use crate::error::Error;
-use crate::form::{Form, Shape};
-use crate::operands::Inputs;
+use crate::form::Shape;
+use crate::operands::Operands;
 
 const LANES: usize = 8;
 /// Every block is a multiple of so many products, so the inner loops take that many at once.
@@ -46,18 +45,12 @@ thread_local! {
     static ROOM: RefCell<Room> = RefCell::default();
 }
 
-/// Computes D from inputs that have passed their check. It gives `false`, and leaves anything in D, if the form, a value or
-/// the processor does not suit it.
-pub fn multiply(
-    core: Core,
-    form: &Form,
-    inputs: &Inputs<'_>,
-    d: &mut [u64],
-) -> Result<bool, Error> {
-    let types = form.types;
+/// Computes D. It gives `false`, and leaves anything in D, if the form, a value or the processor does not suit it.
+pub fn multiply(core: Core, operands: &Operands<'_>, d: &mut [u64]) -> bool {
+    let (form, types) = (operands.form, operands.form.types);
     let (Some(a), Some(b), Some(sum)) = (types.a.format(), types.b.format(), types.d.format())
     else {
-        return Ok(false);
+        return false;
     };
     let is_plain =
         types.c == types.d && form.scaling.is_none() && core.group.is_none() && !form.saturates;
@@ -69,46 +62,38 @@ pub fn multiply(
         && is_x86_feature_detected!("avx2")
         && is_x86_feature_detected!("f16c"))
     {
-        return Ok(false);
+        return false;
     }
-    let columns = match form.sparsity {
-        Some(sparsity) => sparsity.columns(inputs.metadata, form.shape.k)?,
-        None => Vec::new(),
-    };
     let task = Task {
         core,
-        form,
-        inputs,
+        operands,
         formats: [a, b, sum],
-        columns: &columns,
     };
     // SAFETY: The processor has both features.
     #[expect(unsafe_code)]
-    Ok(ROOM.with_borrow_mut(|room| unsafe { task.run(room, d) }))
+    ROOM.with_borrow_mut(|room| unsafe { task.run(room, d) })
 }
 
 struct Task<'a> {
     core: Core,
-    form: &'a Form,
-    inputs: &'a Inputs<'a>,
+    operands: &'a Operands<'a>,
     /// The formats of A, of B and of the sums.
     formats: [Format; 3],
-    /// For a sparse form, the row of B that each element of A multiplies.
-    columns: &'a [usize],
 }
 
 impl Task<'_> {
     #[target_feature(enable = "avx2,f16c")]
     fn run(&self, room: &mut Room, d: &mut [u64]) -> bool {
-        let (Shape { m, n, k }, kept) = (self.form.shape, self.form.kept_columns());
+        let Operands { form, columns, .. } = self.operands;
+        let (Shape { m, n, k }, kept) = (form.shape, form.kept_columns());
         let [a_format, b_format, sum_format] = self.formats;
         if !self.unpack_a(Reader::new(a_format, FACTOR_REACH), room) {
             return false;
         }
         let a_values = room.a_values.as_flattened().as_chunks().0;
         let a_exponents = room.a_exponents.as_flattened().as_chunks().0;
-        let (b, d) = (self.inputs.b.as_chunks().0, d.as_chunks_mut().0);
-        let c = self.inputs.c.map(|c| c.as_chunks().0);
+        let (b, d) = (self.operands.b.as_chunks().0, d.as_chunks_mut().0);
+        let (c, _) = self.operands.c.as_chunks();
         let (mut b_reader, mut adder) = (
             Reader::new(b_format, FACTOR_REACH),
             Adder::new(self.core, sum_format),
@@ -124,18 +109,14 @@ impl Task<'_> {
             }
             for row in 0..m {
                 let mut factors = &room.b;
-                if !self.columns.is_empty() {
-                    for (chosen, &column) in room.chosen.iter_mut().zip(&self.columns[row * kept..])
-                    {
+                if !columns.is_empty() {
+                    for (chosen, &column) in room.chosen.iter_mut().zip(&columns[row * kept..]) {
                         *chosen = room.b[column];
                     }
                     factors = &room.chosen;
                 }
                 let (at, mut first) = (row * strips + strip, row * in_row);
-                let mut sums = match c {
-                    Some(c) => load(&c[at]),
-                    None => splat(0),
-                };
+                let mut sums = load(&c[at]);
                 for block in factors.as_chunks().0.chunks(in_block) {
                     let end = first + block.len();
                     sums = adder.add(sums, &a_values[first..end], &a_exponents[first..end], block);
@@ -150,9 +131,8 @@ impl Task<'_> {
     /// Says whether all of A is moderate.
     #[target_feature(enable = "avx2")]
     fn unpack_a(&self, mut reader: Reader, room: &mut Room) -> bool {
-        let negates = self.inputs.negates_a != self.inputs.negates_b;
-        let negation = _mm256_set1_ps(if negates { -0.0 } else { 0.0 });
-        let (a, _) = self.inputs.a.as_chunks();
+        let negation = _mm256_set1_ps(if self.operands.negates { -0.0 } else { 0.0 });
+        let (a, _) = self.operands.a.as_chunks();
         room.a_values.resize(a.len(), [0.0; LANES]);
         room.a_exponents.resize(a.len(), [0; LANES]);
         for ((words, values), exponents) in
@@ -371,3 +351,6 @@ fn widened(bits: __m256i) -> [u64; LANES] {
     let [first, second]: [__m128i; 2] = cast(bits);
     cast([_mm256_cvtepu32_epi64(first), _mm256_cvtepu32_epi64(second)])
 }
+
+#[cfg(test)]
+mod tests;
