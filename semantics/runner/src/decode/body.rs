@@ -1,12 +1,15 @@
 //! A function's statements, with its declarations gathered and its frame laid out.
 
+use std::cell::OnceCell;
+
 use ptxgen_syntax::{
-    BranchTarget, Declarator, Directive, FunctionHead, FunctionKind, Inlining, Instruction,
-    Location, Name, Parameter, Parser, Specifiers, StateSpace, StatementKind, Token, Tuning,
+    BranchTarget, Constant, Declarator, Directive, FunctionHead, FunctionKind, Inlining,
+    Instruction, Location, Name, Parameter, Parser, Specifiers, StateSpace, StatementKind, Token,
+    Tuning,
 };
 use rustc_hash::FxHashMap;
 
-use super::scopes::{Declared, Home, Register, Scopes};
+use super::scopes::{Declared, Home, Register, RegisterId, Scopes};
 use crate::memory::layout::{Extent, FrameLayout, Variable, aligned, clamped};
 use crate::module::variable::{Flaw, Size, names_of, scalar_type};
 use crate::module::{Outline, Symbol};
@@ -38,8 +41,12 @@ pub(super) struct Body<'a> {
     locals: Vec<Variable>,
     /// Where the next variable of each home can start. Sibling scopes share the room for parameters.
     ends: [u64; 3],
-    most_parameter_bytes: u64,
+    pub most_parameter_bytes: u64,
+    /// The size of a parameter that is declared with none, which holds a variadic function's arguments.
+    open_bytes: u64,
     align: u64,
+    /// These are found only if a statement asks for one.
+    pub constant_registers: OnceCell<FxHashMap<RegisterId, Constant>>,
 }
 
 impl<'a> Body<'a> {
@@ -49,6 +56,7 @@ impl<'a> Body<'a> {
         start: usize,
         outline: &'a Outline,
         locs: &mut Vec<Loc>,
+        open_bytes: u64,
     ) -> Result<Self, Flaw> {
         let mut body = Self {
             outline,
@@ -63,6 +71,8 @@ impl<'a> Body<'a> {
             locals: Vec::new(),
             ends: [0; 3],
             most_parameter_bytes: 0,
+            open_bytes,
+            constant_registers: OnceCell::new(),
             align: LEAST_FRAME_BYTES,
         };
         let outcome = body.read_statements(text, locs);
@@ -142,7 +152,11 @@ impl<'a> Body<'a> {
         {
             let declared = match specifiers.space {
                 StateSpace::Reg => Declared::Register(register(specifiers, *name)),
-                _ => self.place(home, name.text, Size::of(specifiers, dimensions, 0)),
+                _ => self.place(
+                    home,
+                    name.text,
+                    Size::of(specifiers, dimensions, self.open_bytes),
+                ),
             };
             self.scopes.declare(0, name.text, 0, declared);
         }
@@ -207,6 +221,11 @@ impl<'a> Body<'a> {
         }
         self.align = self.align.max(size.align);
         Declared::Variable { home, offset, size }
+    }
+
+    pub fn is_variadic(&self) -> bool {
+        let last = self.parameters.last();
+        last.is_some_and(|parameter| parameter.dimensions.contains(&None))
     }
 
     /// Where the parameters start in the frame, which is after the local variables.

@@ -3,6 +3,7 @@
 mod addresses;
 mod body;
 mod common;
+mod constants;
 mod decoder;
 mod flow;
 mod function;

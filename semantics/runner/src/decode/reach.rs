@@ -50,6 +50,7 @@ impl<'a> Reach<'a> {
                                 range.start,
                                 outline,
                                 &mut reach.locs,
+                                0,
                             )?;
                             reach.follow(&body, &mut pending);
                             reach.bodies.push((index, body));
@@ -69,7 +70,22 @@ impl<'a> Reach<'a> {
                 }
             }
         }
+        reach.make_room_for_arguments(text, outline)?;
         Ok(reach)
+    }
+
+    /// Reads each variadic function again, with room for the most that any function passes in a call.
+    fn make_room_for_arguments(&mut self, text: &'a str, outline: &'a Outline) -> Result<(), Flaw> {
+        let sizes = self.bodies.iter().map(|(_, it)| it.most_parameter_bytes);
+        let most = sizes.max().unwrap_or(0);
+        for (index, body) in &mut self.bodies[1..] {
+            if body.is_variadic()
+                && let Some(range) = outline.functions[*index].text.clone()
+            {
+                *body = Body::read(&text[range], body.start, outline, &mut self.locs, most)?;
+            }
+        }
+        Ok(())
     }
 
     fn follow(&mut self, body: &Body<'_>, pending: &mut Vec<(Symbol, usize)>) {

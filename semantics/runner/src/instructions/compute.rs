@@ -12,6 +12,7 @@ use smallvec::SmallVec;
 use super::{fast, special};
 use crate::context::Context;
 use crate::decode::{Decoded, Decoder, unsupported};
+use crate::module::variable::bits_of;
 use crate::program::Op;
 use crate::registers::{Input, LANES, Lanes, Output, Registers};
 use crate::stop::{Outcome, Stop};
@@ -34,6 +35,9 @@ pub(super) fn decode(decoder: &mut Decoder<'_, '_>) -> Decoded<Op> {
     if let Some(op) = special::decode_move(decoder)? {
         return Ok(op);
     }
+    if let Some(product) = product_for_quotient(decoder)? {
+        return Ok(Op::act(move |context| product.run(context)));
+    }
     let compute = Compute::decode(decoder, decoder.spelling(), &[])?;
     if compute.operation.is_warp_wide() {
         return Ok(Op::together(move |context| compute.run(context)));
@@ -50,6 +54,27 @@ pub(super) fn decode(decoder: &mut Decoder<'_, '_>) -> Decoded<Op> {
         "sub" | "subc" => Ok(with_borrow(compute)),
         _ => Ok(Op::act(move |context| compute.run(context))),
     }
+}
+
+/// ptxas turns an approximate division by a constant into a product with the correctly rounded reciprocal. The GPU's
+/// own reciprocal often differs from that in the last bit.
+fn product_for_quotient(decoder: &mut Decoder<'_, '_>) -> Decoded<Option<Compute>> {
+    let has = |qualifier: &str| decoder.qualifiers.has(qualifier);
+    if decoder.opcode() != "div" || !(has("full") || has("approx")) {
+        return Ok(None);
+    }
+    let spelling = if has("ftz") { "mul.ftz.f32" } else { "mul.f32" };
+    let known = decoder.known_value(decoder.operand(2)?);
+    let Some(bits) = known.and_then(|constant| bits_of(constant, 32)) else {
+        return Ok(None);
+    };
+    let divisor = f32::from_bits(bits as u32);
+    if !(divisor.is_normal() && divisor.recip().is_normal()) {
+        return Ok(None);
+    }
+    let mut product = Compute::decode(decoder, spelling, &[])?;
+    product.inputs[1] = decoder.constant(divisor.recip().to_bits().into());
+    Ok(Some(product))
 }
 
 /// A GPU keeps a borrow as the opposite of a carry, which shows where a program mixes the two.

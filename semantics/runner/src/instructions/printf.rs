@@ -12,14 +12,14 @@ use crate::stop::{Outcome, Stop};
 const MOST_OUTPUT_BYTES: usize = 64 << 20;
 
 /// Reads a C string, or its first bytes.
-pub(super) fn string(
+fn string_bytes(
     context: &mut Context<'_>,
     lane: usize,
     address: u64,
     most: usize,
-) -> Outcome<String> {
+) -> Outcome<Vec<u8>> {
     if address == 0 {
-        return Ok("(null)".to_owned());
+        return Ok(b"(null)".to_vec());
     }
     let (mut bytes, mut byte) = (Vec::new(), [0]);
     while bytes.len() < most {
@@ -35,6 +35,11 @@ pub(super) fn string(
         bytes.extend(byte);
     }
     context.charge(bytes.len() as u64);
+    Ok(bytes)
+}
+
+pub(super) fn string(context: &mut Context<'_>, lane: usize, address: u64) -> Outcome<String> {
+    let bytes = string_bytes(context, lane, address, usize::MAX)?;
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
@@ -57,7 +62,7 @@ pub(super) fn print(
     if format == 0 {
         return Ok(u64::MAX);
     }
-    let format = string(context, lane, format, usize::MAX)?;
+    let format = string(context, lane, format)?;
     let mut arguments = Arguments {
         context,
         lane,
@@ -65,16 +70,21 @@ pub(super) fn print(
         offset: 0,
         count: 0,
     };
-    let mut rest = format.as_str();
+    // A character can come in pieces, so the bytes become text only at the end.
+    let (mut rest, mut printed) = (format.as_str(), Vec::new());
     while let Some((text, conversion)) = rest.split_once('%') {
         let modifiers = conversion.trim_start_matches(|it| "-+ #0123456789.*hlLzjt".contains(it));
         let length =
             conversion.len() - modifiers.len() + modifiers.chars().next().map_or(0, char::len_utf8);
-        let converted = arguments.convert(&conversion[..length])?;
-        add(arguments.context, &[text, &converted])?;
+        printed.extend(text.bytes());
+        printed.extend(arguments.convert(&conversion[..length])?);
+        if printed.len() > MOST_OUTPUT_BYTES {
+            return Err(too_much());
+        }
         rest = &conversion[length..];
     }
-    add(arguments.context, &[rest])?;
+    printed.extend(rest.bytes());
+    add(arguments.context, &String::from_utf8_lossy(&printed))?;
     Ok(arguments.count)
 }
 
@@ -86,13 +96,23 @@ fn too_much() -> Stop {
     Stop::fault(FaultKind::Illegal, message)
 }
 
-fn add(context: &mut Context<'_>, texts: &[&str]) -> Outcome {
+fn add(context: &mut Context<'_>, text: &str) -> Outcome {
     let output = &mut context.memory.turn()?.output;
-    output.extend(texts.iter().copied());
+    output.push_str(text);
     if output.len() > MOST_OUTPUT_BYTES {
         return Err(too_much());
     }
     Ok(())
+}
+
+/// C counts a field's width in bytes. A negative width puts the text on the left.
+fn padded(text: &[u8], width: i64) -> Vec<u8> {
+    let spaces = vec![b' '; (width.unsigned_abs() as usize).saturating_sub(text.len())];
+    if width < 0 {
+        [text, &spaces].concat()
+    } else {
+        [&spaces, text].concat()
+    }
 }
 
 impl Arguments<'_, '_> {
@@ -120,13 +140,29 @@ impl Arguments<'_, '_> {
         Ok(number)
     }
 
+    /// The next argument as bytes, for the conversions that only pad their text.
+    fn text(&mut self, letter: &str, precision: i64) -> Outcome<Option<Vec<u8>>> {
+        Ok(Some(match letter {
+            "c" => vec![self.next(4)? as u8],
+            "s" => {
+                let (address, most) = (self.next(8)?, precision.try_into().unwrap_or(usize::MAX));
+                string_bytes(self.context, self.lane, address, most)?
+            }
+            "p" => match self.next(8)? {
+                0 => b"(nil)".to_vec(),
+                address => format!("{address:#x}").into_bytes(),
+            },
+            _ => return Ok(None),
+        }))
+    }
+
     /// The text for what follows a `%`. One that is no conversion is printed as it stands.
-    fn convert(&mut self, conversion: &str) -> Outcome<String> {
+    fn convert(&mut self, conversion: &str) -> Outcome<Vec<u8>> {
         let Some(body) = conversion.strip_suffix(|it| "diuoxXcspeEfFgGaA".contains(it)) else {
             return Ok(if conversion == "%" {
-                "%".to_owned()
+                b"%".to_vec()
             } else {
-                format!("%{conversion}")
+                format!("%{conversion}").into_bytes()
             });
         };
         let letter = &conversion[body.len()..];
@@ -136,7 +172,16 @@ impl Arguments<'_, '_> {
             Some((width, precision)) => (self.number(width)?, self.number(precision)?),
             None => (self.number(numbers)?, -1),
         };
-        let mut format = format!("%{}", &body[..body.len() - numbers.len()]);
+        let flags = &body[..body.len() - numbers.len()];
+        if let Some(text) = self.text(letter, precision)? {
+            let width = if flags.contains('-') {
+                -width.abs()
+            } else {
+                width
+            };
+            return Ok(padded(&text, width));
+        }
+        let mut format = format!("%{flags}");
         if width != 0 {
             format += &width.to_string();
         }
@@ -150,29 +195,14 @@ impl Arguments<'_, '_> {
             _ => 64,
         };
         let (unused, size) = (64 - bits, bits.max(32) as usize / 8);
-        let (letter, argument) = match letter {
-            "d" | "i" => (
-                letter,
-                Arg::SInt((self.next(size)? << unused) as i64 >> unused, 64),
-            ),
-            "u" | "o" | "x" | "X" => (letter, Arg::UInt(self.next(size)? << unused >> unused)),
-            "c" => (letter, Arg::UInt(self.next(4)? & 0xff)),
-            "s" => {
-                let (address, most) = (self.next(8)?, precision.try_into().unwrap_or(usize::MAX));
-                (
-                    letter,
-                    Arg::String(string(self.context, self.lane, address, most)?),
-                )
-            }
-            "p" => match self.next(8)? {
-                0 => ("s", Arg::Str("(nil)")),
-                address => ("s", Arg::String(format!("{address:#x}"))),
-            },
-            _ => (letter, Arg::Float(f64::from_bits(self.next(8)?))),
+        let argument = match letter {
+            "d" | "i" => Arg::SInt((self.next(size)? << unused) as i64 >> unused, 64),
+            "u" | "o" | "x" | "X" => Arg::UInt(self.next(size)? << unused >> unused),
+            _ => Arg::Float(f64::from_bits(self.next(8)?)),
         };
         let mut text = String::new();
         match printf_c_locale(&mut text, (format + letter).as_str(), &mut [argument]) {
-            Ok(_) => Ok(text),
+            Ok(_) => Ok(text.into_bytes()),
             Err(_) => Err(Stop::illegal(format!(
                 "`printf` has no format `%{conversion}`"
             ))),

@@ -93,9 +93,11 @@ impl Special {
             "%cluster_ctarank" => Self::Uniform(|it| it.warp.rank as u64),
             "%cluster_nctarank" => Self::Uniform(|it| it.grid.shape.blocks_in_cluster().into()),
             "%dynamic_smem_size" => Self::Uniform(|it| it.grid.shape.dynamic_shared_bytes.into()),
-            "%total_smem_size" => Self::Uniform(|it| total_shared_bytes(it).into()),
+            "%total_smem_size" => {
+                Self::Uniform(|it| used_shared_bytes(it).next_multiple_of(SHARED_UNIT).into())
+            }
             "%aggr_smem_size" => {
-                Self::Uniform(|it| (total_shared_bytes(it) + RESERVED_SHARED_BYTES).into())
+                Self::Uniform(|it| (used_shared_bytes(it) + RESERVED_SHARED_BYTES).into())
             }
             "%reserved_smem_offset_begin" | "%reserved_smem_offset_0" => {
                 Self::Uniform(|it| in_shared(it, 0))
@@ -162,9 +164,9 @@ fn thread_indices(context: &Context<'_>, axis: usize) -> [u32; LANES] {
     })
 }
 
-fn total_shared_bytes(context: &Context<'_>) -> u32 {
+fn used_shared_bytes(context: &Context<'_>) -> u32 {
     let shape = context.grid.shape;
-    (shape.static_shared_bytes + shape.dynamic_shared_bytes).next_multiple_of(SHARED_UNIT)
+    shape.static_shared_bytes + shape.dynamic_shared_bytes
 }
 
 fn in_shared(context: &Context<'_>, offset: u32) -> u64 {

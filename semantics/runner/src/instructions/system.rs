@@ -15,6 +15,7 @@ const STEPS_OF_A_CALL: u64 = 64;
 pub(crate) enum SystemCall {
     Print,
     Allocate,
+    AllocateAligned,
     Free,
     FailAssertion,
 }
@@ -24,6 +25,7 @@ impl SystemCall {
         Some(match name {
             "vprintf" => Self::Print,
             "malloc" => Self::Allocate,
+            "__cuda_syscall_aligned_malloc" => Self::AllocateAligned,
             "free" => Self::Free,
             "__assertfail" => Self::FailAssertion,
             _ => return None,
@@ -33,7 +35,7 @@ impl SystemCall {
     pub fn bind(self, arguments: Vec<Holder>, results: Vec<Holder>) -> Decoded<Op> {
         let needed = match self {
             Self::Allocate | Self::Free => 1,
-            Self::Print => 2,
+            Self::Print | Self::AllocateAligned => 2,
             Self::FailAssertion => 5,
         };
         if arguments.len() != needed {
@@ -66,8 +68,14 @@ impl SystemCall {
     fn run(self, context: &mut Context<'_>, lane: usize, arguments: &[u64]) -> Outcome<u64> {
         match self {
             Self::Print => printf::print(context, lane, arguments[0], arguments[1]),
-            Self::Allocate => {
-                let address = context.memory.turn()?.malloc(arguments[0]);
+            Self::Allocate | Self::AllocateAligned => {
+                let align = arguments.get(1).copied().unwrap_or(1);
+                if !align.is_power_of_two() {
+                    return Err(Stop::illegal(format!(
+                        "the alignment of an allocation is {align}, and must be a power of 2"
+                    )));
+                }
+                let address = context.memory.turn()?.malloc(arguments[0], align);
                 address.map_err(|error| Stop::fault(FaultKind::MemoryLimit, error.to_string()))
             }
             Self::Free if arguments[0] == 0 || context.memory.turn()?.free(arguments[0]) => Ok(0),
@@ -76,8 +84,7 @@ impl SystemCall {
                 context.memory.name(arguments[0])
             ))),
             Self::FailAssertion => {
-                let mut text =
-                    |place: usize| printf::string(context, lane, arguments[place], usize::MAX);
+                let mut text = |place: usize| printf::string(context, lane, arguments[place]);
                 let (condition, file, function) = (text(0)?, text(1)?, text(3)?);
                 let line = arguments[2] as u32;
                 let message =

@@ -186,13 +186,13 @@ impl Global {
     }
 
     /// Gives 0 if the heap is full, as `malloc` does.
-    pub fn malloc(&mut self, size: u64) -> Result<u64, Error> {
+    pub fn malloc(&mut self, size: u64, align: u64) -> Result<u64, Error> {
         let taken = size.saturating_add(HEAP_HEADER_BYTES);
-        if taken > HEAP_BYTES - self.heap_bytes {
+        if taken.max(align) > HEAP_BYTES - self.heap_bytes {
             return Ok(0);
         }
         let contents = || vec![UNWRITTEN; size as usize];
-        let start = self.add(Area::Heap, "a block from malloc", size, 1, contents)?;
+        let start = self.add(Area::Heap, "a block from malloc", size, align, contents)?;
         self.heap_end = start + size;
         self.heap_bytes += taken;
         Ok(start)

@@ -102,13 +102,15 @@ fn a_product_and_a_sum_are_rounded_apart() {
     assert_eq!(kernel("", body).on(1, 1).with(vec![9]).result(), [0]);
 }
 
+/// The initializer of a C string.
+fn bytes(text: &str) -> String {
+    format!("{:?}", [text.as_bytes(), &[0]].concat())
+        .replace('[', "{")
+        .replace(']', "}")
+}
+
 #[test]
 fn printf_formats_as_c_does() {
-    let bytes = |text: &str| {
-        format!("{:?}", [text.as_bytes(), &[0]].concat())
-            .replace('[', "{")
-            .replace(']', "}")
-    };
     let declarations = format!(
         ".extern .func (.param .b32 r) vprintf(.param .b64 f, .param .b64 a);
         .global .b8 format[] = {}; .const .b8 word[] = {};",
@@ -124,5 +126,56 @@ fn printf_formats_as_c_does() {
     assert_eq!(
         (report.output, words),
         (format!("0{line}1{line}"), vec![8, 8])
+    );
+}
+
+/// An H200 prints the same bytes.
+#[test]
+fn printf_counts_the_bytes_of_a_string() {
+    let declarations = format!(
+        ".extern .func (.param .b32 r) vprintf(.param .b64 f, .param .b64 a);
+        .global .b8 format[] = {}; .global .b8 short[] = {}; .global .b8 long[] = {};
+        .global .u64 list[] = {{generic(short), generic(long), 0xa9000000c3}};",
+        bytes("%5s|%.3s|%c%c"),
+        bytes("é"),
+        bytes("naïve")
+    );
+    let body =
+        "cvta.global.u64 %d0, format; cvta.global.u64 %d1, list; call (%r0), vprintf, (%d0, %d1);";
+    let (report, _) = kernel(&declarations, body).on(1, 1).try_seed(0).unwrap();
+    assert_eq!(report.output, "   é|na\u{fffd}|é");
+}
+
+#[test]
+fn an_aligned_allocation_is_aligned_and_can_be_freed() {
+    let declarations = ".extern .func free(.param .b64 p);
+        .extern .func (.param .b64 r) __cuda_syscall_aligned_malloc(.param .b64 size, .param .b64 align);";
+    let body = "call (%d0), __cuda_syscall_aligned_malloc, (100, 65536); st.u32 [%d0+96], 1;
+        call free, (%d0); cvt.u16.u64 %h0, %d0; st.u16 [%own], %h0;";
+    assert_eq!(
+        kernel(declarations, body)
+            .on(1, 3)
+            .with(vec![9; 3])
+            .result(),
+        [0; 3]
+    );
+}
+
+/// The GPU's own reciprocal of 300 is one unit below the rounded one.
+#[test]
+fn only_a_constant_divisor_has_its_reciprocal_rounded() {
+    let quotient = |body: &str| {
+        let body = format!("{body} div.full.f32 %r1, 1.0, %r0; st.u32 [%own], %r1;");
+        kernel("", &body)
+            .on(1, 1)
+            .with(vec![300f32.to_bits()])
+            .result()[0]
+    };
+    let rounded = 300f32.recip().to_bits();
+    assert_eq!(quotient("mov.f32 %r0, 300.0;"), rounded);
+    assert_eq!(quotient("ld.u32 %r0, [%own];"), rounded - 1);
+    assert_eq!(
+        quotient("mov.f32 %r0, 2.0; ld.u32 %r0, [%own];"),
+        rounded - 1
     );
 }
