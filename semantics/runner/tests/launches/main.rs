@@ -5,6 +5,7 @@ mod faults;
 mod matrix;
 mod memory;
 mod mutants;
+mod recorded;
 mod support;
 mod synchronisation;
 mod tensor;
