@@ -62,6 +62,14 @@ impl Expected<'_> {
             Value::Special(name) => self.check_special(name, term, context)?,
             Value::Variable(space, role) => self.check_variable(form, space, role)?,
             Value::Handle(handle) => self.check_handle(form, handle)?,
+            // The manual moves a function's address only as `.u32` or `.u64`. ptxas accepts the types that it does
+            // for a variable's address, and LLVM writes `.b64`.
+            Value::Symbol(Symbol::Function | Symbol::Kernel)
+                if self.operand.symbol == Some(Symbol::Variable)
+                    && form.spelling.opcode() == "mov" =>
+            {
+                1
+            }
             Value::Symbol(symbol) => self.check_symbol(&[symbol])?,
             Value::Undeclared => self.check_symbol(&[Symbol::Label, Symbol::MetadataLabel])?,
             Value::List => self.check_symbol(&[Symbol::FunctionParameter])?,
