@@ -4,24 +4,17 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use ptxgen_codegen::output::{Files, OutputError, has_ledger, is_empty, write};
-use ptxgen_files::cache_folder;
-use ptxgen_gpu_bundle::{SUITE, Suite, write_json};
-use ptxgen_gpu_plan::checks::{Caller, Checks};
-use ptxgen_gpu_plan::timing;
-use ptxgen_gpu_plan::values::Values;
-use ptxgen_isa_model::{Disposition, Flavor, Form, Target};
-use ptxgen_measure::lower::Lowerer;
-use ptxgen_probe::Header;
-use ptxgen_ptxas::Ptxas;
+use ptxgen_gpu_bundle::{SUITE, write_json};
+use ptxgen_isa_model::Target;
 use serde::Serialize;
 
+use super::suite::{BundleContents, Machine, Plan};
 use crate::database::Database;
 use crate::filters::Filters;
-use crate::{Answer, Error, Ptxgen, builtin};
+use crate::{Answer, Error, Ptxgen};
 
-const DEFAULT_TARGET: Target = Target::new(90, Flavor::Arch);
 /// The name of a bundle's list of its files.
 const OUTPUT: &str = "bundle";
 
@@ -37,19 +30,6 @@ pub struct BundleRequest {
     pub ptxas: Option<PathBuf>,
     /// The program that the bundle runs by. The default is the `ptxgen-gpu` beside the present program.
     pub program: Option<PathBuf>,
-}
-
-#[derive(Debug, Clone, Default)]
-pub enum BundleContents {
-    /// The bundle checks the results of the Rust wrappers.
-    #[default]
-    RustChecks,
-    /// The bundle checks the results of the C++ headers.
-    CppChecks,
-    /// The bundle compares statements in PTX with `eval`, on many more inputs than a wrapper gets.
-    Values,
-    /// The bundle measures latency and throughput.
-    Timings { nvdisasm: Option<PathBuf> },
 }
 
 #[derive(Debug, Serialize)]
@@ -87,7 +67,15 @@ fn write_bundle(request: &BundleRequest, database: &Database) -> Result<WrittenB
         out.display()
     );
     let staged = ptxgen_files::Folder::new()?;
-    let suite = build_suite(request, database, staged.path())?;
+    let plan = Plan {
+        contents: &request.contents,
+        filters: &request.filters,
+        sample: request.sample,
+        seed: 0,
+        ptxas: request.ptxas.as_deref(),
+        machine: Machine::Gpu,
+    };
+    let suite = plan.build(database, staged.path())?;
     write_json(&staged.path().join(SUITE), &suite)?;
     fs::copy(program, staged.path().join("run"))?;
     let (files, bytes) = read_files(staged.path())?;
@@ -107,98 +95,6 @@ fn write_bundle(request: &BundleRequest, database: &Database) -> Result<WrittenB
             .count(),
         bytes,
     })
-}
-
-/// Chooses the cases, and writes the files that they need into `staged`.
-fn build_suite(request: &BundleRequest, database: &Database, staged: &Path) -> Result<Suite> {
-    let (filters, notices) = (&request.filters, &database.notices);
-    let (whole, chosen) = (database.load(&Filters::default())?, database.load(filters)?);
-    let target = filters
-        .selection(&whole.manual, notices)?
-        .target
-        .unwrap_or(DEFAULT_TARGET);
-    ensure!(
-        matches!(
-            request.contents,
-            BundleContents::Timings { .. } | BundleContents::Values
-        ) || target.number >= DEFAULT_TARGET.number,
-        "the suite runs its cases in clusters, so it needs sm_90 or later"
-    );
-    let ptxas = Ptxas::find(request.ptxas.as_deref())?;
-    let version = ptxas.newest_version(&whole.manual)?;
-    let is_usable = |form: &&Form| {
-        form.disposition <= Disposition::Generic && form.floors.allows(target, version)
-    };
-    let vocabulary = builtin::vocabulary()?;
-    let progress = |stage, done, total| notices.step(stage, done, total);
-
-    let cases = if let BundleContents::Timings { nvdisasm } = &request.contents {
-        let lowerer = Lowerer::new(&ptxas, nvdisasm.as_deref(), &whole.manual)?;
-        let forms = timing::timed_forms(&chosen, target, &vocabulary).into_iter();
-        let forms = sample(forms.filter(is_usable).collect(), request.sample);
-        let cases = timing::build(&lowerer, &forms, target, staged, &progress)?;
-        ensure!(
-            cases.iter().any(|case| case.skip.is_none()),
-            "none of these forms can be timed on {target}; `ptxgen show` says why"
-        );
-        cases
-    } else if matches!(request.contents, BundleContents::Values) {
-        let values = Values {
-            isa: &whole,
-            header: Header { target, version },
-            ptxas: &ptxas,
-            out: staged,
-        };
-        let forms = chosen.forms.iter().filter(is_usable).collect();
-        let cases = values.build(&sample(forms, request.sample), &progress)?;
-        ensure!(
-            cases.iter().any(|case| !case.kind.is_planted()),
-            "none of these forms computes registers from registers; a bundle without --values checks the others"
-        );
-        cases
-    } else {
-        let cache = cache_folder().context("there is no cache folder; set PTXGEN_CACHE")?;
-        let checks = Checks {
-            isa: &whole,
-            vocabulary: &vocabulary,
-            template_files: &builtin::template_files(),
-            target,
-            version,
-            ptxas: &ptxas,
-            caller: match request.contents {
-                BundleContents::CppChecks => Caller::Cpp,
-                _ if filters.selects_only_a_target() => Caller::AllOfRust,
-                _ => Caller::Rust,
-            },
-            work: &cache.join(format!("suite-{target}")),
-            out: staged,
-        };
-        let forms = chosen
-            .forms
-            .iter()
-            .chain(&chosen.registers)
-            .filter(is_usable);
-        checks.build(&sample(forms.collect(), request.sample), &progress)?
-    };
-    Ok(Suite {
-        isa: whole.manual.version.to_string(),
-        target: target.to_string(),
-        cases,
-    })
-}
-
-/// At most so many forms of each instruction, evenly spread.
-fn sample(forms: Vec<&Form>, most: Option<NonZeroUsize>) -> Vec<&Form> {
-    let Some(most) = most else { return forms };
-    let sections = forms.chunk_by(|a, b| a.rule.section == b.rule.section);
-    sections
-        .flat_map(|forms| {
-            forms
-                .iter()
-                .copied()
-                .step_by(forms.len().div_ceil(most.get()))
-        })
-        .collect()
 }
 
 /// The files in a folder, and their total size.

@@ -1,11 +1,13 @@
-//! The arguments and the printers of `gpu bundle` and `gpu record`.
+//! The arguments and the printers of `gpu bundle`, `gpu record` and `gpu emulate`.
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use ptxgen::Ptxgen;
-use ptxgen::gpu::{BundleContents, BundleRequest, RecordedRun, WrittenBundle};
+use ptxgen::gpu::{
+    BundleContents, BundleRequest, EmulateRequest, EmulatedRun, RecordedRun, WrittenBundle,
+};
 use ptxgen::words::{counted, printable};
 
 use crate::output;
@@ -14,7 +16,10 @@ const EXAMPLES: &str = "\
 Examples:
   ptxgen gpu bundle --target sm_90a --out suite
   suite/run
-  ptxgen gpu record results.json.gz";
+  ptxgen gpu record results.json.gz
+  ptxgen gpu emulate --sample 3";
+
+const MOST_FAILURES_LISTED: usize = 40;
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -33,6 +38,8 @@ enum Command {
         /// The file that a bundle's `run` wrote
         results: PathBuf,
     },
+    /// Run the suite on the CPU, as `ptxgen run` does a kernel
+    Emulate(Box<EmulateArgs>),
 }
 
 #[derive(Debug, clap::Args)]
@@ -73,13 +80,49 @@ Examples:
   ptxgen gpu bundle --timings --target sm_89 --out timings
   ptxgen gpu bundle --target sm_120a --opcode mma,cvt --out suite";
 
+#[derive(Debug, clap::Args)]
+#[command(after_help = EMULATE_EXAMPLES)]
+struct EmulateArgs {
+    /// Take at most so many forms of each instruction, evenly spread
+    #[arg(long, value_name = "COUNT", value_parser = clap::value_parser!(u32).range(1..))]
+    sample: Option<u32>,
+    /// Choose other forms for --sample, and another order of warps and of asynchronous completions
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Compare each form that `eval` covers with it, on 32,768 inputs
+    #[arg(long, conflicts_with = "cpp")]
+    values: bool,
+    /// Call the forms through the headers of `emit cuda`, with the nvcc beside ptxas
+    #[arg(long)]
+    cpp: bool,
+    /// The ptxas for --cpp [default: on PATH, under CUDA_HOME or where pip put it]
+    #[arg(long, value_name = "PATH", requires = "cpp")]
+    ptxas: Option<PathBuf>,
+    #[command(flatten)]
+    filters: crate::filters::FilterFlags,
+}
+
+const EMULATE_EXAMPLES: &str = "\
+It needs no GPU, and its results cannot be recorded. With no filter but --target, it also runs ordinary Rust.
+
+Examples:
+  ptxgen gpu emulate --sample 3
+  ptxgen gpu emulate --opcode mbarrier,cp --seed 7
+  ptxgen gpu emulate --values --opcode cvt --sample 20";
+
 pub fn run(args: Args, ptxgen: &Ptxgen) -> anyhow::Result<ExitCode> {
+    let mut is_success = true;
     let text = match args.command {
         Command::Bundle(args) => describe_bundle(&ptxgen.gpu_bundle(&args.request())?.value),
         Command::Record { results } => describe_run(&ptxgen.gpu_record(&results)?.value),
+        Command::Emulate(args) => {
+            let run = ptxgen.gpu_emulate(&args.request())?.value;
+            is_success = run.tally.failures.is_empty();
+            describe_emulation(&run)
+        }
     };
     output::print_line(&text)?;
-    Ok(ExitCode::SUCCESS)
+    Ok(output::status(is_success))
 }
 
 impl BundleArgs {
@@ -106,6 +149,46 @@ impl BundleArgs {
             program: None,
         }
     }
+}
+
+impl EmulateArgs {
+    fn request(self) -> EmulateRequest {
+        let contents = if self.values {
+            BundleContents::Values
+        } else if self.cpp {
+            BundleContents::CppChecks
+        } else {
+            BundleContents::RustChecks
+        };
+        EmulateRequest {
+            contents,
+            filters: self.filters.filters(),
+            sample: self
+                .sample
+                .and_then(|most| NonZeroUsize::new(most as usize)),
+            seed: self.seed,
+            ptxas: self.ptxas,
+        }
+    }
+}
+
+fn describe_emulation(EmulatedRun { target, tally }: &EmulatedRun) -> String {
+    let mut lines = Vec::new();
+    for (reason, count) in &tally.skipped {
+        lines.push(format!("Skipped {}: {reason}", counted(*count, "case")));
+    }
+    for failure in tally.failures.iter().take(MOST_FAILURES_LISTED) {
+        lines.push(format!("Failed {}: {}", failure.case, failure.reason));
+    }
+    lines.push(format!(
+        "{target} on the CPU: {} passed, {} only executed, {} skipped, {} failed. Caught {}.",
+        tally.passed,
+        tally.executed,
+        tally.skipped.values().sum::<usize>(),
+        tally.failures.len(),
+        counted(tally.caught, "planted error"),
+    ));
+    lines.join("\n")
 }
 
 fn describe_bundle(bundle: &WrittenBundle) -> String {

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::file::ptx_file;
 use crate::statement::Statement;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -87,6 +88,13 @@ pub struct KernelPath {
     /// The name of a file in the bundle.
     pub cubin: String,
     pub name: String,
+}
+
+impl KernelPath {
+    /// The name of the file that stands for the cubin in a suite that is not assembled.
+    pub fn ptx(&self) -> String {
+        ptx_file(&self.cubin)
+    }
 }
 
 /// What the outcome of a case is evidence of.

@@ -1,4 +1,4 @@
-//! Reads and writes compressed files.
+//! Names, reads and writes a suite's files.
 
 use std::fs;
 use std::io::{Read, Write};
@@ -10,6 +10,12 @@ use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+
+/// The name of a cubin's PTX. Cubins whose names agree up to the first dot are parts of one module.
+pub fn ptx_file(cubin: &str) -> String {
+    let module = cubin.split_once('.').map_or(cubin, |(module, _)| module);
+    format!("{module}.ptx")
+}
 
 pub fn write_compressed(path: &Path, bytes: &[u8]) -> Result<()> {
     let mut encoder = GzEncoder::new(Vec::new(), Compression::default());

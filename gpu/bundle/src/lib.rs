@@ -9,7 +9,7 @@ mod values;
 pub use case::{
     Benchmark, Case, CaseKind, KernelPath, OperandMatrix, Subject, Suite, Tested, Tile, ValueChecks,
 };
-pub use file::{read_compressed, read_json, write_compressed, write_json};
+pub use file::{ptx_file, read_compressed, read_json, write_compressed, write_json};
 pub use results::{Outcome, Results};
 pub use statement::{Statement, StatementOperand};
 pub use values::{DIGEST_FACTOR, DIGEST_ROTATION, SWEEP_RUN, Sample, VALUE_THREADS, digest_step};

@@ -1,10 +1,8 @@
-//! What a reference can ask of a GPU.
-
-use std::ffi::c_void;
-use std::marker::PhantomData;
+//! What a reference can ask of a GPU, or of the runner that stands in for one.
 
 use anyhow::Result;
 
+use crate::argument::Argument;
 use ptxgen_gpu_bundle::{Case, KernelPath};
 use ptxgen_gpu_kernels::control::{Addresses, CONSTANT_BYTES};
 
@@ -49,7 +47,7 @@ pub struct Launch<'a> {
     /// Whether the kernel's second argument is the buffer too.
     pub repeats_buffer: bool,
     /// The arguments after the buffer.
-    pub arguments: &'a [Argument<'a>],
+    pub arguments: &'a [Argument],
 }
 
 impl Launch<'_> {
@@ -62,24 +60,16 @@ impl Launch<'_> {
     };
 }
 
-/// The place of a value, from which the driver copies as many bytes as the kernel's parameter has.
-pub struct Argument<'a> {
-    pub place: *const c_void,
-    value: PhantomData<&'a ()>,
-}
+/// The device cannot run the case, which is skipped. The text is a sentence that says why.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Unsupported(pub String);
 
-impl<'a> Argument<'a> {
-    pub fn of<T>(value: &'a T) -> Self {
-        Self {
-            place: (&raw const *value).cast(),
-            value: PhantomData,
-        }
+impl Unsupported {
+    pub fn by_driver() -> Self {
+        Self("ptxas compiles it, but the driver refuses to load it.".to_owned())
     }
 }
-
-#[derive(Debug, thiserror::Error)]
-#[error("ptxas compiles it, but the driver refuses to load it.")]
-pub struct Unsupported;
 
 /// What constant memory holds. The kernel's first parameter holds its first 128 bytes.
 pub fn constants() -> Vec<u8> {

@@ -4,6 +4,7 @@
 //! names for its operands, and decides what to put in and what must come out. For a form that computes registers from
 //! registers, the reference is the crate of semantics, which sees no more than that.
 
+pub mod argument;
 pub mod device;
 pub mod layouts;
 pub mod ordinary;

@@ -2,7 +2,8 @@
 
 use anyhow::{Context, Result};
 
-use crate::device::{Argument, Device, Image, Launch, Number};
+use crate::argument::Argument;
+use crate::device::{Device, Image, Launch, Number};
 use ptxgen_gpu_bundle::{Benchmark, KernelPath, Outcome};
 
 /// The median of so many launches counts.

@@ -27,8 +27,11 @@ pub struct Module<'a> {
 
 impl Module<'_> {
     pub fn cubin_of(&self, kernel: &Kernel<'_>) -> String {
-        let suffix = if kernel.is_alone() { &kernel.name } else { "" };
-        format!("{}{suffix}.cubin.gz", self.number)
+        if kernel.is_alone() {
+            format!("{}.{}.cubin.gz", self.number, kernel.name)
+        } else {
+            format!("{}.cubin.gz", self.number)
+        }
     }
 }
 

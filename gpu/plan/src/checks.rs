@@ -14,18 +14,20 @@ use ptxgen_measure::journal::{Journal, Progress};
 use ptxgen_ptxas::Ptxas;
 
 use crate::cases::{self, Module, ORDINARY_CUBIN};
+use crate::code::{Code, write_ptx};
 use crate::{cpp, crates, layouts, scene};
 
 /// The way from a kernel crate to the wrappers.
 const WRAPPERS: &str = "../ptx";
 
 /// What calls the forms.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Caller {
+#[derive(Clone, Copy)]
+pub enum Caller<'a> {
     Rust,
     /// Rust calls the forms, and the bundle has the kernels of ordinary Rust too.
     AllOfRust,
-    Cpp,
+    /// C++ calls the forms, and the nvcc beside this ptxas compiles it.
+    Cpp(&'a Ptxas),
 }
 
 /// What a bundle of checks is built from, and where.
@@ -36,13 +38,13 @@ pub struct Checks<'a> {
     /// The templates of the wrappers and the headers.
     pub template_files: &'a [(&'a str, &'a str)],
     pub target: Target,
-    /// The newest `.version` that ptxas takes.
+    /// The `.version` of the modules.
     pub version: Version,
-    pub ptxas: &'a Ptxas,
-    pub caller: Caller,
+    pub code: Code<'a>,
+    pub caller: Caller<'a>,
     /// The folder of the generated crates. Cargo rebuilds only what changed there since the last bundle.
     pub work: &'a Path,
-    /// The folder that gets the cubins and the tiles.
+    /// The folder that gets the code and the tiles.
     pub out: &'a Path,
 }
 
@@ -59,7 +61,7 @@ impl Checks<'_> {
         let wrappers = rust::generate(self.isa, None, self.vocabulary, &templates)?;
         output::overwrite(self.work, &[wrappers])?;
         let nvcc = match self.caller {
-            Caller::Cpp => Some(self.prepare_cpp(&forms)?),
+            Caller::Cpp(ptxas) => Some(self.prepare_cpp(&forms, ptxas)?),
             Caller::Rust | Caller::AllOfRust => None,
         };
         Journal::new(None, [""], progress).stage("building", &modules, |module| {
@@ -87,7 +89,7 @@ impl Checks<'_> {
                 )?;
                 cases.extend(cases::of_ordinary_rust());
             }
-            Caller::Cpp => {
+            Caller::Cpp(_) => {
                 for case in &mut cases {
                     case.subject.tested = Tested::Cpp;
                 }
@@ -97,9 +99,8 @@ impl Checks<'_> {
     }
 
     /// Writes the headers of `forms`, and finds their compiler.
-    fn prepare_cpp(&self, forms: &[&Form]) -> Result<cpp::Compiler> {
-        let compiler =
-            cpp::Compiler::new(self.ptxas, self.target, &self.work.join("cuda/include"))?;
+    fn prepare_cpp(&self, forms: &[&Form], ptxas: &Ptxas) -> Result<cpp::Compiler> {
+        let compiler = cpp::Compiler::new(ptxas, self.target, &self.work.join("cuda/include"))?;
         let called = Isa::new(
             self.isa.manual.clone(),
             forms.iter().copied().cloned().collect(),
@@ -127,13 +128,17 @@ impl Checks<'_> {
         let folder = self.work.join(format!("module-{}", module.number));
         let lane = format!("target-{}", rayon::current_thread_index().unwrap_or(0));
         let compiled = self.compile(&folder, files, &lane)?;
+        let Code::Cubins(ptxas) = self.code else {
+            let cubin = module.cubin_of(&module.kernels[0]);
+            return write_ptx(self.out, &cubin, &compiled.ptx);
+        };
         let names = module
             .kernels
             .iter()
             .map(|kernel| (module.cubin_of(kernel), kernel.name.clone()));
         for (cubin, kernels) in names.into_group_map() {
             let assembly = compiled
-                .assemble_some(self.ptxas, self.target, &kernels)
+                .assemble_some(ptxas, self.target, &kernels)
                 .with_context(|| format!("in {}", folder.display()))?;
             write_compressed(&self.out.join(cubin), &assembly.cubin)?;
         }
@@ -144,9 +149,12 @@ impl Checks<'_> {
     fn build_plain(&self, name: &str, files: Files, cubin: &str) -> Result<()> {
         let folder = self.work.join(name);
         // The modules are finished by now, and their first lane has the wrappers compiled.
-        let assembly = self
-            .compile(&folder, files, "target-0")?
-            .assemble(self.ptxas, self.target)
+        let compiled = self.compile(&folder, files, "target-0")?;
+        let Code::Cubins(ptxas) = self.code else {
+            return write_ptx(self.out, cubin, &compiled.ptx);
+        };
+        let assembly = compiled
+            .assemble(ptxas, self.target)
             .with_context(|| format!("in {}", folder.display()))?;
         write_compressed(&self.out.join(cubin), &assembly.cubin)
     }

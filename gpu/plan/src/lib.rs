@@ -5,6 +5,7 @@
 pub mod call;
 mod cases;
 pub mod checks;
+pub mod code;
 pub mod cpp;
 pub mod crates;
 pub mod kernel;

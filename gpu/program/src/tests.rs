@@ -24,7 +24,7 @@ impl Device for Calculator {
             "add" => u32::wrapping_add,
             "subtract" => u32::wrapping_sub,
             "subtract_swapped" => |a, b| b.wrapping_sub(a),
-            "refused" => bail!(Unsupported),
+            "refused" => bail!(Unsupported::by_driver()),
             _ => {
                 self.is_broken = true;
                 bail!("illegal address");
@@ -48,19 +48,19 @@ impl Device for Calculator {
     }
 
     fn launch_plain(&mut self, _: &KernelPath, _: &Launch<'_>, _: &mut [u8]) -> Result<()> {
-        bail!(Unsupported)
+        bail!(Unsupported::by_driver())
     }
 
     fn tensor_map(&mut self, _: &Tensor) -> Result<[u8; 128]> {
-        bail!(Unsupported)
+        bail!(Unsupported::by_driver())
     }
 
     fn image(&mut self, _: Image, _: &[Vec<u8>]) -> Result<u64> {
-        bail!(Unsupported)
+        bail!(Unsupported::by_driver())
     }
 
     fn read_surface(&mut self, _: Image) -> Result<Vec<u8>> {
-        bail!(Unsupported)
+        bail!(Unsupported::by_driver())
     }
 }
 

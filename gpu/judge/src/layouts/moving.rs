@@ -3,7 +3,8 @@
 use anyhow::{Context, Result};
 use ptxgen_gpu_bundle::{KernelPath, LAYOUTS_CUBIN, OperandMatrix};
 
-use crate::device::{Argument, Device, Launch};
+use crate::argument::Argument;
+use crate::device::{Device, Launch};
 use crate::trial::Trial;
 
 /// Runs a kernel of the bundle's [`LAYOUTS_CUBIN`].

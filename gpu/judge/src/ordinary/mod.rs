@@ -4,7 +4,8 @@ mod inputs;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::device::{Argument, Device, Launch};
+use crate::argument::Argument;
+use crate::device::{Device, Launch};
 use inputs::pairs;
 use ptxgen_gpu_bundle::{KernelPath, Outcome};
 use ptxgen_gpu_kernels::shared::observer::Observer;

@@ -12,7 +12,8 @@ use ptxgen_forms::{Error, Operation};
 use ptxgen_gpu_bundle::{Case, KernelPath, Outcome, SWEEP_RUN, Sample, VALUE_THREADS, ValueChecks};
 use rayon::prelude::*;
 
-use crate::device::{Argument, Device, Launch};
+use crate::argument::Argument;
+use crate::device::{Device, Launch};
 use crate::trial::Trial;
 use inputs::Random;
 pub use question::decode;
@@ -125,7 +126,7 @@ fn launch(
         .collect())
 }
 
-fn plain_launch<'a>(threads: usize, arguments: &'a [Argument<'a>]) -> Launch<'a> {
+fn plain_launch(threads: usize, arguments: &[Argument]) -> Launch<'_> {
     Launch {
         blocks: threads / THREADS_IN_A_BLOCK,
         threads: THREADS_IN_A_BLOCK,

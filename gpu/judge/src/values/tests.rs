@@ -74,23 +74,23 @@ impl Device for Negator {
     }
 
     fn launch(&mut self, _: &Case, _: usize, _: usize, _: &mut [u8]) -> Result<()> {
-        bail!(Unsupported)
+        bail!(Unsupported::by_driver())
     }
 
     fn addresses(&mut self, _: &Case) -> Result<Addresses> {
-        bail!(Unsupported)
+        bail!(Unsupported::by_driver())
     }
 
     fn tensor_map(&mut self, _: &Tensor) -> Result<[u8; 128]> {
-        bail!(Unsupported)
+        bail!(Unsupported::by_driver())
     }
 
     fn image(&mut self, _: Image, _: &[Vec<u8>]) -> Result<u64> {
-        bail!(Unsupported)
+        bail!(Unsupported::by_driver())
     }
 
     fn read_surface(&mut self, _: Image) -> Result<Vec<u8>> {
-        bail!(Unsupported)
+        bail!(Unsupported::by_driver())
     }
 
     fn is_broken(&self) -> bool {

@@ -11,8 +11,9 @@ use ptxgen_gpu_bundle::{Case, CaseKind, KernelPath, Subject, ValueChecks, write_
 use ptxgen_isa_model::{Form, Isa};
 use ptxgen_measure::journal::{Journal, Progress};
 use ptxgen_probe::Header;
-use ptxgen_ptxas::{Arch, Ptxas};
+use ptxgen_ptxas::Arch;
 
+use crate::code::{Code, write_ptx};
 use choice::Chosen;
 
 /// The statements of one module share a kernel, which picks one by its second argument.
@@ -23,8 +24,8 @@ pub struct Values<'a> {
     /// The whole ISA, whichever forms are checked.
     pub isa: &'a Isa,
     pub header: Header,
-    pub ptxas: &'a Ptxas,
-    /// The folder that gets the cubins.
+    pub code: Code<'a>,
+    /// The folder that gets the code.
     pub out: &'a Path,
 }
 
@@ -33,6 +34,12 @@ impl Values<'_> {
     pub fn build(&self, forms: &[&Form], progress: Progress<'_>) -> Result<Vec<Case>> {
         let mut chosen = vec![choice::planted(self.isa)?];
         chosen.extend(choice::statements(forms)?);
+        // A sweep's 2^32 results would take the runner minutes.
+        if matches!(self.code, Code::Ptx) {
+            for chosen in &mut chosen {
+                chosen.is_swept = false;
+            }
+        }
         let modules = chosen
             .chunks(STATEMENTS_IN_A_MODULE)
             .enumerate()
@@ -47,11 +54,14 @@ impl Values<'_> {
 
     fn build_module(&self, cubin: &str, chosen: &[Chosen<'_>]) -> Result<Vec<Case>> {
         let module = kernel::module(self.header, chosen)?;
-        let report = self
-            .ptxas
-            .judge(&module, Arch::Real(self.header.target), &[])?;
-        let machine_code = report.cubin.as_ref().with_context(|| report.failure())?;
-        write_compressed(&self.out.join(cubin), machine_code)?;
+        match self.code {
+            Code::Cubins(ptxas) => {
+                let report = ptxas.judge(&module, Arch::Real(self.header.target), &[])?;
+                let machine_code = report.cubin.as_ref().with_context(|| report.failure())?;
+                write_compressed(&self.out.join(cubin), machine_code)?;
+            }
+            Code::Ptx => write_ptx(self.out, cubin, &module)?,
+        }
 
         let path = |name: String| KernelPath {
             cubin: cubin.to_owned(),

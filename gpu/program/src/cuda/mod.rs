@@ -99,7 +99,7 @@ impl Gpu {
             let loaded = sys::cuModuleLoadData(&mut module, cubin.as_ptr().cast());
             ensure!(
                 loaded != sys::CUresult::CUDA_ERROR_NOT_SUPPORTED,
-                Unsupported
+                Unsupported::by_driver()
             );
             loaded.result().context("cannot load the module")?;
             if has_harness {
@@ -122,7 +122,10 @@ impl Gpu {
         // SAFETY: the module is loaded, and the name ends in a NUL.
         let found = unsafe { sys::cuModuleGetFunction(&mut function, module, name.as_ptr()) };
         // The driver answers so for a kernel that needs a symbol of the driver's, which it lacks.
-        ensure!(found != sys::CUresult::CUDA_ERROR_NOT_FOUND, Unsupported);
+        ensure!(
+            found != sys::CUresult::CUDA_ERROR_NOT_FOUND,
+            Unsupported::by_driver()
+        );
         found.result()?;
         self.kernels.insert(kernel.clone(), function);
         Ok(function)
@@ -192,7 +195,7 @@ impl Device for Gpu {
             launch
                 .arguments
                 .iter()
-                .map(|argument| argument.place.cast_mut()),
+                .map(|argument| argument.bytes.as_ptr().cast_mut().cast()),
         );
         let (grid, block) = ((launch.blocks as u32, 1, 1), (launch.threads as u32, 1, 1));
         // SAFETY: the copies fit, and the judge passes the arguments that the kernel takes.
