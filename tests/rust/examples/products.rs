@@ -1,0 +1,114 @@
+//! The examples that use the tensor cores.
+
+use ptxgen_forms::number::Format;
+
+use super::example::{Example, assert_near, floats};
+
+/// The reference computes one row in so many. The number is odd, so it meets every place in a fragment.
+const ROW_STEP: usize = 5;
+
+fn dot(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+/// The argument for a map of bf16, with the swizzle that both kernels need.
+fn map(buffer: &str, shape: &str, tile: &str) -> String {
+    format!("tensormap:{buffer},type=bf16,shape={shape},box={tile},swizzle=128")
+}
+
+#[test]
+fn mma_tile_gives_the_exact_product_of_whole_numbers() {
+    let mut example = Example::build("mma-tile");
+    let [a, b] = [("a", 16), ("b", 8)].map(|(name, rows)| {
+        let whole = Vec::from_iter(example.numbers(rows * 16, 9.0).iter().map(|it| it.round()));
+        example.write_floats(name, Format::F16, &whole)
+    });
+    let c = example.run("--grid 1 --block 32 -- a.npy b.npy out=zeros:f32:16x8");
+    let wanted = a.chunks(16).flat_map(|a| b.chunks(16).map(|b| dot(a, b)));
+    assert_eq!(floats(&c, Format::F32), Vec::from_iter(wanted));
+}
+
+/// One cluster takes two tiles, and so goes round its ring of stages.
+#[test]
+fn gemm_gives_the_product_in_tiles_of_both_widths() {
+    let mut example = Example::build("gemm");
+    for (width, k) in [(256, 192), (128, 256)] {
+        let (m, n) = (256, 2 * width);
+        let a = example.write_random("a", Format::Bf16, m * k);
+        let b = example.write_random("b", Format::Bf16, n * k);
+        let maps = [
+            map("a.npy", &format!("{m}x{k}"), "128x64"),
+            map("b.npy", &format!("{n}x{k}"), &format!("{}x64", width / 2)),
+            map(
+                &format!("out=zeros:bf16:{m}x{n}"),
+                &format!("{m}x{n}"),
+                "16x64",
+            ),
+        ];
+        let c = example.run(&format!(
+            "--kernel gemm_128x{width} --grid 2 --block 384 --shared 224K -- {} {m} {n} {k}",
+            maps.join(" ")
+        ));
+        let c = floats(&c, Format::Bf16);
+        for row in (0..m).step_by(ROW_STEP) {
+            let wanted = Vec::from_iter(b.chunks(k).map(|b| dot(&a[row * k..][..k], b)));
+            // A result may be off by one step of bf16, and by a little if its sum cancels.
+            let allowed = |size: f64| size / 128.0 + 0.01;
+            let what = format!("row {row} of width {width}");
+            assert_near(&c[row * n..][..n], &wanted, allowed, &what);
+        }
+    }
+}
+
+const DIMENSION: usize = 128;
+
+/// One row of attention's result.
+fn attend(query: &[f64], keys: &[f64], values: &[f64], scale: f64) -> [f64; DIMENSION] {
+    let (mut sums, mut total) = ([0.0; DIMENSION], 0.0);
+    for (key, value) in keys.chunks(DIMENSION).zip(values.chunks(DIMENSION)) {
+        let weight = (dot(query, key) * scale).exp();
+        total += weight;
+        for (sum, value) in sums.iter_mut().zip(value) {
+            *sum += weight * value;
+        }
+    }
+    sums.map(|sum| sum / total)
+}
+
+#[test]
+fn attention_is_right_for_lengths_that_leave_a_part_of_a_tile() {
+    let mut example = Example::build("attention");
+    let scale = 0.125;
+    for (is_causal, heads, length) in [(false, 2, 130), (true, 1, 300)] {
+        let [q, k, v] = ["q", "k", "v"]
+            .map(|name| example.write_random(name, Format::Bf16, heads * length * DIMENSION));
+        let shape = format!("{heads}x{length}x{DIMENSION}");
+        let inputs = ["q.npy", "k.npy", "v.npy"].map(|file| map(file, &shape, "1x128x64"));
+        let output = map(&format!("out=zeros:bf16:{shape}"), &shape, "1x64x64");
+        let kernel = if is_causal {
+            "causal_attention"
+        } else {
+            "attention"
+        };
+        let o = example.run(&format!(
+            "--kernel {kernel} --grid 2 --block 384 --shared 192K -- {} {output} {heads} {length} {scale}",
+            inputs.join(" ")
+        ));
+        let o = floats(&o, Format::Bf16);
+        for row in (0..heads * length).rev().step_by(ROW_STEP) {
+            let first = row / length * length;
+            let end = if is_causal { row + 1 } else { first + length };
+            let seen = first * DIMENSION..end * DIMENSION;
+            let own = row * DIMENSION..(row + 1) * DIMENSION;
+            let wanted = attend(&q[own.clone()], &k[seen.clone()], &v[seen], scale);
+            // The weights and the result are each rounded to 8 bits.
+            let allowed = wanted.iter().map(|it| it.abs()).fold(0.0, f64::max) / 64.0;
+            assert_near(
+                &o[own],
+                &wanted,
+                |_| allowed,
+                &format!("row {row} of {kernel}"),
+            );
+        }
+    }
+}
