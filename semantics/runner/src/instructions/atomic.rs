@@ -39,7 +39,7 @@ pub(super) fn decode(decoder: &mut Decoder<'_, '_>) -> Decoded<Op> {
     } else {
         let (operator, flushes) = (Operator::take(decoder)?, !decoder.qualifiers.take("noftz"));
         Change::Reduce {
-            in_global: Reduction::new(operator, shape.element, flushes)?,
+            in_global: Reduction::new(operator, shape.element, flushes)?.in_global_memory(),
             in_shared: Reduction::new(operator, shape.element, false)?,
         }
     };

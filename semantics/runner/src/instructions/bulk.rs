@@ -118,11 +118,14 @@ pub(super) fn decode(decoder: &mut Decoder<'_, '_>) -> Decoded<Op> {
         decoder.qualifiers.take_space(),
     );
     let landing = match decoder.qualifiers.take("reduce") {
-        true => Landing::Reduce(Reduction::new(
-            Operator::take(decoder)?,
-            decoder.qualifiers.take_type()?,
-            false,
-        )?),
+        true => Landing::Reduce(
+            Reduction::new(
+                Operator::take(decoder)?,
+                decoder.qualifiers.take_type()?,
+                false,
+            )?
+            .in_global_memory(),
+        ),
         false => Landing::Replace,
     };
     let ignored = match decoder.qualifiers.take("ignore_oob") {

@@ -3,7 +3,9 @@
 use strum::VariantArray;
 
 use super::fields::{Field, Fields, MAP_BYTES};
-use super::limits::{ADDRESS_BITS, LARGEST_USABLE_SIZE, MOST_DIMENSIONS, UNIT};
+use super::limits::{
+    ADDRESS_BITS, LARGEST_USABLE_SIZE, LEAST_DIMENSIONS_OF_IMAGES, MOST_DIMENSIONS, UNIT,
+};
 use super::map::{Interleave, Swizzle, TensorElement, TensorFill};
 use crate::fault::FaultKind;
 use crate::memory::space::{Location, Space};
@@ -76,21 +78,31 @@ impl Descriptor {
     fn flaw(&self) -> Option<(FaultKind, String)> {
         let illegal = |flaw: String| Some((FaultKind::Illegal, flaw));
         let (address, row) = (self.fields.address(), self.row_bytes());
+        let alignment = self.interleave.alignment();
+        let is_odd = |&dimension: &usize| !self.stride(dimension).is_multiple_of(alignment);
         let is_image = self.is_im2col() || self.interleave != Interleave::None;
         if self.fields.has(Field::ATOMICITY) || self.fields.has(Field::SWIZZLES_96_BYTES) {
             let flaw = "has a swizzle that came after sm_90, which the runner does not have";
             Some((FaultKind::Unsupported, flaw.to_owned()))
-        } else if address % u64::from(UNIT) != 0 {
-            let flaw = format!("has the address {address:#x}, which must be a multiple of {UNIT}");
+        } else if address % alignment != 0 {
+            let flaw =
+                format!("has the address {address:#x}, which must be a multiple of {alignment}");
             Some((FaultKind::Misaligned, flaw))
-        } else if is_image && self.rank < 3 {
-            illegal("is interleaved or im2col, and so needs at least 3 dimensions".to_owned())
+        } else if is_image && self.rank < LEAST_DIMENSIONS_OF_IMAGES {
+            illegal(format!(
+                "is interleaved or im2col, and so needs at least {LEAST_DIMENSIONS_OF_IMAGES} dimensions"
+            ))
         } else if let Some(dimension) =
             (0..self.rank).find(|&it| self.size(it) > LARGEST_USABLE_SIZE)
         {
             illegal(format!(
                 "has the size {} in dimension {dimension}, and a copy needs one from 1 to 2^31",
                 self.size(dimension) as u32
+            ))
+        } else if let Some(dimension) = (1..self.rank).find(is_odd) {
+            illegal(format!(
+                "has a stride of {} bytes in dimension {dimension}, and its interleave needs a multiple of {alignment}",
+                self.stride(dimension)
             ))
         } else if row % UNIT != 0 {
             illegal(format!(

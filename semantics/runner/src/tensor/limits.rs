@@ -6,7 +6,7 @@ use super::map::{Interleave, TensorBox, TensorFill, TensorMap};
 
 pub(super) const MOST_DIMENSIONS: usize = 5;
 /// An interleaved or im2col tensor has channels, pixels and images.
-const LEAST_DIMENSIONS_OF_IMAGES: usize = 3;
+pub(super) const LEAST_DIMENSIONS_OF_IMAGES: usize = 3;
 /// The address, the strides and a row of the box are multiples of so many bytes.
 pub(super) const UNIT: u32 = 16;
 pub(super) const ADDRESS_BITS: u32 = 57;
@@ -105,12 +105,15 @@ fn lengths(map: &TensorMap, broken: &mut Vec<String>) {
     }
 }
 
-fn alignment(map: &TensorMap) -> u64 {
-    map.interleave.bytes().unwrap_or(UNIT).into()
+impl Interleave {
+    /// The address and the strides are multiples of so many bytes.
+    pub(super) fn alignment(self) -> u64 {
+        self.bytes().unwrap_or(UNIT).into()
+    }
 }
 
 fn address(map: &TensorMap, broken: &mut Vec<String>) {
-    let (address, alignment) = (map.address, alignment(map));
+    let (address, alignment) = (map.address, map.interleave.alignment());
     if address >> ADDRESS_BITS != 0 {
         broken.push(format!(
             "the address is {address:#x}; give one below 2^{ADDRESS_BITS}"
@@ -134,7 +137,7 @@ fn sizes(map: &TensorMap, broken: &mut Vec<String>) {
 }
 
 fn strides(map: &TensorMap, broken: &mut Vec<String>) {
-    let alignment = alignment(map);
+    let alignment = map.interleave.alignment();
     for (dimension, &stride) in (1..).zip(&map.strides) {
         let subject = format!("the stride of dimension {dimension} is {stride} bytes");
         if stride >> STRIDE_BITS != 0 {

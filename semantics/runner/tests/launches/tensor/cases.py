@@ -178,6 +178,12 @@ def hazards() -> Iterator[Copy]:
         yield replace(column, map=replace(image, corners=[[0], [1]]))
         yield replace(column, map=replace(image, corners=[[2], [-1]]))
         yield replace(column, map=replace(image, corners=[[2], [-1]]), start=[0, 5, 0])
+        grouped = replace(tile, map=replace(tiled, interleave="32B"), source="g")
+        yield replace(grouped, start=[-1, 0, 0])
+        yield replace(grouped, edits=edit("box_dim", 0, 3))
+        yield replace(grouped, edits=edit("global_stride", 0, 144), start=[0, 1, 0])
+        yield replace(grouped, edits="add.u64 d,d,16;" + edit("global_address", "d"))
+        yield replace(grouped, edits=edit("rank", 1), start=[0, 0])
         for size in (2**31, 2**31 + 1, 2**32):
             yield replace(tile, map=replace(tiled, sizes=[30, size, 4]))
         for edits in (
@@ -195,6 +201,8 @@ def hazards() -> Iterator[Copy]:
             yield replace(tile, source="g", edits=edits, start=[24, 0, 0])
     yield Copy(deep, [0] * 5, "load", [31, 0, 0])
     yield Copy(image, [0, 2, 0], "load", [65535])
+    yield Copy(replace(image, corners=[[-300], [300]]), [0, -300, 0], "load", [297])
+    yield Copy(replace(tiled, strides=[0, 16]), [0, 0, 0])
     for mask in ("0", "5"):
         yield Copy(tiled, [0, 0, 0], to=mask)
     for moved in (32, 64):

@@ -1,7 +1,7 @@
 """Records what a Hopper GPU and its driver do with the cases of cases.py, for recorded.rs.
 
-It writes maps.tsv and copies.tsv. The repository keeps a sample; put the files of --all in their
-place to compare every case. It needs only the driver, and takes about a minute.
+It writes maps.tsv and copies.tsv. The repository keeps a sample, from an H200 with driver 580; put
+the files of --all in their place to compare every case. It needs only the driver, and a minute.
 """
 
 import argparse

@@ -77,10 +77,7 @@ fn data_word(index: u32) -> u32 {
 
 /// Checks each line, whose last column is the GPU's outcome, and reports all the differences together.
 fn compare(recording: &str, outcome: impl Fn(&[&str]) -> String) {
-    let lines = recording
-        .lines()
-        .filter(|line| !line.starts_with('#'))
-        .collect_vec();
+    let lines = recording.lines().collect_vec();
     assert!(lines.len() > 100);
     let mut differences = Vec::new();
     for line in lines {
