@@ -217,6 +217,18 @@ fn a_remainder_that_cannot_be_replaced_is_an_error_with_a_replacement_that_build
 }
 
 #[test]
+fn a_remainder_builds_when_its_quotient_is_used_again_or_its_result_is_not_used() {
+    let source = "#![feature(core_float_math)]
+        kernel fn quotient(p: *mut f32, y: f32) { *p = core::f32::math::div_euclid(*p, y) }
+        kernel fn unused(x: f32, y: f32) { let _remainder = x % y; }";
+    let folder = kernel_crate("shared_quotient", &SMALL, source);
+    for profile in ["release", "dev"] {
+        let module = builder(&folder, "80").profile(profile).build().unwrap();
+        assert_eq!(module.ptx.matches("), ptxgen_remainder_f32,").count(), 1);
+    }
+}
+
+#[test]
 fn the_selections_that_stay_beside_a_remainder_are_the_program_s_own() {
     let cases = [
         (

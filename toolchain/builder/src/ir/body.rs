@@ -1,8 +1,12 @@
 //! The instructions of one function of the IR, and the ones that define and use each value.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::names::first_symbol;
+
+const FLOAT_ARITHMETIC: [&str; 9] = [
+    "fadd", "fcmp", "fdiv", "fmul", "fneg", "fpext", "fptrunc", "frem", "fsub",
+];
 
 pub(super) struct Body<'a> {
     pub instructions: Vec<Instruction<'a>>,
@@ -35,6 +39,20 @@ impl<'a> Body<'a> {
 
     pub fn definition(&self, value: &str) -> Option<&Instruction<'a>> {
         Some(&self.instructions[*self.definitions.get(value)?])
+    }
+
+    /// Whether an instruction's result reaches anything but further arithmetic that is not used.
+    pub fn is_used(&self, instruction: &Instruction<'a>) -> bool {
+        let (mut pending, mut seen) = (Vec::from_iter(instruction.result), HashSet::new());
+        while let Some(value) = pending.pop() {
+            for user in self.users(value) {
+                if !FLOAT_ARITHMETIC.contains(&user.opcode) {
+                    return true;
+                }
+                pending.extend(user.result.filter(|&result| seen.insert(result)));
+            }
+        }
+        false
     }
 
     pub fn users(&self, value: &str) -> impl Iterator<Item = &Instruction<'a>> {

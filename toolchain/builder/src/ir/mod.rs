@@ -87,7 +87,8 @@ impl Operations {
         for instruction in &body.instructions {
             match instruction.opcode {
                 "atomicrmw" | "cmpxchg" => operations.atomics.push(Atomic::read(instruction)),
-                "frem" => {
+                // An unoptimised build keeps an unused `frem` in its IR, and writes no PTX for it.
+                "frem" if body.is_used(instruction) => {
                     for remainder in Remainder::read(instruction, body) {
                         let located = metadata.locate(remainder, instruction.text);
                         operations.remainders.push(located);

@@ -19,7 +19,7 @@ define internal void @"helper.1"(ptr %acquire) #0 {
   %1 = atomicrmw volatile umax ptr getelementptr (i8, ptr @X, i64 8), i8 1 release, align 1, !dbg !4
   %2 = cmpxchg weak ptr %acquire, i64 0, i64 1 monotonic acquire, align 8
   %3 = frem float %a, %b, !dbg !5
-  %6 = tail call float @llvm.exp.f32(float %a)
+  %6 = tail call float @llvm.exp.f32(float %3)
 }
 !5 = !DILocation(line: 7, column: 9, scope: !1, inlinedAt: !6)
 !6 = distinct !DILocation(line: 30, scope: !1)
@@ -66,8 +66,17 @@ fn a_divisor_is_read_as_either_llvm_writes_it() {
             1,
         ),
     ] {
-        let operations = operations_of(&format!("%r = frem {operands}"));
+        let operations = operations_of(&format!("%r = frem {operands}\nret float %r"));
         assert_eq!(operations.remainders.len(), inexact, "{operands}");
+    }
+}
+
+#[test]
+fn a_remainder_that_is_never_used_needs_no_correction() {
+    let start = "%r = frem float %x, %y\n%s = fadd float %r, %r";
+    for (end, count) in [("ret float %x", 0), ("ret float %s", 1)] {
+        let operations = operations_of(&format!("{start}\n{end}"));
+        assert_eq!(operations.remainders.len(), count, "{end}");
     }
 }
 

@@ -7,8 +7,18 @@ use ptxgen_syntax::Constant;
 use super::step::{Step, Term};
 use super::tree::Function;
 
-/// A register that several instructions may set has `None`.
-pub(super) struct Definitions<'a>(HashMap<&'a str, Option<&'a Step<'a>>>);
+pub(super) struct Definitions<'a> {
+    /// The instructions that set each register, in order. LLVM reuses a register for the values that meet after a branch.
+    setters: HashMap<&'a str, Vec<&'a Step<'a>>>,
+    labels: &'a [usize],
+}
+
+/// An operand, as one instruction reads it.
+#[derive(Clone, Copy)]
+pub(super) struct Input<'a> {
+    pub term: Term<'a>,
+    pub reader: &'a Step<'a>,
+}
 
 /// The bytes of a parameter that a register is loaded from.
 pub(super) struct ParameterPiece<'a> {
@@ -17,41 +27,66 @@ pub(super) struct ParameterPiece<'a> {
     pub bytes: i64,
 }
 
+impl<'a> Input<'a> {
+    pub fn of(reader: &'a Step<'a>, term: Term<'a>) -> Self {
+        Self { term, reader }
+    }
+}
+
 impl<'a> Definitions<'a> {
     pub fn of(function: &'a Function<'a>) -> Self {
-        let mut definitions = HashMap::new();
+        let mut setters: HashMap<_, Vec<_>> = HashMap::new();
         for step in &function.body.steps {
             for register in step.results() {
-                let entry = definitions.entry(register.text).and_modify(|it| *it = None);
-                entry.or_insert(Some(step));
+                setters.entry(register.text).or_default().push(step);
             }
         }
-        Self(definitions)
+        let labels = &function.body.labels;
+        Self { setters, labels }
     }
 
-    pub fn only(&self, register: &str) -> Option<&'a Step<'a>> {
-        *self.0.get(register)?
+    fn only(&self, register: &str) -> Option<&'a Step<'a>> {
+        match self.setters.get(register)?[..] {
+            [step] => Some(step),
+            _ => None,
+        }
     }
 
-    /// The term that this one comes from through instructions of these opcodes alone.
-    pub fn source(&self, mut term: Term<'a>, opcodes: &[&str]) -> Term<'a> {
+    /// The instruction that gives an input its value: the only one that sets the register, or else the last one
+    /// before the reader, if no branch can lead past it.
+    pub fn setter(&self, Input { term, reader }: Input<'a>) -> Option<&'a Step<'a>> {
+        if let Some(step) = self.only(term.text) {
+            return Some(step);
+        }
+        let setters = self.setters.get(term.text)?;
+        let earlier = setters.partition_point(|it| it.span.start < reader.span.start);
+        let last = *setters[..earlier].last()?;
+        let labels_before =
+            |step: &Step<'_>| self.labels.partition_point(|&it| it < step.span.start);
+        let always_runs =
+            last.instruction.guard.is_none() && labels_before(last) == labels_before(reader);
+        always_runs.then_some(last)
+    }
+
+    /// The input that this one comes from through instructions of these opcodes alone.
+    pub fn source(&self, mut input: Input<'a>, opcodes: &[&str]) -> Input<'a> {
         // The count ends a cycle of copies, which a loop of values that are never set can have.
-        for _ in 0..self.0.len() {
-            if let Some(step) = self.only(term.text)
+        for _ in 0..self.setters.len() {
+            if let Some(step) = self.setter(input)
                 && opcodes.contains(&step.opcode())
                 && let [_, source] = step.terms()[..]
             {
-                term = source;
+                input = Input::of(step, source);
             } else {
                 break;
             }
         }
-        term
+        input
     }
 
     /// The value of a constant such as `0f40400000`, or of a register that holds one.
-    pub fn float_constant(&self, term: Term<'a>) -> Option<f64> {
-        match self.source(term, &["mov"]).constant? {
+    pub fn float_constant(&self, input: Input<'a>) -> Option<f64> {
+        match self.source(input, &["mov"]).term.constant? {
             Constant::Single(bits) => Some(f32::from_bits(bits).into()),
             Constant::Double(bits) => Some(f64::from_bits(bits)),
             _ => None,
@@ -61,7 +96,7 @@ impl<'a> Definitions<'a> {
     /// How far from the register `origin` an instruction's address is, if that is a constant.
     pub fn offset_from(&self, origin: &str, access: &Step<'a>) -> Option<i64> {
         let (mut base, mut offset) = access.addresses().next()?;
-        for _ in 0..=self.0.len() {
+        for _ in 0..=self.setters.len() {
             if base == origin {
                 return Some(offset);
             }

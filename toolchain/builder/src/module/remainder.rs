@@ -7,7 +7,7 @@
 //! is infinite, which is wrong for an infinite `x`, so that selection is taken out, unless the
 //! program has the same one.
 
-use super::definitions::Definitions;
+use super::definitions::{Definitions, Input};
 use super::edits::Edits;
 use super::lines;
 use super::step::{Step, Term};
@@ -70,10 +70,11 @@ impl<'a> Remainder<'a> {
         let [result, quotient, divisor, dividend] = step.terms()[..] else {
             return None;
         };
-        let rounding = definitions.only(definitions.source(quotient, &["neg"]).text)?;
+        let rounding =
+            definitions.setter(definitions.source(Input::of(step, quotient), &["neg"]))?;
         let is_truncated = matches!(rounding.spelling(), "cvt.rzi.f32.f32" | "cvt.rzi.f64.f64");
         let is_right = definitions
-            .float_constant(divisor)
+            .float_constant(Input::of(step, divisor))
             .is_some_and(divides_exactly);
         (is_truncated && !is_right).then_some(Self {
             step,
@@ -102,7 +103,7 @@ impl<'a> Remainder<'a> {
 
     /// The statement without its test of the divisor, if it is `selp d, dividend, remainder, p`
     /// and `p` says that the divisor is infinite, or that or something else.
-    fn without_test(&self, step: &Step<'a>, definitions: &Definitions<'a>) -> Option<String> {
+    fn without_test(&self, step: &'a Step<'a>, definitions: &Definitions<'a>) -> Option<String> {
         if step.opcode() != "selp" {
             return None;
         }
@@ -112,7 +113,8 @@ impl<'a> Remainder<'a> {
         if (dividend, remainder) != (self.dividend, self.result) {
             return None;
         }
-        let (float, test) = (self.float.name(), definitions.only(predicate.text)?);
+        let float = self.float.name();
+        let test = definitions.setter(Input::of(step, predicate))?;
         if self.is_test_of_divisor(test, definitions) {
             return Some(format!("mov.{float} {result}, {remainder};"));
         }
@@ -120,8 +122,8 @@ impl<'a> Remainder<'a> {
             return None;
         };
         let is_llvms = |predicate: Term<'a>| {
-            let test = definitions.only(predicate.text);
-            test.is_some_and(|test| self.is_test_of_divisor(test, definitions))
+            let part = definitions.setter(Input::of(test, predicate));
+            part.is_some_and(|part| self.is_test_of_divisor(part, definitions))
         };
         let users = match (is_llvms(first), is_llvms(second)) {
             (_, true) => first,
@@ -133,19 +135,21 @@ impl<'a> Remainder<'a> {
         ))
     }
 
-    fn is_test_of_divisor(&self, test: &Step<'a>, definitions: &Definitions<'a>) -> bool {
+    fn is_test_of_divisor(&self, test: &'a Step<'a>, definitions: &Definitions<'a>) -> bool {
         let tested = match test.terms()[..] {
             [_, tested] if test.opcode() == "testp" && test.has("infinite") => tested,
             [_, tested, limit]
                 if test.opcode() == "setp"
                     && test.has("eq")
-                    && definitions.float_constant(limit) == Some(f64::INFINITY) =>
+                    && definitions.float_constant(Input::of(test, limit))
+                        == Some(f64::INFINITY) =>
             {
                 tested
             }
             _ => return false,
         };
-        definitions.source(tested, &SIGN_CHANGES) == definitions.source(self.divisor, &SIGN_CHANGES)
+        let unsigned = |input| definitions.source(input, &SIGN_CHANGES).term;
+        unsigned(Input::of(test, tested)) == unsigned(Input::of(self.step, self.divisor))
     }
 }
 

@@ -39,6 +39,24 @@ fn a_change_of_sign_is_followed_around_a_loop() {
 }
 
 #[test]
+fn a_remainder_is_found_in_registers_that_are_set_again_unless_a_branch_leads_into_it() {
+    let ir = "define float @k() {\n  %r = frem float %x, %y\n  ret float %r\n}";
+    // `div_euclid` goes on to change the truncated quotient.
+    let body = |label: &str| {
+        format!(
+            "div.rn.f32 %r3, %r1, %r2; cvt.rzi.f32.f32 %r4, %r3; {label} neg.f32 %r5, %r4;
+            fma.rn.f32 %r6, %r5, %r2, %r1; testp.infinite.f32 %p1, %r2; selp.f32 %r7, %r1, %r6, %p1;
+            add.rn.f32 %r4, %r4, %r7; mov.pred %p1, 0;"
+        )
+    };
+    let ptx = finish(&body(""), ir).unwrap().ptx;
+    assert!(ptx.contains("ptxgen_remainder_f32"), "{ptx}");
+    assert!(ptx.contains("mov.f32 %r7, %r6;"), "{ptx}");
+    let error = finish(&body("again:"), ir).unwrap_err().to_string();
+    assert!(error.contains("would be inexact"), "{error}");
+}
+
+#[test]
 fn a_module_that_cannot_be_read_is_an_error() {
     for body in [
         "neg.f32 %r1 %r2;",

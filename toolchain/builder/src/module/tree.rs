@@ -33,6 +33,8 @@ pub(super) struct Function<'a> {
 #[derive(Default)]
 pub(super) struct Contents<'a> {
     pub steps: Vec<Step<'a>>,
+    /// Where each label starts.
+    pub labels: Vec<usize>,
     pub variables: Vec<Variable<'a>>,
     pub prototypes: Vec<FunctionHead<'a>>,
     /// Each pair of braces, inner ones first. The last pair of a function is that of its body.
@@ -84,6 +86,7 @@ impl<'a> Tree<'a> {
                     author,
                     location,
                 }),
+                StatementKind::Label(_) => contents.labels.push(span.start),
                 StatementKind::Open => braces.push(span.start),
                 StatementKind::Close => {
                     let block = braces.pop().map(|start| Span::new(start, span.end));

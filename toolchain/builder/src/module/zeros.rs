@@ -6,7 +6,7 @@
 
 use itertools::Itertools;
 
-use super::definitions::Definitions;
+use super::definitions::{Definitions, Input};
 use super::edits::Edits;
 use super::lines;
 use super::step::{Step, Term};
@@ -69,7 +69,8 @@ impl<'a> AgainstZero<'a> {
         let terms = step.terms();
         let (&result, inputs) = terms.split_first()?;
         let mut others = inputs.to_vec();
-        let is_zero = |&input: &Term<'a>| definitions.float_constant(input) == Some(0.0);
+        let constant = |term| definitions.float_constant(Input::of(step, term));
+        let is_zero = |&term: &Term<'a>| constant(term) == Some(0.0);
         let zero = others.remove(others.iter().rposition(is_zero)?);
         Some(Self {
             step,
@@ -77,7 +78,7 @@ impl<'a> AgainstZero<'a> {
             bound,
             result,
             zero,
-            is_negative_zero: definitions.float_constant(zero)?.is_sign_negative(),
+            is_negative_zero: constant(zero)?.is_sign_negative(),
             others,
         })
     }
