@@ -17,6 +17,7 @@ mod lines;
 mod llvm_23;
 mod mistakes;
 mod ordinary;
+mod programs;
 mod references;
 mod registers;
 #[path = "../support/mod.rs"]
