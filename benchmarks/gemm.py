@@ -1,7 +1,10 @@
-"""Times the GEMM example at 512³ in `ptxgen run`, and its products in mmasim, and compares the bits.
+"""Times the GEMM example at 512³ in `ptxgen run` and in mmasim, and compares the bits.
 
 Usage: gemm.py PTXGEN MODULE.ptx, in a folder for scratch files. `benchmarks/run gemm` does that.
 """
+
+# The linters have none of the packages that this script needs.
+# mypy: disable-error-code="import-not-found"
 
 import resource
 import statistics

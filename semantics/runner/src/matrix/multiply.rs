@@ -3,10 +3,13 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use ptxgen_matrix::{Error, Form, Inputs, Product, Shape};
+use ptxgen_matrix::{Error, Form, Inputs, Instruction, Product, Shape};
 
 use crate::decode::{Decoded, Decoder};
 use crate::stop::{Outcome, Stop};
+
+/// Moving so many elements between registers and lists takes about as long as a step.
+const ELEMENTS_IN_A_STEP: usize = 5;
 
 /// A warp's operands, row by row. Each thread of the host keeps their memory from one statement to the next.
 #[derive(Default)]
@@ -40,14 +43,22 @@ pub(super) fn product(decoder: &mut Decoder<'_, '_>) -> Decoded<Arc<Product>> {
 /// About how many steps take as long as a warp's product.
 pub(super) fn steps_of(form: &Form) -> u64 {
     let (Shape { m, n, k }, kept) = (form.shape, form.kept_columns());
-    let elements = m * kept + k * n + 2 * m * n;
-    let products_in_a_step = match form.types.a.bits() {
-        64 => 1,
-        _ if form.products() > 1 => 1,
-        16 | 32 => 48,
-        _ => 12,
+    let (types, mut steps) = (
+        form.types,
+        (m * kept + k * n + 2 * m * n) / ELEMENTS_IN_A_STEP,
+    );
+    if form.sparsity.is_some() {
+        steps += m * kept;
+    }
+    let is_unusual = form.products() > 1 || form.scaling.is_some() || types.c != types.d;
+    let products_in_a_step = match (types.a.format(), types.a.bits()) {
+        (None, _) => 24,
+        (Some(_), 64) => 1,
+        (Some(_), _) if is_unusual => 1,
+        (Some(_), ..=8) if form.instruction == Instruction::Mma => 8,
+        (Some(_), _) => 32,
     };
-    (form.products() * (elements / 8 + m * n * kept / products_in_a_step)) as u64
+    (form.products() * (steps + m * n * kept / products_in_a_step)) as u64
 }
 
 /// What a `wgmma` can change in its product.

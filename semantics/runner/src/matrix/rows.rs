@@ -16,6 +16,8 @@ use crate::registers::{LANES, Lanes};
 use crate::stop::{Outcome, Stop};
 
 const ROW_BYTES: usize = 16;
+/// Moving a row takes about as long as so many steps.
+const STEPS_OF_A_ROW: u64 = 2;
 
 type Rows = [[u8; ROW_BYTES]; LANES];
 
@@ -58,7 +60,7 @@ impl Access {
 
     /// About how many steps take as long as the access.
     fn steps(&self) -> u64 {
-        self.lanes.count().into()
+        STEPS_OF_A_ROW * u64::from(self.lanes.count())
     }
 
     fn addresses(&self, context: &Context<'_>) -> Outcome<[u64; LANES]> {

@@ -22,7 +22,7 @@ const MOST_BYTES: usize = 1024;
 /// An element is read as a word of so many bytes, so that much room follows a matrix.
 const WORD: usize = 8;
 /// A load or a store takes about as long as so many steps.
-const STEPS: u64 = 120;
+const STEPS: u64 = 240;
 
 /// A matrix in memory. Its lines are its rows, or its columns for `.col`.
 struct Stored {
