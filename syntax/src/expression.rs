@@ -4,12 +4,12 @@ use crate::cursor::{Cursor, Tokens, integer};
 use crate::error::{ErrorKind, Parsed};
 use crate::inline::{AsmOperand, Holds, placeholder};
 use crate::lexer::{Token, TokenKind};
-use crate::operators::{OPERATORS, apply};
+use crate::operators::{OPERATORS, apply, apply_unsigned};
 
 const WARP_SIZE: (&str, i64) = ("WARP_SZ", 32);
 const DEEPEST: usize = 100;
 
-/// The value of a constant expression. Every integer is evaluated as an `.s64`.
+/// The value of a constant expression. An integer has the bits of an `.s64` or of a `.u64`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Constant {
     Integer(i64),
@@ -30,6 +30,19 @@ impl Constant {
 
     fn double(value: f64) -> Self {
         Self::Double(value.to_bits())
+    }
+}
+
+/// A value within an expression, where it matters whether an integer has a sign.
+#[derive(Clone, Copy)]
+struct Typed {
+    value: Constant,
+    is_unsigned: bool,
+}
+
+impl Typed {
+    fn new(value: Constant, is_unsigned: bool) -> Self {
+        Self { value, is_unsigned }
     }
 }
 
@@ -61,11 +74,11 @@ pub(crate) fn expression<'a>(
     cursor: &mut Cursor<'a, impl Tokens<'a>>,
     asm_operands: &[AsmOperand],
 ) -> Parsed<Constant> {
-    Expression {
+    let mut expression = Expression {
         cursor,
         asm_operands,
-    }
-    .conditional(0)
+    };
+    Ok(expression.conditional(0)?.value)
 }
 
 /// Reads an expression that must give an integer, such as an offset.
@@ -86,7 +99,7 @@ struct Expression<'c, 'a, I> {
 }
 
 impl<'a, I: Tokens<'a>> Expression<'_, 'a, I> {
-    fn conditional(&mut self, depth: usize) -> Parsed<Constant> {
+    fn conditional(&mut self, depth: usize) -> Parsed<Typed> {
         let condition = self.binary(1, depth)?;
         if !self.cursor.eat(b'?') {
             return Ok(condition);
@@ -94,14 +107,14 @@ impl<'a, I: Tokens<'a>> Expression<'_, 'a, I> {
         let yes = self.conditional(depth + 1)?;
         self.cursor.expect(b':', "`:`")?;
         let no = self.conditional(depth + 1)?;
-        Ok(match condition {
+        Ok(match condition.value {
             Constant::Integer(0) => no,
-            Constant::UnknownInteger if yes.is_integer() => Constant::UnknownInteger,
+            Constant::UnknownInteger if yes.value.is_integer() => condition,
             _ => yes,
         })
     }
 
-    fn binary(&mut self, least: u8, depth: usize) -> Parsed<Constant> {
+    fn binary(&mut self, least: u8, depth: usize) -> Parsed<Typed> {
         let mut left = self.unary(depth)?;
         while let Some((operator, precedence)) = self.operator().filter(|it| it.1 >= least) {
             let span = self.cursor.span();
@@ -109,7 +122,7 @@ impl<'a, I: Tokens<'a>> Expression<'_, 'a, I> {
                 self.cursor.take();
             }
             let right = self.binary(precedence + 1, depth + 1)?;
-            left = combine(operator, left, right).map_err(|kind| kind.at(span))?;
+            left = combine_typed(operator, left, right).map_err(|kind| kind.at(span))?;
         }
         Ok(left)
     }
@@ -130,7 +143,7 @@ impl<'a, I: Tokens<'a>> Expression<'_, 'a, I> {
             })
     }
 
-    fn unary(&mut self, depth: usize) -> Parsed<Constant> {
+    fn unary(&mut self, depth: usize) -> Parsed<Typed> {
         const NO_OPERAND: ErrorKind = ErrorKind::Expected("an operand");
         let span = self.cursor.span();
         if depth > DEEPEST {
@@ -141,13 +154,16 @@ impl<'a, I: Tokens<'a>> Expression<'_, 'a, I> {
         };
         let value = match token.kind {
             TokenKind::Number | TokenKind::Dotted if let Some(value) = literal(token.text) => {
-                return Ok(value);
+                let is_too_large = matches!(value, Constant::Integer(..0));
+                return Ok(Typed::new(value, is_too_large || token.text.ends_with('U')));
             }
             TokenKind::Number => Err(ErrorKind::BadNumber),
-            TokenKind::Word => self.named(token),
+            TokenKind::Word => self.named(token).map(|value| Typed::new(value, false)),
             TokenKind::Mark(b'(') => return self.parenthesized(depth + 1),
             TokenKind::Mark(sign @ (b'+' | b'-' | b'!' | b'~')) => {
-                signed(sign, self.unary(depth + 1)?)
+                let operand = self.unary(depth + 1)?;
+                let is_unsigned = sign == b'~' || sign != b'!' && operand.is_unsigned;
+                signed(sign, operand.value).map(|value| Typed::new(value, is_unsigned))
             }
             _ => Err(NO_OPERAND),
         };
@@ -155,11 +171,11 @@ impl<'a, I: Tokens<'a>> Expression<'_, 'a, I> {
     }
 
     /// Reads what follows `(`.
-    fn parenthesized(&mut self, depth: usize) -> Parsed<Constant> {
-        let is_cast = self.cursor.eat_word(".s64") || self.cursor.eat_word(".u64");
-        if is_cast {
+    fn parenthesized(&mut self, depth: usize) -> Parsed<Typed> {
+        let is_unsigned = self.cursor.eat_word(".u64");
+        if is_unsigned || self.cursor.eat_word(".s64") {
             self.cursor.expect(b')', "`)`")?;
-            return self.unary(depth);
+            return Ok(Typed::new(self.unary(depth)?.value, is_unsigned));
         }
         let inner = self.conditional(depth)?;
         self.cursor.expect(b')', "`)`")?;
@@ -203,10 +219,33 @@ fn signed(sign: u8, value: Constant) -> Result<Constant, ErrorKind> {
     })
 }
 
-fn combine(operator: &str, left: Constant, right: Constant) -> Result<Constant, ErrorKind> {
+/// As in C, an unsigned operand makes the other one unsigned too. Unlike in C, a remainder is always unsigned.
+fn combine_typed(operator: &str, left: Typed, right: Typed) -> Result<Typed, ErrorKind> {
+    let are_unsigned = match operator {
+        "%" => true,
+        "<<" | ">>" => left.is_unsigned,
+        _ => left.is_unsigned || right.is_unsigned,
+    };
+    let is_truth = matches!(
+        operator,
+        "||" | "&&" | "==" | "!=" | "<=" | ">=" | "<" | ">"
+    );
+    let value = combine(operator, left.value, right.value, are_unsigned)?;
+    Ok(Typed::new(value, are_unsigned && !is_truth))
+}
+
+fn combine(
+    operator: &str,
+    left: Constant,
+    right: Constant,
+    are_unsigned: bool,
+) -> Result<Constant, ErrorKind> {
     use Constant::{Double, Integer, UnknownDouble, UnknownInteger};
     Ok(match (left, right) {
         (_, Integer(0)) if matches!(operator, "/" | "%") => return Err(ErrorKind::DivisionByZero),
+        (Integer(left), Integer(right)) if are_unsigned => {
+            Integer(apply_unsigned(operator, left, right))
+        }
         (Integer(left), Integer(right)) => Integer(apply(operator, left, right)),
         (Integer(_) | UnknownInteger, Integer(_) | UnknownInteger) => UnknownInteger,
         (Double(left), Double(right)) => {

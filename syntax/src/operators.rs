@@ -46,3 +46,14 @@ pub fn apply(operator: &str, left: i64, right: i64) -> i64 {
         _ => left.wrapping_rem(right),
     }
 }
+
+/// Does what [`apply`] does, to the bits of two unsigned integers.
+pub(crate) fn apply_unsigned(operator: &str, left: i64, right: i64) -> i64 {
+    match operator {
+        "<=" | ">=" | "<" | ">" => apply(operator, left ^ i64::MIN, right ^ i64::MIN),
+        ">>" => (left as u64).wrapping_shr(right as u32) as i64,
+        "/" => (left as u64).checked_div(right as u64).unwrap_or(0) as i64,
+        "%" => (left as u64).checked_rem(right as u64).unwrap_or(0) as i64,
+        _ => apply(operator, left, right),
+    }
+}

@@ -231,6 +231,16 @@ fn constants_are_evaluated() {
             "-1.5 * 0d4000000000000000",
             Constant::Double((-3f64).to_bits()),
         ),
+        // ptxas 13.5 gives these values, which depend on whether an integer is unsigned.
+        ("0xFFFFFFFFFFFFFFFF >> 1", Constant::Integer(i64::MAX)),
+        ("-1 >> 1U", Constant::Integer(-1)),
+        ("-2U / 3", Constant::Integer(0x5555_5555_5555_5554)),
+        ("(.u64)-1 > 0", Constant::Integer(1)),
+        ("(.s64)5U > -1", Constant::Integer(1)),
+        ("~0 >> 60", Constant::Integer(15)),
+        ("-7 % 3", Constant::Integer(0)),
+        ("(1U < 2) > -1", Constant::Integer(1)),
+        ("(1 ? -1 : 2U) >> 60", Constant::Integer(-1)),
         ("1.0 < 2.0", Constant::Integer(1)),
     ] {
         let text = format!("mov.b64 x, {text};");

@@ -66,7 +66,9 @@ fn suits(value: InitialValue<'_>, data: Type) -> bool {
         _ if data.class == Class::HalfPair => false,
         InitialValue::Address { .. } => !data.is_float() && data.bits >= 32,
         InitialValue::Constant(constant) if constant.is_integer() => !data.is_float(),
-        InitialValue::Constant(_) => !data.is_integer() && data.bits >= 32,
+        InitialValue::Constant(_) => {
+            data.class == Class::Bits || data.is_float() && data.bits >= 32
+        }
     }
 }
 
