@@ -1,7 +1,8 @@
-//! Kernels from nvcc and Triton give the bytes that they gave on a GPU.
+//! Kernels from nvcc, Triton and rustc give the bytes that they gave on a GPU.
 //!
 //! `launches.zip` was recorded on an H200, with CUDA 13.0 and Triton 3.6. To record it again, run this from here:
 //! `../../../../../scripts/record-launches.py launches.zip programs/*.cu programs/*.py`.
+//! `EXAMPLE_MODULES` must name the folder that `programs/examples.py` asks for.
 
 mod record;
 
@@ -144,6 +145,11 @@ fn hoppers_copies_match_the_gpu() {
 #[test]
 fn triton_kernels_match_the_gpu() {
     replay("triton");
+}
+
+#[test]
+fn our_examples_match_the_gpu() {
+    replay("examples");
 }
 
 /// nvcc takes a few seconds for each of these.
