@@ -19,7 +19,8 @@ pub(crate) struct Votes {
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct BarrierState {
     pub arrived_warps: u32,
-    /// Without a count, the barrier needs every warp that has not exited.
+    /// Without a count, the barrier needs every warp that has not exited. With one, a GPU waits even for those that
+    /// have, although the manual says that it does not.
     needed_warps: Option<u32>,
     /// A bit for each warp that waits.
     waiting: u32,
@@ -60,10 +61,9 @@ impl Block {
 
     /// Counts a warp's arrival. `threads` is the statement's count, if it has one.
     pub fn arrive(&mut self, id: usize, threads: Option<u32>, waiter: Option<usize>, votes: Votes) {
-        let all_warps = self.released.len() as u32;
         let warps = threads.map(|threads| threads / LANES as u32);
         let barrier = &mut self.barriers[id];
-        barrier.needed_warps = warps.filter(|&warps| warps != 0 && warps != all_warps);
+        barrier.needed_warps = warps.filter(|&warps| warps != 0);
         barrier.arrived_warps += 1;
         barrier.waiting |= waiter.map_or(0, |warp| 1 << warp);
         barrier.votes.threads += votes.threads;
