@@ -268,3 +268,9 @@ pub(crate) fn joined(low: u32, high: u32) -> u64 {
 pub(crate) fn truth(holds: bool) -> u32 {
     u32::from(holds).wrapping_neg()
 }
+
+/// The number whose lowest bytes these are. Bytes after the eighth do not count.
+pub(crate) fn word_of(bytes: &[u8]) -> u64 {
+    let from_the_top = bytes.iter().take(8).rev();
+    from_the_top.fold(0, |word, &byte| word << 8 | u64::from(byte))
+}

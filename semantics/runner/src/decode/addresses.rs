@@ -124,17 +124,17 @@ impl Decoder<'_, '_> {
     /// A name's address with its offset and `more`, for a statement on `space`, or else in the name's own space.
     fn anchored(&mut self, name: &Name<'_>, space: Option<Space>, more: u64) -> Decoded<Input> {
         let offset = more.wrapping_add_signed(offset_of(name));
-        let kept = |own: u64| {
+        let kept = |space_bits: u64| {
             if space == Some(Space::Generic) {
                 u64::MAX
             } else {
-                own
+                space_bits
             }
         };
         let mask = kept(WITHIN_WINDOW);
         Ok(match self.anchor(name)?.0 {
-            Anchor::Fixed(generic, own) => {
-                self.constant((generic & kept(own)).wrapping_add(offset))
+            Anchor::Fixed(generic, space_bits) => {
+                self.constant((generic & kept(space_bits)).wrapping_add(offset))
             }
             Anchor::Shared(start) if space == Some(Space::Shared) => {
                 self.constant(offset.wrapping_add(start.into()))

@@ -45,7 +45,7 @@ pub(super) struct Body<'a> {
     /// The size of a parameter that is declared with none, which holds a variadic function's arguments.
     open_bytes: u64,
     align: u64,
-    /// These are found only if a statement asks for one.
+    /// The registers that hold a constant, which are found only if a statement asks for one.
     pub constant_registers: OnceCell<FxHashMap<RegisterId, Constant>>,
 }
 

@@ -1,12 +1,12 @@
 //! `atom` and `red`.
 
 use super::load_store::{note_poll, take_turn_if_global};
-use super::reduction::{Operator, Reduction};
 use super::words::{Shape, Words, with_size};
-use crate::decode::{Address, Decoded, Decoder};
+use crate::decode::{Address, Decoded, Decoder, unsupported};
 use crate::memory::space::Space;
 use crate::program::Op;
 use crate::registers::{Input, LANES, Output};
+use crate::state::reduction::{Operator, Reduction};
 
 enum Change {
     Exchange,
@@ -102,4 +102,20 @@ fn sized<const SIZE: usize>(atomic: Atomic) -> Op {
         }
         Ok(())
     })
+}
+
+impl Operator {
+    pub fn take(decoder: &mut Decoder<'_, '_>) -> Decoded<Self> {
+        let operator = decoder.qualifiers.choose(&[
+            ("add", Self::Add),
+            ("min", Self::Least),
+            ("max", Self::Greatest),
+            ("and", Self::And),
+            ("or", Self::Or),
+            ("xor", Self::Xor),
+            ("inc", Self::Increment),
+            ("dec", Self::Decrement),
+        ]);
+        operator.map_or_else(|| unsupported("it has no operation"), Ok)
+    }
 }

@@ -5,33 +5,8 @@ use ptxgen_forms::number::Type;
 use crate::context::Context;
 use crate::decode::{Decoded, Decoder, unsupported};
 use crate::program::Op;
-use crate::registers::{Input, LANES, Lanes, Output, Registers, truth};
-use crate::state::block::{BARRIERS, Votes};
+use crate::program::barrier::{Barrier, Tally, Vote};
 use crate::stop::{Awaited, Outcome, Stop};
-
-#[derive(Debug, Clone, Copy)]
-enum Tally {
-    Count,
-    All,
-    Any,
-}
-
-/// What `bar.red` adds to a barrier.
-#[derive(Debug, Clone, Copy)]
-struct Vote {
-    tally: Tally,
-    predicate: Input,
-    result: Output,
-}
-
-#[derive(Debug)]
-pub(crate) struct Barrier {
-    id: Input,
-    threads: Option<Input>,
-    /// This is false for `bar.arrive`.
-    pub waits: bool,
-    vote: Option<Vote>,
-}
 
 pub(super) fn of_block(decoder: &mut Decoder<'_, '_>) -> Decoded<Op> {
     decoder
@@ -70,41 +45,6 @@ pub(super) fn of_block(decoder: &mut Decoder<'_, '_>) -> Decoded<Op> {
         waits: !decoder.qualifiers.take("arrive"),
         vote,
     })))
-}
-
-impl Barrier {
-    /// The barrier's number and its count of threads, as the first active lane has them.
-    pub fn operands(&self, registers: &Registers<'_>) -> Outcome<(usize, Option<u32>)> {
-        let value = |input: Input| registers.read(input)[registers.active.first()];
-        match (value(self.id) as usize, self.threads.map(value)) {
-            (id @ BARRIERS.., _) => Err(Stop::illegal(format!(
-                "the barrier's number is {id}, and a block has only {BARRIERS} barriers"
-            ))),
-            (_, Some(threads)) if threads % LANES as u32 != 0 => Err(Stop::illegal(format!(
-                "the barrier's count of threads is {threads}, and must be a multiple of {LANES}"
-            ))),
-            operands => Ok(operands),
-        }
-    }
-
-    pub fn add_votes(&self, registers: &Registers<'_>, votes: &mut Votes) {
-        if let Some(vote) = self.vote {
-            votes.threads += registers.active.count();
-            votes.in_favour +=
-                (Lanes::of(registers.read(vote.predicate)) & registers.active).count();
-        }
-    }
-
-    pub fn write_result(&self, registers: &mut Registers<'_>, votes: Votes) {
-        if let Some(Vote { tally, result, .. }) = self.vote {
-            let value = match tally {
-                Tally::Count => votes.in_favour,
-                Tally::All => truth(votes.in_favour == votes.threads),
-                Tally::Any => truth(votes.in_favour > 0),
-            };
-            registers.fill(result, value.into());
-        }
-    }
 }
 
 pub(super) fn of_cluster(decoder: &mut Decoder<'_, '_>) -> Decoded<Op> {

@@ -2,7 +2,6 @@
 
 use ptxgen_forms::number::Type;
 
-use super::reduction::{Operator, Reduction};
 use crate::context::Context;
 use crate::decode::{Address, B64, Decoded, Decoder};
 use crate::memory::Access;
@@ -10,6 +9,7 @@ use crate::memory::layout::UNWRITTEN;
 use crate::memory::space::{Space, in_block};
 use crate::program::Op;
 use crate::registers::{Input, Lanes};
+use crate::state::reduction::{Operator, Reduction};
 use crate::state::transfer::{Group, Landing, Origin, Piece, Signal, Transfer};
 use crate::stop::{Outcome, Stop};
 

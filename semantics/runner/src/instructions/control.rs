@@ -4,11 +4,11 @@ use itertools::Itertools;
 use ptxgen_forms::number::Type;
 
 use super::system::SystemCall;
-use super::words::word_of;
 use crate::context::Context;
 use crate::decode::{B64, Decoded, Decoder, unsupported};
 use crate::fault::FaultKind;
 use crate::program::{Call, Holder, Op, Switch};
+use crate::registers::word_of;
 use crate::state::warp::Polled;
 use crate::stop::Stop;
 

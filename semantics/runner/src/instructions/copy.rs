@@ -3,13 +3,13 @@
 use ptxgen_forms::number::Type;
 
 use super::mbarrier::for_each_lane;
-use super::reduction::{Operator, Reduction};
 use super::words::Shape;
 use crate::context::Context;
 use crate::decode::{Address, Decoded, Decoder, unsupported};
 use crate::memory::Access;
 use crate::program::Op;
 use crate::registers::{Input, Lanes};
+use crate::state::reduction::{Operator, Reduction};
 use crate::state::transfer::{Group, Landing, Origin, Piece, Signal, Transfer};
 use crate::stop::{Outcome, Stop};
 

@@ -2,17 +2,16 @@
 
 mod address;
 mod atomic;
-pub(crate) mod barrier;
+mod barrier;
 pub(crate) mod bulk;
-pub(crate) mod collective;
+mod collective;
 mod compute;
-pub(crate) mod control;
+mod control;
 mod copy;
 mod fast;
 mod load_store;
 mod mbarrier;
 mod printf;
-pub(crate) mod reduction;
 pub(crate) mod special;
 pub(crate) mod system;
 pub(crate) mod words;

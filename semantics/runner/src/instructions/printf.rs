@@ -2,10 +2,10 @@
 
 use fish_printf::{Arg, printf_c_locale};
 
-use super::words::word_of;
 use crate::context::Context;
 use crate::fault::FaultKind;
 use crate::memory::space::Space;
+use crate::registers::word_of;
 use crate::stop::{Outcome, Stop};
 
 /// The most bytes that a launch may print, and so the widest field and the longest string.

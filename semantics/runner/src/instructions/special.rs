@@ -1,7 +1,7 @@
 //! The special registers.
 
 use crate::context::Context;
-use crate::decode::{Decoded, Decoder, unsupported};
+use crate::decode::{Decoded, unsupported};
 use crate::gpu::{MULTIPROCESSORS, RESERVED_SHARED_BYTES, WARPS_IN_MULTIPROCESSOR};
 use crate::launch::coordinates;
 use crate::memory::space::{WITHIN_WINDOW, shared_address};
@@ -171,20 +171,4 @@ fn used_shared_bytes(context: &Context<'_>) -> u32 {
 
 fn in_shared(context: &Context<'_>, offset: u32) -> u64 {
     shared_address(context.warp.rank, offset) & WITHIN_WINDOW
-}
-
-/// A `mov` from one special register needs no spare row.
-pub(super) fn decode_move(decoder: &mut Decoder<'_, '_>) -> Decoded<Option<Op>> {
-    if decoder.opcode() == "mov"
-        && let [result, source] = &decoder.instruction.operands[..]
-        && source
-            .name()
-            .is_some_and(|it| it.sign.is_none() && it.offset.is_none())
-        && let [special] = decoder.specials(source)?[..]
-        && decoder.elements(result) == 1
-    {
-        decoder.qualifiers.take_type()?;
-        return Ok(Some(special.read_into(decoder.output(result)?)));
-    }
-    Ok(None)
 }

@@ -1,11 +1,11 @@
 //! The functions that the driver supplies.
 
 use super::printf;
-use super::words::word_of;
 use crate::context::Context;
 use crate::decode::{Decoded, unsupported};
 use crate::fault::FaultKind;
 use crate::program::{Holder, Op};
+use crate::registers::word_of;
 use crate::stop::{Outcome, Stop};
 
 /// One thread's call takes about as long as so many steps.

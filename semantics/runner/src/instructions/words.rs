@@ -3,7 +3,7 @@
 use ptxgen_forms::number::{Element, Type};
 
 use crate::decode::{Decoded, Decoder, unsupported};
-use crate::registers::{Input, LANES, Output, Registers, per_lane};
+use crate::registers::{Input, LANES, Output, Registers, per_lane, word_of};
 
 /// Calls a function that is generic over the size of an access.
 macro_rules! with_size {
@@ -163,10 +163,4 @@ impl Words<Input> {
         }
         values
     }
-}
-
-/// The number whose lowest bytes these are. Bytes after the eighth do not count.
-pub(crate) fn word_of(bytes: &[u8]) -> u64 {
-    let from_the_top = bytes.iter().take(8).rev();
-    from_the_top.fold(0, |word, &byte| word << 8 | u64::from(byte))
 }

@@ -61,7 +61,7 @@ impl Allocation {
 
 #[derive(Debug)]
 pub(crate) struct Global {
-    /// These are sorted by address.
+    /// The allocations are sorted by address.
     pub allocations: Vec<Allocation>,
     pub budget: Budget,
     /// What the running launch has printed. A GPU keeps that in global memory too.

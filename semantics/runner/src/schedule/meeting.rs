@@ -2,7 +2,7 @@
 
 use super::path::State;
 use super::warp::{Warp, World};
-use crate::instructions::collective::Collective;
+use crate::program::collective::Collective;
 use crate::program::{Op, Program};
 use crate::registers::{LANES, Lanes};
 use crate::state::block::Votes;

@@ -1,7 +1,7 @@
 //! Asynchronous copies, from their start to their completion.
 
+use super::reduction::Reduction;
 use super::rework::Rework;
-use crate::instructions::reduction::Reduction;
 use crate::memory::Memory;
 use crate::memory::space::{Location, Space};
 use crate::registers::{LANES, Lanes};
@@ -29,7 +29,7 @@ pub(crate) struct Piece {
 pub(crate) enum Origin {
     Memory(u64),
     Reworked(u64, Rework),
-    /// These bytes, again and again.
+    /// A pattern of bytes, which repeats to fill the piece.
     Pattern([u8; 16]),
 }
 

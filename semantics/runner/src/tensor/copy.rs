@@ -14,11 +14,11 @@ use super::walk::{Request, Walk};
 use crate::context::Context;
 use crate::decode::{Address, Decoded, Decoder, unsupported};
 use crate::instructions::bulk::Completion;
-use crate::instructions::reduction::Operator;
 use crate::memory::Access;
 use crate::memory::space::Space;
 use crate::program::Op;
 use crate::registers::Input;
+use crate::state::reduction::Operator;
 use crate::state::transfer::Landing;
 use crate::stop::{Outcome, Stop};
 

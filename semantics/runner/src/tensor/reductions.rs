@@ -5,7 +5,7 @@ use ptxgen_forms::number::Type;
 
 use super::map::TensorElement::{self, Bf16, F16, F32, F32Ftz, F64, S32, S64, U32, U64};
 use crate::decode::{Decoded, unsupported};
-use crate::instructions::reduction::{Operator, Reduction};
+use crate::state::reduction::{Operator, Reduction};
 use crate::stop::{Outcome, Stop};
 
 /// The types on which the hardware has an operator. With any other, it faults.

@@ -98,9 +98,13 @@ fn the_carry_and_vector_registers_and_selectors() {
 /// The expected values are an H200's.
 #[test]
 fn a_borrow_is_the_opposite_of_a_carry() {
-    let body = "ld.u32 %r0, [%own]; add.cc.u32 %r1, %r0, 2; subc.u32 %r1, 10, 3; sub.cc.u32 %r2, %r0, 2;
+    let body =
+        "ld.u32 %r0, [%own]; add.cc.u32 %r1, %r0, 2; subc.u32 %r1, 10, 3; sub.cc.u32 %r2, %r0, 2;
         addc.u32 %r2, 10, 3; mad.lo.u32 %r1, %r1, 100, %r2; st.u32 [%own], %r1;";
-    assert_eq!(kernel("", body).on(1, 2).with(vec![1, u32::MAX]).result(), [613, 714]);
+    assert_eq!(
+        kernel("", body).on(1, 2).with(vec![1, u32::MAX]).result(),
+        [613, 714]
+    );
 }
 
 #[test]

@@ -227,9 +227,18 @@ fn every_kind_of_endless_wait_is_a_deadlock_in_any_order() {
 /// An H200 hangs in the same case.
 #[test]
 fn a_barrier_with_a_count_waits_for_a_warp_that_has_exited() {
-    let leaving_from = |first: u32| kernel("", &format!("setp.ge.u32 %p0, %t, {first}; @%p0 ret; bar.sync 1, 128;")).on(1, 128);
+    let leaving_from = |first: u32| {
+        kernel(
+            "",
+            &format!("setp.ge.u32 %p0, %t, {first}; @%p0 ret; bar.sync 1, 128;"),
+        )
+        .on(1, 128)
+    };
     assert_eq!(leaving_from(100).try_seed(0).unwrap().0.fault, None);
-    assert_eq!(leaving_from(96).fault().waits[0].reason, "barrier 1, at which 96 of 128 threads have arrived");
+    assert_eq!(
+        leaving_from(96).fault().waits[0].reason,
+        "barrier 1, at which 96 of 128 threads have arrived"
+    );
 }
 
 #[test]

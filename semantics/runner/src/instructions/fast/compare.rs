@@ -4,8 +4,8 @@ use ptxgen_forms::number::{Format, Type};
 
 use super::float::is_tiny;
 use super::lanewise::{Checked, binary, ternary};
-use crate::instructions::compute::Compute;
 use crate::program::Action;
+use crate::program::compute::Compute;
 use crate::registers::truth;
 
 /// For each way in which two values can be ordered, the predicate that a comparison gives.

@@ -3,8 +3,8 @@
 use ptxgen_forms::number::{Element, Format, Type};
 
 use super::lanewise::{Checked, binary, unary, vectorised};
-use crate::instructions::compute::Compute;
 use crate::program::Action;
+use crate::program::compute::Compute;
 
 pub(super) fn decode_move(compute: &Compute, value_type: Type) -> Option<Action> {
     match (value_type.bits(), &compute.inputs[..], &compute.results[..]) {

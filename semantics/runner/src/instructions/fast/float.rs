@@ -3,8 +3,8 @@
 use ptxgen_forms::number::Format;
 
 use super::lanewise::{Checked, binary, ternary, unary};
-use crate::instructions::compute::Compute;
 use crate::program::Action;
+use crate::program::compute::Compute;
 
 pub(super) fn decode(
     compute: &Compute,

@@ -1,8 +1,8 @@
 //! Makes a step from what one lane computes.
 
 use crate::context::Context;
-use crate::instructions::compute::Compute;
 use crate::program::Action;
+use crate::program::compute::Compute;
 use crate::registers::{Input, LANES, Lanes, Registers, joined, truth};
 use crate::stop::Outcome;
 

@@ -14,8 +14,8 @@ mod tests;
 use ptxgen_forms::number::Type;
 use ptxgen_syntax::SpellingRef;
 
-use super::compute::Compute;
 use crate::program::Action;
+use crate::program::compute::Compute;
 
 /// Gives `None` for a form that has no loop here.
 pub(super) fn decode(spelling: SpellingRef<'_>, compute: &Compute) -> Option<Action> {

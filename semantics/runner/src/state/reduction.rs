@@ -5,8 +5,8 @@ use std::sync::Arc;
 use ptxgen_forms::number::{Format, Type};
 use ptxgen_forms::{Operand, Operation};
 
-use super::words::word_of;
-use crate::decode::{Decoded, Decoder, unsupported};
+use crate::decode::{Decoded, unsupported};
+use crate::registers::word_of;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Operator {
@@ -29,22 +29,6 @@ pub(crate) struct Reduction {
     on_floats: Option<Arc<Operation>>,
     /// Whether a NaN passes through a sum of f64 with all its bits.
     keeps_nans: bool,
-}
-
-impl Operator {
-    pub fn take(decoder: &mut Decoder<'_, '_>) -> Decoded<Self> {
-        let operator = decoder.qualifiers.choose(&[
-            ("add", Self::Add),
-            ("min", Self::Least),
-            ("max", Self::Greatest),
-            ("and", Self::And),
-            ("or", Self::Or),
-            ("xor", Self::Xor),
-            ("inc", Self::Increment),
-            ("dec", Self::Decrement),
-        ]);
-        operator.map_or_else(|| unsupported("it has no operation"), Ok)
-    }
 }
 
 impl Reduction {

@@ -1,10 +1,14 @@
 //! A kernel and the functions that it reaches, decoded into one list of steps.
 
+pub(crate) mod barrier;
+pub(crate) mod collective;
+pub(crate) mod compute;
+
 use rustc_hash::FxHashMap;
 
+use self::barrier::Barrier;
+use self::collective::Collective;
 use crate::context::Context;
-use crate::instructions::barrier::Barrier;
-use crate::instructions::collective::Collective;
 use crate::memory::layout::{Extent, Layout};
 use crate::registers::{Input, Lanes, Output, Registers, Row};
 use crate::source::{Loc, Site};
