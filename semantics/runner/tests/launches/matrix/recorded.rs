@@ -58,7 +58,7 @@ fn recorded_module(line: &str) -> (String, u32) {
 
 #[test]
 fn every_kind_of_form_gives_the_bytes_that_a_gpu_gave() {
-    let lines = include_str!("h100.txt").lines();
+    let lines = include_str!("h200.txt").lines();
     let lines = lines.filter(|line| !line.starts_with('#')).collect_vec();
     assert!(lines.len() > 250);
     let mut wrong = Vec::new();
