@@ -197,9 +197,9 @@ impl Reduction {
 
 impl Shuffle {
     /// The lane that a thread reads, or `None` if that is out of range and the thread keeps its value.
-    fn source(self, thread: Thread<'_>) -> Option<usize> {
-        let lane = (thread.index % WARP_SIZE) as i32;
-        let (b, c) = (thread.input(1) as i32 & 31, thread.input(2) as i32);
+    #[inline(always)]
+    fn source(self, thread: usize, b: u64, c: u64) -> Option<usize> {
+        let (lane, b, c) = ((thread % WARP_SIZE) as i32, b as i32 & 31, c as i32);
         let segment_mask = c >> 8 & 31;
         let first = lane & segment_mask;
         let bound = first | c & 31 & !segment_mask;
@@ -214,6 +214,27 @@ impl Shuffle {
             _ => source <= bound,
         };
         is_in_range.then_some(source as usize)
+    }
+
+    fn source_of(self, thread: Thread<'_>) -> Option<usize> {
+        self.source(thread.index, thread.input(1), thread.input(2))
+    }
+
+    /// Most shuffles have no predicate, and this loop is quicker for them.
+    fn run(self, inputs: &[&[u64]], results: &mut [u64]) {
+        let [a, b, c] = [0, 1, 2].map(|word| inputs[word].as_chunks::<WARP_SIZE>().0);
+        for (warp, results) in results
+            .as_chunks_mut::<WARP_SIZE>()
+            .0
+            .iter_mut()
+            .enumerate()
+        {
+            let (a, b, c) = (&a[warp], &b[warp], &c[warp]);
+            for (lane, result) in results.iter_mut().enumerate() {
+                let source = self.source(lane, b[lane], c[lane]).unwrap_or(lane);
+                *result = a[source % WARP_SIZE] & Type::B32.lane_mask();
+            }
+        }
     }
 }
 
@@ -235,7 +256,7 @@ impl Collective {
         };
         match self.operator {
             Operator::Shuffle(shuffle) => {
-                let source = shuffle.source(thread);
+                let source = shuffle.source_of(thread);
                 (
                     value_in(source.unwrap_or(lane)) & Type::B32.lane_mask(),
                     source.is_some(),
@@ -281,8 +302,27 @@ impl Collective {
 impl Semantics for Collective {
     fn run(&self, columns: &mut Columns<'_, '_>) {
         let inputs = columns.inputs;
+        if let (Operator::Shuffle(shuffle), [results]) = (self.operator, &mut *columns.results) {
+            return shuffle.run(inputs, results);
+        }
+        let is_same_for_members = matches!(
+            self.operator,
+            Operator::Vote { .. } | Operator::MatchAll(_) | Operator::Reduce(_)
+        );
+        let mut latest = (0, false);
         for index in 0..columns.threads {
-            let (result, predicate) = self.results(Thread { inputs, index });
+            let thread = Thread { inputs, index };
+            let repeats = is_same_for_members
+                && !index.is_multiple_of(WARP_SIZE)
+                && self.members(thread)
+                    == self.members(Thread {
+                        inputs,
+                        index: index - 1,
+                    });
+            if !repeats {
+                latest = self.results(thread);
+            }
+            let (result, predicate) = latest;
             columns.results[0][index] = result;
             if let Some(column) = columns.results.get_mut(1) {
                 column[index] = predicate.into();
@@ -303,7 +343,7 @@ impl Semantics for Collective {
             ));
         }
         match self.operator {
-            Operator::Shuffle(shuffle) if !shuffle.source(thread).is_none_or(is_member) => Some(
+            Operator::Shuffle(shuffle) if !shuffle.source_of(thread).is_none_or(is_member) => Some(
                 Remark::varies("A thread reads a lane that is not in its `membermask`."),
             ),
             Operator::Elect => Some(Remark::open("PTX does not say which thread is elected.")),
