@@ -104,6 +104,7 @@ impl Diagnostic {
             FaultKind::Unsupported => (Code::Unsupported, None),
             FaultKind::StepLimit => (Code::Limit, Some(MORE_STEPS)),
             FaultKind::MemoryLimit => (Code::Limit, Some(MORE_MEMORY)),
+            FaultKind::OutputLimit => (Code::Limit, None),
         };
         let place = Place::from(fault.place.clone());
         let mut first_line = fault.message;

@@ -3,7 +3,7 @@
 //! Each figure is the least of several runs. The arguments, if any, name the kernels.
 
 use std::hint::black_box;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use ptxgen_runner::{Launch, Machine};
 
@@ -56,65 +56,48 @@ fn float_mix(word: u32, rounds: u32) -> u32 {
     (a + b).to_bits()
 }
 
-/// The least time of some runs, and the last result.
-fn least<T>(mut run: impl FnMut() -> (Duration, T)) -> (f64, T) {
-    let (mut least, mut result) = run();
-    for _ in 1..RUNS {
-        let (time, latest) = run();
-        (least, result) = (least.min(time), latest);
-    }
-    (least.as_secs_f64(), result)
-}
-
 impl Benchmark {
     /// The seconds, the steps and the buffer afterwards.
-    fn on_runner(&self, cores: usize) -> (f64, (u64, Vec<u8>)) {
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(cores)
-            .build()
-            .unwrap();
+    fn on_runner(&self, cores: usize) -> (f64, u64, Vec<u8>) {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(cores).build();
         let mut machine = Machine::default();
-        let kernel = machine
-            .load(include_str!("loops.ptx"))
-            .unwrap()
-            .kernel(self.name)
-            .unwrap();
-        least(|| {
-            let words = (0..self.blocks * BLOCK)
-                .flat_map(u32::to_le_bytes)
-                .collect();
-            let data = machine.allocate("data", words).unwrap();
-            let arguments = vec![data.to_le_bytes().into(), self.rounds.to_le_bytes().into()];
-            let launch = Launch::new([self.blocks, 1, 1], [BLOCK, 1, 1], arguments);
-            let start = Instant::now();
-            let report = pool.install(|| machine.launch(&kernel, &launch)).unwrap();
-            assert_eq!(report.fault, None);
-            (start.elapsed(), (report.steps, machine.free(data).unwrap()))
-        })
+        let module = machine.load(include_str!("loops.ptx")).unwrap();
+        let words = (0..self.blocks * BLOCK).flat_map(u32::to_le_bytes);
+        let data = machine.allocate("data", words.collect()).unwrap();
+        let arguments = vec![data.to_le_bytes().into(), self.rounds.to_le_bytes().into()];
+        let launch = Launch::new([self.blocks, 1, 1], [BLOCK, 1, 1], arguments);
+        let (kernel, start) = (module.kernel(self.name).unwrap(), Instant::now());
+        let report = pool.unwrap().install(|| machine.launch(&kernel, &launch));
+        let (seconds, report) = (start.elapsed().as_secs_f64(), report.unwrap());
+        assert_eq!(report.fault, None);
+        (seconds, report.steps, machine.free(data).unwrap())
     }
 
     /// A call through a pointer for each thread keeps the compiler from running threads side by side.
     fn natively(&self, thread: Thread) -> (f64, Vec<u8>) {
-        least(|| {
-            let start = Instant::now();
-            let results = (0..self.blocks * BLOCK).map(|word| black_box(thread)(word, self.rounds));
-            let bytes = results.flat_map(u32::to_le_bytes).collect();
-            (start.elapsed(), bytes)
-        })
+        let start = Instant::now();
+        let results = (0..self.blocks * BLOCK).map(|word| black_box(thread)(word, self.rounds));
+        let bytes = results.flat_map(u32::to_le_bytes).collect();
+        (start.elapsed().as_secs_f64(), bytes)
     }
 
+    /// The three take turns, since a machine's speed drifts.
     fn print(&self) {
-        let ((one, (steps, bytes)), (two, _)) = (self.on_runner(1), self.on_runner(2));
-        print!(
-            "{:14} {:7.1} ms {:6.1} ns a step",
-            self.name,
-            one * 1e3,
-            one * 1e9 / steps as f64
-        );
+        let [mut one, mut two, mut native] = [f64::INFINITY; 3];
+        let mut steps = 0;
+        for _ in 0..RUNS {
+            let (seconds, count, bytes) = self.on_runner(1);
+            (one, two, steps) = (one.min(seconds), two.min(self.on_runner(2).0), count);
+            if let Some(thread) = self.native {
+                let (seconds, expected) = self.natively(thread);
+                assert!(bytes == expected, "the results differ");
+                native = native.min(seconds);
+            }
+        }
+        let (name, step) = (self.name, one * 1e9 / steps as f64);
+        print!("{name:14} {:7.1} ms {step:6.1} ns a step", one * 1e3);
         print!("   two cores {:.2} times as fast", one / two);
-        if let Some(thread) = self.native {
-            let (native, expected) = self.natively(thread);
-            assert!(bytes == expected, "the results differ");
+        if self.native.is_some() {
             print!("   {:.2} of the native time", one / native);
         }
         println!();

@@ -6,6 +6,7 @@ use crate::registers::{Lanes, Registers};
 use crate::state::cluster::ClusterState;
 use crate::state::transfer::Transfer;
 use crate::state::warp::{Poll, Polled, WarpState};
+use crate::stop::Outcome;
 
 /// Ending a slice takes about as long as so many steps.
 const STEPS_OF_A_POLL: u64 = 16;
@@ -54,11 +55,16 @@ impl Context<'_> {
     }
 
     /// Starts an asynchronous copy for some lanes. It lands when they wait for it, or at a time that the seed chooses.
-    pub fn start(&mut self, transfer: Transfer, lanes: Lanes) {
-        let bytes: usize = transfer.pieces.iter().map(|piece| piece.bytes).sum();
-        self.charge((transfer.pieces.len() + bytes / BYTES_IN_A_STEP) as u64);
+    pub fn start(&mut self, transfer: Transfer, lanes: Lanes) -> Outcome {
+        self.charge((transfer.pieces.len() + transfer.bytes() / BYTES_IN_A_STEP) as u64);
         let due = self.cluster.passes + self.cluster.order.delay();
-        self.warp.transfers.start(transfer, self.step, lanes, due);
+        let growth = self.warp.transfers.start(transfer, self.step, lanes, due);
+        if growth == 0 {
+            return Ok(());
+        }
+        self.cluster
+            .budget
+            .take_for(growth as u64, "the copies in flight")
     }
 
     pub fn note_poll(&mut self, polled: Polled) {

@@ -17,6 +17,8 @@ pub enum FaultKind {
     Unsupported,
     StepLimit,
     MemoryLimit,
+    /// The kernel has printed too much.
+    OutputLimit,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -1,6 +1,5 @@
 //! The operands that are addresses, and those of a call.
 
-use ptxgen_forms::number::Type;
 use ptxgen_syntax::{Constant, Name, Operand, OperandKind, StateSpace};
 
 use super::body::Body;
@@ -210,14 +209,12 @@ impl Decoder<'_, '_> {
         if let Some(holder) = declared.and_then(|it| holder_of(it, self.body, self.rows)) {
             return Ok(holder);
         }
-        // A constant has no width, so a float's is taken from how it is written.
-        let value_type = match operand.kind {
-            OperandKind::Constant(Constant::Single(_)) => Type::B32,
-            _ => B64,
-        };
+        if let OperandKind::Constant(Constant::Double(bits)) = operand.kind {
+            return Ok(Holder::Decimal(f64::from_bits(bits)));
+        }
         let input = match operand.name() {
             Some(name) if name.text == "_" => self.constant(0),
-            _ => self.input(operand, value_type)?,
+            _ => self.input(operand, B64)?,
         };
         let words = vec![(input, Output::SINK)];
         Ok(Holder::Words { words, bytes: 8 })

@@ -20,6 +20,8 @@ pub(super) struct Run {
     pub items: Range<usize>,
     /// Whether lanes can go on to the instruction that follows in the text.
     pub falls_through: bool,
+    /// The first instruction of each run that lanes can go on to.
+    pub successors: Vec<usize>,
 }
 
 fn is_branch(item: &Item<'_>) -> bool {
@@ -60,16 +62,18 @@ pub(super) fn runs(body: &Body<'_>) -> Vec<Run> {
         if falls_through {
             next.push(number + 1);
         }
-        successors.push(next);
         runs.push(Run {
             items: start..end,
             falls_through,
+            successors: next.iter().map(|&run| starts[run]).collect(),
         });
+        successors.push(next);
     }
     successors.push(Vec::new());
     runs.push(Run {
         items: items.len()..items.len(),
         falls_through: false,
+        successors: Vec::new(),
     });
 
     let mut order = Vec::new();

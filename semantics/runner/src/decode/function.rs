@@ -8,8 +8,8 @@ use super::addresses::holder_of;
 use super::body::{Body, Item};
 use super::common::{Common, Decoded, Unsupported};
 use super::decoder::Decoder;
-use super::flow;
 use super::rows::Rows;
+use super::{flow, waits};
 use crate::fault::FaultKind;
 use crate::instructions;
 use crate::program::{Function, Guard, Op, Program, Step};
@@ -76,6 +76,10 @@ pub(super) fn add<'a>(
             *target = steps_of_items[target];
         }
     }
+    let headers = waits::waiting_loops(body, &runs).into_iter();
+    program
+        .waiting_loops
+        .extend(headers.map(|item| steps_of_items[&item]));
     let holders = |parameters: &[Parameter<'_>]| {
         let declared = parameters
             .iter()

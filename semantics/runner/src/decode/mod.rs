@@ -13,6 +13,7 @@ mod reach;
 mod rows;
 mod scopes;
 mod signature;
+mod waits;
 
 pub(crate) use addresses::Address;
 pub(crate) use common::{Decoded, unsupported};

@@ -7,6 +7,7 @@ use crate::memory::space::Space;
 use crate::program::Op;
 use crate::registers::{Input, LANES, Output};
 use crate::state::reduction::{Operator, Reduction};
+use crate::stop::Stop;
 
 enum Change {
     Exchange,
@@ -65,6 +66,14 @@ fn sized<const SIZE: usize>(atomic: Atomic) -> Op {
             context.active(),
             context.warp.rank,
         );
+        if address.space == Space::Generic
+            && let Some(lane) = lanes
+                .iter()
+                .find(|&lane| Space::Local.contains(addresses[lane], rank))
+        {
+            let message = "an atomic operation needs global or shared memory, and this one is on local memory";
+            return Err(Stop::illegal(message).in_lane(lane));
+        }
         take_turn_if_global(context, address, &addresses)?;
         context.charge(lanes.count().into());
         let operands = operand.pack::<SIZE>(&context.registers);

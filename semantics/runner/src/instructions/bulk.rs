@@ -69,16 +69,14 @@ impl Completion {
         };
         let Some(address) = self.mbarrier else {
             transfer.group = Some(Group::Bulk);
-            context.start(transfer, Lanes::only(lane));
-            return Ok(());
+            return context.start(transfer, Lanes::only(lane));
         };
         let mbarrier = context
             .memory
             .mbarrier_address(address.space, address.of_lane(&context.registers, lane))?;
         let Some((mask, bits)) = self.multicast else {
             transfer.signals.push(Signal::Bytes { mbarrier, bytes });
-            context.start(transfer, Lanes::only(lane));
-            return Ok(());
+            return context.start(transfer, Lanes::only(lane));
         };
         for rank in Lanes(context.registers.read(mask)[lane] & bits).iter() {
             let mbarrier = context
@@ -89,7 +87,7 @@ impl Completion {
                 piece.to = in_block(piece.to, rank);
             }
             copy.signals.push(Signal::Bytes { mbarrier, bytes });
-            context.start(copy, Lanes::only(lane));
+            context.start(copy, Lanes::only(lane))?;
         }
         Ok(())
     }

@@ -79,6 +79,7 @@ impl Holder {
         match self {
             Self::Frame(extent) => extent.bytes as usize,
             Self::Words { words, bytes } => words.len() * bytes,
+            Self::Decimal(value) => size_of_val(value),
         }
     }
 
@@ -89,6 +90,7 @@ impl Holder {
                 let start = (context.memory.frame().base + extent.start) as usize;
                 into.extend(&context.memory.stacks.lane(lane)[start..][..self.bytes()]);
             }
+            Self::Decimal(value) => into.extend(value.to_le_bytes()),
             Self::Words { words, bytes } => {
                 for &(input, _) in words {
                     into.extend(&context.registers.value(input, lane).to_le_bytes()[..*bytes]);
@@ -105,6 +107,7 @@ impl Holder {
                 let start = (context.memory.frame().base + extent.start) as usize;
                 context.memory.stacks.lane(lane)[start..][..from.len()].copy_from_slice(from);
             }
+            Self::Decimal(_) => {}
             Self::Words { words, bytes } => {
                 for (&(_, output), word) in words.iter().zip(from.chunks(*bytes)) {
                     context.registers.set(output, lane, word_of(word));

@@ -62,8 +62,7 @@ pub(super) fn decode(decoder: &mut Decoder<'_, '_>) -> Decoded<Op> {
                 ..Transfer::default()
             },
             context.active(),
-        );
-        Ok(())
+        )
     }))
 }
 
@@ -127,8 +126,7 @@ fn arrival(decoder: &mut Decoder<'_, '_>) -> Decoded<Op> {
                     ..Transfer::default()
                 },
                 Lanes::only(lane),
-            );
-            Ok(())
+            )
         },
     ))
 }
@@ -210,8 +208,7 @@ pub(super) fn remote(decoder: &mut Decoder<'_, '_>) -> Decoded<Op> {
                 }],
                 group: None,
             };
-            context.start(transfer, Lanes::only(lane));
-            Ok(())
+            context.start(transfer, Lanes::only(lane))
         },
     ))
 }

@@ -93,7 +93,7 @@ fn too_much() -> Stop {
         "the kernel has printed more than {} MiB",
         MOST_OUTPUT_BYTES >> 20
     );
-    Stop::fault(FaultKind::Illegal, message)
+    Stop::fault(FaultKind::OutputLimit, message)
 }
 
 fn add(context: &mut Context<'_>, text: &str) -> Outcome {

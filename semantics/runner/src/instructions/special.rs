@@ -34,6 +34,9 @@ impl Special {
             return match Self::scalar(name) {
                 Some(special) => Ok(vec![special]),
                 None if name.starts_with('%') => unsupported(format!("the runner has no `{name}`")),
+                None if name == "_" => {
+                    unsupported("the runner has no `_` among the values that are read")
+                }
                 None => unsupported(format!("`{name}` is not declared")),
             };
         };
@@ -120,8 +123,7 @@ impl Special {
                 Self::Axis(read, axis) => read(context)[axis].into(),
                 Self::Uniform(read) => read(context),
                 Self::Clock(shift) => {
-                    // A loop that watches the clock is not stuck.
-                    context.note_change();
+                    context.warp.clock_readings += 1;
                     context.cluster.clock += TICKS_OF_A_READING;
                     context.cluster.clock >> shift
                 }

@@ -71,17 +71,19 @@ impl Memory<'_> {
             && let Ok(found @ (Found::Global(..) | Found::Shared(..))) =
                 self.find_aligned(Access::write(space, SIZE), addresses[0])
         {
-            let region = self.region_mut(found, addresses[0]);
+            let (region, mut marks) = self.region_mut(found, addresses[0]);
             let ((range, start), mut differs) = (region.aligned(SIZE), false);
             let slots = region.bytes[range].as_chunks_mut().0;
             lanes = Lanes::NONE;
             for (lane, value) in values.iter().enumerate() {
-                let Some(slot) = slots.get_mut(slot_of::<SIZE>(addresses[lane], start)) else {
+                let index = slot_of::<SIZE>(addresses[lane], start);
+                let Some(slot) = slots.get_mut(index) else {
                     lanes = Lanes(u32::MAX << lane);
                     break;
                 };
                 differs |= slot != value;
                 *slot = *value;
+                marks.set(index * SIZE, SIZE);
             }
             self.has_changed |= differs;
         }
@@ -101,7 +103,7 @@ impl Memory<'_> {
             let (mut lane, access) = (lanes.first(), Access::write(space, SIZE));
             let found = self.find_aligned(access, addresses[lane]);
             let found = found.map_err(|it| it.in_lane(lane))?;
-            let region = self.region_mut(found, addresses[lane]);
+            let (region, mut marks) = self.region_mut(found, addresses[lane]);
             let mut differs = false;
             while let Some(place) = region.place(addresses[lane], SIZE, lane) {
                 let bytes = &mut region.bytes[place..place + SIZE];
@@ -110,6 +112,7 @@ impl Memory<'_> {
                 let new = new_value(lane, old);
                 differs |= old != new;
                 bytes.copy_from_slice(&new);
+                marks.set(place, SIZE);
                 lanes = lanes.without_first();
                 if lanes.is_empty() {
                     break;
@@ -160,9 +163,10 @@ impl Memory<'_> {
         self.has_changed = true;
         while !from.is_empty() {
             let access = Access::write(space, from.len()).aligned_to(1);
-            let region = self.region_mut(self.find_aligned(access, address)?, address);
+            let (region, mut marks) = self.region_mut(self.find_aligned(access, address)?, address);
             let rest = region.rest(address, lane);
             let (part, later) = from.split_at(rest.len().min(from.len()));
+            marks.set(rest.start, part.len());
             region.bytes[rest][..part.len()].copy_from_slice(part);
             address += part.len() as u64;
             from = later;

@@ -40,6 +40,10 @@ impl Budget {
         self.account.limit
     }
 
+    pub fn taken(&self) -> u64 {
+        self.taken
+    }
+
     /// Takes so many bytes more, and says whether they were there.
     #[must_use]
     pub fn take(&mut self, bytes: u64) -> bool {

@@ -17,8 +17,8 @@ struct Line {
     /// Where the line's allocation starts.
     allocation: u64,
     offset: usize,
-    before: [u8; LINE_BYTES],
-    after: [u8; LINE_BYTES],
+    bytes: [u8; LINE_BYTES],
+    are_written: [bool; LINE_BYTES],
 }
 
 #[derive(Debug, Default)]
@@ -48,48 +48,53 @@ impl Overlay {
         }
         let (offset, original) = line_around(bytes, offset);
         match self.lines_by_address.get(&(start + offset as u64)) {
-            Some(&line) => (offset, &self.lines[line].after[..original.len()]),
+            Some(&line) => (offset, &self.lines[line].bytes[..original.len()]),
             None => (offset, original),
         }
     }
 
-    /// The cluster's own copy of the line around `offset`, and where that line starts.
+    /// Where the line around `offset` starts, the cluster's own copy of it, and the marks that its writer must set.
     pub fn write(
         &mut self,
         index: usize,
         allocation: &Allocation,
         offset: usize,
-    ) -> (usize, &mut [u8]) {
+    ) -> (usize, &mut [u8], &mut [bool]) {
         let &Allocation {
             start, ref bytes, ..
         } = allocation;
         let (offset, original) = line_around(bytes, offset);
         let entry = self.lines_by_address.entry(start + offset as u64);
         let line = *entry.or_insert_with(|| {
-            let mut before = [0; LINE_BYTES];
-            before[..original.len()].copy_from_slice(original);
+            let mut copy = [0; LINE_BYTES];
+            copy[..original.len()].copy_from_slice(original);
             self.written |= 1 << (index % 64);
             self.lines.push(Line {
                 allocation: start,
                 offset,
-                before,
-                after: before,
+                bytes: copy,
+                are_written: [false; LINE_BYTES],
             });
             self.lines.len() - 1
         });
-        (offset, &mut self.lines[line].after[..original.len()])
+        let line = &mut self.lines[line];
+        (
+            offset,
+            &mut line.bytes[..original.len()],
+            &mut line.are_written,
+        )
     }
 
-    /// Moves the bytes that changed into global memory.
+    /// Moves the bytes that were written into global memory.
     pub fn commit(&mut self, global: &mut Global) {
         for line in &self.lines {
             // Another cluster may have freed the allocation.
             let Some(bytes) = global.starting_at_mut(line.allocation) else {
                 continue;
             };
-            let changes = line.before.iter().zip(&line.after);
-            for (byte, (&before, &after)) in bytes[line.offset..].iter_mut().zip(changes) {
-                *byte = if before == after { *byte } else { after };
+            let writes = line.bytes.iter().zip(&line.are_written);
+            for (byte, (&new, &is_written)) in bytes[line.offset..].iter_mut().zip(writes) {
+                *byte = if is_written { new } else { *byte };
             }
         }
         self.lines.clear();

@@ -15,6 +15,18 @@ pub(super) struct Region<Bytes> {
     pub bytes: Bytes,
 }
 
+/// Says which bytes of a line of global memory have been written. Other regions have no marks.
+pub(super) struct Marks<'m>(&'m mut [bool]);
+
+impl Marks<'_> {
+    #[inline(always)]
+    pub fn set(&mut self, place: usize, size: usize) {
+        if let Some(marks) = self.0.get_mut(place..place + size) {
+            marks.fill(true);
+        }
+    }
+}
+
 /// Where a valid access is.
 #[derive(Clone, Copy)]
 pub(super) enum Found {
@@ -102,12 +114,20 @@ impl Memory<'_> {
     }
 
     #[inline]
-    pub(super) fn region_mut(&mut self, found: Found, address: u64) -> Region<&mut [u8]> {
-        match found {
+    pub(super) fn region_mut(
+        &mut self,
+        found: Found,
+        address: u64,
+    ) -> (Region<&mut [u8]>, Marks<'_>) {
+        let mut marks: &mut [bool] = &mut [];
+        let region = match found {
             Found::Global(index, offset) => {
                 let (first, bytes) = match &mut self.global {
                     GlobalView::Shared(global, overlay) => {
-                        overlay.write(index, &global.allocations[index], offset)
+                        let (first, bytes, are_written) =
+                            overlay.write(index, &global.allocations[index], offset);
+                        marks = are_written;
+                        (first, bytes)
                     }
                     GlobalView::Exclusive(global) => (0, &mut global.allocations[index].bytes[..]),
                 };
@@ -122,7 +142,8 @@ impl Memory<'_> {
                 let bytes = &mut self.stacks.bytes[extent.start as usize..];
                 Region::of_extent(address, extent, offset, stride, bytes)
             }
-        }
+        };
+        (region, Marks(marks))
     }
 }
 

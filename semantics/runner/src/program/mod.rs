@@ -4,7 +4,7 @@ pub(crate) mod barrier;
 pub(crate) mod collective;
 pub(crate) mod compute;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::barrier::Barrier;
 use self::collective::Collective;
@@ -26,6 +26,8 @@ pub(crate) struct Program {
     pub sites: Vec<Site>,
     pub locs: Vec<Loc>,
     pub constants: Vec<Row>,
+    /// The first step of each loop that only a change in memory or in an mbarrier can end.
+    pub waiting_loops: FxHashSet<usize>,
     /// The kernel is the first function.
     pub functions: Vec<Function>,
     pub functions_by_address: FxHashMap<u64, usize>,
@@ -103,6 +105,8 @@ pub(crate) enum Holder {
         words: Vec<(Input, Output)>,
         bytes: usize,
     },
+    /// A decimal constant, which becomes an f32 for a parameter of that size.
+    Decimal(f64),
 }
 
 pub(crate) struct Function {

@@ -98,7 +98,12 @@ fn write_all(context: &mut Context<'_>, holders: &[Holder], sources: &[Holder], 
     for (holder, source) in holders.iter().zip(sources) {
         for lane in context.active().iter() {
             let (value, later) = values.split_at(source.bytes());
-            holder.write(context, lane, value);
+            match *source {
+                Holder::Decimal(number) if holder.bytes() == size_of::<f32>() => {
+                    holder.write(context, lane, &(number as f32).to_le_bytes());
+                }
+                _ => holder.write(context, lane, value),
+            }
             values = later;
         }
     }

@@ -10,7 +10,10 @@ impl Warp {
     /// Runs a path's step for all its lanes. An error comes with its path.
     pub fn control(&mut self, path: usize, world: &mut World<'_>) -> Result<End, (usize, Stop)> {
         let (step, program) = (self.paths[path].step, world.program);
-        let is_in_kernel = self.paths[path].frames.len() == 1;
+        let depth = self.paths[path].frames.len() - 1;
+        let is_in_kernel = depth == 0;
+        // Paths are copied and compared with all their frames.
+        world.steps_left -= (depth * self.paths.len()) as i64;
         let outcome = match &program.steps[step].op {
             &Op::Jump(target) => Ok(self.jump(path, target)),
             Op::Switch(switch) => self.switch(path, switch, world),

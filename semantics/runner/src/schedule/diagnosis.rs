@@ -16,6 +16,7 @@ use crate::registers::{LANES, Lanes};
 use crate::state::warp::{Poll, Polled};
 use crate::stop::Awaited;
 
+const RUNNING: &str = "nothing, and is still running";
 const MOST_CALLERS: usize = 16;
 const MOST_CLUSTERS_LISTED: usize = 4;
 
@@ -126,14 +127,16 @@ fn waits_of(
 fn standstill(warp: &mut Warp, path: usize, world: &mut World<'_>) -> Standstill {
     let (state, poll, program) = (warp.paths[path].state, warp.paths[path].poll, world.program);
     let is_idle = warp.idle_at == Some(world.cluster.changes);
+    let is_released = world.blocks[warp.state.rank].released[warp.state.number].is_some();
     warp.acting(path, world, |context| {
         let (mut step, mut mbarrier) = (context.step, None);
         let reason = match (state, poll) {
+            (State::AtBarrier(_), _) if is_released => RUNNING.to_owned(),
             (State::AtBarrier(id), _) => barrier(context, id),
             (State::Gathering, _) => absent_lanes(context, &program.steps[step].op),
             (State::Blocked(awaited), _) => blocked(context, awaited),
             (
-                State::Ready,
+                State::Ready | State::Watching,
                 Some(Poll {
                     step: polling,
                     polled,
@@ -145,10 +148,10 @@ fn standstill(warp: &mut Warp, path: usize, world: &mut World<'_>) -> Standstill
                 }
                 watched(context, polled, mbarrier)
             }
-            (State::Ready, None) if is_idle => {
+            (State::Ready | State::Watching, None) if is_idle => {
                 "the end of a loop in which nothing changes".to_owned()
             }
-            (State::Ready, None) => "nothing, and is still running".to_owned(),
+            (State::Ready | State::Watching, None) => RUNNING.to_owned(),
         };
         Standstill {
             rank: context.warp.rank,

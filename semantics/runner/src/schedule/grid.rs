@@ -16,6 +16,11 @@ use crate::state::order::Order;
 
 /// A cluster's steps in one round. Starting a round takes a small part of their time.
 const STEPS_IN_A_ROUND: u64 = 200_000;
+/// All the clusters together run about so many steps in a round, at most.
+const MOST_STEPS_IN_A_ROUND: u64 = 8_000_000;
+/// Preparing a page of a cluster's memory takes about as long as so many steps.
+const STEPS_OF_A_PAGE: u64 = 16;
+const PAGE_BYTES: u64 = 4096;
 /// A round with fewer steps than this is quicker on one core.
 const STEPS_FOR_ALL_CORES: u64 = 2_000;
 /// So many clusters run at once, unless they take more than `USUAL_BYTES` or wait for later ones.
@@ -40,6 +45,8 @@ struct Grid<'a> {
     started: u64,
     /// How many clusters may be resident now.
     window: u64,
+    /// How many clusters fit in `USUAL_BYTES`.
+    roomy_window: u64,
     steps: u64,
 }
 
@@ -57,14 +64,15 @@ pub(crate) fn run(
         )));
     }
     let bytes = Cluster::bytes(&kernel.program, state);
+    let roomy_window = USUAL_BYTES / (bytes + stack_bytes(frame_bytes, &state.shape));
     let mut grid = Grid {
         kernel,
         state,
         order: Order::new(seed),
         resident: Vec::new(),
         started: 0,
-        window: (USUAL_BYTES / (bytes + stack_bytes(frame_bytes, &state.shape)))
-            .clamp(2, USUAL_CLUSTERS),
+        window: roomy_window.clamp(2, USUAL_CLUSTERS),
+        roomy_window,
         steps: 0,
     };
     if !grid.admit(global) && grid.resident.is_empty() {
@@ -91,7 +99,8 @@ impl Grid<'_> {
         let (mut has_news, mut uses_all_cores, mut rounds_of_waiting) = (false, true, 0);
         while !self.resident.is_empty() {
             let (steps_before, count) = (self.steps, self.resident.len());
-            let steps = ((most_steps - self.steps) / count as u64).clamp(1, STEPS_IN_A_ROUND);
+            let steps = ((most_steps - self.steps).min(MOST_STEPS_IN_A_ROUND) / count as u64)
+                .clamp(1, STEPS_IN_A_ROUND);
             let (program, grid) = (&self.kernel.program, self.state);
             self.round(
                 Round {
@@ -117,6 +126,10 @@ impl Grid<'_> {
             };
             if is_stuck || rounds_of_waiting == PATIENCE {
                 (self.window, rounds_of_waiting) = (self.window.saturating_mul(2), 0);
+            }
+            // Clusters that run on and on may be waiting with plain loads.
+            if left == count && self.resident.iter().any(|it| it.status == Status::Busy) {
+                self.window = self.window.max(self.roomy_window);
             }
             let has_room = self.admit(global);
             uses_all_cores =
@@ -188,6 +201,9 @@ impl Grid<'_> {
         for cluster in turns {
             cluster.take_turn(round, global);
             self.steps += cluster.state.steps;
+            if cluster.status == Status::Finished {
+                self.steps += cluster.state.budget.taken() / PAGE_BYTES * STEPS_OF_A_PAGE;
+            }
             if let Some(failure) = cluster.failure.take() {
                 return Err(Box::new(diagnosis::fault(
                     self.kernel,

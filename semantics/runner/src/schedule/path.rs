@@ -21,6 +21,8 @@ pub(super) enum State {
     AtBarrier(usize),
     /// The step is tried again after any change.
     Blocked(Awaited),
+    /// The lanes are in a loop that only a change can end.
+    Watching,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -37,6 +39,8 @@ pub(super) struct Path {
     /// A path that has yielded runs again only when all the ready ones have.
     pub has_yielded: bool,
     slices: u32,
+    /// The cluster's count of changes when the lanes last went round a loop that only waits.
+    waited_at: Option<u64>,
 }
 
 impl Path {
@@ -50,6 +54,7 @@ impl Path {
             has_polled: false,
             has_yielded: false,
             slices: 0,
+            waited_at: None,
         }
     }
 
@@ -91,15 +96,28 @@ impl Path {
         }
         self.lanes = self.lanes | other.lanes;
         self.has_yielded &= other.has_yielded;
+        self.waited_at = None;
         for (frame, other) in self.frames.iter_mut().zip(&other.frames) {
             frame.top = frame.top.max(other.top);
         }
         true
     }
 
-    /// Notes that the lanes have gone round a loop in which they poll. They yield if that achieved nothing.
+    /// Notes that the lanes have gone round a loop in which they poll. They yield at once if that achieved nothing.
     pub fn end_poll(&mut self, has_changed: bool) {
-        (self.has_polled, self.has_yielded, self.slices) = (false, !has_changed, 0);
+        self.has_polled = false;
+        self.slices += 1;
+        if !has_changed || self.slices >= MOST_SLICES_IN_A_ROW {
+            (self.has_yielded, self.slices) = (true, 0);
+        }
+    }
+
+    /// Notes that the lanes have gone round a loop that only waits. If nothing has changed since the round before, their
+    /// last look saw what is there now, so they stop until there is a change.
+    pub fn end_wait(&mut self, changes: u64) {
+        if self.waited_at.replace(changes) == Some(changes) {
+            self.state = State::Watching;
+        }
     }
 
     /// Notes that the lanes have used up a slice.

@@ -44,7 +44,16 @@ impl Warp {
             };
             match self.advance(path, world) {
                 Ok(End::Met | End::Control) => continue,
-                Ok(End::Polled) => self.paths[path].end_poll(world.cluster.changes != changes),
+                Ok(End::Polled) => {
+                    let path = &mut self.paths[path];
+                    path.end_poll(world.cluster.changes != changes);
+                    if world.program.waiting_loops.contains(&path.step) {
+                        path.end_wait(world.cluster.changes);
+                    }
+                    if path.state == State::Watching {
+                        continue;
+                    }
+                }
                 Ok(End::Spent) => {
                     let is_alone = self.paths.len() == 1;
                     self.paths[path].end_slice(is_alone);
@@ -54,10 +63,15 @@ impl Warp {
                     continue;
                 }
             }
-            if self
-                .watch
-                .has_seen(world.cluster.changes, &self.paths, &self.rows, &self.stacks)
-            {
+            // A loop that watches the clock is not stuck, even if its registers repeat.
+            let events = world.cluster.changes + self.state.clock_readings;
+            if self.watch.has_seen(
+                events,
+                &self.paths,
+                &self.rows,
+                &self.stacks,
+                &world.cluster.budget,
+            ) {
                 self.idle_at = Some(changes);
             }
             break;
@@ -71,7 +85,7 @@ impl Warp {
         for path in 0..self.paths.len() {
             let op = &world.program.steps[self.paths[path].step].op;
             match (self.paths[path].state, released, op) {
-                (State::Blocked(_), ..) => self.paths[path].state = State::Ready,
+                (State::Blocked(_) | State::Watching, ..) => self.paths[path].state = State::Ready,
                 (State::AtBarrier(_), Some(votes), Op::Barrier(barrier)) => {
                     barrier.write_result(&mut self.registers(path, world.program), votes);
                     self.pass(path);

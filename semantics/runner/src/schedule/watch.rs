@@ -4,6 +4,7 @@
 //! run until something changes, and if that holds for all warps, the launch is in a deadlock.
 
 use super::path::Path;
+use crate::memory::budget::Budget;
 use crate::memory::local::Stacks;
 use crate::registers::Row;
 
@@ -15,6 +16,7 @@ struct Snapshot {
     paths: Vec<Path>,
     rows: Vec<Row>,
     stacks: Stacks,
+    _memory: Budget,
 }
 
 #[derive(Debug, Default)]
@@ -34,6 +36,7 @@ impl Watch {
         paths: &[Path],
         rows: &[Row],
         stacks: &Stacks,
+        budget: &Budget,
     ) -> bool {
         if changes != self.changes {
             *self = Self {
@@ -51,11 +54,16 @@ impl Watch {
         }
         self.slices += 1;
         if self.slices >= SLICES_BEFORE_A_COPY && self.slices.is_power_of_two() {
-            self.earlier = Some(Box::new(Snapshot {
-                paths: paths.to_vec(),
-                rows: rows.to_vec(),
-                stacks: stacks.clone(),
-            }));
+            self.earlier = None;
+            let mut memory = budget.share();
+            if memory.take((size_of_val(rows) + stacks.bytes.len()) as u64) {
+                self.earlier = Some(Box::new(Snapshot {
+                    paths: paths.to_vec(),
+                    rows: rows.to_vec(),
+                    stacks: stacks.clone(),
+                    _memory: memory,
+                }));
+            }
         }
         false
     }

@@ -77,8 +77,22 @@ struct InFlight {
 #[derive(Debug, Default)]
 pub(crate) struct Transfers {
     in_flight: Vec<InFlight>,
+    /// The memory that the copies take now, and the most that they have taken.
+    weight: usize,
+    most_weight: usize,
     /// How many groups of each kind each lane has committed. Most kernels never need this.
     commits: Option<Box<[[u64; LANES]; 2]>>,
+}
+
+impl Transfer {
+    pub fn bytes(&self) -> usize {
+        self.pieces.iter().map(|piece| piece.bytes).sum()
+    }
+
+    /// The most memory that the copy takes while it is in flight.
+    fn weight(&self) -> usize {
+        size_of::<InFlight>() + self.pieces.capacity() * size_of::<Piece>() + self.bytes()
+    }
 }
 
 impl Transfers {
@@ -90,7 +104,11 @@ impl Transfers {
         &mut self.commits.get_or_insert_default()[group as usize]
     }
 
-    pub fn start(&mut self, transfer: Transfer, step: usize, lanes: Lanes, due: u64) {
+    /// Returns by how many bytes the warp's copies now take more memory than ever before.
+    pub fn start(&mut self, transfer: Transfer, step: usize, lanes: Lanes, due: u64) -> usize {
+        self.weight += transfer.weight();
+        let growth = self.weight.saturating_sub(self.most_weight);
+        self.most_weight += growth;
         let commits = transfer.group.map(|group| *self.commits(group));
         self.in_flight.push(InFlight {
             transfer,
@@ -100,6 +118,7 @@ impl Transfers {
             due,
             data: None,
         });
+        growth
     }
 
     pub fn commit(&mut self, group: Group, lanes: Lanes) {
@@ -157,6 +176,9 @@ impl Transfers {
                 return true;
             }
             outcome = copy.blaming(|copy| copy.land(memory));
+            if outcome.is_ok() {
+                self.weight -= copy.transfer.weight();
+            }
             outcome.is_err()
         });
         outcome
@@ -173,7 +195,7 @@ impl InFlight {
             return Ok(());
         }
         let pieces = &self.transfer.pieces;
-        let mut data = vec![0; pieces.iter().map(|piece| piece.bytes).sum()];
+        let mut data = vec![0; self.transfer.bytes()];
         let mut rest = &mut data[..];
         for piece in pieces {
             let (bytes, later) = rest.split_at_mut(piece.bytes);

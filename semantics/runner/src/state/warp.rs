@@ -15,6 +15,7 @@ pub(crate) struct WarpState {
     /// The threads that have not exited.
     pub live: Lanes,
     pub transfers: Transfers,
+    pub clock_readings: u64,
     /// How many products the warp had issued at each of its latest `wgmma.commit_group`s, from the newest.
     pub product_groups: VecDeque<u64>,
     /// The threads that have arrived at the cluster's barrier, and have not waited for it since.

@@ -54,6 +54,14 @@ fn lanes_call_different_functions_through_a_table() {
 }
 
 #[test]
+fn a_decimal_argument_takes_its_parameters_format() {
+    let declarations = ".func (.reg .f32 r) sum(.reg .f32 x, .param .f64 y) {
+        .reg .f64 wide; ld.param.f64 wide, [y]; cvt.rn.f32.f64 r, wide; add.f32 r, r, x; }";
+    let body = "call (%r0), sum, (1.5, 0.25); st.u32 [%own], %r0;";
+    assert_eq!(kernel(declarations, body).result(), [1.75f32.to_bits(); 32]);
+}
+
+#[test]
 fn a_switch_and_labels_of_the_same_name_in_two_scopes() {
     let body = "{ bra skip; trap; skip: } { bra skip; trap; skip: }
         and.b32 %r0, %t, 1; list: .branchtargets even, odd; brx.idx %r0, list;

@@ -133,6 +133,11 @@ fn each_wrong_statement_is_explained() {
             OutOfBounds,
             "of `s`",
         ),
+        (
+            ".local .u32 a; cvta.local.u64 %d0, a; red.add.u32 [%d0], 1;",
+            Illegal,
+            "on local memory",
+        ),
         ("trap;", Trap, "`trap`"),
         (
             "tex.1d.v4.u32.s32 {%r0,%r1,%r2,%r3}, [%data, {%t}];",
@@ -191,6 +196,11 @@ fn a_deadlock_says_what_each_warp_waits_for() {
 fn every_kind_of_endless_wait_is_a_deadlock_in_any_order() {
     for (body, blocks, words) in [
         ("spin: bra spin;", 2, "nothing changes"),
+        (
+            "spin: add.u32 %r1, %r1, 1; mov.u64 %d0, %clock64; ld.volatile.u32 %r0, [%own]; setp.eq.u32 %p0, %r0, 0; @%p0 bra spin;",
+            2,
+            "of `data`",
+        ),
         (
             "spin: nanosleep.u32 9; ld.volatile.u32 %r0, [%data]; setp.eq.u32 %p0, %r0, 0; @%p0 bra spin;",
             2,
@@ -261,6 +271,10 @@ fn the_limits_stop_a_run() {
     let mut recursing = kernel(".func deep() { call deep; }", "call deep;").on(4, 256);
     recursing.limits.memory_bytes = 1 << 20;
     assert_eq!(recursing.fault().kind, FaultKind::MemoryLimit);
+    let copies = ".shared .u32 s; spin: cp.async.ca.shared.global [s], [%data], 4; bra spin;";
+    let mut copying = kernel("", copies).on(4, 256);
+    copying.limits.memory_bytes = 1 << 20;
+    assert_eq!(copying.fault().kind, FaultKind::MemoryLimit);
     let huge = kernel(".global .b8 huge[1000000000000];", "").try_seed(0);
     assert!(huge.unwrap_err().to_string().contains("`huge`"));
 }

@@ -68,6 +68,15 @@ fn blocks_that_write_neighbouring_bytes_keep_them_all() {
 }
 
 #[test]
+fn of_blocks_that_write_one_word_one_wins_whole() {
+    let body = "shl.b32 %r0, %b, 3; shl.b32 %r0, 1, %r0; st.u32 [%data], %r0; setp.eq.u32 %p0, %t, 0; @%p0 st.u32 [%data+4], %r0;";
+    for seed in 0..4 {
+        let words = kernel("", body).on(4, 32).with(vec![0, 0]).seed(seed);
+        assert!(words.iter().all(|word| word.is_power_of_two()), "{words:?}");
+    }
+}
+
+#[test]
 fn a_block_can_write_more_than_one_round_holds() {
     let body = "again: st.u32 [%own], %i; add.u32 %i, %i, 128; add.u64 %own, %own, 512;
         setp.lt.u32 %p0, %i, 600000; @%p0 bra again;";

@@ -15,6 +15,42 @@ fn a_spin_lock_inside_a_warp_ends() {
 }
 
 #[test]
+fn a_lock_ends_if_its_loop_counts_in_memory_or_reads_the_clock() {
+    for busy in [
+        "red.add.u32 [%data+8], 1;",
+        "mov.u64 %d0, %clock64; setp.gt.u64 %p1, %d0, 1000000; @%p1 trap;",
+    ] {
+        let body = format!(
+            "spin: {busy} atom.cas.b32 %r0, [%data], 0, 1; setp.ne.u32 %p0, %r0, 0; @%p0 bra spin;
+            ld.u32 %r1, [%data+4]; add.u32 %r1, %r1, 1; st.u32 [%data+4], %r1; st.release.gpu.u32 [%data], 0;"
+        );
+        assert_eq!(kernel("", &body).seed(0)[1], 32);
+    }
+}
+
+#[test]
+fn a_wait_that_gives_up_is_no_deadlock() {
+    for give_up in [
+        "add.u32 %r1, %r1, 1; setp.gt.u32 %p1, %r1, 500; @%p1 bra end;",
+        "mov.u32 %r1, %clock; setp.gt.u32 %p1, %r1, 90000; mov.u32 %r1, 0; @%p1 bra end;",
+        "add.u32 %r1, %r1, 1; shr.u32 %r2, %r1, 9; or.b32 %r0, %r0, %r2;",
+    ] {
+        let body = format!(
+            "mov.u32 %r1, 0; spin: ld.volatile.u32 %r0, [%own]; {give_up} setp.eq.u32 %p0, %r0, 0; @%p0 bra spin;
+            end: st.u32 [%own], 1;"
+        );
+        assert_eq!(kernel("", &body).result(), [1; 32]);
+    }
+}
+
+#[test]
+fn blocks_that_wait_with_plain_loads_let_later_ones_start() {
+    let body = "setp.eq.u32 %p0, %b, 299; @%p0 st.u32 [%data], 1;
+        spin: add.u32 %r1, %r1, 1; ld.global.cg.u32 %r0, [%data]; setp.eq.u32 %p0, %r0, 0; @%p0 bra spin;";
+    assert_eq!(kernel("", body).on(300, 1).with(vec![0]).seed(0), [1]);
+}
+
+#[test]
 fn a_lane_can_wait_for_a_later_one_even_with_plain_loads() {
     let body = "setp.eq.u32 %p0, %t, 31; @%p0 bra set;
         spin: ld.u32 %r0, [%data+124]; setp.eq.u32 %p1, %r0, 0; @%p1 bra spin;
@@ -164,9 +200,10 @@ fn a_seed_gives_one_order_on_any_number_of_cores_and_others_give_others() {
 #[test]
 fn seeds_choose_when_a_copy_lands() {
     let body = ".shared .u32 s; st.shared.u32 [s], 0; cp.async.ca.shared.global [s], [%data], 4; mov.u32 %r0, 0;
-        spin: add.u32 %r0, %r0, 1; ld.volatile.shared.u32 %r1, [s]; setp.eq.u32 %p0, %r1, 0; @%p0 bra spin;
+        spin: add.u32 %r0, %r0, 1; st.u32 [%data+4], %r0; ld.volatile.shared.u32 %r1, [s];
+        setp.eq.u32 %p0, %r1, 0; @%p0 bra spin;
         st.u32 [%data], %r0;";
-    let kernel = kernel("", body).on(1, 1).with(vec![1]);
+    let kernel = kernel("", body).on(1, 1).with(vec![1, 0]);
     assert!(
         SEEDS
             .map(|seed| kernel.seed(seed))
