@@ -40,7 +40,7 @@ jobs:
       matrix:
         include:
           - name: forms
-            command: cargo test --locked --no-fail-fast --test forms --test scrape && cargo test --locked -p ptxgen-forms --test oracles
+            command: cargo test --locked --no-fail-fast --test forms --test scrape && cargo test --locked -p ptxgen-forms --test oracles && cargo test --locked -p ptxgen-runner --test launches
           - name: rust
             command: cargo test --locked --no-fail-fast --test rust
           - name: released

@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use ptxgen_runner::{Launch, Machine};
 
-const RUNS: usize = 15;
+const RUNS: usize = 11;
 const BLOCK: u32 = 256;
 
 /// What one thread computes from its word and the number of rounds.
@@ -81,13 +81,22 @@ impl Benchmark {
         (start.elapsed().as_secs_f64(), bytes)
     }
 
-    /// The three take turns, since a machine's speed drifts.
+    /// Two launches that share nothing show how much the machine's second core can give.
+    fn twice_at_once(&self) -> f64 {
+        std::thread::scope(|scope| {
+            let other = scope.spawn(|| self.on_runner(1).0);
+            self.on_runner(1).0.max(other.join().unwrap())
+        })
+    }
+
+    /// The ways take turns, since a machine's speed drifts.
     fn print(&self) {
-        let [mut one, mut two, mut native] = [f64::INFINITY; 3];
+        let [mut one, mut two, mut pair, mut native] = [f64::INFINITY; 4];
         let mut steps = 0;
         for _ in 0..RUNS {
             let (seconds, count, bytes) = self.on_runner(1);
             (one, two, steps) = (one.min(seconds), two.min(self.on_runner(2).0), count);
+            pair = pair.min(self.twice_at_once());
             if let Some(thread) = self.native {
                 let (seconds, expected) = self.natively(thread);
                 assert!(bytes == expected, "the results differ");
@@ -97,6 +106,7 @@ impl Benchmark {
         let (name, step) = (self.name, one * 1e9 / steps as f64);
         print!("{name:14} {:7.1} ms {step:6.1} ns a step", one * 1e3);
         print!("   two cores {:.2} times as fast", one / two);
+        print!(" (two launches {:.2})", 2.0 * one / pair);
         if self.native.is_some() {
             print!("   {:.2} of the native time", one / native);
         }
@@ -110,11 +120,11 @@ fn main() {
         .filter(|it| !it.starts_with('-'))
         .collect();
     let benchmarks: [(&str, u32, u32, Option<Thread>); 6] = [
-        ("integer_chain", 128, 2000, Some(integer_chain)),
-        ("integer_mix", 128, 2000, Some(integer_mix)),
-        ("float_chain", 128, 2000, Some(float_chain)),
-        ("float_mix", 128, 2000, Some(float_mix)),
-        ("exchange", 128, 200, None),
+        ("integer_chain", 128, 4000, Some(integer_chain)),
+        ("integer_mix", 128, 4000, Some(integer_mix)),
+        ("float_chain", 128, 4000, Some(float_chain)),
+        ("float_mix", 128, 4000, Some(float_mix)),
+        ("exchange", 128, 400, None),
         ("increment", 16384, 0, None),
     ];
     for (name, blocks, rounds, native) in benchmarks {

@@ -12,8 +12,8 @@ impl Warp {
         let (step, program) = (self.paths[path].step, world.program);
         let depth = self.paths[path].frames.len() - 1;
         let is_in_kernel = depth == 0;
-        // Paths are copied and compared with all their frames.
-        world.steps_left -= (depth * self.paths.len()) as i64;
+        // Divergent paths are copied and compared with all their frames.
+        world.steps_left -= (depth * (self.paths.len() - 1)) as i64;
         let outcome = match &program.steps[step].op {
             &Op::Jump(target) => Ok(self.jump(path, target)),
             Op::Switch(switch) => self.switch(path, switch, world),

@@ -189,7 +189,7 @@ impl Grid<'_> {
         match &mut self.resident[..] {
             [only] => only.run(round, GlobalView::Exclusive(global)),
             several if uses_all_cores => {
-                let clusters = several.par_iter_mut().with_max_len(4);
+                let clusters = several.par_iter_mut().with_max_len(1);
                 clusters.for_each(|cluster| cluster.run_beside_others(round, global));
             }
             several => several
