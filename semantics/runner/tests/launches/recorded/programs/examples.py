@@ -84,7 +84,19 @@ def simple_examples() -> None:
         launch("softmax", f"softmax_{kind}", (2, 64, 0), *arguments)
         launch("softmax", f"rms_norm_{kind}", (2, 64, 0), *arguments, weights, 1e-5)
     values = 3 * numbers("f32", 256, 3)
-    for name in ("rsqrt", "round", "exp", "exp2", "ln", "log2", "powf", "sin", "cos", "tanh", "erf"):
+    for name in (
+        "rsqrt",
+        "round",
+        "exp",
+        "exp2",
+        "ln",
+        "log2",
+        "powf",
+        "sin",
+        "cos",
+        "tanh",
+        "erf",
+    ):
         launch("math", f"apply_{name}", (1, 256, 0), values, np.zeros(256, "f4"))
     launch("math", "apply_rsqrt_f64", (1, 256, 0), abs(values).astype("f8"), np.zeros(256, "f8"))
 
