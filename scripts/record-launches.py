@@ -39,6 +39,7 @@ from typing import Any
 Json = dict[str, Any]
 
 REQUEST = re.compile(r"(?m)^(#|//) record(?P<without_ptx>-results)? (?P<name>\S+):(?P<words>.*)")
+FOLDER_OF_A_FILE = re.compile(r'(\.file\s+\d+\s+")[^"]*/')
 MAX_BYTES = 6 << 20
 MAX_THREADS = 1 << 20
 MAX_LAUNCHES_OF_A_KERNEL = 3
@@ -208,7 +209,7 @@ class Capture:
                 return
             buffers.append(self.image(download(base, self.allocations[base]), reached))
         record = {
-            "module": store(self.out, ptx.encode(), ".ptx"),
+            "module": store(self.out, FOLDER_OF_A_FILE.sub(r"\1", ptx).encode(), ".ptx"),
             "kernel": kernel,
             "grid": list(shape.grid),
             "block": list(shape.block),
