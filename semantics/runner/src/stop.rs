@@ -55,6 +55,10 @@ impl Stop {
         self.with(|problem| problem.lane = problem.lane.or(Some(lane)))
     }
 
+    pub fn in_no_lane(self) -> Self {
+        self.with(|problem| problem.lane = None)
+    }
+
     pub fn in_buffer(self, buffer: Option<&str>) -> Self {
         self.with(|problem| problem.buffer = buffer.map(str::to_owned))
     }

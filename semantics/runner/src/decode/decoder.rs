@@ -18,9 +18,6 @@ use crate::module::variable::bits_of;
 use crate::program::Op;
 use crate::registers::{Input, Output};
 
-/// The two ways to name each element of a vector.
-const COMPONENTS: [&str; 2] = ["xyzw", "rgba"];
-
 pub(crate) const B64: Type = Type::scalar(Element::Bits, 64);
 
 pub(crate) struct Decoder<'d, 'a> {
@@ -137,7 +134,7 @@ impl<'d, 'a> Decoder<'d, 'a> {
     pub fn specials(&self, operand: &Operand<'_>) -> Decoded<Vec<Special>> {
         match operand.name() {
             Some(name) if self.body.resolve(self.item, name).is_none() => {
-                Special::named(name.text, name.selector)
+                Special::named(name.text, name.selector.and_then(component))
             }
             _ => Ok(Vec::new()),
         }
@@ -228,8 +225,7 @@ impl<'d, 'a> Decoder<'d, 'a> {
     ) -> Decoded<Vec<Output>> {
         let mut elements = 0..register.elements;
         if let (Some(selector), 2..) = (name.selector, register.elements) {
-            let component = COMPONENTS.iter().find_map(|names| names.find(selector));
-            match component.map(|it| it as u32) {
+            match component(selector).map(|it| it as u32) {
                 Some(component) if elements.contains(&component) => {
                     elements = component..component + 1
                 }
@@ -286,6 +282,13 @@ impl<'d, 'a> Decoder<'d, 'a> {
         let targets = self.body.targets_of(self.item);
         targets.ok_or_else(|| Unsupported("it names a label that is not there".to_owned()))
     }
+}
+
+/// The index of the element that a selector names in a vector.
+fn component(selector: &str) -> Option<usize> {
+    ["xyzw", "rgba"]
+        .iter()
+        .find_map(|names| names.find(selector))
 }
 
 fn words_in(value_type: Type) -> usize {

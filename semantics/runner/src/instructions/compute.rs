@@ -32,10 +32,11 @@ pub(super) fn decode(decoder: &mut Decoder<'_, '_>) -> Decoded<Op> {
     if is_plain && let Some(action) = fast::decode(decoder.instruction.spelling(), &compute) {
         return Ok(Op::Act(action));
     }
-    match decoder.opcode() {
-        "sub" | "subc" => Ok(with_borrow(compute)),
-        _ => Ok(Op::act(move |context| compute.run(context))),
+    let spelling = decoder.instruction.spelling();
+    if spelling.opcode() == "subc" || spelling.opcode() == "sub" && spelling.has(".cc") {
+        return Ok(with_borrow(compute));
     }
+    Ok(Op::act(move |context| compute.run(context)))
 }
 
 /// ptxas turns an approximate division by a constant into a product with the correctly rounded reciprocal. The GPU's

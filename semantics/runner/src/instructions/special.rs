@@ -28,8 +28,8 @@ pub(crate) enum Special {
 }
 
 impl Special {
-    /// The register of a name and a selector, or all four of a vector that has no selector.
-    pub fn named(name: &str, selector: Option<&str>) -> Decoded<Vec<Self>> {
+    /// The register of a name and an axis, or all four of a vector with no axis.
+    pub fn named(name: &str, axis: Option<usize>) -> Decoded<Vec<Self>> {
         let Some(vector) = Self::vector(name) else {
             return match Self::scalar(name) {
                 Some(special) => Ok(vec![special]),
@@ -40,7 +40,6 @@ impl Special {
                 None => unsupported(format!("`{name}` is not declared")),
             };
         };
-        let axis = selector.and_then(|it| "xyzw".find(it).or("rgba".find(it)));
         Ok(axis.map_or(vector.to_vec(), |axis| vec![vector[axis.min(3)]]))
     }
 

@@ -178,13 +178,9 @@ impl SharedTile {
 
 /// A tile is read by the whole warp, so its fault names the descriptor and no lane.
 #[cold]
-fn through(descriptor: u64, mut stop: Stop) -> Stop {
-    if let Stop::Fault(problem) = &mut stop {
-        problem.lane = None;
-        problem.message +=
-            &format!("; it is part of the tile whose descriptor is {descriptor:#018x}");
-    }
-    stop
+fn through(descriptor: u64, stop: Stop) -> Stop {
+    let clause = format!("it is part of the tile whose descriptor is {descriptor:#018x}");
+    stop.adding(&clause).in_no_lane()
 }
 
 impl Coding {
