@@ -10,7 +10,7 @@ use toml_parser::Source;
 use toml_parser::lexer::TokenKind;
 
 /// The files and folders that only other commands read. A new file counts until it is listed here.
-const NOT_READ: [&str; 11] = [
+const NOT_READ: [&str; 12] = [
     "alternatives.toml",
     "checking.toml",
     "descriptors.toml",
@@ -19,6 +19,7 @@ const NOT_READ: [&str; 11] = [
     "loading.toml",
     "meanings/",
     "names.toml",
+    "ordering.toml",
     "tiles.toml",
     "timing.toml",
     "words.toml",

@@ -9,6 +9,7 @@ pub mod fragment;
 pub mod gpus;
 pub mod handling;
 pub mod manifest;
+pub mod ordering;
 pub mod timing;
 
 mod binding;

@@ -1,4 +1,5 @@
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 use itertools::Itertools;
 use ptxgen_binding::order;
@@ -76,6 +77,11 @@ pub struct TypeInfo {
 
 impl Vocabulary {
     pub const FILE: &str = "vocabulary.toml";
+
+    pub fn built_in() -> &'static Self {
+        static BUILT_IN: LazyLock<Vocabulary> = LazyLock::new(|| built_in_file(Vocabulary::FILE));
+        &BUILT_IN
+    }
 
     pub fn parse(text: &str) -> Result<Self, CuratedError> {
         read_curated_file(Self::FILE, text)

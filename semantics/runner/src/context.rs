@@ -1,5 +1,6 @@
 //! All that a step can see and change.
 
+use crate::hazards::Party;
 use crate::launch::Shape;
 use crate::memory::Memory;
 use crate::registers::{Lanes, Registers};
@@ -21,6 +22,8 @@ pub(crate) struct GridState {
     pub number: u64,
     /// The address of what cooperative groups need to synchronise the grid, or 0 if its blocks cannot all run at once.
     pub workspace: u64,
+    #[allow(dead_code)]
+    pub finds_hazards: bool,
 }
 
 pub(crate) struct Context<'a> {
@@ -65,6 +68,19 @@ impl Context<'_> {
         self.cluster
             .budget
             .take_for(growth as u64, "the copies in flight")
+    }
+
+    /// A lane of this warp at a step, as one side of a hazard.
+    #[allow(dead_code)]
+    pub fn party(&self, lane: usize, step: usize, does: impl Into<String>) -> Party {
+        Party {
+            cluster: self.cluster.number,
+            rank: self.warp.rank,
+            warp: self.warp.number,
+            lane,
+            step,
+            does: does.into(),
+        }
     }
 
     pub fn note_poll(&mut self, polled: Polled) {

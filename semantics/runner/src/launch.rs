@@ -3,6 +3,7 @@
 use crate::error::Error;
 use crate::fault::Fault;
 use crate::gpu;
+use crate::hazards::Hazard;
 use crate::registers::LANES;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -18,6 +19,8 @@ pub struct Launch {
     /// Chooses the order of blocks, warps and asynchronous completions. With 0, blocks and warps take their turns in
     /// the order of their numbers.
     pub seed: u64,
+    /// Whether to look for hazards, which changes no result.
+    pub finds_hazards: bool,
 }
 
 impl Launch {
@@ -29,6 +32,7 @@ impl Launch {
             shared_bytes: 0,
             arguments,
             seed: 0,
+            finds_hazards: true,
         }
     }
 }
@@ -57,6 +61,8 @@ pub struct Report {
     pub steps: u64,
     /// What stopped the launch. Global memory then holds a part of the results.
     pub fault: Option<Fault>,
+    /// Each statement has at most one hazard of each kind. They are in the order of their lines.
+    pub hazards: Vec<Hazard>,
 }
 
 /// What a kernel's directives and variables ask of its launches.

@@ -31,6 +31,7 @@ mod decode;
 mod error;
 mod fault;
 mod gpu;
+mod hazards;
 mod instructions;
 mod kernel;
 mod launch;
@@ -48,6 +49,7 @@ mod tensor;
 
 pub use error::Error;
 pub use fault::{Fault, FaultKind, MbarrierState, Wait};
+pub use hazards::{Hazard, HazardKind, Participant};
 pub use kernel::{Kernel, Note, Parameter, Usage};
 pub use launch::{Launch, Limits, Report};
 pub use machine::Machine;

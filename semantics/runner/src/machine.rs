@@ -80,6 +80,7 @@ impl Machine {
             shape,
             number: self.launches,
             workspace: if is_all_resident { workspace } else { 0 },
+            finds_hazards: launch.finds_hazards,
         };
         let bytes = parameters.len() as u64;
         let added = self

@@ -12,7 +12,6 @@ use ptxgen_matrix::Shape;
 use crate::decode::{Decoded, Decoder, unsupported};
 use crate::registers::LANES;
 
-static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| built_in_file(Vocabulary::FILE));
 static CURATED: LazyLock<FragmentRules> = LazyLock::new(|| built_in_file(FragmentRules::FILE));
 static WMMA: LazyLock<FragmentRules> = LazyLock::new(|| {
     read_curated_file("wmma.toml", include_str!("wmma.toml")).expect("a built-in file is valid")
@@ -55,7 +54,7 @@ fn subject<'a>(spelling: &'a str, operands: &[&'a str]) -> Subject<'a> {
             operands: operands.to_vec(),
             ..Candidate::spelled(spelling)
         },
-        vocabulary: &VOCABULARY,
+        vocabulary: Vocabulary::built_in(),
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::warp::{Failure, Warp, World};
 use crate::context::GridState;
+use crate::hazards::Findings;
 use crate::memory::budget::Budget;
 use crate::memory::global::Global;
 use crate::memory::overlay::{GlobalView, Overlay};
@@ -71,6 +72,7 @@ impl Cluster {
                 steps: 0,
                 clock,
                 budget,
+                findings: Findings::default(),
                 columns: Vec::new(),
             },
             status: Status::New,

@@ -8,6 +8,7 @@ use crate::context::GridState;
 use crate::error::Error;
 use crate::fault::{Fault, FaultKind};
 use crate::gpu::{self, MOST_STACK_BYTES};
+use crate::hazards::Findings;
 use crate::kernel::Kernel;
 use crate::launch::{Report, Shape, volume};
 use crate::memory::global::Global;
@@ -48,6 +49,7 @@ struct Grid<'a> {
     /// How many clusters fit in `USUAL_BYTES`.
     roomy_window: u64,
     steps: u64,
+    findings: Findings,
 }
 
 pub(crate) fn run(
@@ -74,6 +76,7 @@ pub(crate) fn run(
         window: roomy_window.clamp(2, USUAL_CLUSTERS),
         roomy_window,
         steps: 0,
+        findings: Findings::default(),
     };
     if !grid.admit(global) && grid.resident.is_empty() {
         return Err(Error::MemoryLimit {
@@ -87,6 +90,7 @@ pub(crate) fn run(
         output: std::mem::take(&mut global.output),
         steps: grid.steps,
         fault: fault.map(|fault| *fault),
+        hazards: grid.findings.into_hazards(kernel, &state.shape),
     })
 }
 
@@ -201,6 +205,7 @@ impl Grid<'_> {
         for cluster in turns {
             cluster.take_turn(round, global);
             self.steps += cluster.state.steps;
+            self.findings.take_from(&mut cluster.state.findings);
             if cluster.status == Status::Finished {
                 self.steps += cluster.state.budget.taken() / PAGE_BYTES * STEPS_OF_A_PAGE;
             }

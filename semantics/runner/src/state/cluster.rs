@@ -1,6 +1,7 @@
 //! What the blocks of a cluster have in common.
 
 use super::order::Order;
+use crate::hazards::Findings;
 use crate::memory::budget::Budget;
 
 #[derive(Debug)]
@@ -18,6 +19,7 @@ pub(crate) struct ClusterState {
     /// What `%clock64` and `%globaltimer` read. It rises with the steps, and models no timing.
     pub clock: u64,
     pub budget: Budget,
+    pub findings: Findings,
     /// Room for the operands of a form.
     pub columns: Vec<[u64; crate::registers::LANES]>,
 }

@@ -1,0 +1,9 @@
+//! Finds the faults that do not stop a launch.
+
+#[allow(dead_code)]
+mod findings;
+mod hazard;
+
+#[allow(unused_imports)]
+pub(crate) use findings::{Finding, Findings, Gravity, Party};
+pub use hazard::{Hazard, HazardKind, Participant};
