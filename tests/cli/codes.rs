@@ -17,7 +17,8 @@ const INTRODUCTION: &str = "\
 
 Each diagnostic of [`ptxgen check`](check.md) and [`ptxgen run`](run.md) ends with a code.
 `ptxgen check --explain CODE` prints the code's section of this page. The table gives the usual severity;
-what `check` cannot be sure of is a note, whatever its code.
+what `check` cannot be sure of is a note, whatever its code. A hazard, such as `proxy`, is an error in `run` and a
+warning in `check`.
 
 | Code | Severity | Meaning |
 |---|---|---|

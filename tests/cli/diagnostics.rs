@@ -66,7 +66,8 @@ fn assert_covers_codes(folder: &str, exceptions: &[Code]) {
     let files = files_in(&root().join("tests/diagnostics").join(folder));
     let mut missing = Vec::new();
     let exceptions = [exceptions, OF_BINARIES].concat();
-    let codes = Code::ALL.iter().filter(|code| !code.is_of_a_launch());
+    let codes = Code::ALL.iter();
+    let codes = codes.filter(|code| !code.is_of_a_launch() && !code.is_hazard());
     for code in codes.filter(|code| !exceptions.contains(code)) {
         let shows_code = |(name, bytes): (&String, &Vec<u8>)| {
             name.starts_with(code.name())

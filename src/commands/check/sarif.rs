@@ -47,7 +47,7 @@ fn rule(code: Code) -> Value {
         "shortDescription": { "text": escaped(code.meaning()) },
         "fullDescription": { "text": reason.replace('\n', " ") },
         "help": { "text": explanation, "markdown": explanation },
-        "defaultConfiguration": { "level": code.severity() },
+        "defaultConfiguration": { "level": code.severity_in_check() },
     })
 }
 

@@ -38,6 +38,13 @@ impl Code {
             Self::Unsupported => include_str!("../../codes/unsupported.md"),
             Self::Limit => include_str!("../../codes/limit.md"),
             Self::Inexact => include_str!("../../codes/inexact.md"),
+            Self::Race => include_str!("../../codes/race.md"),
+            Self::Proxy => include_str!("../../codes/proxy.md"),
+            Self::InFlight => include_str!("../../codes/in-flight.md"),
+            Self::Divergence => include_str!("../../codes/divergence.md"),
+            Self::Mbarrier => include_str!("../../codes/mbarrier.md"),
+            Self::Uninitialized => include_str!("../../codes/uninitialized.md"),
+            Self::Address => include_str!("../../codes/address.md"),
         }
     }
 

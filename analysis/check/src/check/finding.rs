@@ -56,6 +56,13 @@ pub enum Code {
     Unsupported,
     Limit,
     Inexact,
+    Race,
+    Proxy,
+    InFlight,
+    Divergence,
+    Mbarrier,
+    Uninitialized,
+    Address,
 }
 
 impl Code {
@@ -77,7 +84,32 @@ impl Code {
                 | Self::Unsupported
                 | Self::Limit
                 | Self::Inexact
+                | Self::Divergence
+                | Self::Uninitialized
         )
+    }
+
+    /// Whether the code is for a fault that does not stop a launch.
+    pub fn is_hazard(self) -> bool {
+        matches!(
+            self,
+            Self::Race
+                | Self::Proxy
+                | Self::InFlight
+                | Self::Divergence
+                | Self::Mbarrier
+                | Self::Uninitialized
+                | Self::Address
+        )
+    }
+
+    /// The usual severity in `check`, where a hazard is a warning because no launch has shown it.
+    pub fn severity_in_check(self) -> Severity {
+        if self.is_hazard() {
+            Severity::Warning
+        } else {
+            self.severity()
+        }
     }
 
     /// The usual severity. A finding that is not certain has a lower one.
@@ -113,7 +145,7 @@ pub struct Finding {
 impl Finding {
     pub fn new(code: Code, subject: Option<&str>, message: String, offsets: &[usize]) -> Self {
         Self {
-            severity: code.severity(),
+            severity: code.severity_in_check(),
             code,
             message,
             subject: subject.map(str::to_owned),
