@@ -7,6 +7,7 @@ use ptxgen_codegen::{cuda, rust};
 use ptxgen_isa_model::timing::Timings;
 use ptxgen_isa_model::{Form, Lowerings, Manual, Standing, Target, Version, Vocabulary};
 use ptxgen_meaning::lines::{Lines, MEANINGS};
+use ptxgen_meaning::ordering::StatedOrdering;
 use ptxgen_meaning::sums::{self, Sum};
 use ptxgen_syntax::Spelling;
 use serde::ser::{Serialize, SerializeMap, Serializer};
@@ -60,6 +61,11 @@ impl ExplainedForm {
     /// For a matrix product, the precision of its sum on each target.
     pub fn sums(&self) -> Vec<Sum> {
         sums::of(&self.form)
+    }
+
+    /// How the form accesses memory, what it leaves in flight, and what it orders.
+    pub fn ordering(&self) -> Option<StatedOrdering> {
+        StatedOrdering::of(&self.form)
     }
 
     /// A line of Rust that uses the form.
@@ -128,6 +134,7 @@ impl Serialize for ExplainedForm {
         fields.serialize_entry("effects", &lines.effects)?;
         fields.serialize_entry("sums", &self.sums())?;
         fields.serialize_entry("examples", &self.examples())?;
+        fields.serialize_entry("ordering", &self.ordering())?;
         fields.end()
     }
 }

@@ -9,6 +9,7 @@ mod libcudacxx;
 mod lowering;
 mod meanings;
 mod order;
+mod ordering;
 mod ptxas;
 mod semantics;
 #[path = "../support/mod.rs"]

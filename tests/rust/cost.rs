@@ -6,7 +6,7 @@ use std::process::Command;
 use itertools::Itertools;
 use ptxgen_gpu_plan::call::{Call, Route};
 use ptxgen_gpu_plan::kernel::Kernel;
-use ptxgen_isa_model::handling::{Completion, HANDLING};
+use ptxgen_isa_model::ordering::{Completion, ORDERING};
 use ptxgen_isa_model::{Direction, Disposition, Usage};
 use ptxgen_probe::Header;
 use rayon::prelude::*;
@@ -100,11 +100,11 @@ fn by_hand(name: &str, call: &Call<'_>) -> String {
             statements.push("setmaxnreg.dec.sync.aligned.u32 120;".to_owned());
         }
     }
-    let completion = HANDLING.completion_of(form);
-    let fence = completion.and_then(|completion| completion.fence.as_ref());
+    let completion = ORDERING.completion_of(form);
+    let fence = completion.as_ref().and_then(|it| it.fence.as_ref());
     statements.extend(fence.map(|fence| format!("{fence};")));
     statements.push(statement);
-    let completing = completion.into_iter().flat_map(Completion::after);
+    let completing = completion.iter().flat_map(Completion::after);
     statements.extend(completing.map(|statement| format!("{statement};")));
     format!(
         ".visible .entry {name}(.param .u64 p) {directive} {{ .reg .b64 row, l, h; .reg .b32 t; ld.param.u64 row, [p]; \

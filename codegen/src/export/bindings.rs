@@ -7,7 +7,7 @@ use ptxgen_binding::binding::{
 };
 use ptxgen_binding::rust::interface::{self, Interface, Passing};
 use ptxgen_isa_model::Form;
-use ptxgen_isa_model::handling::HANDLING;
+use ptxgen_isa_model::ordering::{Completion, ORDERING};
 use serde::Serialize;
 use serde_json::json;
 
@@ -19,14 +19,12 @@ pub(super) struct Key {
     binding: Binding,
     /// The PTX type of each operand.
     types: Vec<String>,
-    /// The fence, the commit and the wait.
-    completion: Option<(Option<&'static str>, Option<&'static str>, &'static str)>,
+    completion: Option<Completion>,
 }
 
 impl Key {
     pub fn of(form: &Form) -> Option<Self> {
         form.wrapped_binding()?;
-        let completion = HANDLING.completion_of(form);
         Some(Self {
             binding: named_binding(form).ok()?,
             types: form
@@ -35,8 +33,7 @@ impl Key {
                 .iter()
                 .map(|it| it.value_type.clone())
                 .collect(),
-            completion: completion
-                .map(|it| (it.fence.as_deref(), it.commit.as_deref(), it.wait.as_str())),
+            completion: ORDERING.completion_of(form),
         })
     }
 }
@@ -155,9 +152,11 @@ impl BindingEntry {
                 "asynchronous": effects.asynchronous,
                 "diverges": effects.diverges,
             }),
-            completion: json!(completion.map(
-                |(fence, commit, wait)| json!({ "fence": fence, "commit": commit, "wait": wait })
-            )),
+            completion: json!(
+                completion
+                    .as_ref()
+                    .map(|it| json!({ "fence": it.fence, "commit": it.commit, "wait": it.wait }))
+            ),
         }
     }
 }

@@ -7,6 +7,7 @@ mod folder;
 mod json;
 mod layouts;
 mod meanings;
+mod orderings;
 mod slots;
 mod tables;
 

@@ -1,14 +1,9 @@
 //! What a spelling has in each slot of its rule.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
 
 use ptxgen_isa_model::{Form, Rule, Slot, Vocabulary};
 use serde::Serialize;
-
-static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
-    Vocabulary::parse(ptxgen_data::curated(Vocabulary::FILE)).expect("the tests read this file")
-});
 
 #[derive(Serialize)]
 pub(super) struct SlotValues<'a> {
@@ -31,7 +26,9 @@ impl<'a> SlotValues<'a> {
                 .map(|(slot, value)| (slot.name.as_str(), value.trim_start_matches('.')))
                 .collect(),
             shape: form.spelling.matrix_sizes(),
-            types: qualifiers.filter(|it| VOCABULARY.is_type(it)).collect(),
+            types: qualifiers
+                .filter(|it| Vocabulary::built_in().is_type(it))
+                .collect(),
         }
     }
 }

@@ -10,12 +10,14 @@ use ptxgen_isa_model::{
     Contract, Disposition, Evidence, Floors, Form, Isa, Lowerings, Manual, Operand, PerGroup,
     Release, Rename, SectionKind, Signature, Slot, Source, Target, Toolkit, Version,
 };
+use ptxgen_meaning::ordering::StatedOrdering;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::bindings::{self, BindingEntry};
 use super::layouts::{LayoutEntry, LayoutSet};
 use super::meanings::{self, Examples, GroupMeanings, MeaningTables};
+use super::orderings::Orderings;
 use super::slots::SlotValues;
 use crate::instruction::{Instruction, Table, group};
 use crate::rust;
@@ -41,6 +43,7 @@ pub(crate) struct Export<'a> {
     pub layout_sets: Vec<LayoutSet<'a>>,
     pub layouts: Vec<LayoutEntry<'a>>,
     descriptors: Vec<Described<'static>>,
+    orderings: Vec<StatedOrdering>,
     #[serde(flatten)]
     meanings: Option<MeaningTables<'a>>,
     /// `floors`, as the model has them.
@@ -103,6 +106,8 @@ pub(crate) struct Group<'a> {
     /// An identifier for each spelling, which no other form of the export has.
     names: Vec<String>,
     slots: Vec<SlotValues<'a>>,
+    /// A place in the export's `orderings` for each spelling. Empty if none has rules.
+    orderings: Vec<Option<usize>>,
     #[serde(flatten)]
     meanings: Option<GroupMeanings>,
     #[serde(skip)]
@@ -155,7 +160,9 @@ impl<'a> Export<'a> {
         let mut taken = FxHashSet::default();
         let entries = export.instructions.iter_mut().chain(&mut export.registers);
         let mut groups = entries.flat_map(|it| &mut it.groups).collect_vec();
+        let mut orderings = Orderings::default();
         for group in &mut groups {
+            group.orderings = orderings.indices(&group.forms);
             for &form in &group.forms {
                 group
                     .slots
@@ -168,6 +175,7 @@ impl<'a> Export<'a> {
                 group.names.push(name);
             }
         }
+        export.orderings = orderings.stated();
         if let Some(examples) = examples {
             let groups = groups.into_iter().map(|group| {
                 (
@@ -180,7 +188,7 @@ impl<'a> Export<'a> {
         export
     }
 
-    /// The export without the names and the slots of each spelling, which take most of the time.
+    /// The export without the names, the slots and the ordering of each spelling, which take most of the time.
     pub fn without_slots(isa: &'a Isa) -> Self {
         let (mut bindings, mut binding_of) = (IndexSet::new(), PerGroup::default());
         let manual = &isa.manual;
@@ -286,6 +294,7 @@ impl<'a> Export<'a> {
                 .collect(),
             lowerings: lowerings.values,
             timings: timings.values,
+            orderings: Vec::new(),
             meanings: None,
             model_floors: floors.values,
         }
@@ -316,6 +325,7 @@ impl<'a> Group<'a> {
             functions,
             names: Vec::new(),
             slots: Vec::new(),
+            orderings: Vec::new(),
             meanings: None,
             forms,
         }

@@ -8,6 +8,7 @@ use ptxgen_binding::rust::interface::Interface;
 use ptxgen_binding::rust::{body, names};
 use ptxgen_isa_model::{Disposition, Manual};
 use ptxgen_isa_rules::expand::Written;
+use ptxgen_meaning::ordering::StatedOrdering;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
@@ -72,12 +73,15 @@ pub(super) struct Module<'a> {
     functions: Vec<Function<'a>>,
 }
 
-/// A macro that gives the link to a section of the manual.
+/// A macro that gives the link to a section of the manual, and the Ordering section that follows it.
+///
+/// One macro has both, so that the ordering adds no line to each of thousands of functions.
 #[derive(Serialize)]
 struct ManualSection<'a> {
     name: String,
     number: &'a str,
     link: String,
+    ordering: Vec<String>,
 }
 
 /// A macro that gives the Safety section of many functions.
@@ -117,7 +121,13 @@ impl<'a> Module<'a> {
         let mut functions = Vec::new();
         for (name, wrapper) in listed {
             let section = manual.section(wrapper.form.rule);
-            let section = section_macro(&section.number, manual.link(section), &mut sections);
+            let ordering = StatedOrdering::of(wrapper.form).map_or(Vec::new(), |it| it.sentences);
+            let section = section_macro(
+                &section.number,
+                manual.link(section),
+                ordering,
+                &mut sections,
+            );
             functions.push(Function::new(name, wrapper, section, manual));
         }
         Self {
@@ -175,12 +185,20 @@ fn constant_checks(wrapper: &Wrapper<'_>) -> Vec<String> {
 fn section_macro<'a>(
     number: &'a str,
     link: String,
+    ordering: Vec<String>,
     sections: &mut Vec<ManualSection<'a>>,
 ) -> String {
-    if let Some(known) = sections.iter().find(|section| section.link == link) {
+    if let Some(known) = sections
+        .iter()
+        .find(|it| it.link == link && it.ordering == ordering)
+    {
         return known.name.clone();
     }
-    let mut name = spelling_to_identifier(&format!("manual {number}"));
+    let mut name = if ordering.is_empty() {
+        spelling_to_identifier(&format!("manual {number}"))
+    } else {
+        format!("manual_and_ordering_{}", sections.len() + 1)
+    };
     while sections.iter().any(|section| section.name == name) {
         name.push('_');
     }
@@ -188,6 +206,7 @@ fn section_macro<'a>(
         name: name.clone(),
         number,
         link,
+        ordering,
     });
     name
 }

@@ -7,7 +7,7 @@ use ptxgen_binding::rust::names::upper_camel;
 use ptxgen_binding::rust::types::of_operand as operand_type;
 use ptxgen_codegen::rust::{function_path, macro_call, named_binding, spelling_to_identifier};
 use ptxgen_isa_model::Form;
-use ptxgen_isa_model::handling::HANDLING;
+use ptxgen_isa_model::ordering::ORDERING;
 use serde::{Serialize, Serializer};
 
 use crate::scene;
@@ -90,7 +90,7 @@ fn surroundings(form: &Form, harness: bool) -> (String, String) {
     if harness || scene.bare {
         (before, after) = (scene.before.clone(), scene.after.clone());
     }
-    if let Some(completion) = HANDLING.completion_of(form) {
+    if let Some(completion) = ORDERING.completion_of(form) {
         let call = |spelling: &String| format!("{}();", spelling_to_identifier(spelling));
         before.extend(completion.fence.iter().map(call));
         after.extend(completion.commit.iter().map(call));

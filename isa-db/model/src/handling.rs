@@ -19,7 +19,6 @@ pub struct Handling {
     pub borrows: Vec<Borrow>,
     pub matrix_instructions: Vec<MatrixInstructions>,
     pub unreadable_selectors: Vec<UnreadableSelector>,
-    pub completions: Vec<Completion>,
     usages: Vec<RealUse>,
     pub probes: Probes,
 }
@@ -45,18 +44,6 @@ pub struct MatrixInstructions {
 #[serde(deny_unknown_fields)]
 pub struct UnreadableSelector {
     pub suffix: String,
-    pub why: String,
-}
-
-/// The statements that must stand around some asynchronous forms.
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Completion {
-    pub spellings: String,
-    pub fence: Option<String>,
-    pub commit: Option<String>,
-    /// With its operand, if it has one.
-    pub wait: String,
     pub why: String,
 }
 
@@ -149,20 +136,6 @@ impl UnreadableSelector {
     }
 }
 
-impl Completion {
-    fn matches(&self, form: &Form) -> bool {
-        glob(&self.spellings, form.spelling.as_str())
-    }
-
-    /// What follows the form, in order.
-    pub fn after(&self) -> impl Iterator<Item = &str> {
-        self.commit
-            .as_deref()
-            .into_iter()
-            .chain([self.wait.as_str()])
-    }
-}
-
 impl ProbeSetting {
     pub fn matches(&self, form: &Form) -> bool {
         glob(&self.spellings, form.spelling.as_str())
@@ -182,10 +155,6 @@ fn has_operand(form: &Form, name: &str) -> bool {
 
 impl Handling {
     pub const FILE: &str = "handling.toml";
-
-    pub fn completion_of(&self, form: &Form) -> Option<&Completion> {
-        self.completions.iter().find(|rule| rule.matches(form))
-    }
 
     pub fn usages_of(&self, form: &Form) -> impl Iterator<Item = &RealUse> {
         let matches = |rule: &&RealUse| {
@@ -225,15 +194,6 @@ impl Handling {
             expect("unreadable_selectors", &rule.suffix, &|form| {
                 rule.matches(form)
             });
-        }
-        for rule in &self.completions {
-            expect("completions", &rule.spellings, &|form| rule.matches(form));
-            for statement in rule.fence.as_deref().into_iter().chain(rule.after()) {
-                let spelling = statement.split(' ').next().unwrap_or_default();
-                expect("completions", spelling, &|form| {
-                    form.spelling.as_str() == spelling
-                });
-            }
         }
         for pattern in self.usages.iter().flat_map(|rule| &rule.spellings) {
             expect("usages", pattern, &|form| {

@@ -6,6 +6,7 @@
 //! thread. The kernels are never run.
 
 use ptxgen_isa_model::handling::HANDLING;
+use ptxgen_isa_model::ordering::ORDERING;
 use ptxgen_isa_model::{Direction, Form};
 
 use crate::module::{FunctionHead, Header, Module, Preamble};
@@ -137,7 +138,7 @@ impl Body {
         } else {
             Statement::new(form, None)
         };
-        let completion = HANDLING.completion_of(form);
+        let completion = ORDERING.completion_of(form);
         self.lines = vec!["{".to_owned(), ".reg .b32 %t;".to_owned()];
         self.lines.extend(declarations(counts).chain(declaration));
         for Register {
@@ -161,7 +162,7 @@ impl Body {
             self.load("%t", 32, Source::ThreadSlot);
             self.lines.push(format!("add.cc.u32 %t, %t, {MARK};"));
         }
-        if let Some(fence) = completion.and_then(|completion| completion.fence.as_ref()) {
+        if let Some(fence) = completion.as_ref().and_then(|it| it.fence.as_ref()) {
             self.lines.push(format!("{fence};"));
         }
         self.lines.push(text);

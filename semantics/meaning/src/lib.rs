@@ -1,20 +1,17 @@
-//! What a form means, for people: a line for each operand and qualifier, the inputs of worked examples, the
-//! precision of a matrix product's sum, and how far a computed result can be trusted.
+//! What a form means, for people: a line for each operand and qualifier, the inputs of worked examples, its rules
+//! of ordering, the precision of a matrix product's sum, and how far a computed result can be trusted.
 //!
 //! The words and the hints are in `data/curated/meanings/`. Expansion does not read them, and no database holds them.
 
 pub mod decoding;
 pub mod examples;
 pub mod lines;
+pub mod ordering;
 pub mod sums;
 pub mod trust;
 
-use std::sync::LazyLock;
-
-use ptxgen_isa_model::{Vocabulary, built_in_file};
+use ptxgen_isa_model::built_in_file;
 use serde::de::DeserializeOwned;
-
-static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| built_in_file(Vocabulary::FILE));
 
 /// Parses the built-in file `meanings/NAME.toml`.
 fn read_file<T: DeserializeOwned>(name: &str) -> T {

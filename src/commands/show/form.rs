@@ -10,7 +10,7 @@ use ptxgen::{descriptor, layout};
 use ptxgen_isa_model::timing::TIMING_RULES;
 use ptxgen_isa_model::{Disposition, Form, Manual, describe};
 
-use super::fields::{cuda_field, field, grid};
+use super::fields::{cuda_field, field, grid, wrapped};
 use super::meaning;
 use crate::listing::{summarised, title};
 use crate::output::{BOLD, align};
@@ -41,6 +41,10 @@ pub fn write(out: &mut impl Write, explained: &ExplainedForm, manual: &Manual) -
     let mut contract = vec![describe::contract(&form.contract)];
     contract.extend(form.contract.safety.iter().cloned());
     field(out, "Contract", contract)?;
+    if let Some(ordering) = explained.ordering() {
+        let lines = ordering.sentences.iter().flat_map(|it| wrapped("", it));
+        field(out, "Ordering", lines)?;
+    }
     let mut disposition = vec![form.disposition.to_string()];
     disposition.extend(form.reason.as_deref().map(str::to_owned));
     field(out, "Disposition", disposition)?;

@@ -6,7 +6,7 @@
 use itertools::{Itertools, iproduct};
 use ptxgen_binding::space::Space;
 use ptxgen_isa_model::Operand;
-use ptxgen_isa_model::handling::HANDLING;
+use ptxgen_isa_model::ordering::ORDERING;
 
 use super::plan::{Plan, Role, Style};
 use super::shape::{BUFFER, Measure, Shape};
@@ -261,14 +261,14 @@ impl<'a> Writer<'a> {
     }
 
     fn body(&mut self, length: usize) {
-        let completion = HANDLING.completion_of(self.plan.form);
+        let completion = ORDERING.completion_of(self.plan.form);
         let steps = (0..length).collect_vec();
         for group in steps.chunks(if self.measure == Measure::Latency {
             1
         } else {
             length
         }) {
-            self.statements(completion.and_then(|it| it.fence.as_deref()));
+            self.statements(completion.as_ref().and_then(|it| it.fence.as_deref()));
             for (&step, chain) in iproduct!(group, 0..self.shape.chains) {
                 self.statements(self.plan.needs.before.iter().map(String::as_str));
                 self.statement(chain, step);

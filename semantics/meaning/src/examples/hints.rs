@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use ptxgen_forms::Port;
-use ptxgen_isa_model::Form;
 use ptxgen_isa_model::expr::{Candidate, Expr};
+use ptxgen_isa_model::{Form, Vocabulary};
 use serde::Deserialize;
 
-use crate::{VOCABULARY, length_as_start, read_file};
+use crate::{length_as_start, read_file};
 
 pub(super) static HINTS: LazyLock<Hints> = LazyLock::new(|| read_file("examples"));
 
@@ -80,8 +80,9 @@ impl Hints {
 impl Hint {
     fn speaks_of(&self, form: &Form) -> bool {
         let starts_it = |start: &String| length_as_start(start, form.spelling.as_str()).is_some();
-        let holds =
-            |condition: &Expr| condition.holds(&Candidate::of(form), &VOCABULARY) == Ok(true);
+        let holds = |condition: &Expr| {
+            condition.holds(&Candidate::of(form), Vocabulary::built_in()) == Ok(true)
+        };
         self.instructions.iter().any(starts_it) && self.when.as_ref().is_none_or(holds)
     }
 }

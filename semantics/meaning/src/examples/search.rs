@@ -6,12 +6,11 @@
 use itertools::Itertools;
 use ptxgen_forms::Operation;
 use ptxgen_forms::number::Element;
-use ptxgen_isa_model::Form;
+use ptxgen_isa_model::{Form, Vocabulary};
 
 use super::hints::{HINTS, InputHints};
 use super::pool;
 use super::trials::Trials;
-use crate::VOCABULARY;
 use crate::decoding::decode;
 
 const FEWEST: usize = 2;
@@ -103,7 +102,7 @@ impl<'a> Search<'a> {
         for (place, name) in (1..).zip(self.form.spelling.qualifier_names()) {
             contrasts.extend(match HINTS.contrasts.get(name) {
                 Some(others) => others.iter().find_map(|it| self.contrast(place, Some(it))),
-                None if VOCABULARY.is_type(name) => None,
+                None if Vocabulary::built_in().is_type(name) => None,
                 None => self.contrast(place, None),
             });
         }
@@ -125,7 +124,7 @@ impl<'a> Search<'a> {
         let telling = trials.first(|it| differs[it] && (other.is_none() || trials.result(it) != 0));
         Some(Contrast {
             qualifier: form.spelling.qualifiers().nth(place - 1)?,
-            is_type: VOCABULARY.is_type(words[place]),
+            is_type: Vocabulary::built_in().is_type(words[place]),
             is_removed: other.is_none(),
             trial: telling.or_else(|| trials.first(|it| differs[it]))?,
             differs,

@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 use std::ptr;
 
-use ptxgen_isa_model::Form;
 use ptxgen_isa_model::expr::{Candidate, glob};
+use ptxgen_isa_model::{Form, Vocabulary};
 use rustc_hash::FxHashSet;
 
 use super::block::Block;
 use super::{GENERAL, Meanings, Speakers};
-use crate::{VOCABULARY, length_as_start};
+use crate::length_as_start;
 
 /// The keys of a block under which its entries stand.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -76,7 +76,8 @@ impl<'a> Audit<'a> {
             }
         }
         for (index, qualifier) in form.spelling.qualifiers().enumerate() {
-            let needs_a_place = speakers.number_among(index, |it| VOCABULARY.is_type(it));
+            let needs_a_place =
+                speakers.number_among(index, |it| Vocabulary::built_in().is_type(it));
             match speakers.effect(index, qualifier) {
                 None => report.push(format!("{qualifier} has no line")),
                 Some(effect) if effect.place.is_none() && needs_a_place.is_some() => {

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use ptxgen_isa_model::Vocabulary;
 use ptxgen_isa_model::expr::{Candidate, Expr, glob};
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 use super::template::Template;
-use crate::{VOCABULARY, length_as_start};
+use crate::length_as_start;
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -60,7 +61,7 @@ impl Block {
                 .max()?;
         }
         if let Some(condition) = &self.when
-            && condition.holds(candidate, &VOCABULARY) != Ok(true)
+            && condition.holds(candidate, Vocabulary::built_in()) != Ok(true)
         {
             return None;
         }
@@ -109,7 +110,7 @@ impl Table {
 /// Whether a qualifier is one of those that a key of `places` names.
 pub(super) fn is_in_class(class: &str, qualifier: &str) -> bool {
     match class {
-        "space" => VOCABULARY.space(qualifier).is_some(),
+        "space" => Vocabulary::built_in().space(qualifier).is_some(),
         _ => class.split(' ').any(|pattern| glob(pattern, qualifier)),
     }
 }

@@ -9,12 +9,12 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::{LazyLock, OnceLock};
 
-use ptxgen_isa_model::Form;
 use ptxgen_isa_model::expr::{Candidate, glob};
+use ptxgen_isa_model::{Form, Vocabulary};
 use serde::ser::SerializeStruct;
 use serde::{Deserialize, Serialize, Serializer};
 
-use crate::{VOCABULARY, read_file};
+use crate::read_file;
 use block::{Block, Rank, is_in_class};
 
 pub static MEANINGS: LazyLock<Meanings> = LazyLock::new(|| Meanings::new(read_file(GENERAL)));
@@ -175,7 +175,7 @@ impl<'a> Speakers<'a> {
     /// What a block says of the place of the qualifier at `index`, after the key that says it.
     fn place(&self, index: usize, block: &'a Block) -> Option<(&'a str, Place<'a>)> {
         if !block.types.is_empty()
-            && let Some(number) = self.number_among(index, |it| VOCABULARY.is_type(it))
+            && let Some(number) = self.number_among(index, |it| Vocabulary::built_in().is_type(it))
         {
             return Some(("types", Place::TypeOf(block.types.get(number)?)));
         }

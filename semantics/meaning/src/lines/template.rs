@@ -2,10 +2,9 @@
 
 use std::borrow::Cow;
 
+use ptxgen_isa_model::Vocabulary;
 use ptxgen_isa_model::expr::{Candidate, Expr, Value};
 use serde::Deserialize;
-
-use crate::VOCABULARY;
 
 #[derive(Debug, Clone, Deserialize)]
 #[serde(try_from = "String")]
@@ -36,7 +35,7 @@ impl Template {
     pub fn fill(&self, candidate: &Candidate<'_>) -> Option<Cow<'_, str>> {
         let mut line = Cow::Borrowed(self.start.as_str());
         for (expression, after) in &self.holes {
-            let value = match expression.eval(candidate, &VOCABULARY).ok()? {
+            let value = match expression.eval(candidate, Vocabulary::built_in()).ok()? {
                 Value::Number(number) => number.to_string(),
                 Value::Word(word) => word,
             };
