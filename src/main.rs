@@ -1,5 +1,6 @@
 //! The `ptxgen` program.
 
+mod codes;
 mod commands;
 mod diagnostics;
 mod filters;

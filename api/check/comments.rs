@@ -66,6 +66,14 @@ impl Comments {
         }
         found
     }
+
+    /// Whether a comment silences a code for the statement on these lines.
+    pub fn silence(&self, code: Code, [first, last]: [usize; 2]) -> bool {
+        let mut near = self.by_line.range(first - 1..=last.max(first));
+        near.any(|(&line, comment)| {
+            comment.codes.contains(&code) && (line >= first || comment.is_alone)
+        })
+    }
 }
 
 /// Reads a well-formed comment, which may also stand in the PTX inside a string.

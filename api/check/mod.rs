@@ -20,8 +20,10 @@ use ptxgen_sources::{File, Language};
 use rayon::prelude::*;
 
 pub use binaries::{ImageCount, LibrarySummary};
+pub(crate) use comments::Comments;
 pub use diagnostic::Diagnostic;
 pub use excerpt::Excerpt;
+pub(crate) use policy::{Policy, severities_of_flags};
 pub use report::{BaselineCounts, Cause, CheckResult, Contents, FileReport};
 pub use request::{BaselineUse, CheckRequest, ConfigChoice};
 

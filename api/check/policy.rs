@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use anyhow::{Result, bail};
 use ptxgen_check::check::{Code, Severity};
 use ptxgen_check::reader::Lines;
 use ptxgen_sources::Language;
@@ -25,13 +26,7 @@ impl Policy {
         lines: &Lines<'_>,
     ) {
         let comments = Comments::of(text, language, lines);
-        diagnostics.retain(|diagnostic| {
-            let [first, last] = diagnostic.lines;
-            let mut near = comments.by_line.range(first - 1..=last.max(first));
-            !near.any(|(&line, comment)| {
-                comment.codes.contains(&diagnostic.code) && (line >= first || comment.is_alone)
-            })
-        });
+        diagnostics.retain(|it| !comments.silence(it.code, it.lines));
         if !comments.mistakes.is_empty() {
             let mistakes = comments.mistakes.iter();
             diagnostics.extend(mistakes.map(|it| Diagnostic::new(it, it.offsets[0], lines)));
@@ -41,11 +36,29 @@ impl Policy {
     }
 
     pub fn set_severities(&self, diagnostics: &mut Vec<Diagnostic>) {
-        diagnostics.retain(|it| self.severities.get(&it.code) != Some(&None));
-        for diagnostic in diagnostics {
-            if let Some(&Some(severity)) = self.severities.get(&diagnostic.code) {
-                diagnostic.severity = severity;
-            }
-        }
+        diagnostics.retain_mut(|diagnostic| self.set_severity(diagnostic));
     }
+
+    /// Gives a diagnostic the severity that is chosen for its code, and returns whether to keep it.
+    pub fn set_severity(&self, diagnostic: &mut Diagnostic) -> bool {
+        match self.severities.get(&diagnostic.code) {
+            Some(&Some(severity)) => diagnostic.severity = severity,
+            Some(None) => return false,
+            None => {}
+        }
+        true
+    }
+}
+
+/// What `--allow` and `--deny` say.
+pub fn severities_of_flags(allow: &[Code], deny: &[Code]) -> Result<Vec<(Code, Option<Severity>)>> {
+    if let Some(code) = allow.iter().find(|it| deny.contains(it)) {
+        bail!(
+            "both --allow and --deny name `{}`; give it to one",
+            code.name()
+        );
+    }
+    let allowed = allow.iter().map(|&code| (code, None));
+    let denied = deny.iter().map(|&code| (code, Some(Severity::Error)));
+    Ok(allowed.chain(denied).collect())
 }

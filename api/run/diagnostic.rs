@@ -1,15 +1,17 @@
-//! A fault or a note of the runner, as a diagnostic.
+//! A fault, a hazard or a note of the runner, as a diagnostic.
 
 use std::fmt;
 
 use itertools::Itertools;
-use ptxgen_check::check::{Code, Finding};
+use ptxgen_check::check::{Code, Finding, Severity};
 use ptxgen_check::reader::Lines;
 use ptxgen_runner as runner;
 use ptxgen_runner::FaultKind;
 use serde::Serialize;
 
+use super::hazard::{Hazard, code_of};
 use super::limits::{MORE_MEMORY, MORE_STEPS};
+use super::place::{Place, SourceLine, triple};
 use crate::check;
 use crate::words::printable;
 
@@ -23,6 +25,8 @@ pub struct Diagnostic {
     pub common: check::Diagnostic,
     #[serde(flatten)]
     pub fault: Option<Fault>,
+    #[serde(flatten)]
+    pub hazard: Option<Hazard>,
 }
 
 /// Where a launch stopped. The diagnostic's message says all of this in words.
@@ -39,21 +43,6 @@ pub struct Fault {
     pub callers: Vec<Place>,
     /// What the warps wait for, after a deadlock or at the limit on steps.
     pub waits: Vec<Wait>,
-}
-
-/// A statement of the module.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-pub struct Place {
-    pub line: usize,
-    pub function: String,
-    pub source: Vec<SourceLine>,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-pub struct SourceLine {
-    pub file: String,
-    pub line: u64,
-    pub column: u64,
 }
 
 /// Some warps of one block that stand at the same statement for the same reason.
@@ -85,6 +74,7 @@ impl From<check::Diagnostic> for Diagnostic {
         Self {
             common,
             fault: None,
+            hazard: None,
         }
     }
 }
@@ -92,6 +82,25 @@ impl From<check::Diagnostic> for Diagnostic {
 impl Diagnostic {
     pub(super) fn of_note(note: runner::Note, lines: &Lines<'_>) -> Self {
         common(Code::Inexact, note.message, &note.place, lines).into()
+    }
+
+    pub(super) fn of_hazard(hazard: runner::Hazard, lines: &Lines<'_>) -> Self {
+        let (code, place) = (code_of(hazard.kind), hazard.access.place.clone());
+        let severity = if hazard.is_tolerated {
+            Severity::Note
+        } else {
+            Severity::Error
+        };
+        let details = Hazard::from(hazard);
+        let message = printable(&details.to_string());
+        Self {
+            common: check::Diagnostic {
+                severity,
+                ..common(code, message, &place, lines)
+            },
+            fault: None,
+            hazard: Some(details),
+        }
     }
 
     pub(super) fn of_fault(fault: runner::Fault, lines: &Lines<'_>) -> Self {
@@ -128,6 +137,7 @@ impl Diagnostic {
         Self {
             common: common(code, message, &fault.place, lines),
             fault: Some(details),
+            hazard: None,
         }
     }
 }
@@ -140,10 +150,6 @@ fn common(
 ) -> check::Diagnostic {
     let finding = Finding::new(code, Some(&place.spelling), message, &[place.offset]);
     check::Diagnostic::new(&finding, place.offset, lines)
-}
-
-fn triple([x, y, z]: [u32; 3]) -> String {
-    format!("{x},{y},{z}")
 }
 
 impl Fault {
@@ -162,17 +168,6 @@ impl Fault {
     }
 }
 
-impl From<runner::Place> for Place {
-    fn from(place: runner::Place) -> Self {
-        let line = |runner::SourceLine { file, line, column }| SourceLine { file, line, column };
-        Self {
-            line: place.line,
-            function: place.function,
-            source: place.source.into_iter().map(line).collect(),
-        }
-    }
-}
-
 impl From<runner::Wait> for Wait {
     fn from(wait: runner::Wait) -> Self {
         Self {
@@ -188,18 +183,6 @@ impl From<runner::Wait> for Wait {
                 missing_bytes: state.missing_bytes,
             }),
         }
-    }
-}
-
-/// Writes words such as `line 12, from a.h:3, inlined at k.cu:40`.
-impl fmt::Display for Place {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "line {}", self.line)?;
-        for (index, SourceLine { file, line, .. }) in self.source.iter().enumerate() {
-            let words = if index == 0 { "from" } else { "inlined at" };
-            write!(f, ", {words} {file}:{line}")?;
-        }
-        Ok(())
     }
 }
 

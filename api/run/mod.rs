@@ -29,27 +29,34 @@ mod diagnostic;
 mod encode;
 mod files;
 mod folder;
+mod hazard;
 mod limits;
 mod names;
 mod notation;
 mod number;
 mod parameters;
+mod place;
+mod policy;
+mod profile;
 mod request;
 mod result;
 mod tensor_map;
 mod variables;
 
 use anyhow::{Context, Result};
-use ptxgen_check::check::{Code, Severity};
 use ptxgen_check::reader::Lines;
 use ptxgen_runner::{Launch, Machine};
 
 pub use crate::npy::{Array, Dtype};
 pub use argument::{Argument, Buffer, Contents, Pointer, TensorMapArgument};
-pub use diagnostic::{Diagnostic, Fault, Mbarrier, Place, SourceLine, Wait};
+pub use diagnostic::{Diagnostic, Fault, Mbarrier, Wait};
+pub use hazard::{Access, Hazard};
+pub use place::{Place, SourceLine};
+pub use profile::{Counts, Profile, ProfileLine, Traffic, Transactions};
 pub use request::{Assignment, Reading, RunRequest};
 pub use result::{BufferResult, RunResult, Value};
 
+use crate::check::Policy;
 use crate::inputs::{Entry, Input};
 use crate::notices::Notices;
 use crate::words::printable;
@@ -59,23 +66,22 @@ use folder::Folder;
 use limits::explained;
 
 impl Ptxgen {
-    /// Checks a module, and runs one of its kernels. An error in the module and a fault of the kernel are diagnostics
-    /// of the result. A launch that is refused is an `Error`.
+    /// Checks a module, and runs one of its kernels. An error in the module, and the kernel's faults and hazards, are
+    /// diagnostics of the result. A launch that is refused is an `Error`.
     pub fn run(&self, request: &RunRequest) -> Result<Answer<RunResult>, Error> {
         self.answer(|database| {
+            let policy = policy::of_request(request)?;
             let entry = Entry::of_module(&request.module);
             let cannot_run = || format!("cannot run {}", printable(&entry.name()));
             let (report, text) = check::module(&entry, database).with_context(cannot_run)?;
-            // The other warnings are advice on speed, or about what a launch itself will show.
-            let mut findings = report.diagnostics;
-            findings.retain(|it| it.severity == Severity::Error || it.code == Code::Traps);
             let mut result = RunResult {
                 file: report.file,
-                diagnostics: findings.into_iter().map(Diagnostic::from).collect(),
+                diagnostics: policy::of_module(report.diagnostics, &policy),
                 ..RunResult::default()
             };
             if !result.has_errors() {
-                launch(request, &text, &mut result, &database.notices).with_context(cannot_run)?;
+                launch(request, &policy, &text, &mut result, &database.notices)
+                    .with_context(cannot_run)?;
             }
             Ok(result)
         })
@@ -84,6 +90,7 @@ impl Ptxgen {
 
 fn launch(
     request: &RunRequest,
+    policy: &Policy,
     text: &str,
     result: &mut RunResult,
     notices: &Notices,
@@ -106,6 +113,8 @@ fn launch(
         cluster: request.cluster,
         shared_bytes: request.shared_bytes,
         seed: request.seed,
+        finds_hazards: request.finds_hazards,
+        profiles: request.profiles,
         ..Launch::new(request.grid, request.block, arguments)
     };
     let launched = buffers.machine.launch(&kernel, &launch);
@@ -114,13 +123,29 @@ fn launch(
     let lines = Lines::new(text);
     let notes = kernel.notes().into_iter();
     let notes = notes.map(|note| Diagnostic::of_note(note, &lines));
-    let fault = report.fault.map(|it| Diagnostic::of_fault(it, &lines));
-    result.diagnostics.extend(notes.chain(fault));
+    let hazards = report.hazards.into_iter();
+    let hazards = hazards.map(|hazard| Diagnostic::of_hazard(hazard, &lines));
+    let mut found = hazards.chain(notes).collect();
+    policy::apply(&mut found, policy, text, &lines);
+    result.diagnostics.extend(found);
+    result.diagnostics.sort_by_key(|it| it.common.severity);
+    if let Some(fault) = report.fault {
+        let fault = Diagnostic::of_fault(fault, &lines);
+        if request.allow.contains(&fault.common.code) {
+            let code = fault.common.code.name();
+            notices.note(format!(
+                "--allow {code} does not apply to a fault that stops the launch"
+            ));
+        }
+        result.diagnostics.insert(0, fault);
+    } else if request.profiles {
+        result.profile = Some(report.profile.into());
+    }
     result.kernel = Some(name.to_owned());
     (result.output, result.steps) = (report.output, report.steps);
     result.buffers = buffers.into_results();
     if let Some(folder) = folder
-        && !result.has_errors()
+        && result.has_finished()
     {
         folder.write(&mut result.buffers)?;
     }

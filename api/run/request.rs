@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use ptxgen_check::check::Code;
 use ptxgen_runner::Limits;
 
 use super::argument::Argument;
@@ -25,11 +26,19 @@ pub struct RunRequest {
     pub set: Vec<Assignment>,
     /// The module's variables that the result has among its buffers.
     pub get: Vec<Reading>,
-    /// The folder into which the buffers are written, unless the launch has a fault.
+    /// The folder into which the buffers are written, unless a fault stops the launch.
     pub out: Option<PathBuf>,
     /// Chooses the order of warps and of asynchronous completions. With 0, they go in the order of their numbers.
     pub seed: u64,
     pub limits: Limits,
+    /// Whether to look for races, missing fences and the other hazards.
+    pub finds_hazards: bool,
+    /// The codes whose diagnostics are left out. A fault that stops the launch is always reported.
+    pub allow: Vec<Code>,
+    /// The codes whose warnings and notes are errors.
+    pub deny: Vec<Code>,
+    /// Whether to count bank conflicts and uncoalesced accesses.
+    pub profiles: bool,
 }
 
 /// Writes the start of a `.global` or `.const` variable, as `cudaMemcpyToSymbol` does.
@@ -63,6 +72,10 @@ impl RunRequest {
             out: None,
             seed: 0,
             limits: Limits::default(),
+            finds_hazards: true,
+            allow: Vec::new(),
+            deny: Vec::new(),
+            profiles: false,
         }
     }
 }

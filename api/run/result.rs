@@ -9,6 +9,7 @@ use serde::Serialize;
 use serde::ser::{SerializeMap, Serializer};
 
 use super::diagnostic::Diagnostic;
+use super::profile::Profile;
 use crate::eval::Lane;
 use crate::npy::Array;
 
@@ -21,7 +22,8 @@ pub struct RunResult {
     pub file: String,
     /// The kernel's name in the module. There is none if the module has an error, so that nothing ran.
     pub kernel: Option<String>,
-    /// What is wrong with the module, or else the kernel's notes and the fault that stopped it.
+    /// What is wrong with the module, or else what the launch found. The fault that stopped it comes first, and then the
+    /// other errors, the warnings and the notes.
     pub diagnostics: Vec<Diagnostic>,
     /// What the kernel printed.
     pub output: String,
@@ -29,12 +31,20 @@ pub struct RunResult {
     /// The buffers in the order of the arguments, and then the variables that were asked for. After a fault they hold
     /// what the kernel had written so far.
     pub buffers: Vec<BufferResult>,
+    /// There is one if the request asks for it and the launch has finished.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub profile: Option<Profile>,
 }
 
 impl RunResult {
     pub fn has_errors(&self) -> bool {
         let mut diagnostics = self.diagnostics.iter();
         diagnostics.any(|it| it.common.severity == Severity::Error)
+    }
+
+    /// Whether the kernel ran to its end, which it also does after a hazard.
+    pub fn has_finished(&self) -> bool {
+        self.kernel.is_some() && self.diagnostics.iter().all(|it| it.fault.is_none())
     }
 }
 

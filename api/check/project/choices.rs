@@ -1,11 +1,12 @@
 //! What the flags, a configuration or one of its overrides says.
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use ptxgen_binaries::Driver;
 use ptxgen_check::check::{Code, Severity};
 use ptxgen_isa_model::Version;
 use ptxgen_sources::{Define, Language};
 
+use crate::check::policy::severities_of_flags;
 use crate::check::request::CheckRequest;
 
 /// A field that is `None` or empty leaves the choice to another layer.
@@ -25,14 +26,6 @@ pub struct Choices {
 
 impl Choices {
     pub fn of_request(request: &CheckRequest) -> Result<Self> {
-        if let Some(code) = request.allow.iter().find(|it| request.deny.contains(it)) {
-            bail!(
-                "both --allow and --deny name `{}`; give it to one",
-                code.name()
-            );
-        }
-        let allowed = request.allow.iter().map(|&code| (code, None));
-        let denied = request.deny.iter().map(|&it| (it, Some(Severity::Error)));
         Ok(Self {
             targets: (!request.targets.is_empty()).then(|| request.targets.clone()),
             ptx: request.ptx,
@@ -40,7 +33,7 @@ impl Choices {
             driver: request.driver,
             retarget: request.retarget.then_some(true),
             defines: request.defines.clone(),
-            severities: allowed.chain(denied).collect(),
+            severities: severities_of_flags(&request.allow, &request.deny)?,
             // The flag is only for some files, which the project picks.
             language: None,
         })

@@ -91,6 +91,8 @@ impl<'a> Emulator<'a> {
         let address = self.machine.allocate("buffer", buffer.to_vec())?;
         let launch = runner::Launch {
             seed: self.seed,
+            // The suite compares values, as it does on a GPU.
+            finds_hazards: false,
             ..launch_at(address.to_le_bytes().into())
         };
         let report = self.machine.launch(&kernel, &launch);

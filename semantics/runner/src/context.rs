@@ -20,6 +20,7 @@ pub(crate) struct GridState {
     pub shape: Shape,
     /// How many launches the machine has had, with this one.
     pub number: u64,
+    pub profiles: bool,
     /// The address of what cooperative groups need to synchronise the grid, or 0 if its blocks cannot all run at once.
     pub workspace: u64,
     #[allow(dead_code)]

@@ -4,6 +4,7 @@ use crate::error::Error;
 use crate::fault::Fault;
 use crate::gpu;
 use crate::hazards::Hazard;
+use crate::profile::Profile;
 use crate::registers::LANES;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -21,6 +22,8 @@ pub struct Launch {
     pub seed: u64,
     /// Whether to look for hazards, which changes no result.
     pub finds_hazards: bool,
+    /// Whether to count bank conflicts and uncoalesced accesses.
+    pub profiles: bool,
 }
 
 impl Launch {
@@ -33,6 +36,7 @@ impl Launch {
             arguments,
             seed: 0,
             finds_hazards: true,
+            profiles: false,
         }
     }
 }
@@ -63,6 +67,8 @@ pub struct Report {
     pub fault: Option<Fault>,
     /// Each statement has at most one hazard of each kind. They are in the order of their lines.
     pub hazards: Vec<Hazard>,
+    /// This is empty unless the launch asks for it.
+    pub profile: Profile,
 }
 
 /// What a kernel's directives and variables ask of its launches.

@@ -39,6 +39,8 @@ mod machine;
 mod matrix;
 mod memory;
 mod module;
+#[allow(dead_code, unused_imports)]
+mod profile;
 mod program;
 mod registers;
 mod schedule;
@@ -54,6 +56,7 @@ pub use kernel::{Kernel, Note, Parameter, Usage};
 pub use launch::{Launch, Limits, Report};
 pub use machine::Machine;
 pub use module::{GlobalVariable, Module};
+pub use profile::{Cost, Profile, StatementCost};
 pub use source::{Place, SourceLine};
 pub use tensor::{
     Interleave, Swizzle, TensorBox, TensorElement, TensorFill, TensorMap, TensorMapError,

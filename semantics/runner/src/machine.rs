@@ -79,6 +79,7 @@ impl Machine {
         let grid = GridState {
             shape,
             number: self.launches,
+            profiles: launch.profiles,
             workspace: if is_all_resident { workspace } else { 0 },
             finds_hazards: launch.finds_hazards,
         };

@@ -26,6 +26,8 @@ pub struct SourceLine {
 #[derive(Debug)]
 pub(crate) struct Source {
     pub text: String,
+    /// The offset of each line feed.
+    pub line_ends: Vec<usize>,
     pub files: FxHashMap<u64, String>,
 }
 
@@ -70,7 +72,9 @@ impl Source {
         }
         Place {
             offset: site.spelling.start,
-            line: line_at(&self.text, site.spelling.start),
+            line: 1 + self
+                .line_ends
+                .partition_point(|&end| end < site.spelling.start),
             spelling: self.text[site.spelling.range()].to_owned(),
             function: function.to_owned(),
             source,

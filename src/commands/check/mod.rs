@@ -10,7 +10,6 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use ptxgen::check::{BaselineUse, CheckRequest, CheckResult, ConfigChoice};
 use ptxgen_binaries::Driver;
 use ptxgen_check::check::Code;
@@ -18,6 +17,7 @@ use ptxgen_isa_model::gpus::GPUS;
 use ptxgen_isa_model::{Target, Version, cuda};
 use ptxgen_sources::Language;
 
+use crate::codes::code_parser;
 use crate::{inputs, output};
 
 const EXAMPLES: &str = "\
@@ -126,11 +126,6 @@ pub struct Args {
         help_heading = "Project"
     )]
     write_baseline: Option<PathBuf>,
-}
-
-fn code_parser() -> impl TypedValueParser<Value = Code> {
-    let value = |code: &Code| PossibleValue::new(code.name()).help(code.meaning());
-    PossibleValuesParser::new(Code::ALL.iter().map(value)).try_map(|name| name.parse::<Code>())
 }
 
 fn is_target(word: &str) -> bool {

@@ -1,3 +1,5 @@
+mod diagnostics;
+mod profile;
 mod text;
 
 use std::path::PathBuf;
@@ -6,8 +8,10 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, ensure};
 use ptxgen::Ptxgen;
 use ptxgen::run::{Argument, Assignment, Reading, RunRequest};
+use ptxgen_check::check::Code;
 use ptxgen_runner::Limits;
 
+use crate::codes::code_parser;
 use crate::inputs;
 use crate::output::{self, TextOrJson};
 
@@ -26,14 +30,17 @@ An argument is one of these:
 A tensor map's other options are swizzle, type, shape, strides, element-strides, interleave and
 fill. For im2col, lower, upper, channels and pixels replace box.
 
-The exit status is 1 after a fault. `ptxgen check --explain CODE` explains the fault's code.
+The exit status is 1 after a fault, which stops the run, or a hazard, which does not. The hazards are
+race, proxy, in-flight, divergence, mbarrier, uninitialized and address. `ptxgen check --explain CODE`
+explains a code.
 
 Examples:
   ptxgen run saxpy.ptx --grid 4 --block 256 --out results -- 1000 2.5 x.npy y.npy
   ptxgen run lib.ptx --kernel reduce --grid 1 --block 128 --shared 512 -- x.npy sum=zeros:f32:1
   ptxgen run k.ptx --grid 2,2 --block 16,16 --seed 7 --format json -- [ x.npy u32:32 ] y.npy
   ptxgen run k.ptx --grid 1 --block 128 -- tensormap:a.npy,box=64x64,swizzle=128 c.npy
-  ptxgen run k.ptx --grid 1 --block 32 --set weights=w.npy --get total:f32";
+  ptxgen run k.ptx --grid 1 --block 32 --set weights=w.npy --get total:f32
+  ptxgen run k.ptx --grid 1 --block 128 --allow race --profile -- x.npy";
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -68,6 +75,20 @@ pub struct Args {
     /// How to print the answer; json gives one object
     #[arg(long, value_enum, default_value_t)]
     format: TextOrJson,
+    /// Also list the lines with bank conflicts and with uncoalesced accesses
+    #[arg(long)]
+    profile: bool,
+    /// Leave out the diagnostics with this code, unless they stop the run
+    #[arg(long, value_name = "CODE", value_delimiter = ',', value_parser = code_parser())]
+    #[arg(hide_possible_values = true, help_heading = "Hazards")]
+    allow: Vec<Code>,
+    /// Make errors of the warnings and notes with this code
+    #[arg(long, value_name = "CODE", value_delimiter = ',', value_parser = code_parser())]
+    #[arg(hide_possible_values = true, help_heading = "Hazards")]
+    deny: Vec<Code>,
+    /// Look for no hazards, which is faster
+    #[arg(long, help_heading = "Hazards")]
+    no_hazards: bool,
     /// Give a .global or .const variable a value, or the elements of a .npy file, before the launch
     #[arg(long, value_name = "NAME=VALUE", value_parser = assignment, help_heading = "Variables")]
     set: Vec<Assignment>,
@@ -145,6 +166,10 @@ pub fn run(args: Args, ptxgen: &Ptxgen) -> Result<ExitCode> {
             steps: args.max_steps,
             memory_bytes: args.max_memory,
         },
+        finds_hazards: !args.no_hazards,
+        allow: args.allow,
+        deny: args.deny,
+        profiles: args.profile,
     };
     let result = ptxgen.run(&request)?.value;
     match args.format {

@@ -1,4 +1,4 @@
-//! The result of `run`, for people. Standard output has only what the kernel printed and computed.
+//! The result of `run`, for people. Standard output has only what the kernel printed and computed, and its profile.
 
 use std::io::{self, Write};
 
@@ -7,31 +7,35 @@ use ptxgen::eval::Lane;
 use ptxgen::run::{BufferResult, RunResult, Value};
 use ptxgen::words::{counted, printable, with_commas};
 
-use crate::{diagnostics, output};
+use super::{diagnostics, profile};
+use crate::output;
 
 pub fn print(result: &RunResult) -> io::Result<()> {
     let mut out = output::unstyled();
     write_kernels_text(&mut out, &result.output)?;
     let is_shown = |it: &&BufferResult| it.file.is_none() && (it.changed > 0 || it.is_variable);
     let shown = result.buffers.iter().filter(is_shown).collect_vec();
-    if !result.has_errors() && !shown.is_empty() {
+    if result.has_finished() && (!shown.is_empty() || result.profile.is_some()) {
         if !result.output.is_empty() && !result.output.ends_with('\n') {
             writeln!(out)?;
         }
         for buffer in &shown {
             write_buffer(&mut out, buffer)?;
         }
+        if let Some(profile) = &result.profile {
+            profile::write(&mut out, profile)?;
+        }
     }
     out.flush()?;
 
-    print_diagnostics(result)?;
+    diagnostics::print(result)?;
     let written = result.buffers.iter().filter_map(|it| it.file.as_ref());
     let written = written
         .map(|it| printable(&it.to_string_lossy()))
         .join(", ");
     if !written.is_empty() {
         output::progress(&format!("Wrote {written}"));
-    } else if !result.has_errors() && shown.is_empty() && result.output.is_empty() {
+    } else if result.has_finished() && shown.is_empty() && result.output.is_empty() {
         output::progress("No buffer changed.");
     }
     Ok(())
@@ -71,24 +75,4 @@ fn write_buffer(out: &mut impl Write, buffer: &BufferResult) -> io::Result<()> {
         line += " …";
     }
     output::write_wrapped(out, &format!("  [{first}] "), &line)
-}
-
-/// The further lines of a fault's message follow its statement. A fault is the last diagnostic.
-fn print_diagnostics(result: &RunResult) -> io::Result<()> {
-    let (mut all, mut further) = (Vec::new(), "");
-    for diagnostic in &result.diagnostics {
-        let mut common = diagnostic.common.clone();
-        if diagnostic.fault.is_some()
-            && let Some((first, rest)) = diagnostic.common.message.split_once('\n')
-        {
-            (common.message, further) = (first.to_owned(), rest);
-        }
-        all.push(common);
-    }
-    let mut out = output::stderr();
-    diagnostics::write(&mut out, &all, &printable(&result.file), true)?;
-    for line in further.lines() {
-        writeln!(out, "  {line}")?;
-    }
-    out.flush()
 }

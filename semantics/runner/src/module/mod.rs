@@ -39,6 +39,7 @@ impl Module {
         let mut outline = Outline::read(text, global)?;
         let source = Arc::new(Source {
             text: text.to_owned(),
+            line_ends: text.match_indices('\n').map(|(at, _)| at).collect(),
             files: std::mem::take(&mut outline.files),
         });
         Ok(Self { source, outline })

@@ -6,6 +6,7 @@ use crate::hazards::Findings;
 use crate::memory::budget::Budget;
 use crate::memory::global::Global;
 use crate::memory::overlay::{GlobalView, Overlay};
+use crate::profile::Tally;
 use crate::program::Program;
 use crate::registers::{LANES, Lanes, Row};
 use crate::state::block::Block;
@@ -73,6 +74,7 @@ impl Cluster {
                 clock,
                 budget,
                 findings: Findings::default(),
+                tally: Tally::default(),
                 columns: Vec::new(),
             },
             status: Status::New,

@@ -13,6 +13,7 @@ use crate::kernel::Kernel;
 use crate::launch::{Report, Shape, volume};
 use crate::memory::global::Global;
 use crate::memory::overlay::GlobalView;
+use crate::profile::Tally;
 use crate::state::order::Order;
 
 /// A cluster's steps in one round. Starting a round takes a small part of their time.
@@ -50,6 +51,7 @@ struct Grid<'a> {
     roomy_window: u64,
     steps: u64,
     findings: Findings,
+    tally: Tally,
 }
 
 pub(crate) fn run(
@@ -77,6 +79,7 @@ pub(crate) fn run(
         roomy_window,
         steps: 0,
         findings: Findings::default(),
+        tally: Tally::default(),
     };
     if !grid.admit(global) && grid.resident.is_empty() {
         return Err(Error::MemoryLimit {
@@ -91,6 +94,7 @@ pub(crate) fn run(
         steps: grid.steps,
         fault: fault.map(|fault| *fault),
         hazards: grid.findings.into_hazards(kernel, &state.shape),
+        profile: grid.tally.into_profile(kernel),
     })
 }
 
@@ -204,6 +208,7 @@ impl Grid<'_> {
         self.order.shuffle(&mut turns);
         for cluster in turns {
             cluster.take_turn(round, global);
+            self.tally.take_from(&mut cluster.state.tally);
             self.steps += cluster.state.steps;
             self.findings.take_from(&mut cluster.state.findings);
             if cluster.status == Status::Finished {

@@ -3,6 +3,7 @@
 use super::order::Order;
 use crate::hazards::Findings;
 use crate::memory::budget::Budget;
+use crate::profile::Tally;
 
 #[derive(Debug)]
 pub(crate) struct ClusterState {
@@ -20,6 +21,7 @@ pub(crate) struct ClusterState {
     pub clock: u64,
     pub budget: Budget,
     pub findings: Findings,
+    pub tally: Tally,
     /// Room for the operands of a form.
     pub columns: Vec<[u64; crate::registers::LANES]>,
 }
