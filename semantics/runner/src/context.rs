@@ -1,6 +1,6 @@
 //! All that a step can see and change.
 
-use crate::hazards::Party;
+use crate::hazards::{Party, values};
 use crate::launch::Shape;
 use crate::memory::Memory;
 use crate::registers::{Lanes, Registers};
@@ -59,7 +59,10 @@ impl Context<'_> {
     }
 
     /// Starts an asynchronous copy for some lanes. It lands when they wait for it, or at a time that the seed chooses.
-    pub fn start(&mut self, transfer: Transfer, lanes: Lanes) -> Outcome {
+    pub fn start(&mut self, mut transfer: Transfer, lanes: Lanes) -> Outcome {
+        if self.grid.finds_hazards {
+            values::follow_copy(self, &mut transfer, lanes.first())?;
+        }
         self.charge((transfer.pieces.len() + transfer.bytes() / BYTES_IN_A_STEP) as u64);
         let due = self.cluster.passes + self.cluster.order.delay();
         let growth = self.warp.transfers.start(transfer, self.step, lanes, due);

@@ -47,6 +47,11 @@ impl Lanes {
         self.0.count_ones()
     }
 
+    #[inline(always)]
+    pub fn has(self, lane: usize) -> bool {
+        self.0 >> lane & 1 == 1
+    }
+
     pub fn covers(self, other: Self) -> bool {
         (other - self).is_empty()
     }
@@ -136,6 +141,15 @@ impl RowIndex {
 pub(crate) struct Input {
     pub low: RowIndex,
     pub high: RowIndex,
+}
+
+impl Input {
+    /// The rows of the frame that hold the value, from the lower one. A constant has none.
+    #[inline(always)]
+    pub fn rows(self) -> impl Iterator<Item = u32> {
+        let in_frame = |row: RowIndex| (!row.is_constant).then_some(row.index);
+        [self.low, self.high].into_iter().filter_map(in_frame)
+    }
 }
 
 /// A register, or half of one of 128 bits. Its upper row follows its lower one.

@@ -77,6 +77,8 @@ impl Decoder<'_, '_> {
             OperandKind::Element(parts) => (self.element(parts, Some(space))?, 0),
             _ => (self.input(operand, B64)?, 0),
         };
+        self.flow.addresses.extend(base.rows());
+        self.flow.is_in_shared = space == Space::Shared;
         Ok(Address {
             space,
             base,
@@ -107,7 +109,10 @@ impl Decoder<'_, '_> {
         }
         let is_wide = self.register_bits(index) == Some(64);
         let (start, index) = (self.anchored(array, space, 0)?, self.input(index, B64)?);
-        Ok(self.prepare(|spare| {
+        // Only the preparation reads the index.
+        let reads = self.flow.reads.len() - index.rows().count();
+        self.flow.reads.truncate(reads);
+        Ok(self.prepare(&[start, index], |spare| {
             Op::act(move |context| {
                 for lane in context.active().iter() {
                     let [start, index] = [start, index].map(|it| context.registers.value(it, lane));
@@ -138,14 +143,14 @@ impl Decoder<'_, '_> {
             Anchor::Shared(start) if space == Some(Space::Shared) => {
                 self.constant(offset.wrapping_add(start.into()))
             }
-            Anchor::Shared(start) => self.prepare(|spare| {
+            Anchor::Shared(start) => self.prepare(&[], |spare| {
                 Op::act(move |context| {
                     let address = shared_address(context.warp.rank, start) & mask;
                     context.registers.fill(spare, address.wrapping_add(offset));
                     Ok(())
                 })
             }),
-            Anchor::Frame(start) => self.prepare(|spare| {
+            Anchor::Frame(start) => self.prepare(&[], |spare| {
                 let offset = offset.wrapping_add(start);
                 Op::act(move |context| {
                     let frame = (LOCAL_WINDOW

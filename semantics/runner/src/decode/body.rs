@@ -250,6 +250,7 @@ impl<'a> Body<'a> {
             variables,
             bytes: extent.end().max(LEAST_FRAME_BYTES as u32),
             align: clamped(self.align),
+            register_names: Vec::new(),
         }
     }
 

@@ -10,12 +10,14 @@ use ptxgen_syntax::{Constant, Instruction, Name, Operand, OperandKind, Sign};
 
 use super::body::{Body, Item};
 use super::common::{Common, Decoded, Unsupported, unsupported};
+use super::dataflow;
 use super::qualifiers::Qualifiers;
 use super::rows::Rows;
 use super::scopes::{Declared, Register};
 use crate::instructions::special::Special;
 use crate::module::variable::bits_of;
 use crate::program::Op;
+use crate::program::dataflow::Flow;
 use crate::registers::{Input, Output};
 
 pub(crate) const B64: Type = Type::scalar(Element::Bits, 64);
@@ -28,10 +30,14 @@ pub(crate) struct Decoder<'d, 'a> {
     pub(super) rows: &'d Rows,
     pub(super) common: &'d mut Common<'a>,
     /// The steps that must run first, since they put special registers and the like in spare rows.
-    pub(super) preparations: Vec<Op>,
+    pub(super) preparations: Vec<(Op, Flow)>,
     /// Where the spare rows that the statement has used end.
     pub(super) spare_row: u32,
     pub(super) inexactness: Option<String>,
+    /// The rows of the operands that have been bound.
+    pub flow: Flow,
+    /// How many words the inputs have had.
+    words_bound: usize,
 }
 
 impl<'d, 'a> Decoder<'d, 'a> {
@@ -51,6 +57,8 @@ impl<'d, 'a> Decoder<'d, 'a> {
             preparations: Vec::new(),
             spare_row: rows.count,
             inexactness: None,
+            flow: Flow::default(),
+            words_bound: 0,
         }
     }
 
@@ -159,10 +167,24 @@ impl<'d, 'a> Decoder<'d, 'a> {
 
     /// An operand's words: one for each element of a vector, or two for each of 128 bits.
     pub fn inputs(&mut self, operand: &Operand<'_>, value_type: Type) -> Decoded<Vec<Input>> {
+        let words = self.words_read(operand, value_type)?;
+        for &word in &words {
+            let is_predicate = value_type == Type::PREDICATE;
+            self.flow.add_read(word, self.words_bound, is_predicate);
+            self.words_bound += 1;
+        }
+        Ok(words)
+    }
+
+    pub(super) fn words_read(
+        &mut self,
+        operand: &Operand<'_>,
+        value_type: Type,
+    ) -> Decoded<Vec<Input>> {
         let name = match &operand.kind {
             OperandKind::Name(name) => name,
             OperandKind::Vector(elements) => {
-                let words = elements.iter().map(|it| self.inputs(it, value_type));
+                let words = elements.iter().map(|it| self.words_read(it, value_type));
                 return words.flatten_ok().collect();
             }
             OperandKind::Constant(constant) => return self.constant_words(*constant, value_type),
@@ -178,7 +200,7 @@ impl<'d, 'a> Decoder<'d, 'a> {
             None => {
                 let specials = self.specials(operand)?.into_iter();
                 specials
-                    .map(|it| self.prepare(|spare| it.read_into(spare)))
+                    .map(|it| self.prepare(&[], |spare| it.read_into(spare)))
                     .collect_vec()
             }
         };
@@ -204,7 +226,11 @@ impl<'d, 'a> Decoder<'d, 'a> {
                 Ok(vec![Output::SINK; words_in(value_type)])
             }
             OperandKind::Name(name) if let Some(register) = self.register(name) => {
-                self.words_of(register, name, value_type)
+                let words = self.words_of(register, name, value_type)?;
+                for &word in &words {
+                    self.flow.add_write(word, register.element.bits);
+                }
+                Ok(words)
             }
             _ => unsupported("one of its results is no register"),
         }
@@ -252,14 +278,15 @@ impl<'d, 'a> Decoder<'d, 'a> {
         Ok(words.map(|word| self.constant(word)).collect())
     }
 
-    /// Adds a step before the statement's own, which fills a spare register of 64 bits.
-    pub(super) fn prepare(&mut self, fill: impl FnOnce(Output) -> Op) -> Input {
+    /// Adds a step before the statement's own, which fills a spare register of 64 bits from some sources.
+    pub(super) fn prepare(&mut self, sources: &[Input], fill: impl FnOnce(Output) -> Op) -> Input {
         let spare = Output {
             row: self.spare_row,
             is_wide: true,
         };
         self.spare_row += 2;
-        self.preparations.push(fill(spare));
+        let flow = dataflow::of_preparation(sources, spare);
+        self.preparations.push((fill(spare), flow));
         spare.as_input()
     }
 
@@ -268,7 +295,7 @@ impl<'d, 'a> Decoder<'d, 'a> {
         from: Input,
         change: impl Fn(u64) -> u64 + Send + Sync + 'static,
     ) -> Input {
-        self.prepare(|spare| {
+        self.prepare(&[from], |spare| {
             Op::act(move |context| {
                 let values = context.registers.read_wide(from).map(&change);
                 context.registers.write_wide(spare, &values);

@@ -12,6 +12,8 @@ use super::rows::Rows;
 use super::{flow, waits};
 use crate::fault::FaultKind;
 use crate::instructions;
+use crate::memory::layout::FrameLayout;
+use crate::program::dataflow::Flow;
 use crate::program::{Function, Guard, Op, Program, Step};
 use crate::registers::truth;
 use crate::source::Site;
@@ -43,7 +45,8 @@ pub(super) fn add<'a>(
                 Ok(guard) => (guard, operation(&mut decoder)),
                 Err(reason) => (None, Err(reason)),
             };
-            for preparation in decoder.preparations {
+            for (preparation, flow) in decoder.preparations {
+                program.dataflow.push(flow);
                 push(program, site, None, preparation);
             }
             if let Some(reason) = decoder.inexactness
@@ -52,6 +55,7 @@ pub(super) fn add<'a>(
                 inexact.push((program.steps.len(), reason));
             }
             most_rows = most_rows.max(decoder.spare_row);
+            program.dataflow.push(decoder.flow);
             push(
                 program,
                 site,
@@ -61,8 +65,10 @@ pub(super) fn add<'a>(
         }
         let next = runs.get(place + 1).map(|next| next.items.start);
         if run.items.is_empty() {
+            program.dataflow.push(Flow::default());
             push(program, site, None, Op::Return);
         } else if run.falls_through && next != Some(run.items.end) {
+            program.dataflow.push(Flow::default());
             push(program, site, None, Op::Jump(run.items.end));
         }
     }
@@ -88,7 +94,10 @@ pub(super) fn add<'a>(
             .filter_map(|it| holder_of(it, body, &rows))
             .collect()
     };
-    program.layout.frames.push(body.frame());
+    program.layout.frames.push(FrameLayout {
+        register_names: rows.names.clone(),
+        ..body.frame()
+    });
     program.functions.push(Function {
         name: body.name.to_owned(),
         first_step,
@@ -118,7 +127,10 @@ fn guard(decoder: &mut Decoder<'_, '_>, item: &Item<'_>) -> Decoded<Option<Guard
 }
 
 fn operation(decoder: &mut Decoder<'_, '_>) -> Decoded<Op> {
+    // The guard is no input of the step.
+    decoder.flow = Flow::default();
     let op = instructions::decode(decoder)?;
+    decoder.finish_flow()?;
     decoder.qualifiers.finish()?;
     Ok(op)
 }

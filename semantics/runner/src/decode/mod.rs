@@ -4,6 +4,7 @@ mod addresses;
 mod body;
 mod common;
 mod constants;
+mod dataflow;
 mod decoder;
 mod flow;
 mod function;

@@ -14,9 +14,12 @@ use crate::registers::Output;
 pub(super) struct Rows {
     first_rows: FxHashMap<RegisterId, u32>,
     pub count: u32,
+    /// The first row of each register that has its own, with its name. An empty name follows for the shared rows.
+    pub names: Vec<(u32, Box<str>)>,
 }
 
-struct Life {
+struct Life<'a> {
+    name: &'a str,
     register: Register,
     first_item: usize,
     last_item: usize,
@@ -29,9 +32,11 @@ impl Rows {
         let mut rows = Self {
             first_rows: FxHashMap::default(),
             count: Output::FIXED_ROWS,
+            names: Vec::new(),
         };
         for parameter in body.parameters.iter().chain(&body.results) {
             if let Some(Declared::Register(register)) = body.find(0, parameter.name.text, 0) {
+                rows.names.push((rows.count, parameter.name.text.into()));
                 rows.add(register);
             }
         }
@@ -39,10 +44,14 @@ impl Rows {
             lives(body, runs).into_iter().partition(|it| it.is_short);
         short.retain(|life| !rows.first_rows.contains_key(&life.register.id));
         for life in long {
-            rows.add(life.register);
+            if !rows.first_rows.contains_key(&life.register.id) {
+                rows.names.push((rows.count, life.name.into()));
+                rows.add(life.register);
+            }
         }
+        rows.names.push((rows.count, "".into()));
         short.sort_by_key(|life| life.first_item);
-        let mut ending: Vec<&Life> = short.iter().collect();
+        let mut ending: Vec<&Life<'_>> = short.iter().collect();
         ending.sort_by_key(|life| life.last_item);
         let mut ending = ending.into_iter().peekable();
         // The rows that are free again, by how many lie together.
@@ -74,11 +83,12 @@ impl Rows {
 }
 
 /// The lives of the registers, in the order of their first uses.
-fn lives(body: &Body<'_>, runs: &[Run]) -> Vec<Life> {
-    let (mut lives, mut places): (Vec<Life>, FxHashMap<RegisterId, usize>) = Default::default();
+fn lives<'a>(body: &Body<'a>, runs: &[Run]) -> Vec<Life<'a>> {
+    let (mut lives, mut places): (Vec<Life<'a>>, FxHashMap<RegisterId, usize>) = Default::default();
     for run in runs {
         for index in run.items.clone() {
             let item = &body.items[index];
+            let lent = lent_names(item);
             for (name, is_written) in mentions(item) {
                 let Some(Declared::Register(register)) = body.resolve(item, name) else {
                     continue;
@@ -86,10 +96,12 @@ fn lives(body: &Body<'_>, runs: &[Run]) -> Vec<Life> {
                 let place = *places.entry(register.id).or_insert(lives.len());
                 match lives.get_mut(place) {
                     Some(life) => {
-                        life.is_short &= run.items.contains(&life.first_item);
+                        life.is_short &=
+                            run.items.contains(&life.first_item) && !lent.contains(&name.text);
                         life.last_item = index;
                     }
                     None => lives.push(Life {
+                        name: name.text,
                         register,
                         first_item: index,
                         last_item: index,
@@ -100,6 +112,19 @@ fn lives(body: &Body<'_>, runs: &[Run]) -> Vec<Life> {
         }
     }
     lives
+}
+
+/// The fragments of a `wgmma`, which stay in use after the instruction.
+fn lent_names<'a>(item: &Item<'a>) -> Vec<&'a str> {
+    let mut names = Vec::new();
+    if item.instruction.spelling().opcode() == "wgmma" {
+        for operand in &item.instruction.operands {
+            if matches!(operand.kind, OperandKind::Vector(_)) {
+                names.extend(operand.names().into_iter().map(|name| name.text));
+            }
+        }
+    }
+    names
 }
 
 /// Each name in an instruction, and whether every lane overwrites it. The names that are read come first.

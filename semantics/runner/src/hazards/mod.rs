@@ -3,6 +3,7 @@
 #[allow(dead_code)]
 mod findings;
 mod hazard;
+pub(crate) mod values;
 
 #[allow(unused_imports)]
 pub(crate) use findings::{Finding, Findings, Gravity, Party};

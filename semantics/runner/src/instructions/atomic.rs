@@ -5,6 +5,7 @@ use super::words::{Shape, Words, with_size};
 use crate::decode::{Address, Decoded, Decoder, unsupported};
 use crate::memory::space::Space;
 use crate::program::Op;
+use crate::program::dataflow::{Combination, Rule, Update};
 use crate::registers::{Input, LANES, Output};
 use crate::state::reduction::{Operator, Reduction};
 use crate::stop::Stop;
@@ -50,6 +51,17 @@ pub(super) fn decode(decoder: &mut Decoder<'_, '_>) -> Decoded<Op> {
         change,
         result: has_result.then(|| shape.outputs(decoder, 0)).transpose()?,
     };
+    let (spelling, operand) = (decoder.instruction.spelling(), atomic.operand.registers[0]);
+    decoder.flow.rule = Rule::Atomic(Box::new(Update {
+        address: atomic.address,
+        bytes: shape.bytes(),
+        combination: match atomic.change {
+            Change::Exchange => Combination::Replace,
+            _ if spelling.has(".and") => Combination::And(operand),
+            _ if spelling.has(".or") => Combination::Or(operand),
+            _ => Combination::Other,
+        },
+    }));
     with_size!(shape.bytes(), sized(atomic))
 }
 

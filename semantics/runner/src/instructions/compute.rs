@@ -120,11 +120,13 @@ impl Compute {
         if (inputs.len(), results.len()) != (operation.input_words(), operation.result_words()) {
             return unsupported("one of its vectors has the wrong length");
         }
-        Ok(Self {
+        let compute = Self {
             operation,
             inputs,
             results,
-        })
+        };
+        decoder.note_form(&compute);
+        Ok(compute)
     }
 }
 

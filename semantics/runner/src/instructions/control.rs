@@ -7,6 +7,7 @@ use super::system::SystemCall;
 use crate::context::Context;
 use crate::decode::{B64, Decoded, Decoder, unsupported};
 use crate::fault::FaultKind;
+use crate::program::dataflow::Rule;
 use crate::program::{Call, Holder, Op, Switch};
 use crate::registers::word_of;
 use crate::state::warp::Polled;
@@ -64,6 +65,7 @@ fn call(decoder: &mut Decoder<'_, '_>) -> Decoded<Op> {
         .outside_function(call.callee)
         .and_then(SystemCall::named)
     {
+        decoder.flow.rule = Rule::SystemCall;
         return system.bind(arguments, results);
     }
     let callee = decoder.input(call.callee, B64)?;

@@ -6,6 +6,7 @@ use super::mbarrier::for_each_lane;
 use super::words::Shape;
 use crate::context::Context;
 use crate::decode::{Address, Decoded, Decoder, unsupported};
+use crate::hazards::values;
 use crate::memory::Access;
 use crate::program::Op;
 use crate::registers::{Input, Lanes};
@@ -207,6 +208,7 @@ pub(super) fn remote(decoder: &mut Decoder<'_, '_>) -> Decoded<Op> {
                     bytes: bytes as u32,
                 }],
                 group: None,
+                undefined: values::follow_words(context, &words, lane, to)?,
             };
             context.start(transfer, Lanes::only(lane))
         },

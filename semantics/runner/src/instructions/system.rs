@@ -4,6 +4,7 @@ use super::printf;
 use crate::context::Context;
 use crate::decode::{Decoded, unsupported};
 use crate::fault::FaultKind;
+use crate::hazards::values;
 use crate::program::{Holder, Op};
 use crate::registers::word_of;
 use crate::stop::{Outcome, Stop};
@@ -45,6 +46,7 @@ impl SystemCall {
             if self != Self::FailAssertion {
                 context.memory.turn()?;
             }
+            values::check_arguments(context, &arguments);
             for lane in context.active().iter() {
                 context.charge(STEPS_OF_A_CALL);
                 let mut words = Vec::new();
@@ -61,7 +63,7 @@ impl SystemCall {
                 }
             }
             context.note_change();
-            Ok(())
+            values::pass(context, &results, &[])
         }))
     }
 

@@ -55,6 +55,7 @@ impl Access {
             decoder.address_at(place, space)?,
             Lanes(u32::MAX >> (LANES - rows)),
         );
+        decoder.flow.lanes_without_address = Lanes::ALL - lanes;
         Ok((Self { address, lanes }, layout))
     }
 

@@ -165,8 +165,10 @@ impl Statement {
             matrices.multiply(&self.product, options)?;
             let sums = matrices.d.as_slice();
             self.d.write(&mut context.registers, |place| sums[place]);
-            context.memory.own_block().issued_products[warp] += 1;
-            context.note_change();
+            if !context.memory.probe.is_rehearsal() {
+                context.memory.own_block().issued_products[warp] += 1;
+                context.note_change();
+            }
             Ok(())
         })
     }

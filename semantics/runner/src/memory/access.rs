@@ -1,5 +1,6 @@
 //! Reads and writes, by all the lanes of a warp or of a run of bytes.
 
+use super::marks::Mode;
 use super::region::Found;
 use super::space::{Location, Space};
 use super::view::{Access, Memory};
@@ -36,6 +37,7 @@ impl Memory<'_> {
         mut lanes: Lanes,
         values: &mut [[u8; SIZE]; LANES],
     ) -> Outcome {
+        let all = lanes;
         while !lanes.is_empty() {
             let (mut lane, access) = (lanes.first(), Access::read(space, SIZE));
             let found = self.find_aligned(access, addresses[lane]);
@@ -55,6 +57,9 @@ impl Memory<'_> {
                 lane = lanes.first();
             }
         }
+        if self.probe.mode != Mode::Plain {
+            self.inspect_all(space, addresses, all, values);
+        }
         Ok(())
     }
 
@@ -68,11 +73,13 @@ impl Memory<'_> {
         values: &[[u8; SIZE]; LANES],
     ) -> Outcome {
         if lanes == Lanes::ALL
+            && self.probe.mode != Mode::Capturing
             && let Ok(found @ (Found::Global(..) | Found::Shared(..))) =
                 self.find_aligned(Access::write(space, SIZE), addresses[0])
         {
             let (region, mut marks) = self.region_mut(found, addresses[0]);
             let ((range, start), mut differs) = (region.aligned(SIZE), false);
+            let skipped = range.start;
             let slots = region.bytes[range].as_chunks_mut().0;
             lanes = Lanes::NONE;
             for (lane, value) in values.iter().enumerate() {
@@ -83,7 +90,7 @@ impl Memory<'_> {
                 };
                 differs |= slot != value;
                 *slot = *value;
-                marks.set(index * SIZE, SIZE);
+                marks.set(skipped + index * SIZE, SIZE);
             }
             self.has_changed |= differs;
         }
@@ -99,6 +106,12 @@ impl Memory<'_> {
         mut lanes: Lanes,
         mut new_value: impl FnMut(usize, [u8; SIZE]) -> [u8; SIZE],
     ) -> Outcome {
+        if self.probe.mode == Mode::Capturing {
+            for lane in lanes.iter() {
+                self.capture(space, addresses[lane], lane, &new_value(lane, [0; SIZE]));
+            }
+            return Ok(());
+        }
         while !lanes.is_empty() {
             let (mut lane, access) = (lanes.first(), Access::write(space, SIZE));
             let found = self.find_aligned(access, addresses[lane]);
@@ -129,6 +142,9 @@ impl Memory<'_> {
     pub fn read_whole(&self, access: Access, address: u64, into: &mut [u8]) -> Outcome {
         let region = self.region(self.find_aligned(access, address)?, address);
         into.copy_from_slice(&region.bytes[region.rest(address, 0)][..into.len()]);
+        if self.probe.mode != Mode::Plain {
+            self.inspect(access.space, address, 0, into);
+        }
         Ok(())
     }
 
@@ -146,6 +162,9 @@ impl Memory<'_> {
             let rest = &region.bytes[region.rest(address, lane)];
             let (part, later) = into.split_at_mut(rest.len().min(into.len()));
             part.copy_from_slice(&rest[..part.len()]);
+            if self.probe.mode != Mode::Plain {
+                self.inspect(space, address, lane, part);
+            }
             address += part.len() as u64;
             into = later;
         }
@@ -160,6 +179,10 @@ impl Memory<'_> {
         lane: usize,
         mut from: &[u8],
     ) -> Outcome {
+        if self.probe.mode == Mode::Capturing {
+            self.capture(space, address, lane, from);
+            return Ok(());
+        }
         self.has_changed = true;
         while !from.is_empty() {
             let access = Access::write(space, from.len()).aligned_to(1);

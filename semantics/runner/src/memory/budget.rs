@@ -17,6 +17,8 @@ struct Account {
 pub(crate) struct Budget {
     account: Arc<Account>,
     taken: u64,
+    /// The part of that which only finding hazards needs.
+    aside: u64,
 }
 
 impl Budget {
@@ -25,6 +27,7 @@ impl Budget {
         Self {
             account: Arc::new(Account { limit, used }),
             taken: 0,
+            aside: 0,
         }
     }
 
@@ -33,6 +36,7 @@ impl Budget {
         Self {
             account: Arc::clone(&self.account),
             taken: 0,
+            aside: 0,
         }
     }
 
@@ -40,8 +44,9 @@ impl Budget {
         self.account.limit
     }
 
+    /// What has been taken, without what only finding hazards needs.
     pub fn taken(&self) -> u64 {
-        self.taken
+        self.taken - self.aside
     }
 
     /// Takes so many bytes more, and says whether they were there.
@@ -66,6 +71,21 @@ impl Budget {
             self.limit()
         );
         Err(Stop::fault(FaultKind::MemoryLimit, message))
+    }
+
+    /// Takes memory for finding hazards, and says whether it was there.
+    #[must_use]
+    pub fn take_aside(&mut self, bytes: u64) -> bool {
+        self.take_aside_for(bytes).is_ok()
+    }
+
+    /// Takes memory that finding the hazards of a running thread needs.
+    pub fn take_aside_for(&mut self, bytes: u64) -> Outcome {
+        if bytes > 0 {
+            self.take_for(bytes, "finding hazards")?;
+            self.aside += bytes;
+        }
+        Ok(())
     }
 
     pub fn give_back(&mut self, bytes: u64) {

@@ -26,7 +26,7 @@ impl<'m> Nearest<'m> {
 }
 
 /// The runner's own names for memory are phrases, and a user's are quoted.
-fn quoted(name: &str) -> String {
+pub(crate) fn quoted(name: &str) -> String {
     if name.starts_with("the ") || name.starts_with("a ") {
         name.to_owned()
     } else {

@@ -51,6 +51,8 @@ pub(crate) struct Allocation {
     pub bytes: Vec<u8>,
     /// A block of the heap stays in the list for a while after `free`, with no bytes.
     pub is_freed: bool,
+    /// Which bytes have been written. Only a block of the heap has these.
+    pub marks: Vec<u8>,
 }
 
 impl Allocation {
@@ -107,6 +109,7 @@ impl Global {
         match start {
             Some(start) if self.budget.take(size) => {
                 let (name, bytes) = (name.into(), contents());
+                let marks = vec![0; if area == Area::Heap { bytes.len() } else { 0 }];
                 self.allocations.insert(
                     place,
                     Allocation {
@@ -114,6 +117,7 @@ impl Global {
                         name,
                         bytes,
                         is_freed: false,
+                        marks,
                     },
                 );
                 Ok(start)
@@ -146,8 +150,16 @@ impl Global {
     }
 
     pub fn starting_at_mut(&mut self, start: u64) -> Option<&mut [u8]> {
+        Some(&mut self.allocation_mut(start)?.bytes)
+    }
+
+    pub fn allocation_mut(&mut self, start: u64) -> Option<&mut Allocation> {
         let index = self.index_of(start)?;
-        Some(&mut self.allocations[index].bytes)
+        Some(&mut self.allocations[index])
+    }
+
+    pub fn has_heap(&self) -> bool {
+        self.heap_bytes > 0
     }
 
     fn index_of(&self, start: u64) -> Option<usize> {
@@ -205,7 +217,7 @@ impl Global {
         };
         let block = &mut self.allocations[index];
         let size = std::mem::take(&mut block.bytes).len() as u64;
-        block.is_freed = true;
+        (block.is_freed, block.marks) = (true, Vec::new());
         self.budget.give_back(size);
         self.heap_bytes -= size + HEAP_HEADER_BYTES;
         self.freed_blocks += 1;

@@ -68,6 +68,8 @@ pub(crate) struct FrameLayout {
     pub variables: Vec<Variable>,
     pub bytes: u32,
     pub align: u32,
+    /// The first row of each register with its name, in order. An empty name stands for rows that registers share.
+    pub register_names: Vec<(u32, Box<str>)>,
 }
 
 #[derive(Debug, Default)]

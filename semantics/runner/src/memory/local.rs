@@ -21,10 +21,12 @@ pub(crate) struct Frame {
 }
 
 /// The lanes' stacks follow each other.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Default)]
 pub(crate) struct Stacks {
     pub bytes: Vec<u8>,
     pub bytes_in_lane: usize,
+    /// The defined bits of each byte, if the launch looks for hazards.
+    pub marks: Option<Vec<u8>>,
 }
 
 impl Stacks {
@@ -40,23 +42,14 @@ impl Stacks {
         }
         if top as usize > self.bytes_in_lane {
             let bytes_in_lane = (top as usize).max(self.bytes_in_lane * 3 / 2);
-            budget.take_for(
-                ((bytes_in_lane - self.bytes_in_lane) * LANES) as u64,
-                "the stack",
-            )?;
-            let mut bytes = vec![UNWRITTEN; bytes_in_lane * LANES];
-            if self.bytes_in_lane > 0 {
-                for (new, old) in bytes
-                    .chunks_mut(bytes_in_lane)
-                    .zip(self.bytes.chunks(self.bytes_in_lane))
-                {
-                    new[..old.len()].copy_from_slice(old);
-                }
+            let growth = ((bytes_in_lane - self.bytes_in_lane) * LANES) as u64;
+            budget.take_for(growth, "the stack")?;
+            if let Some(marks) = &mut self.marks {
+                budget.take_aside_for(growth)?;
+                *marks = widened(marks, bytes_in_lane, 0);
             }
-            *self = Self {
-                bytes,
-                bytes_in_lane,
-            };
+            self.bytes = widened(&self.bytes, bytes_in_lane, UNWRITTEN);
+            self.bytes_in_lane = bytes_in_lane;
         }
         Ok(top as u32)
     }
@@ -64,4 +57,16 @@ impl Stacks {
     pub fn lane(&mut self, lane: usize) -> &mut [u8] {
         &mut self.bytes[lane * self.bytes_in_lane..][..self.bytes_in_lane]
     }
+}
+
+/// Gives each lane more bytes, which are `fill`.
+fn widened(old: &[u8], bytes_in_lane: usize, fill: u8) -> Vec<u8> {
+    let mut bytes = vec![fill; bytes_in_lane * LANES];
+    if !old.is_empty() {
+        let old_lanes = old.chunks(old.len() / LANES);
+        for (new, old) in bytes.chunks_mut(bytes_in_lane).zip(old_lanes) {
+            new[..old.len()].copy_from_slice(old);
+        }
+    }
+    bytes
 }

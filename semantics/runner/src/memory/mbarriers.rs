@@ -1,5 +1,6 @@
 //! Finds the mbarrier at an address.
 
+use super::marks::DEFINED;
 use super::space::{Location, Space};
 use super::view::{Access, Memory};
 use crate::fault::FaultKind;
@@ -37,6 +38,7 @@ impl Memory<'_> {
                 None => mbarriers.remove(&offset),
             };
             self.has_changed = true;
+            self.set_marks(generic, 0, MBARRIER_BYTES, DEFINED);
         }
     }
 

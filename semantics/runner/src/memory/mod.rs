@@ -6,10 +6,12 @@ mod explain;
 pub(crate) mod global;
 pub(crate) mod layout;
 pub(crate) mod local;
+pub(crate) mod marks;
 mod mbarriers;
 pub(crate) mod overlay;
 mod region;
 pub(crate) mod space;
 mod view;
 
+pub(crate) use explain::quoted;
 pub(crate) use view::{Access, Memory};

@@ -18,7 +18,8 @@ struct Line {
     allocation: u64,
     offset: usize,
     bytes: [u8; LINE_BYTES],
-    are_written: [bool; LINE_BYTES],
+    /// Every bit is set for a byte that has been written.
+    marks: [u8; LINE_BYTES],
 }
 
 #[derive(Debug, Default)]
@@ -59,7 +60,7 @@ impl Overlay {
         index: usize,
         allocation: &Allocation,
         offset: usize,
-    ) -> (usize, &mut [u8], &mut [bool]) {
+    ) -> (usize, &mut [u8], &mut [u8]) {
         let &Allocation {
             start, ref bytes, ..
         } = allocation;
@@ -73,28 +74,34 @@ impl Overlay {
                 allocation: start,
                 offset,
                 bytes: copy,
-                are_written: [false; LINE_BYTES],
+                marks: [0; LINE_BYTES],
             });
             self.lines.len() - 1
         });
         let line = &mut self.lines[line];
-        (
-            offset,
-            &mut line.bytes[..original.len()],
-            &mut line.are_written,
-        )
+        (offset, &mut line.bytes[..original.len()], &mut line.marks)
+    }
+
+    pub fn has_written(&self, address: u64) -> bool {
+        let depth = address % LINE_BYTES as u64;
+        let line = self.lines_by_address.get(&(address - depth));
+        line.is_some_and(|&line| self.lines[line].marks[depth as usize] != 0)
     }
 
     /// Moves the bytes that were written into global memory.
     pub fn commit(&mut self, global: &mut Global) {
         for line in &self.lines {
             // Another cluster may have freed the allocation.
-            let Some(bytes) = global.starting_at_mut(line.allocation) else {
+            let Some(Allocation { bytes, marks, .. }) = global.allocation_mut(line.allocation)
+            else {
                 continue;
             };
-            let writes = line.bytes.iter().zip(&line.are_written);
-            for (byte, (&new, &is_written)) in bytes[line.offset..].iter_mut().zip(writes) {
-                *byte = if is_written { new } else { *byte };
+            let writes = line.bytes.iter().zip(&line.marks);
+            for (byte, (&new, &mark)) in bytes[line.offset..].iter_mut().zip(writes) {
+                *byte = new & mark | *byte & !mark;
+            }
+            for (mark, new) in marks.iter_mut().skip(line.offset).zip(&line.marks) {
+                *mark |= new;
             }
         }
         self.lines.clear();

@@ -1,6 +1,7 @@
 //! Finds the buffer or the variable that an access is in.
 
 use super::layout::{Extent, variable_before};
+use super::marks::DEFINED;
 use super::overlay::GlobalView;
 use super::space::{Location, STACK_START, Space, is_read_only};
 use super::view::{Access, Direction, Memory};
@@ -15,14 +16,14 @@ pub(super) struct Region<Bytes> {
     pub bytes: Bytes,
 }
 
-/// Says which bytes of a line of global memory have been written. Other regions have no marks.
-pub(super) struct Marks<'m>(&'m mut [bool]);
+/// Says which bytes of a region have been written. Some regions have no marks.
+pub(super) struct Marks<'m>(&'m mut [u8]);
 
 impl Marks<'_> {
     #[inline(always)]
     pub fn set(&mut self, place: usize, size: usize) {
         if let Some(marks) = self.0.get_mut(place..place + size) {
-            marks.fill(true);
+            marks.fill(DEFINED);
         }
     }
 }
@@ -119,31 +120,39 @@ impl Memory<'_> {
         found: Found,
         address: u64,
     ) -> (Region<&mut [u8]>, Marks<'_>) {
-        let mut marks: &mut [bool] = &mut [];
+        let marks: Option<&mut [u8]>;
         let region = match found {
             Found::Global(index, offset) => {
                 let (first, bytes) = match &mut self.global {
                     GlobalView::Shared(global, overlay) => {
                         let (first, bytes, are_written) =
                             overlay.write(index, &global.allocations[index], offset);
-                        marks = are_written;
+                        marks = Some(are_written);
                         (first, bytes)
                     }
-                    GlobalView::Exclusive(global) => (0, &mut global.allocations[index].bytes[..]),
+                    GlobalView::Exclusive(global) => {
+                        let allocation = &mut global.allocations[index];
+                        marks = Some(&mut allocation.marks);
+                        (0, &mut allocation.bytes[..])
+                    }
                 };
                 Region::new(address, offset - first, bytes.len(), 0, bytes)
             }
             Found::Shared(rank, extent, offset) => {
-                let bytes = &mut self.blocks[rank].shared[extent.start as usize..];
+                let block = &mut self.blocks[rank];
+                marks = block.marks.get_mut(extent.start as usize..);
+                let bytes = &mut block.shared[extent.start as usize..];
                 Region::of_extent(address, extent, offset, 0, bytes)
             }
             Found::Local(extent, offset) => {
                 let stride = self.stacks.bytes_in_lane;
+                let all_marks = self.stacks.marks.as_mut();
+                marks = all_marks.and_then(|it| it.get_mut(extent.start as usize..));
                 let bytes = &mut self.stacks.bytes[extent.start as usize..];
                 Region::of_extent(address, extent, offset, stride, bytes)
             }
         };
-        (region, Marks(marks))
+        (region, Marks(marks.unwrap_or_default()))
     }
 }
 

@@ -3,6 +3,7 @@
 use super::global::Global;
 use super::layout::{Extent, Layout};
 use super::local::{Frame, Stacks};
+use super::marks::Probe;
 use super::overlay::GlobalView;
 use super::space::Space;
 use crate::state::block::Block;
@@ -20,6 +21,7 @@ pub(crate) struct Memory<'a> {
     pub dynamic_shared_bytes: u32,
     /// Whether anything has changed that another warp can see.
     pub has_changed: bool,
+    pub probe: Probe,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

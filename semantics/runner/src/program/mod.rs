@@ -3,11 +3,13 @@
 pub(crate) mod barrier;
 pub(crate) mod collective;
 pub(crate) mod compute;
+pub(crate) mod dataflow;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::barrier::Barrier;
 use self::collective::Collective;
+use self::dataflow::Dataflow;
 use crate::context::Context;
 use crate::memory::layout::{Extent, Layout};
 use crate::registers::{Input, Lanes, Output, Registers, Row};
@@ -25,6 +27,7 @@ pub(crate) struct Program {
     /// Where each step comes from.
     pub sites: Vec<Site>,
     pub locs: Vec<Loc>,
+    pub dataflow: Dataflow,
     pub constants: Vec<Row>,
     /// The first step of each loop that only a change in memory or in an mbarrier can end.
     pub waiting_loops: FxHashSet<usize>,

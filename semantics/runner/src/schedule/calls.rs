@@ -3,6 +3,7 @@
 use super::warp::{Warp, World};
 use crate::context::Context;
 use crate::fault::FaultKind;
+use crate::hazards;
 use crate::memory::layout::aligned;
 use crate::memory::local::Frame;
 use crate::program::{Call, Holder, Op};
@@ -34,13 +35,17 @@ impl Warp {
         self.split(path, lanes.filter(|lane| addresses[lane] == address));
 
         let frame = self.frame_for(path, function, world)?;
-        let values = self.acting(path, world, |context| read_all(context, &call.arguments));
+        let (values, undefined) = self.acting(path, world, |context| {
+            let undefined = hazards::values::undefined_in(context, &call.arguments);
+            (read_all(context, &call.arguments), undefined)
+        });
         self.paths[path].frames.push(frame);
         self.paths[path].step = callee.first_step;
         self.acting(path, world, |context| {
-            write_all(context, &callee.parameters, &call.arguments, &values)
-        });
-        Ok(())
+            write_all(context, &callee.parameters, &call.arguments, &values);
+            hazards::values::enter(context, callee);
+            hazards::values::pass(context, &callee.parameters, &undefined)
+        })
     }
 
     /// Makes room for a function's registers and variables, above those of the path's frame.
@@ -67,17 +72,22 @@ impl Warp {
         })
     }
 
-    pub fn return_to_caller(&mut self, path: usize, world: &mut World<'_>) {
+    pub fn return_to_caller(&mut self, path: usize, world: &mut World<'_>) -> Outcome {
         let (frame, program) = (self.paths[path].frame(), world.program);
         let results = &program.functions[frame.function].results;
-        let values = self.acting(path, world, |context| read_all(context, results));
+        let (values, undefined) = self.acting(path, world, |context| {
+            let undefined = hazards::values::undefined_in(context, results);
+            (read_all(context, results), undefined)
+        });
         self.paths[path].frames.pop();
         self.paths[path].step = frame.call + 1;
         if let Op::Call(call) = &program.steps[frame.call].op {
             self.acting(path, world, |context| {
-                write_all(context, &call.results, results, &values)
-            });
+                write_all(context, &call.results, results, &values);
+                hazards::values::pass(context, &call.results, &undefined)
+            })?;
         }
+        Ok(())
     }
 }
 

@@ -3,6 +3,7 @@
 use super::warp::{Failure, Warp, World};
 use crate::context::GridState;
 use crate::hazards::Findings;
+use crate::hazards::values::ClusterValues;
 use crate::memory::budget::Budget;
 use crate::memory::global::Global;
 use crate::memory::overlay::{GlobalView, Overlay};
@@ -61,6 +62,13 @@ impl Cluster {
         of_block as u64 * u64::from(grid.shape.blocks_in_cluster())
     }
 
+    /// The memory that following undefined values needs from the start, for the shared memory and the registers.
+    pub fn bytes_of_marks(program: &Program, grid: &GridState) -> u64 {
+        let of_warp = program.functions[0].rows * size_of::<Lanes>();
+        let of_block = of_warp * grid.shape.warps_in_block() as usize + shared_bytes(program, grid);
+        of_block as u64 * u64::from(grid.shape.blocks_in_cluster()) * u64::from(grid.finds_hazards)
+    }
+
     pub fn new(number: u64, grid: &GridState, order: Order, budget: Budget, clock: u64) -> Self {
         let threads = grid.shape.threads_in_block() * grid.shape.blocks_in_cluster();
         Self {
@@ -75,6 +83,7 @@ impl Cluster {
                 budget,
                 findings: Findings::default(),
                 tally: Tally::default(),
+                values: ClusterValues::default(),
                 columns: Vec::new(),
             },
             status: Status::New,
@@ -152,10 +161,14 @@ impl Cluster {
                 shape.warps_in_block(),
                 shared_bytes(program, grid),
             ));
+            if grid.finds_hazards {
+                self.blocks[rank].marks = vec![0; shared_bytes(program, grid)];
+            }
             for number in 0..shape.warps_in_block() {
                 let later_threads = shape.threads_in_block() - number * LANES as u32;
                 let live = Lanes(!u32::MAX.unbounded_shl(later_threads));
                 let mut warp = Warp::new(program, rank, number as usize, live);
+                warp.stacks.marks = grid.finds_hazards.then(Vec::new);
                 if !frame.variables.is_empty()
                     && let Err(Stop::Fault(problem)) = warp
                         .stacks

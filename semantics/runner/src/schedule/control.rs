@@ -19,8 +19,7 @@ impl Warp {
             Op::Switch(switch) => self.switch(path, switch, world),
             Op::Call(call) => self.call(path, call, world).map(|()| End::Control),
             Op::Return if !is_in_kernel => {
-                self.return_to_caller(path, world);
-                Ok(End::Control)
+                self.return_to_caller(path, world).map(|()| End::Control)
             }
             Op::Return | Op::Exit => {
                 self.exit(path, world);

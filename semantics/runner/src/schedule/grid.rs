@@ -173,7 +173,8 @@ impl Grid<'_> {
         );
         while self.started < all && (self.resident.len() as u64) < most {
             let mut budget = global.budget.share();
-            if !budget.take(bytes) {
+            let of_marks = Cluster::bytes_of_marks(&self.kernel.program, self.state);
+            if !budget.take(bytes) || !budget.take_aside(of_marks) {
                 return false;
             }
             self.resident.push(Cluster::new(

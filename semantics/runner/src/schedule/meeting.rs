@@ -2,6 +2,7 @@
 
 use super::path::State;
 use super::warp::{Warp, World};
+use crate::hazards::values;
 use crate::program::collective::Collective;
 use crate::program::{Op, Program};
 use crate::registers::{LANES, Lanes};
@@ -119,7 +120,12 @@ impl Warp {
             }
             self.split(path, complete);
             if let Some(compute) = &collective.compute {
+                let flow = &world.program.dataflow.flows[self.paths[path].step];
                 let outcome = self.acting(path, world, |context| {
+                    if context.grid.finds_hazards {
+                        values::begin(context);
+                        values::define_results(context, flow);
+                    }
                     let columns = compute.room(&mut context.cluster.columns);
                     columns[..compute.inputs.len()]
                         .copy_from_slice(&inputs[..compute.inputs.len()]);

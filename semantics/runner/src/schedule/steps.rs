@@ -1,7 +1,8 @@
 //! The inner loop, which runs one path for as long as its lanes stay together.
 
 use crate::context::Context;
-use crate::program::{Op, Step};
+use crate::hazards::values;
+use crate::program::{Op, Program, Step};
 use crate::registers::Lanes;
 use crate::stop::Outcome;
 
@@ -18,10 +19,29 @@ pub(super) enum End {
 }
 
 /// Runs some lanes from the context's step on. `steps` ends where the next path stands.
+pub(super) fn run(
+    context: &mut Context<'_>,
+    program: &Program,
+    steps: &[Step],
+    lanes: Lanes,
+) -> Outcome<End> {
+    if !context.grid.finds_hazards {
+        return run_path::<false>(context, program, steps, lanes);
+    }
+    values::begin(context);
+    run_path::<true>(context, program, steps, lanes)
+}
+
+/// `FOLLOWS` says whether to follow values through the steps.
 #[inline(never)]
-pub(super) fn run(context: &mut Context<'_>, steps: &[Step], lanes: Lanes) -> Outcome<End> {
+fn run_path<const FOLLOWS: bool>(
+    context: &mut Context<'_>,
+    program: &Program,
+    steps: &[Step],
+    lanes: Lanes,
+) -> Outcome<End> {
     loop {
-        let Some(step) = run_plain(context, steps, lanes)? else {
+        let Some(step) = run_plain::<FOLLOWS>(context, program, steps, lanes)? else {
             return Ok(if context.step < steps.len() {
                 End::Spent
             } else {
@@ -33,6 +53,9 @@ pub(super) fn run(context: &mut Context<'_>, steps: &[Step], lanes: Lanes) -> Ou
         if let Some(guard) = step.guard {
             active = active & guard.lanes(&context.registers);
             context.registers.active = active;
+            if FOLLOWS {
+                values::check_guard(context, program, guard, lanes)?;
+            }
         }
         let live = context.warp.live;
         match &step.op {
@@ -44,23 +67,42 @@ pub(super) fn run(context: &mut Context<'_>, steps: &[Step], lanes: Lanes) -> Ou
                 }
                 continue;
             }
-            Op::Act(action) => action(context)?,
-            Op::Together(action) if active == live => action(context)?,
+            Op::Act(action) => act::<FOLLOWS>(context, program, &**action)?,
+            Op::Together(action) if active == live => act::<FOLLOWS>(context, program, &**action)?,
             Op::Collective(collective)
                 if active.covers(collective.named_lanes(&context.registers) & live) =>
             {
-                collective.run(context, live)?;
+                act::<FOLLOWS>(context, program, &|context| collective.run(context, live))?;
             }
-            _ => return Ok(End::Control),
+            _ => {
+                if FOLLOWS {
+                    values::check_control(context, program)?;
+                }
+                return Ok(End::Control);
+            }
         }
         context.step += 1;
     }
 }
 
+#[inline(always)]
+fn act<const FOLLOWS: bool>(
+    context: &mut Context<'_>,
+    program: &Program,
+    action: &dyn Fn(&mut Context<'_>) -> Outcome,
+) -> Outcome {
+    if FOLLOWS {
+        values::run(context, program, action)
+    } else {
+        action(context)
+    }
+}
+
 /// Runs the actions that have no guard, which are most steps. Returns the step after those if that may run too.
 #[inline(always)]
-fn run_plain<'s>(
+fn run_plain<'s, const FOLLOWS: bool>(
     context: &mut Context<'_>,
+    program: &Program,
     steps: &'s [Step],
     lanes: Lanes,
 ) -> Outcome<Option<&'s Step>> {
@@ -73,7 +115,7 @@ fn run_plain<'s>(
             outcome = Ok(Some(step));
             break;
         };
-        if let Err(stop) = action(context) {
+        if let Err(stop) = act::<FOLLOWS>(context, program, &**action) {
             outcome = Err(stop);
             break;
         }

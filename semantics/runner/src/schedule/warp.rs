@@ -5,6 +5,7 @@ use super::watch::Watch;
 use crate::context::{Context, GridState};
 use crate::memory::Memory;
 use crate::memory::local::{Frame, Stacks};
+use crate::memory::marks::Probe;
 use crate::memory::overlay::GlobalView;
 use crate::program::Program;
 use crate::registers::{Lanes, Registers, Row};
@@ -105,6 +106,7 @@ impl Warp {
                 layout: &world.program.layout,
                 dynamic_shared_bytes: world.grid.shape.dynamic_shared_bytes,
                 has_changed: false,
+                probe: Probe::default(),
             },
             warp: &mut self.state,
             cluster: world.cluster,

@@ -15,7 +15,7 @@ const SLICES_BEFORE_A_COPY: u64 = 32;
 struct Snapshot {
     paths: Vec<Path>,
     rows: Vec<Row>,
-    stacks: Stacks,
+    stacks: Vec<u8>,
     _memory: Budget,
 }
 
@@ -48,7 +48,7 @@ impl Watch {
         if let Some(earlier) = &self.earlier
             && earlier.paths == paths
             && earlier.rows == rows
-            && earlier.stacks == *stacks
+            && earlier.stacks == stacks.bytes
         {
             return true;
         }
@@ -60,7 +60,7 @@ impl Watch {
                 self.earlier = Some(Box::new(Snapshot {
                     paths: paths.to_vec(),
                     rows: rows.to_vec(),
-                    stacks: stacks.clone(),
+                    stacks: stacks.bytes.clone(),
                     _memory: memory,
                 }));
             }

@@ -32,6 +32,8 @@ pub(crate) struct Block {
     /// The block's coordinates in the grid.
     pub position: [u32; 3],
     pub shared: Vec<u8>,
+    /// The defined bits of each byte of that. It is empty unless the launch looks for hazards.
+    pub marks: Vec<u8>,
     /// The mbarriers by their offsets. Their bytes in shared memory are opaque, and stay as they were.
     pub mbarriers: FxHashMap<u32, Mbarrier>,
     pub barriers: [BarrierState; BARRIERS],
@@ -47,6 +49,7 @@ impl Block {
         Self {
             position,
             shared: vec![UNWRITTEN; shared_bytes],
+            marks: Vec::new(),
             mbarriers: FxHashMap::default(),
             barriers: Default::default(),
             released: vec![None; warps as usize],

@@ -2,6 +2,7 @@
 
 use super::order::Order;
 use crate::hazards::Findings;
+use crate::hazards::values::ClusterValues;
 use crate::memory::budget::Budget;
 use crate::profile::Tally;
 
@@ -22,6 +23,7 @@ pub(crate) struct ClusterState {
     pub budget: Budget,
     pub findings: Findings,
     pub tally: Tally,
+    pub values: ClusterValues,
     /// Room for the operands of a form.
     pub columns: Vec<[u64; crate::registers::LANES]>,
 }

@@ -16,6 +16,8 @@ pub(crate) struct Transfer {
     pub signals: Vec<Signal>,
     /// The kind of group that a commit puts it in.
     pub group: Option<Group>,
+    /// The address of each byte that lands with undefined bits, and those bits.
+    pub undefined: Vec<(u64, u8)>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -239,6 +241,9 @@ impl InFlight {
                 }
             }
             rest = later;
+        }
+        for &(address, bits) in &self.transfer.undefined {
+            memory.set_marks(address, 0, 1, memory.mark(address, 0) & !bits);
         }
         for &signal in &self.transfer.signals {
             match signal {

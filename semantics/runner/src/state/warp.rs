@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use super::cluster::ClusterBarrier;
 use super::transfer::Transfers;
+use crate::hazards::values::WarpValues;
 use crate::registers::Lanes;
 
 #[derive(Debug, Default)]
@@ -15,6 +16,7 @@ pub(crate) struct WarpState {
     /// The threads that have not exited.
     pub live: Lanes,
     pub transfers: Transfers,
+    pub values: WarpValues,
     pub clock_readings: u64,
     /// How many products the warp had issued at each of its latest `wgmma.commit_group`s, from the newest.
     pub product_groups: VecDeque<u64>,

@@ -6,6 +6,8 @@ mod matrix;
 mod memory;
 mod mutants;
 mod recorded;
+mod registers_in_flight;
 mod support;
 mod synchronisation;
 mod tensor;
+mod undefined;

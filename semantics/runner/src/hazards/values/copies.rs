@@ -1,0 +1,126 @@
+//! Asynchronous copies. Their sources must be written when they start, so their undefined bits are found then.
+
+use super::origin::{Origin, WORD_BYTES};
+use super::report::{self, Use};
+use super::stores::is_global;
+use crate::context::Context;
+use crate::instructions::words::Words;
+use crate::registers::Input;
+use crate::state::rework::{CHUNK_BYTES, Rework};
+use crate::state::transfer::{self, Landing, Piece, Transfer};
+use crate::stop::Outcome;
+
+/// A single gap of so many bytes is a missing element. Padding would recur.
+const LEAST_ELEMENT_BYTES: usize = 4;
+
+/// Reports the undefined bits that a lane's copy takes to global memory, and lists those that it takes to shared memory.
+pub(crate) fn follow_copy(
+    context: &mut Context<'_>,
+    transfer: &mut Transfer,
+    lane: usize,
+) -> Outcome {
+    let is_reduction = matches!(transfer.landing, Landing::Reduce(_));
+    for piece in &transfer.pieces {
+        let source = match piece.from {
+            transfer::Origin::Memory(from) => Some((from, None)),
+            transfer::Origin::Reworked(from, rework) => Some((from, Some(rework))),
+            transfer::Origin::Pattern(_) => None,
+        };
+        let old = is_reduction.then_some((piece.to, None));
+        for (from, rework) in source.into_iter().chain(old) {
+            let Some((mut bits, mut origin)) = undefined_at(context, from, lane, piece.bytes)
+            else {
+                continue;
+            };
+            origin.is_computed |= is_reduction;
+            if let Some(rework) = rework {
+                let moving = Rework {
+                    rounds_to_tf32: false,
+                    ..rework
+                };
+                moving.apply(&mut bits);
+            }
+            if !is_global(piece.to) {
+                carry(context, piece.to, &bits, origin, &mut transfer.undefined)?;
+            } else if origin.is_computed || !is_like_padding(piece, &bits) {
+                report::fault(context, lane, Use::Result, origin);
+            } else {
+                report::note(context, lane, Use::Padding, origin);
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The undefined bits of a run of bytes, if it has any.
+fn undefined_at(
+    context: &Context<'_>,
+    generic: u64,
+    lane: usize,
+    bytes: usize,
+) -> Option<(Vec<u8>, Origin)> {
+    if !context.memory.may_be_undefined(generic, lane, bytes) {
+        return None;
+    }
+    let (mut bits, mut origin) = (Vec::with_capacity(bytes), None);
+    for address in (generic..).take(bytes) {
+        let undefined = !context.memory.mark(address, lane);
+        if undefined != 0 {
+            Origin::of_byte(context, address, lane).offer_to(&mut origin);
+        }
+        bits.push(undefined);
+    }
+    Some((bits, origin?))
+}
+
+fn is_like_padding(piece: &Piece, bits: &[u8]) -> bool {
+    let is_gap = |bits: &[u8]| bits.iter().all(|&bits| bits == u8::MAX);
+    let mut gaps = bits.split(|&bits| bits == 0).filter(|gap| !gap.is_empty());
+    // A tensor's rows are stored in whole chunks, so each can end in a gap.
+    let lacks_one_element = matches!(piece.from, transfer::Origin::Memory(_))
+        && matches!((gaps.next(), gaps.next()), (Some(gap), None) if gap.len() >= LEAST_ELEMENT_BYTES);
+    !lacks_one_element && !bits.chunks(CHUNK_BYTES).any(is_gap)
+}
+
+/// Lists the undefined bits that will land from an address on.
+fn carry(
+    context: &mut Context<'_>,
+    to: u64,
+    bits: &[u8],
+    origin: Origin,
+    undefined: &mut Vec<(u64, u8)>,
+) -> Outcome {
+    for (address, &bits) in (to..).zip(bits).filter(|&(_, &bits)| bits != 0) {
+        let word = (address - to) / WORD_BYTES;
+        origin.of_word(word as usize).store(context, address, 0)?;
+        undefined.push((address, bits));
+    }
+    Ok(())
+}
+
+/// The undefined bits that a lane's registers bring to another block's shared memory.
+pub(crate) fn follow_words(
+    context: &mut Context<'_>,
+    words: &Words<Input>,
+    lane: usize,
+    to: u64,
+) -> Outcome<Vec<(u64, u8)>> {
+    let mut undefined = Vec::new();
+    if !context.grid.finds_hazards {
+        return Ok(undefined);
+    }
+    let width = words.bytes_in_word;
+    for (start, input) in (to..).step_by(width).zip(&words.registers) {
+        let halves = (start..start + width as u64).step_by(size_of::<u32>());
+        for (address, row) in halves.zip(input.rows()) {
+            let shadow = &context.warp.values.shadow;
+            if shadow.lanes(row).has(lane) {
+                let bits = shadow.bits(row)[lane].to_le_bytes();
+                let origin = Origin::of_row(context, row, lane);
+                let bits = &bits[..width.min(bits.len())];
+                carry(context, address, bits, origin, &mut undefined)?;
+            }
+        }
+    }
+    Ok(undefined)
+}

@@ -1,0 +1,197 @@
+//! Where an undefined value comes from.
+
+use rustc_hash::FxHashMap;
+
+use crate::context::Context;
+use crate::memory::space::{Location, STACK_START};
+use crate::program::dataflow::Flow;
+use crate::registers::{LANES, joined};
+use crate::stop::Outcome;
+
+/// So many bytes of memory share an origin.
+pub(super) const WORD_BYTES: u64 = 4;
+
+/// The read that first gave an undefined value.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Origin {
+    pub source: Source,
+    pub step: u32,
+    pub rank: u8,
+    pub warp: u8,
+    pub lane: u8,
+    /// Whether arithmetic has been done with the value. Otherwise it has only been copied, as padding is.
+    pub is_computed: bool,
+    /// A number that only the copies of this value have.
+    pub name: u32,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Source {
+    Register {
+        function: u32,
+        row: u32,
+    },
+    /// So far into the frame of a function.
+    Local {
+        function: u32,
+        offset: u32,
+    },
+    /// A generic address in shared memory or in the heap.
+    Memory(u64),
+    /// A shuffle read this lane, which took no part.
+    AbsentLane(u8),
+}
+
+/// The origins of the undefined values that have been stored, by their words, and by their threads in local memory.
+/// An entry counts only while its bytes are undefined.
+#[derive(Debug, Default)]
+pub(super) struct StoredOrigins(FxHashMap<(u64, usize), Origin>);
+
+/// A number for a thread that no other of its cluster has.
+fn thread(context: &Context<'_>, lane: usize) -> usize {
+    (context.warp.rank * LANES + context.warp.number) * LANES + lane
+}
+
+/// A name that is not zero, and that has no simple relation to those of other numbers.
+fn scrambled(number: u64) -> u32 {
+    fastrand::Rng::with_seed(number).u32(1..)
+}
+
+fn key(context: &Context<'_>, generic: u64, lane: usize) -> (u64, usize) {
+    let thread = match Location::of(generic) {
+        Location::Local(_) => thread(context, lane),
+        _ => 0,
+    };
+    (generic / WORD_BYTES, thread)
+}
+
+impl Origin {
+    /// A read by a lane at the running step.
+    pub fn here(context: &Context<'_>, lane: usize, source: Source) -> Self {
+        Self {
+            source,
+            step: context.step as u32,
+            rank: context.warp.rank as u8,
+            warp: context.warp.number as u8,
+            lane: lane as u8,
+            is_computed: false,
+            name: scrambled(match source {
+                Source::Memory(address) => address,
+                Source::Register { row: place, .. } | Source::Local { offset: place, .. } => {
+                    joined(place, thread(context, lane) as u32)
+                }
+                Source::AbsentLane(_) => joined(context.step as u32, thread(context, lane) as u32),
+            }),
+        }
+    }
+
+    /// The origin of a lane's undefined bits in a row.
+    pub fn of_row(context: &Context<'_>, row: u32, lane: usize) -> Self {
+        let known = context.warp.values.shadow.origin(row, lane);
+        known.unwrap_or_else(|| {
+            let function = context.memory.frame().function as u32;
+            Self::here(context, lane, Source::Register { function, row })
+        })
+    }
+
+    /// The origin of an undefined byte that a lane reads.
+    pub fn of_byte(context: &Context<'_>, generic: u64, lane: usize) -> Self {
+        let stored = &context.cluster.values.stored.0;
+        if let Some(&origin) = stored.get(&key(context, generic, lane)) {
+            return origin;
+        }
+        let mut source = Source::Memory(generic);
+        if let Location::Local(address) = Location::of(generic) {
+            let offset = address.wrapping_sub(STACK_START);
+            let mut frames = context.memory.frames.iter();
+            if let Some(frame) = frames.rfind(|frame| frame.base <= offset) {
+                let (function, offset) = (frame.function as u32, offset - frame.base);
+                source = Source::Local { function, offset };
+            }
+        }
+        Self::here(context, lane, source)
+    }
+
+    /// Remembers this as the origin of a byte that a lane stores.
+    pub fn store(self, context: &mut Context<'_>, generic: u64, lane: usize) -> Outcome {
+        let key = key(context, generic, lane);
+        let stored = &mut context.cluster.values.stored.0;
+        let before = stored.capacity();
+        stored.insert(key, self);
+        let growth = stored.capacity().saturating_sub(before) * size_of_val(&(key, self));
+        context.cluster.budget.take_aside_for(growth as u64)
+    }
+
+    /// Forgets what a lane has stored in a run of bytes.
+    pub fn forget(context: &mut Context<'_>, generic: u64, lane: usize, bytes: u64) {
+        if context.cluster.values.stored.0.is_empty() {
+            return;
+        }
+        for address in (generic..generic + bytes).step_by(WORD_BYTES as usize) {
+            let key = key(context, address, lane);
+            context.cluster.values.stored.0.remove(&key);
+        }
+    }
+
+    /// The origin of a new value that comes from this one.
+    pub fn renamed(self, context: &mut Context<'_>) -> Self {
+        context.cluster.values.computed += 1;
+        let name = scrambled(!context.cluster.values.computed);
+        Self { name, ..self }
+    }
+
+    /// The origin of one of the words that are copied together. The first keeps the name.
+    pub fn of_word(self, place: usize) -> Self {
+        let name = match place {
+            0 => self.name,
+            _ => scrambled(joined(self.name, place as u32)),
+        };
+        Self { name, ..self }
+    }
+
+    pub fn computed(self) -> Self {
+        Self {
+            is_computed: true,
+            ..self
+        }
+    }
+
+    /// Keeps the first origin that is offered, unless a later one is computed and that one is not.
+    pub fn offer_to(self, kept: &mut Option<Self>) {
+        if kept.is_none_or(|kept| self.is_computed && !kept.is_computed) {
+            *kept = Some(self);
+        }
+    }
+}
+
+/// What each lane's undefined results are blamed on.
+pub(super) struct Origins([Option<Origin>; LANES]);
+
+impl Origins {
+    /// The origins of a step's undefined inputs: those in memory if there are any, and else those in registers.
+    pub fn of_inputs(context: &Context<'_>, flow: &Flow, in_memory: &[(usize, u64)]) -> Self {
+        let (mut origins, active) = ([None; LANES], context.active());
+        for &(lane, generic) in in_memory {
+            // A read that all lanes share is made as lane 0.
+            let lane = if active.has(lane) {
+                lane
+            } else {
+                active.first()
+            };
+            Origin::of_byte(context, generic, lane).offer_to(&mut origins[lane]);
+        }
+        if in_memory.is_empty() {
+            for read in &flow.reads {
+                for lane in (context.warp.values.shadow.lanes(read.row) & active).iter() {
+                    Origin::of_row(context, read.row, lane).offer_to(&mut origins[lane]);
+                }
+            }
+        }
+        Self(origins)
+    }
+
+    /// A lane whose own inputs are defined got its undefined bits from another.
+    pub fn of(&self, lane: usize) -> Option<Origin> {
+        self.0[lane].or_else(|| self.0.iter().find_map(|origin| *origin))
+    }
+}

@@ -1,0 +1,192 @@
+//! Stores and atomic operations. They pass undefined bits on to shared and local memory, and in global memory those are
+//! results.
+
+use super::follow::{Act, define_results, undefined_lanes};
+use super::origin::{Origin, Origins, Source, WORD_BYTES};
+use super::report::{self, Use};
+use super::shadow;
+use super::trial::{self, Trial};
+use crate::context::Context;
+use crate::memory::marks::{Captured, DEFINED, Mode};
+use crate::memory::space::Location;
+use crate::program::dataflow::{Combination, Flow, Update};
+use crate::stop::Outcome;
+
+pub(super) fn is_global(generic: u64) -> bool {
+    matches!(Location::of(generic), Location::Global(_))
+}
+
+pub(super) fn store(context: &mut Context<'_>, flow: &Flow, act: Act<'_>) -> Outcome {
+    act(context)?;
+    if undefined_lanes(context, flow).is_empty() {
+        return Ok(());
+    }
+    let (origins, actual) = (Origins::of_inputs(context, flow, &[]), writes(context, act));
+    let inputs = trial::alter(context, flow, Trial::Flipped);
+    let flipped = writes(context, act);
+    inputs.restore(context);
+    for (actual, mut undefined) in actual.into_iter().zip(flipped) {
+        let Captured { lane, generic, .. } = actual;
+        for (bits, byte) in undefined.bytes.iter_mut().zip(&actual.bytes) {
+            *bits ^= byte;
+        }
+        let Some(origin) = origins.of(lane) else {
+            continue;
+        };
+        if !is_global(generic) {
+            mark_bytes(context, generic, lane, &undefined.bytes, origin)?;
+        } else if undefined.bytes.iter().all(|&bits| bits == 0) {
+            continue;
+        } else if is_like_padding(&actual.bytes, &undefined.bytes, origin) {
+            report::note(context, lane, Use::Padding, origin);
+        } else {
+            report::fault(context, lane, Use::Result, origin);
+        }
+    }
+    Ok(())
+}
+
+/// What a store would write.
+fn writes(context: &mut Context<'_>, act: Act<'_>) -> Vec<Captured> {
+    // A store that stops here has an undefined stride, and the writes before that are still of use.
+    let _ = trial::rehearse(context, Mode::Capturing, act);
+    std::mem::take(&mut context.memory.probe.captured)
+}
+
+/// Whether the undefined bits of one thread's store were only copied, beside defined ones.
+fn is_like_padding(bytes: &[u8], undefined: &[u8], origin: Origin) -> bool {
+    let has_defined_bits = undefined.iter().any(|&bits| bits != u8::MAX);
+    let mut pairs = bytes.iter().zip(undefined);
+    // A narrow value from memory that has been widened with zeros is still a value, and padding never comes first.
+    let is_widened = !matches!(origin.source, Source::Register { .. })
+        && undefined[0] != 0
+        && pairs.all(|(byte, undefined)| byte & !undefined == 0);
+    has_defined_bits && !origin.is_computed && !is_widened
+}
+
+/// Says which bits are undefined among some bytes that a lane has written to shared or local memory.
+pub(super) fn mark_bytes(
+    context: &mut Context<'_>,
+    generic: u64,
+    lane: usize,
+    undefined: &[u8],
+    origin: Origin,
+) -> Outcome {
+    for (address, &bits) in (generic..).zip(undefined) {
+        context.memory.set_marks(address, lane, 1, !bits);
+        if bits != 0 {
+            let word = (address - generic) / WORD_BYTES;
+            origin
+                .of_word(word as usize)
+                .store(context, address, lane)?;
+        }
+    }
+    Ok(())
+}
+
+/// The undefined bits of at most 16 bytes.
+#[derive(Clone, Copy)]
+struct Undefined {
+    bits: u128,
+    origin: Origin,
+}
+
+/// One lane's part in an atomic operation.
+struct Change {
+    lane: usize,
+    generic: u64,
+    old: Option<Undefined>,
+    new: Option<Undefined>,
+}
+
+/// `atom` and `red`.
+pub(super) fn update(
+    context: &mut Context<'_>,
+    flow: &Flow,
+    update: &Update,
+    act: Act<'_>,
+) -> Outcome {
+    let changes = changes(context, flow, update);
+    act(context)?;
+    define_results(context, flow);
+    for change in changes {
+        let Change { lane, generic, .. } = change;
+        if let Some(Undefined { bits, origin }) = change.old {
+            let origin = origin.renamed(context);
+            for (place, write) in flow.writes.iter().enumerate() {
+                let bits = bits.unbounded_shr(32 * place as u32) as u32 & write.mask;
+                shadow::mark(context, write.row, lane, bits, origin)?;
+            }
+        }
+        match change.new {
+            None => context
+                .memory
+                .set_marks(generic, lane, update.bytes, DEFINED),
+            Some(new) if is_global(generic) => {
+                report::fault(context, lane, Use::Result, new.origin);
+            }
+            Some(Undefined { bits, origin }) => {
+                let (bytes, origin) = (bits.to_le_bytes(), origin.renamed(context));
+                let bytes = &bytes[..update.bytes.min(bytes.len())];
+                mark_bytes(context, generic, lane, bytes, origin)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// What the lanes that meet undefined bits will do, in their order.
+fn changes(context: &Context<'_>, flow: &Flow, update: &Update) -> Vec<Change> {
+    let (address, bytes) = (update.address, update.bytes.min(size_of::<u128>()));
+    let (with_operands, mut changes) = (undefined_lanes(context, flow), Vec::<Change>::new());
+    let origins = (!with_operands.is_empty()).then(|| Origins::of_inputs(context, flow, &[]));
+    let whole = u128::MAX >> (128 - 8 * bytes);
+    for lane in context.active().iter() {
+        let own = address.of_lane(&context.registers, lane);
+        let generic = address.space.to_generic(own, context.warp.rank);
+        let earlier = changes.iter().rfind(|change| change.generic == generic);
+        let old = match earlier {
+            Some(earlier) => earlier.new,
+            None => in_memory(context, generic, lane, bytes),
+        };
+        let of_operand = origins.as_ref().filter(|_| with_operands.has(lane));
+        let value = |input| u128::from(context.registers.value(input, lane));
+        let new = match (of_operand.and_then(|it| it.of(lane)), old) {
+            (Some(origin), _) => Some((whole, origin)),
+            (None, Some(Undefined { bits, origin })) => match update.combination {
+                Combination::Replace => None,
+                Combination::And(operand) => Some((bits & value(operand), origin)),
+                Combination::Or(operand) => Some((bits & !value(operand), origin)),
+                Combination::Other => Some((whole, origin)),
+            },
+            (None, None) => continue,
+        };
+        let new = new.filter(|&(bits, _)| bits != 0);
+        let new = new.map(|(bits, origin)| Undefined {
+            bits,
+            origin: origin.computed(),
+        });
+        changes.push(Change {
+            lane,
+            generic,
+            old,
+            new,
+        });
+    }
+    changes
+}
+
+fn in_memory(context: &Context<'_>, generic: u64, lane: usize, bytes: usize) -> Option<Undefined> {
+    if !context.memory.may_be_undefined(generic, lane, bytes) {
+        return None;
+    }
+    let mut bits = 0;
+    for (place, address) in (generic..).take(bytes).enumerate() {
+        bits |= u128::from(!context.memory.mark(address, lane)) << (8 * place);
+    }
+    (bits != 0).then(|| {
+        let first = generic + u64::from(bits.trailing_zeros() / 8);
+        let origin = Origin::of_byte(context, first, lane);
+        Undefined { bits, origin }
+    })
+}
