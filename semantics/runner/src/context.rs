@@ -1,11 +1,14 @@
 //! All that a step can see and change.
 
+use std::ops::Range;
+
 use crate::hazards::{Party, values};
 use crate::launch::Shape;
 use crate::memory::Memory;
+use crate::program::Program;
 use crate::registers::{Lanes, Registers};
 use crate::state::cluster::ClusterState;
-use crate::state::transfer::Transfer;
+use crate::state::transfer::{Sent, Signal, Transfer};
 use crate::state::warp::{Poll, Polled, WarpState};
 use crate::stop::Outcome;
 
@@ -15,7 +18,7 @@ const STEPS_OF_A_POLL: u64 = 16;
 const BYTES_IN_A_STEP: usize = 32;
 
 /// What is the same for all the threads of a launch.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub(crate) struct GridState {
     pub shape: Shape,
     /// How many launches the machine has had, with this one.
@@ -23,8 +26,18 @@ pub(crate) struct GridState {
     pub profiles: bool,
     /// The address of what cooperative groups need to synchronise the grid, or 0 if its blocks cannot all run at once.
     pub workspace: u64,
-    #[allow(dead_code)]
     pub finds_hazards: bool,
+    /// The addresses of the buffers that the kernel has no way to write.
+    pub unwritten: Vec<Range<u64>>,
+}
+
+impl GridState {
+    pub fn never_writes(&self, address: u64) -> bool {
+        let count = self.unwritten.partition_point(|it| it.start <= address);
+        self.unwritten[..count]
+            .last()
+            .is_some_and(|it| it.contains(&address))
+    }
 }
 
 pub(crate) struct Context<'a> {
@@ -33,6 +46,7 @@ pub(crate) struct Context<'a> {
     pub warp: &'a mut WarpState,
     pub cluster: &'a mut ClusterState,
     pub grid: &'a GridState,
+    pub program: &'a Program,
     /// The step that is running.
     pub step: usize,
     /// How many steps the warp may still run in this slice.
@@ -64,6 +78,7 @@ impl Context<'_> {
             values::follow_copy(self, &mut transfer, lanes.first())?;
         }
         self.charge((transfer.pieces.len() + transfer.bytes() / BYTES_IN_A_STEP) as u64);
+        self.observe(|it| it.only(lanes).start_copy(&transfer));
         let due = self.cluster.passes + self.cluster.order.delay();
         let growth = self.warp.transfers.start(transfer, self.step, lanes, due);
         if growth == 0 {
@@ -72,6 +87,38 @@ impl Context<'_> {
         self.cluster
             .budget
             .take_for(growth as u64, "the copies in flight")
+    }
+
+    /// Lands the warp's copies that are due, and signals their mbarriers.
+    pub fn land_copies(&mut self) -> Outcome {
+        let mut signals = Vec::new();
+        let outcome =
+            self.warp
+                .transfers
+                .complete_due(&mut self.memory, self.cluster.passes, &mut signals);
+        for Sent {
+            signal,
+            step,
+            lanes,
+        } in signals
+        {
+            let (Signal::Arrival { mbarrier: address }
+            | Signal::Bytes {
+                mbarrier: address, ..
+            }) = signal;
+            let before = self.memory.mbarrier(address).copied();
+            let mbarrier = self.memory.mbarrier_mut(address);
+            match signal {
+                Signal::Arrival { .. } => mbarrier.arrive(1),
+                Signal::Bytes { bytes, .. } => {
+                    let counted = mbarrier.expect_bytes(-i64::from(bytes));
+                    counted.map_err(|stop| stop.at_step(step).in_lane(lanes.first()))?;
+                }
+            }
+            let has_bytes = matches!(signal, Signal::Bytes { .. });
+            self.observe(|it| it.only(lanes).land(address, step, has_bytes, before));
+        }
+        outcome
     }
 
     /// A lane of this warp at a step, as one side of a hazard.

@@ -51,7 +51,7 @@ pub struct Wait {
     pub mbarrier: Option<MbarrierState>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct MbarrierState {
     /// The number of phases that have completed.
     pub phase: u32,

@@ -19,6 +19,8 @@ pub struct Kernel {
     pub(crate) chip: Target,
     /// The first step of each spelling whose results are not exact, and why.
     pub(crate) inexact: Vec<(usize, String)>,
+    /// The offsets of the parameters through which the kernel writes global memory, if it writes through no others.
+    pub(crate) written_pointers: Option<Vec<u64>>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -5,7 +5,7 @@ use crate::fault::Fault;
 use crate::gpu;
 use crate::hazards::Hazard;
 use crate::profile::Profile;
-use crate::registers::LANES;
+use crate::registers::{LANES, Lanes};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Launch {
@@ -133,6 +133,12 @@ impl Shape {
 
     pub fn warps_in_block(&self) -> u32 {
         self.threads_in_block().div_ceil(LANES as u32)
+    }
+
+    /// The lanes that the warp with some number has in its block.
+    pub(crate) fn lanes_of_warp(&self, number: u32) -> Lanes {
+        let later_threads = self.threads_in_block() - number * LANES as u32;
+        Lanes(!u32::MAX.unbounded_shl(later_threads))
     }
 
     pub fn blocks_in_cluster(&self) -> u32 {

@@ -1,11 +1,17 @@
 //! Global memory, and the modules and launches that use it.
 
+use std::ops::Range;
+
+use rustc_hash::FxHashSet;
+
 use crate::context::GridState;
 use crate::error::Error;
+use crate::hazards::GridFlags;
 use crate::kernel::Kernel;
 use crate::launch::{Launch, Limits, Report, Shape, volume};
 use crate::memory::global::{Area, Global};
 use crate::module::Module;
+use crate::registers::word_of;
 use crate::schedule;
 
 /// The size of the structure through which cooperative groups synchronise a grid.
@@ -82,6 +88,7 @@ impl Machine {
             profiles: launch.profiles,
             workspace: if is_all_resident { workspace } else { 0 },
             finds_hazards: launch.finds_hazards,
+            unwritten: self.unwritten_buffers(kernel, &parameters, workspace),
         };
         let bytes = parameters.len() as u64;
         let added = self
@@ -93,6 +100,31 @@ impl Machine {
             report
         });
         self.global.remove(workspace);
+        self.global.flags = GridFlags::default();
         report
+    }
+
+    /// The addresses of the buffers that none of the pointers leads to through which the kernel writes.
+    fn unwritten_buffers(
+        &self,
+        kernel: &Kernel,
+        parameters: &[u8],
+        workspace: u64,
+    ) -> Vec<Range<u64>> {
+        let Some(offsets) = &kernel.written_pointers else {
+            return Vec::new();
+        };
+        let mut written = FxHashSet::from_iter([workspace]);
+        for bytes in offsets
+            .iter()
+            .filter_map(|&offset| parameters.get(offset as usize..))
+        {
+            written.extend(self.global.near(word_of(bytes)).map(|it| it.start));
+        }
+        let buffers = self
+            .global
+            .buffers()
+            .filter(|it| !written.contains(&it.start));
+        buffers.collect()
     }
 }

@@ -56,6 +56,17 @@ impl Lanes {
         (other - self).is_empty()
     }
 
+    #[inline(always)]
+    pub fn overlaps(self, other: Self) -> bool {
+        !(self & other).is_empty()
+    }
+
+    /// The lanes that have a value.
+    #[inline(always)]
+    pub fn where_equal(values: &[u32; LANES], value: u32) -> Self {
+        Self::of(&per_lane(|lane| truth(values[lane] == value)))
+    }
+
     /// The lowest lane, or lane 0 of an empty set.
     #[inline(always)]
     pub fn first(self) -> usize {

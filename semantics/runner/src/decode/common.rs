@@ -4,6 +4,7 @@ use std::any::{Any, TypeId};
 use std::sync::Arc;
 
 use ptxgen_isa_model::Target;
+use ptxgen_isa_model::ordering::{ORDERING, Ordering};
 use rustc_hash::FxHashMap;
 
 use crate::module::Outline;
@@ -33,6 +34,7 @@ pub(super) struct Common<'a> {
     pub constants: Vec<Row>,
     rows_of_constants: FxHashMap<u32, u32>,
     pub meanings: FxHashMap<(TypeId, String), Arc<dyn Any + Send + Sync>>,
+    orderings: FxHashMap<String, Arc<Ordering>>,
 }
 
 impl<'a> Common<'a> {
@@ -44,7 +46,16 @@ impl<'a> Common<'a> {
             constants: vec![Row::default()],
             rows_of_constants: FxHashMap::from_iter([(0, RowIndex::ZERO.index)]),
             meanings: FxHashMap::default(),
+            orderings: FxHashMap::default(),
         }
+    }
+
+    pub fn ordering(&mut self, spelling: &str) -> Arc<Ordering> {
+        if let Some(known) = self.orderings.get(spelling) {
+            return Arc::clone(known);
+        }
+        let entry = self.orderings.entry(spelling.to_owned());
+        Arc::clone(entry.or_insert(Arc::new(ORDERING.of(spelling))))
     }
 
     pub fn constant(&mut self, value: u64) -> Input {

@@ -11,6 +11,7 @@ use super::decoder::Decoder;
 use super::rows::Rows;
 use super::{flow, waits};
 use crate::fault::FaultKind;
+use crate::hazards::Effect;
 use crate::instructions;
 use crate::memory::layout::FrameLayout;
 use crate::program::dataflow::Flow;
@@ -62,6 +63,12 @@ pub(super) fn add<'a>(
                 guard,
                 op.unwrap_or_else(|reason| refusal(item, reason)),
             );
+            let effect = Effect::new(
+                item.instruction.spelling(),
+                &common.ordering(&item.instruction.spelling),
+            );
+            program.effects.pop();
+            program.effects.push(effect);
         }
         let next = runs.get(place + 1).map(|next| next.items.start);
         if run.items.is_empty() {
@@ -110,6 +117,7 @@ pub(super) fn add<'a>(
 fn push(program: &mut Program, site: Site, guard: Option<Guard>, op: Op) {
     program.steps.push(Step { guard, op });
     program.sites.push(site);
+    program.effects.push(Effect::default());
 }
 
 fn guard(decoder: &mut Decoder<'_, '_>, item: &Item<'_>) -> Decoded<Option<Guard>> {

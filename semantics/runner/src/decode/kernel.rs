@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::common::Common;
 use super::reach::Reach;
-use super::{function, signature};
+use super::{function, signature, written};
 use crate::error::Error;
 use crate::gpu;
 use crate::kernel::Kernel;
@@ -43,6 +43,7 @@ pub(crate) fn kernel(
                 .insert(function_address(*index), place);
         }
     }
+    let written_pointers = written::written_pointers(&reach.bodies, &mut common);
     program.constants = common.constants;
     program.locs = reach.locs;
     program.layout.shared = shared;
@@ -53,5 +54,6 @@ pub(crate) fn kernel(
         bounds,
         chip,
         inexact,
+        written_pointers,
     })
 }

@@ -15,6 +15,7 @@ mod rows;
 mod scopes;
 mod signature;
 mod waits;
+mod written;
 
 pub(crate) use addresses::Address;
 pub(crate) use common::{Decoded, unsupported};

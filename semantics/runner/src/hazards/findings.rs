@@ -1,6 +1,6 @@
 //! The hazards of a running launch.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::hazard::{Hazard, HazardKind, Participant};
 use crate::kernel::Kernel;
@@ -35,7 +35,9 @@ pub(crate) struct Finding {
 
 /// Only the first finding of each kind and gravity at a step is kept.
 #[derive(Debug, Default)]
-pub(crate) struct Findings(FxHashMap<(usize, HazardKind, Gravity), Finding>);
+pub(crate) struct Findings(FxHashMap<Key, Finding>);
+
+type Key = (usize, HazardKind, Gravity);
 
 impl Findings {
     /// Adds a finding whose access is at a step. It is described only if it is new.
@@ -49,18 +51,49 @@ impl Findings {
         self.0.entry((step, kind, gravity)).or_insert_with(describe);
     }
 
-    pub fn has(&self, step: usize, kind: HazardKind, gravity: Gravity) -> bool {
-        self.0.contains_key(&(step, kind, gravity))
+    pub fn has_both_sides(&self, key: Key) -> bool {
+        self.0.get(&key).is_some_and(|it| it.other.is_some())
     }
 
-    /// Copies the findings of a cluster, which keeps its own so that it does not describe them again.
-    pub fn take_from(&mut self, other: &mut Self) {
-        for (key, finding) in &other.0 {
-            self.0.entry(*key).or_insert_with(|| finding.clone());
+    /// Adds a finding, which also replaces one that lacks the other side that it has.
+    pub fn improve(&mut self, key: Key, finding: Finding) {
+        if !self.0.contains_key(&key) || finding.other.is_some() && !self.has_both_sides(key) {
+            self.0.insert(key, finding);
         }
     }
 
-    pub fn into_hazards(self, kernel: &Kernel, shape: &Shape) -> Vec<Hazard> {
+    /// Copies the findings of a cluster, which keeps its own so that it does not describe them again.
+    pub fn take_from(&mut self, other: &Self) {
+        for (&key, finding) in &other.0 {
+            if !self.has_both_sides(key) {
+                self.improve(key, finding.clone());
+            }
+        }
+    }
+
+    /// Drops what only repeats a fault: a note at the same step, and the undefined value of a read that came too early.
+    fn drop_echoes(&mut self) {
+        let (mut faults, mut unordered_steps) = (FxHashSet::default(), FxHashSet::default());
+        for (&(step, kind, gravity), finding) in &self.0 {
+            if gravity == Gravity::Fault {
+                faults.insert((step, kind));
+                if matches!(kind, HazardKind::Race | HazardKind::InFlight) {
+                    unordered_steps.extend(finding.other.iter().map(|it| it.step).chain([step]));
+                }
+            }
+        }
+        self.0.retain(|&(step, kind, gravity), finding| {
+            let is_early_read = finding
+                .other
+                .as_ref()
+                .is_some_and(|it| unordered_steps.contains(&it.step));
+            let is_repeat = gravity == Gravity::Tolerated && faults.contains(&(step, kind));
+            !(is_repeat || kind == HazardKind::Uninitialized && is_early_read)
+        });
+    }
+
+    pub fn into_hazards(mut self, kernel: &Kernel, shape: &Shape) -> Vec<Hazard> {
+        self.drop_echoes();
         let participant = |party: Party| Participant {
             block: shape.block_at(party.cluster, party.rank),
             thread: shape.thread_at(party.warp, party.lane),

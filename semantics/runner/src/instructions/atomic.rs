@@ -1,5 +1,7 @@
 //! `atom` and `red`.
 
+use ptxgen_isa_model::ordering::Action;
+
 use super::load_store::{note_poll, take_turn_if_global};
 use super::words::{Shape, Words, with_size};
 use crate::decode::{Address, Decoded, Decoder, unsupported};
@@ -115,6 +117,7 @@ fn sized<const SIZE: usize>(atomic: Atomic) -> Op {
                 has_changed |= new != old;
                 new
             })?;
+        context.observe(|it| it.access(Action::Update, address.space, &addresses, SIZE, &[]));
         if let Some(result) = &result {
             result.unpack(&mut context.registers, &olds);
             if !has_changed {

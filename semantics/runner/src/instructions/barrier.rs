@@ -1,4 +1,4 @@
-//! The barriers of a block and of a cluster.
+//! Fences, and the barriers of a block and of a cluster.
 
 use ptxgen_forms::number::Type;
 
@@ -7,6 +7,15 @@ use crate::decode::{Decoded, Decoder, unsupported};
 use crate::program::Op;
 use crate::program::barrier::{Barrier, Tally, Vote};
 use crate::stop::{Awaited, Outcome, Stop};
+
+/// The runner's memory needs no fence, so only the detector of hazards sees one.
+pub(super) fn fence(decoder: &mut Decoder<'_, '_>) -> Decoded<Op> {
+    decoder.qualifiers.take_all();
+    Ok(Op::act(|context| {
+        context.observe(|it| it.fence());
+        Ok(())
+    }))
+}
 
 pub(super) fn of_block(decoder: &mut Decoder<'_, '_>) -> Decoded<Op> {
     decoder
@@ -69,7 +78,9 @@ fn arrive_at_cluster(context: &mut Context<'_>) -> Outcome {
     }
     context.warp.latest_arrivals = (barrier.generation, counted | lanes);
     context.warp.arrived_at_cluster = context.warp.arrived_at_cluster | lanes;
+    let generation = barrier.generation;
     barrier.arrive(lanes.count());
+    context.observe(|it| it.arrive_at_cluster(generation));
     context.note_change();
     Ok(())
 }
@@ -82,5 +93,7 @@ fn wait_for_cluster(context: &mut Context<'_>) -> Outcome {
         return Err(Stop::Waits(Awaited::ClusterBarrier));
     }
     warp.arrived_at_cluster = warp.arrived_at_cluster - lanes;
+    let generation = context.cluster.barrier.generation;
+    context.observe(|it| it.pass_cluster(generation));
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! Bulk copies of plain memory, and what they have in common with those of tensors.
 
 use ptxgen_forms::number::Type;
+use ptxgen_isa_model::ordering::Action;
 
 use crate::context::Context;
 use crate::decode::{Address, B64, Decoded, Decoder};
@@ -229,9 +230,17 @@ pub(super) fn zero(decoder: &mut Decoder<'_, '_>) -> Decoded<Op> {
                 .memory
                 .check(access, start)
                 .map_err(|stop| stop.in_lane(lane))?;
-            context
-                .memory
-                .write(space, start, lane, &vec![0; bytes as usize])?;
+            let zeros = vec![0; bytes as usize];
+            context.memory.write(space, start, lane, &zeros)?;
+            context.observe(|it| {
+                it.only(Lanes::only(lane)).access_range(
+                    Action::Write,
+                    space,
+                    start,
+                    zeros.len(),
+                    &zeros,
+                )
+            });
             context.charge(bytes / 128);
         }
         Ok(())

@@ -6,7 +6,7 @@ use super::mbarrier::for_each_lane;
 use super::words::Shape;
 use crate::context::Context;
 use crate::decode::{Address, Decoded, Decoder, unsupported};
-use crate::hazards::values;
+use crate::hazards::{MbarrierUse, values};
 use crate::memory::Access;
 use crate::program::Op;
 use crate::registers::{Input, Lanes};
@@ -116,9 +116,10 @@ fn arrival(decoder: &mut Decoder<'_, '_>) -> Decoded<Op> {
     );
     Ok(for_each_lane(
         decoder.address_at(0, space)?,
+        Some(MbarrierUse::ArrivalOfCopies),
         move |context, lane, mbarrier| {
             if !is_counted_already {
-                context.memory.mbarrier_mut(mbarrier)?.postpone();
+                context.memory.mbarrier_mut(mbarrier).postpone();
             }
             let signals = vec![Signal::Arrival { mbarrier }];
             context.start(
@@ -148,6 +149,7 @@ pub(super) fn group(decoder: &mut Decoder<'_, '_>) -> Decoded<Op> {
                 .warp
                 .transfers
                 .commit(group, context.registers.active);
+            context.observe(|it| it.use_groups(0));
             Ok(())
         }));
     }
@@ -164,7 +166,9 @@ pub(super) fn group(decoder: &mut Decoder<'_, '_>) -> Decoded<Op> {
         if commits {
             transfers.commit(group, lanes);
         }
-        transfers.wait(&mut context.memory, group, lanes, newest, is_for_reads)
+        transfers.wait(&mut context.memory, group, lanes, newest, is_for_reads)?;
+        context.observe(|it| it.use_groups(newest as usize));
+        Ok(())
     }))
 }
 
@@ -194,6 +198,7 @@ pub(super) fn remote(decoder: &mut Decoder<'_, '_>) -> Decoded<Op> {
     }
     Ok(for_each_lane(
         decoder.address_at(2, space)?,
+        None,
         move |context, lane, mbarrier| {
             let access = Access::write(space, bytes);
             let to = context

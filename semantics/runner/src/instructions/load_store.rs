@@ -1,5 +1,7 @@
 //! `ld`, `ldu` and `st`.
 
+use ptxgen_isa_model::ordering::Action;
+
 use super::words::{Shape, Words, with_size};
 use crate::context::Context;
 use crate::decode::{Address, Decoded, Decoder};
@@ -62,6 +64,8 @@ fn sized_load<const SIZE: usize>(address: Address, words: Words<Output>, is_stro
             context
                 .memory
                 .read_whole(Access::read(address.space, SIZE), start, &mut bytes)?;
+            context
+                .observe(|it| it.access(Action::Read, address.space, &[start; LANES], SIZE, &[]));
             words.broadcast(&mut context.registers, &bytes);
             Ok(())
         });
@@ -75,6 +79,7 @@ fn sized_load<const SIZE: usize>(address: Address, words: Words<Output>, is_stro
         context
             .memory
             .gather(address.space, &addresses, context.active(), &mut values)?;
+        context.observe(|it| it.access(Action::Read, address.space, &addresses, SIZE, &[]));
         words.unpack(&mut context.registers, &values);
         Ok(())
     })
@@ -96,6 +101,16 @@ fn sized_store<const SIZE: usize>(address: Address, words: Words<Input>, is_stro
         let (values, lanes) = (words.pack::<SIZE>(&context.registers), context.active());
         context
             .memory
-            .scatter(address.space, &addresses, lanes, &values)
+            .scatter(address.space, &addresses, lanes, &values)?;
+        context.observe(|it| {
+            it.access(
+                Action::Write,
+                address.space,
+                &addresses,
+                SIZE,
+                values.as_flattened(),
+            )
+        });
+        Ok(())
     })
 }

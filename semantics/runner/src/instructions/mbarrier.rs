@@ -6,6 +6,7 @@ use ptxgen_syntax::OperandKind;
 use crate::context::Context;
 use crate::decode::{Address, B64, Decoded, Decoder, unsupported};
 use crate::fault::FaultKind;
+use crate::hazards::MbarrierUse;
 use crate::memory::space::Space;
 use crate::program::Op;
 use crate::registers::{Input, Lanes, Output, joined, per_lane, truth};
@@ -27,17 +28,23 @@ pub(super) fn decode(decoder: &mut Decoder<'_, '_>) -> Decoded<Op> {
                 decoder.input_at(1, Type::U32)?,
             );
             let has_second_layout = decoder.qualifiers.take("layout::v1");
-            Ok(for_each_lane(address, move |context, lane, generic| {
-                let mbarrier =
-                    Mbarrier::new(context.registers.read(count)[lane], has_second_layout)?;
-                context.memory.set_mbarrier(generic, Some(mbarrier));
-                Ok(())
-            }))
+            Ok(for_each_lane(
+                address,
+                Some(MbarrierUse::Init),
+                move |context, lane, generic| {
+                    let count = context.registers.read(count)[lane];
+                    context
+                        .memory
+                        .mbarrier_mut(generic)
+                        .initialize(count, has_second_layout)
+                },
+            ))
         }
         "inval" => Ok(for_each_lane(
             decoder.address_at(0, space)?,
+            Some(MbarrierUse::Invalidate),
             |context, _, generic| {
-                context.memory.set_mbarrier(generic, None);
+                *context.memory.mbarrier_mut(generic) = Mbarrier::default();
                 Ok(())
             },
         )),
@@ -47,13 +54,17 @@ pub(super) fn decode(decoder: &mut Decoder<'_, '_>) -> Decoded<Op> {
                 decoder.input_at(1, Type::U32)?,
             );
             let sign = if operation == "expect_tx" { 1 } else { -1 };
-            Ok(for_each_lane(address, move |context, lane, generic| {
-                let bytes = i64::from(context.registers.read(bytes)[lane]);
-                context
-                    .memory
-                    .mbarrier_mut(generic)?
-                    .expect_bytes(sign * bytes)
-            }))
+            Ok(for_each_lane(
+                address,
+                Some(MbarrierUse::Other),
+                move |context, lane, generic| {
+                    let bytes = i64::from(context.registers.read(bytes)[lane]);
+                    context
+                        .memory
+                        .mbarrier_mut(generic)
+                        .expect_bytes(sign * bytes)
+                },
+            ))
         }
         "arrive" | "arrive_drop" => arrive(decoder, space, operation == "arrive_drop"),
         "test_wait" | "try_wait" => wait(decoder, space),
@@ -70,9 +81,10 @@ pub(super) fn decode(decoder: &mut Decoder<'_, '_>) -> Decoded<Op> {
                 (decoder.output_at(0)?, decoder.qualifiers.take("layout::v1"));
             Ok(for_each_lane(
                 decoder.address_at(1, space)?,
+                Some(MbarrierUse::Other),
                 move |context, lane, generic| {
                     let has_it =
-                        context.memory.mbarrier_mut(generic)?.has_second_layout == is_second;
+                        context.memory.mbarrier_mut(generic).has_second_layout == is_second;
                     context.registers.set(result, lane, truth(has_it).into());
                     Ok(())
                 },
@@ -82,17 +94,30 @@ pub(super) fn decode(decoder: &mut Decoder<'_, '_>) -> Decoded<Op> {
     }
 }
 
-/// Runs an action for each lane, with the generic address of the lane's mbarrier.
+/// Runs an action for each lane, with the generic address of the lane's mbarrier. A copy, which uses its mbarrier only
+/// later, has no `used`.
 pub(super) fn for_each_lane(
     address: Address,
+    used: Option<MbarrierUse>,
     action: impl Fn(&mut Context<'_>, usize, u64) -> Outcome + Send + Sync + 'static,
 ) -> Op {
     Op::act(move |context| {
-        for lane in context.active().iter() {
-            let start = address.of_lane(&context.registers, lane);
+        let (addresses, mut left) = (address.of_all(&context.registers), context.active());
+        while !left.is_empty() {
+            let (first, start) = (left.first(), addresses[left.first()]);
             let generic = context.memory.mbarrier_address(address.space, start);
-            let outcome = generic.and_then(|generic| action(context, lane, generic));
-            outcome.map_err(|stop| stop.in_lane(lane))?;
+            let generic = generic.map_err(|stop| stop.in_lane(first))?;
+            let (alike, before) = (
+                left.filter(|lane| addresses[lane] == start),
+                context.memory.mbarrier(generic).copied(),
+            );
+            for lane in alike.iter() {
+                action(context, lane, generic).map_err(|stop| stop.in_lane(lane))?;
+            }
+            if let Some(used) = used {
+                context.observe(|it| it.only(alike).use_mbarrier(used, generic, before));
+            }
+            left = left - alike;
         }
         Ok(())
     })
@@ -110,27 +135,31 @@ fn arrive(decoder: &mut Decoder<'_, '_>, space: Space, drops: bool) -> Decoded<O
         true => (last, decoder.constant(1)),
         false => (decoder.constant(0), last),
     };
-    Ok(for_each_lane(address, move |context, lane, generic| {
-        let [bytes, count] = [bytes, count].map(|input| context.registers.read(input)[lane]);
-        let mbarrier = context.memory.mbarrier_mut(generic)?;
-        let before = mbarrier.state;
-        if bytes > 0 {
-            mbarrier.expect_bytes(bytes.into())?;
-        }
-        if drops {
-            mbarrier.drop_arrivals(count);
-        }
-        mbarrier.arrive(count)?;
-        if must_not_complete && mbarrier.state.phase != before.phase {
-            return Err(Stop::illegal(
-                "an arrival with `.noComplete` completes the mbarrier's phase",
-            ));
-        }
-        context
-            .registers
-            .set(state, lane, joined(before.phase, before.missing_arrivals));
-        Ok(())
-    }))
+    Ok(for_each_lane(
+        address,
+        Some(MbarrierUse::Arrival),
+        move |context, lane, generic| {
+            let [bytes, count] = [bytes, count].map(|input| context.registers.read(input)[lane]);
+            let mbarrier = context.memory.mbarrier_mut(generic);
+            let before = mbarrier.state;
+            if bytes > 0 {
+                mbarrier.expect_bytes(bytes.into())?;
+            }
+            if drops {
+                mbarrier.drop_arrivals(count);
+            }
+            mbarrier.arrive(count);
+            if must_not_complete && mbarrier.state.phase != before.phase {
+                return Err(Stop::illegal(
+                    "an arrival with `.noComplete` completes the mbarrier's phase",
+                ));
+            }
+            context
+                .registers
+                .set(state, lane, joined(before.phase, before.missing_arrivals));
+            Ok(())
+        },
+    ))
 }
 
 /// A `try_wait` never suspends its thread, which is one thing that it may do.
@@ -190,12 +219,14 @@ fn completed_lanes(context: &mut Context<'_>, address: Address, parity: Input) -
             let message = "a thread can wait only for an mbarrier of its own block";
             return Err(Stop::fault(FaultKind::OutOfBounds, message).in_lane(first));
         }
-        match context.memory.mbarrier(generic) {
-            Some(mbarrier) if mbarrier.has_completed(parities[first]) => {
-                complete = complete | alike
-            }
-            _ => context.note_poll(Polled::Mbarrier(generic)),
+        let mbarrier = context.memory.mbarrier(generic);
+        let is_complete = mbarrier.is_some_and(|it| it.has_completed(parities[first]));
+        if is_complete {
+            complete = complete | alike;
+        } else {
+            context.note_poll(Polled::Mbarrier(generic));
         }
+        context.observe(|it| it.only(alike).wait_for_mbarrier(generic, is_complete));
         left = left - alike;
     }
     Ok(complete)

@@ -46,8 +46,9 @@ pub(crate) fn decode(decoder: &mut Decoder<'_, '_>) -> Decoded<Op> {
         "cp" => copy::decode(decoder),
         "ldmatrix" | "stmatrix" | "mma" | "wmma" | "wgmma" => matrix::decode(decoder),
         "createpolicy" => address::policy(decoder),
-        // The runner's memory needs no fence, and a launch starts after the one before it has ended.
-        "fence" | "membar" | "griddepcontrol" => without_effect(decoder),
+        "fence" | "membar" => barrier::fence(decoder),
+        // A launch starts after the one before it has ended.
+        "griddepcontrol" => without_effect(decoder),
         "prefetch" | "prefetchu" | "applypriority" | "discard" | "setmaxnreg" | "pmevent"
         | "trace" => without_effect(decoder),
         "tex" | "tld4" | "txq" | "istypep" => unsupported("the runner has no textures"),

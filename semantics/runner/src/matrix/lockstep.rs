@@ -11,13 +11,18 @@ pub(super) fn step(
     action: impl Fn(&mut Context<'_>) -> Outcome + Send + Sync + 'static,
 ) -> Op {
     Op::together(move |context| {
-        if context.active() != Lanes::ALL {
+        if context.warp.live != Lanes::ALL && context.grid.finds_hazards {
+            context.observe(|it| it.report_partial_warp());
+        } else if context.warp.live != Lanes::ALL {
             return Err(Stop::illegal(format!(
                 "a matrix instruction needs all 32 threads of its warp, but the lanes {:#010x} have exited or are not in the block",
                 (Lanes::ALL - context.active()).0
             )));
         }
+        // The warp makes the step's accesses as one, so they come after those of all its lanes, and before.
+        context.observe(|it| it.converge(Lanes::ALL));
         action(context)?;
+        context.observe(|it| it.converge(Lanes::ALL));
         context.charge(steps);
         Ok(())
     })

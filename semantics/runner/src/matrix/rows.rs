@@ -4,6 +4,7 @@ use std::array;
 use std::sync::Arc;
 
 use ptxgen_forms::number::low_bits;
+use ptxgen_isa_model::ordering::Action;
 
 use super::fragments::Fragments;
 use super::layouts::Layout;
@@ -80,11 +81,15 @@ impl Access {
         Ok(addresses)
     }
 
-    fn read<const SIZE: usize>(&self, context: &Context<'_>) -> Outcome<[[u8; SIZE]; LANES]> {
+    fn read<const SIZE: usize>(&self, context: &mut Context<'_>) -> Outcome<[[u8; SIZE]; LANES]> {
         let (addresses, mut rows) = (self.addresses(context)?, [[0; SIZE]; LANES]);
         context
             .memory
             .gather(self.address.space, &addresses, self.lanes, &mut rows)?;
+        context.observe(|it| {
+            it.only(self.lanes)
+                .access(Action::Read, self.address.space, &addresses, SIZE, &[])
+        });
         Ok(rows)
     }
 }
@@ -146,6 +151,12 @@ pub(super) fn store(decoder: &mut Decoder<'_, '_>) -> Decoded<Op> {
             .memory
             .update(access.address.space, &addresses, access.lanes, |lane, _| {
                 rows[lane]
-            })
+            })?;
+        let (space, values) = (access.address.space, rows.as_flattened());
+        context.observe(|it| {
+            it.only(access.lanes)
+                .access(Action::Write, space, &addresses, ROW_BYTES, values)
+        });
+        Ok(())
     }))
 }

@@ -98,12 +98,24 @@ impl SharedTile {
     }
 
     /// Replaces a list by the matrix, row by row. The warp's part starts at `first` along M or N.
-    pub fn read_into(&self, context: &Context<'_>, first: usize, matrix: &mut Vec<u64>) -> Outcome {
+    pub fn read_into(
+        &self,
+        context: &mut Context<'_>,
+        first: usize,
+        matrix: &mut Vec<u64>,
+    ) -> Outcome {
         let descriptor = uniform(
             "a matrix descriptor",
             context.registers.read_wide(self.descriptor),
         )?;
         let placement = self.coding.read(descriptor)?;
+        context.observe(|it| {
+            it.describe_tile(
+                placement.start,
+                placement.swizzle.width,
+                placement.base_offset,
+            )
+        });
         let (first_line, first_byte) = match self.major {
             Major::K => (first, 0),
             Major::Mn => (0, first * self.bits / 8),
@@ -130,6 +142,7 @@ impl SharedTile {
                     .memory
                     .gather(Space::Shared, &addresses, lanes, &mut pieces);
                 outcome.map_err(|stop| through(descriptor, stop))?;
+                context.observe(|it| it.read_tile(&addresses, lanes, PIECE));
                 self.unpack(&pieces[..count], line, element, matrix);
             }
         }

@@ -47,22 +47,24 @@ fn commit(context: &mut Context<'_>) -> Outcome {
     let issued = context.memory.own_block().issued_products[context.warp.number];
     context.warp.product_groups.truncate(MOST_GROUPS - 1);
     context.warp.product_groups.push_front(issued);
+    context.observe(|it| it.use_groups(0));
     Ok(())
 }
 
 /// Waits for all but some number of the newest groups.
 fn wait(context: &mut Context<'_>, pending: usize) -> Outcome {
-    let Some(&products) = context.warp.product_groups.get(pending) else {
-        return Ok(());
-    };
-    let mut behind = context
-        .memory
-        .own_block()
-        .warps_behind(context.warp.number, products);
-    match behind.next() {
-        Some(_) => Err(Stop::Waits(Awaited::Warpgroup(products))),
-        None => Ok(()),
+    if let Some(&products) = context.warp.product_groups.get(pending) {
+        let block = &context.memory.blocks[context.warp.rank];
+        if block
+            .warps_behind(context.warp.number, products)
+            .next()
+            .is_some()
+        {
+            return Err(Stop::Waits(Awaited::Warpgroup(products)));
+        }
     }
+    context.observe(|it| it.use_groups(pending));
+    Ok(())
 }
 
 enum SourceOfA {
@@ -165,6 +167,7 @@ impl Statement {
             matrices.multiply(&self.product, options)?;
             let sums = matrices.d.as_slice();
             self.d.write(&mut context.registers, |place| sums[place]);
+            context.observe(|it| it.start_product());
             if !context.memory.probe.is_rehearsal() {
                 context.memory.own_block().issued_products[warp] += 1;
                 context.note_change();

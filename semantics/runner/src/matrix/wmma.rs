@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use ptxgen_forms::number::Type;
+use ptxgen_isa_model::ordering::Action;
 use ptxgen_matrix::Shape;
 
 use super::fragments::Fragments;
@@ -48,6 +49,7 @@ pub(super) fn load(decoder: &mut Decoder<'_, '_>) -> Decoded<Op> {
         {
             context.memory.check(access, address)?;
             context.memory.read(space, address, 0, line)?;
+            context.observe(|it| it.access_range(Action::Read, space, address, line.len(), &[]));
         }
         fragments.write(&mut context.registers, |place| {
             let (bit, mut word) = (place * stored.bits as usize, [0; WORD]);
@@ -78,6 +80,7 @@ pub(super) fn store(decoder: &mut Decoder<'_, '_>) -> Decoded<Op> {
         {
             context.memory.check(access, address)?;
             context.memory.write(space, address, 0, line)?;
+            context.observe(|it| it.access_range(Action::Write, space, address, line.len(), line));
         }
         Ok(())
     }))

@@ -1,6 +1,6 @@
 //! Says what is wrong with an access.
 
-use super::global::is_in_heap;
+use super::global::{Global, is_in_heap};
 use super::layout::Extent;
 use super::space::{Location, STACK_START, Space, is_read_only};
 use super::view::{Access, Direction, Memory};
@@ -31,6 +31,20 @@ pub(crate) fn quoted(name: &str) -> String {
         name.to_owned()
     } else {
         format!("`{name}`")
+    }
+}
+
+impl Global {
+    /// Says where an address is, as in "offset 8 of `x`".
+    pub fn name(&self, address: u64) -> String {
+        match self.near(address) {
+            Some(it) => format!(
+                "offset {} of {}",
+                address.wrapping_sub(it.start) as i64,
+                quoted(&it.name)
+            ),
+            None => format!("the address {address:#x}"),
+        }
     }
 }
 
@@ -65,14 +79,14 @@ impl Memory<'_> {
     /// Says where a generic address is, as in "offset 8 of `x`".
     pub fn name(&self, generic: u64) -> String {
         let (memory, address) = match Location::of(generic) {
-            Location::Global(_) => (String::new(), generic),
-            Location::Local(address) => (" in local memory".to_owned(), address.into()),
+            Location::Global(_) => return self.global.get().name(generic),
+            Location::Local(address) => (" in local memory".to_owned(), address),
             Location::Shared { rank, offset } if rank == self.rank => {
-                (" in shared memory".to_owned(), offset.into())
+                (" in shared memory".to_owned(), offset)
             }
             Location::Shared { rank, offset } => (
                 format!(" in the shared memory of the block with rank {rank}"),
-                offset.into(),
+                offset,
             ),
         };
         match self.nearest(generic) {
@@ -102,9 +116,6 @@ impl Memory<'_> {
                 }
                 Some(_) if access.space == Space::Shared => {
                     return "is in another block, which only `.shared::cluster` reaches".to_owned();
-                }
-                Some(block) if block.has_exited() => {
-                    return "comes after that block has exited; a cluster barrier before the exit would keep it".to_owned();
                 }
                 Some(_) => {}
             }

@@ -7,6 +7,7 @@ use super::layout::UNWRITTEN;
 use super::space::{CONSTANT_WINDOW, FIRST_PARAMETER, PARAMETER_WINDOW, WITHIN_WINDOW};
 use crate::error::Error;
 use crate::gpu::HEAP_BYTES;
+use crate::hazards::GridFlags;
 
 /// Every allocation starts at a multiple of this, as the driver's do.
 pub(crate) const LEAST_ALIGNMENT: u64 = 256;
@@ -68,6 +69,7 @@ pub(crate) struct Global {
     pub budget: Budget,
     /// What the running launch has printed. A GPU keeps that in global memory too.
     pub output: String,
+    pub flags: GridFlags,
     /// No address of the heap is used twice, so that a use after `free` is outside every block.
     heap_end: u64,
     heap_bytes: u64,
@@ -80,6 +82,7 @@ impl Global {
             allocations: Vec::new(),
             budget: Budget::new(limit),
             output: String::new(),
+            flags: GridFlags::default(),
             heap_end: Area::Heap.addresses().start,
             heap_bytes: 0,
             freed_blocks: 0,
@@ -160,6 +163,12 @@ impl Global {
 
     pub fn has_heap(&self) -> bool {
         self.heap_bytes > 0
+    }
+
+    /// The addresses of each buffer, in order.
+    pub fn buffers(&self) -> impl Iterator<Item = Range<u64>> {
+        let all = self.allocations.iter().map(|it| it.start..it.end());
+        all.filter(|it| Area::Buffers.addresses().contains(&it.start))
     }
 
     fn index_of(&self, start: u64) -> Option<usize> {

@@ -1,7 +1,7 @@
 //! Finds the mbarrier at an address.
 
 use super::marks::DEFINED;
-use super::space::{Location, Space};
+use super::space::{Location, RANK_SHIFT, Space, WITHIN_BLOCK};
 use super::view::{Access, Memory};
 use crate::fault::FaultKind;
 use crate::state::mbarrier::Mbarrier;
@@ -24,37 +24,22 @@ impl Memory<'_> {
     /// The mbarrier at a generic address, if one has been initialised there.
     pub fn mbarrier(&self, generic: u64) -> Option<&Mbarrier> {
         match Location::of(generic) {
-            Location::Shared { rank, offset } => self.blocks.get(rank)?.mbarriers.get(&offset),
+            Location::Shared { rank, offset } => {
+                let mbarrier = self.blocks.get(rank)?.mbarriers.get(&offset);
+                mbarrier.filter(|it| it.is_initialized)
+            }
             _ => None,
         }
     }
 
-    /// Initialises or invalidates the mbarrier at an address that has been checked.
-    pub fn set_mbarrier(&mut self, generic: u64, mbarrier: Option<Mbarrier>) {
-        if let Location::Shared { rank, offset } = Location::of(generic) {
-            let mbarriers = &mut self.blocks[rank].mbarriers;
-            match mbarrier {
-                Some(mbarrier) => mbarriers.insert(offset, mbarrier),
-                None => mbarriers.remove(&offset),
-            };
-            self.has_changed = true;
-            self.set_marks(generic, 0, MBARRIER_BYTES, DEFINED);
-        }
-    }
-
-    /// The mbarrier at a generic address, in order to change it.
-    pub fn mbarrier_mut(&mut self, generic: u64) -> Outcome<&mut Mbarrier> {
-        let place = match (self.mbarrier(generic), Location::of(generic)) {
-            (Some(_), Location::Shared { rank, offset }) => (rank, offset),
-            _ => {
-                let place = self.name(generic);
-                return Err(Stop::illegal(format!(
-                    "the mbarrier at {place} is used before `mbarrier.init`; a barrier after the init would order the two"
-                )));
-            }
-        };
+    /// The mbarrier at a generic address that has been checked, in order to change it.
+    pub fn mbarrier_mut(&mut self, generic: u64) -> &mut Mbarrier {
+        let (rank, offset) = (
+            (generic as u32 >> RANK_SHIFT) as usize,
+            generic as u32 & WITHIN_BLOCK,
+        );
         self.has_changed = true;
-        let mbarrier = self.blocks[place.0].mbarriers.get_mut(&place.1);
-        Ok(mbarrier.expect("the mbarrier was just found"))
+        self.set_marks(generic, 0, MBARRIER_BYTES, DEFINED);
+        self.blocks[rank].mbarriers.entry(offset).or_default()
     }
 }

@@ -52,8 +52,8 @@ impl Memory<'_> {
             }
             _ if access.space == Space::Global => None,
             Location::Shared { rank, offset } => {
-                let is_reachable = rank == self.rank
-                    || access.space != Space::Shared && !self.blocks.get(rank)?.has_exited();
+                let is_reachable =
+                    rank == self.rank || access.space != Space::Shared && rank < self.blocks.len();
                 let mut extent = self.dynamic_shared();
                 if offset < extent.start {
                     extent = variable_before(&self.layout.shared.variables, offset)?.extent;

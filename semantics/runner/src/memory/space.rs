@@ -112,3 +112,8 @@ pub(crate) fn in_block(address: u64, rank: usize) -> u64 {
 pub(crate) fn is_read_only(generic: u64) -> bool {
     matches!(generic & !WITHIN_WINDOW, CONSTANT_WINDOW | PARAMETER_WINDOW)
 }
+
+#[inline(always)]
+pub(crate) fn is_shared(generic: u64) -> bool {
+    generic & !WITHIN_WINDOW == SHARED_WINDOW
+}

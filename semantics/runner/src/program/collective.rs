@@ -34,6 +34,7 @@ impl Collective {
 
     /// Runs the statement when all its threads are at it. Only those among `present` count.
     pub fn run(&self, context: &mut Context<'_>, present: Lanes) -> Outcome {
+        self.observe(context, present);
         let Some(compute) = &self.compute else {
             return Ok(());
         };
@@ -43,6 +44,14 @@ impl Collective {
             *column = context.registers.read_wide(input);
         }
         Self::finish(compute, columns, &mut context.registers, present)
+    }
+
+    #[inline(always)]
+    pub fn observe(&self, context: &mut Context<'_>, present: Lanes) {
+        if context.grid.finds_hazards {
+            let masks = *context.registers.read(self.members);
+            context.observe(|it| it.collective(&masks, present));
+        }
     }
 
     /// Computes from columns that hold the inputs, and writes the results of the active lanes.

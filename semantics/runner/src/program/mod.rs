@@ -11,6 +11,7 @@ use self::barrier::Barrier;
 use self::collective::Collective;
 use self::dataflow::Dataflow;
 use crate::context::Context;
+use crate::hazards::Effect;
 use crate::memory::layout::{Extent, Layout};
 use crate::registers::{Input, Lanes, Output, Registers, Row};
 use crate::source::{Loc, Site};
@@ -26,6 +27,8 @@ pub(crate) struct Program {
     pub steps: Vec<Step>,
     /// Where each step comes from.
     pub sites: Vec<Site>,
+    /// What each step orders.
+    pub effects: Vec<Effect>,
     pub locs: Vec<Loc>,
     pub dataflow: Dataflow,
     pub constants: Vec<Row>,
@@ -35,6 +38,34 @@ pub(crate) struct Program {
     pub functions: Vec<Function>,
     pub functions_by_address: FxHashMap<u64, usize>,
     pub layout: Layout,
+}
+
+impl Program {
+    /// Whether a thread can go on from one step to another of the same function.
+    pub fn leads(&self, from: usize, to: usize) -> bool {
+        let (mut pending, mut seen) = (vec![from + 1], vec![false; self.steps.len()]);
+        while let Some(step) = pending.pop() {
+            if step == to {
+                return true;
+            } else if seen
+                .get_mut(step)
+                .is_none_or(|seen| std::mem::replace(seen, true))
+            {
+                continue;
+            }
+            let Step { guard, op } = &self.steps[step];
+            match op {
+                Op::Jump(target) => pending.push(*target),
+                Op::Switch(switch) => pending.extend(&switch.targets),
+                _ => {}
+            }
+            if guard.is_some() || !matches!(op, Op::Jump(_) | Op::Switch(_) | Op::Return | Op::Exit)
+            {
+                pending.push(step + 1);
+            }
+        }
+        false
+    }
 }
 
 pub(crate) struct Step {

@@ -2,14 +2,14 @@
 
 use super::warp::{Failure, Warp, World};
 use crate::context::GridState;
-use crate::hazards::Findings;
 use crate::hazards::values::ClusterValues;
+use crate::hazards::{Detector, Findings, Log};
 use crate::memory::budget::Budget;
 use crate::memory::global::Global;
 use crate::memory::overlay::{GlobalView, Overlay};
 use crate::profile::Tally;
 use crate::program::Program;
-use crate::registers::{LANES, Lanes, Row};
+use crate::registers::Row;
 use crate::state::block::Block;
 use crate::state::cluster::{ClusterBarrier, ClusterState};
 use crate::state::order::Order;
@@ -52,6 +52,8 @@ pub(super) struct Cluster {
     /// The warps' places in the order of the current pass.
     turns: Vec<usize>,
     overlay: Overlay,
+    /// The last accesses of a cluster that has finished.
+    log: Log,
 }
 
 impl Cluster {
@@ -84,6 +86,7 @@ impl Cluster {
                 findings: Findings::default(),
                 tally: Tally::default(),
                 values: ClusterValues::default(),
+                detector: None,
                 columns: Vec::new(),
             },
             status: Status::New,
@@ -93,6 +96,7 @@ impl Cluster {
             changes_before: 0,
             turns: Vec::new(),
             overlay: Overlay::default(),
+            log: Log::default(),
         }
     }
 
@@ -112,7 +116,8 @@ impl Cluster {
             .and_then(|()| self.run_passes(round, global))
             .err();
         if self.status == Status::Finished {
-            (self.blocks, self.warps) = Default::default();
+            self.log = self.take_log();
+            (self.blocks, self.warps, self.state.detector) = Default::default();
         }
     }
 
@@ -142,6 +147,16 @@ impl Cluster {
         }
     }
 
+    /// The accesses to global memory since the last call, if hazards are looked for.
+    pub fn take_log(&mut self) -> Log {
+        std::mem::take(
+            self.state
+                .detector
+                .as_mut()
+                .map_or(&mut self.log, |it| &mut it.log),
+        )
+    }
+
     /// Whether anything has changed in this round.
     pub fn has_changed(&self) -> bool {
         self.state.changes != self.changes_before
@@ -165,8 +180,7 @@ impl Cluster {
                 self.blocks[rank].marks = vec![0; shared_bytes(program, grid)];
             }
             for number in 0..shape.warps_in_block() {
-                let later_threads = shape.threads_in_block() - number * LANES as u32;
-                let live = Lanes(!u32::MAX.unbounded_shl(later_threads));
+                let live = shape.lanes_of_warp(number);
                 let mut warp = Warp::new(program, rank, number as usize, live);
                 warp.stacks.marks = grid.finds_hazards.then(Vec::new);
                 if !frame.variables.is_empty()
@@ -178,6 +192,10 @@ impl Cluster {
                 }
                 self.warps.push(warp);
             }
+        }
+        if grid.finds_hazards {
+            let detector = Detector::new(self.state.number, &shape, self.state.budget.share());
+            self.state.detector = Some(Box::new(detector));
         }
         self.turns = (0..self.warps.len()).collect();
         Ok(())

@@ -27,6 +27,9 @@ impl Warp {
             }
             Op::Act(_) | Op::Together(_) | Op::Collective(_) | Op::Barrier(_) => {
                 self.paths[path].state = State::Gathering;
+                if !matches!(program.steps[step].op, Op::Barrier(_)) {
+                    self.observe(path, world, |it| it.gather());
+                }
                 return self.settle(world).map(|()| End::Control);
             }
         };
@@ -58,16 +61,25 @@ impl Warp {
     }
 
     fn exit(&mut self, path: usize, world: &mut World<'_>) {
-        let (lanes, barrier) = (self.paths.remove(path).lanes, &mut world.cluster.barrier);
+        let lanes = self.paths[path].lanes;
+        for other in 0..self.paths.len() {
+            let leavers = self.awaited_lanes(other, world.program) & lanes;
+            if !leavers.is_empty() {
+                self.observe(other, world, |it| it.lose(leavers));
+            }
+        }
+        let barrier = &mut world.cluster.barrier;
         self.state.live = self.state.live - lanes;
         barrier.live_threads -= lanes.count();
         let uncounted = lanes - self.state.counted_by(barrier);
         if !uncounted.is_empty() {
             barrier.arrive(uncounted.count());
         }
-        if self.paths.is_empty() {
+        if self.state.live.is_empty() {
             world.blocks[self.state.rank].note_exit_of_warp();
         }
+        self.observe(path, world, |it| it.exit());
+        self.paths.remove(path);
         world.cluster.changes += 1;
     }
 }

@@ -8,13 +8,15 @@ use crate::context::GridState;
 use crate::error::Error;
 use crate::fault::{Fault, FaultKind};
 use crate::gpu::{self, MOST_STACK_BYTES};
-use crate::hazards::Findings;
+use crate::hazards::{Findings, GridShadow, count_records};
 use crate::kernel::Kernel;
 use crate::launch::{Report, Shape, volume};
+use crate::memory::budget::Budget;
 use crate::memory::global::Global;
 use crate::memory::overlay::GlobalView;
 use crate::profile::Tally;
 use crate::state::order::Order;
+use crate::stop::Stop;
 
 /// A cluster's steps in one round. Starting a round takes a small part of their time.
 const STEPS_IN_A_ROUND: u64 = 200_000;
@@ -28,6 +30,8 @@ const STEPS_FOR_ALL_CORES: u64 = 2_000;
 /// So many clusters run at once, unless they take more than `USUAL_BYTES` or wait for later ones.
 const USUAL_CLUSTERS: u64 = 256;
 const USUAL_BYTES: u64 = 256 << 20;
+/// If hazards are looked for, each core runs about so many clusters before their logs are replayed.
+const CLUSTERS_IN_A_BATCH: usize = 8;
 /// If clusters wait for so many rounds and none finishes, more are started.
 const PATIENCE: u32 = 64;
 
@@ -52,6 +56,8 @@ struct Grid<'a> {
     steps: u64,
     findings: Findings,
     tally: Tally,
+    shadow: GridShadow,
+    budget_of_shadow: Budget,
 }
 
 pub(crate) fn run(
@@ -80,6 +86,8 @@ pub(crate) fn run(
         steps: 0,
         findings: Findings::default(),
         tally: Tally::default(),
+        shadow: GridShadow::new(state.shape.warps_in_block()),
+        budget_of_shadow: global.budget.share(),
     };
     if !grid.admit(global) && grid.resident.is_empty() {
         return Err(Error::MemoryLimit {
@@ -197,13 +205,7 @@ impl Grid<'_> {
     ) -> Result<(), Box<Fault>> {
         match &mut self.resident[..] {
             [only] => only.run(round, GlobalView::Exclusive(global)),
-            several if uses_all_cores => {
-                let clusters = several.par_iter_mut().with_max_len(1);
-                clusters.for_each(|cluster| cluster.run_beside_others(round, global));
-            }
-            several => several
-                .iter_mut()
-                .for_each(|cluster| cluster.run_beside_others(round, global)),
+            _ => self.run_side_by_side(round, global, uses_all_cores),
         }
         let mut turns = Vec::from_iter(&mut self.resident);
         self.order.shuffle(&mut turns);
@@ -211,7 +213,9 @@ impl Grid<'_> {
             cluster.take_turn(round, global);
             self.tally.take_from(&mut cluster.state.tally);
             self.steps += cluster.state.steps;
-            self.findings.take_from(&mut cluster.state.findings);
+            self.findings.take_from(&cluster.state.findings);
+            self.shadow
+                .replay(&cluster.take_log(), global, &mut self.findings);
             if cluster.status == Status::Finished {
                 self.steps += cluster.state.budget.taken() / PAGE_BYTES * STEPS_OF_A_PAGE;
             }
@@ -224,7 +228,41 @@ impl Grid<'_> {
                 )));
             }
         }
+        if let Err(Stop::Fault(problem)) =
+            count_records(&mut self.budget_of_shadow, self.shadow.weight())
+        {
+            return Err(self.stopped(problem.kind, problem.message, global));
+        }
         Ok(())
+    }
+
+    /// The logs of one batch of clusters are replayed while the next batch runs.
+    fn run_side_by_side(&mut self, round: Round<'_>, global: &Global, uses_all_cores: bool) {
+        let run = |cluster: &mut Cluster| cluster.run_beside_others(round, global);
+        let batch = match self.state.finds_hazards {
+            true => CLUSTERS_IN_A_BATCH * rayon::current_num_threads(),
+            false => usize::MAX,
+        };
+        let mut replay = |clusters: &mut [Cluster]| {
+            for cluster in clusters {
+                self.shadow
+                    .replay(&cluster.take_log(), global, &mut self.findings);
+            }
+        };
+        let mut earlier: &mut [Cluster] = &mut [];
+        for clusters in self.resident.chunks_mut(batch) {
+            if uses_all_cores {
+                rayon::join(
+                    || replay(earlier),
+                    || clusters.par_iter_mut().with_max_len(1).for_each(run),
+                );
+            } else {
+                replay(earlier);
+                clusters.iter_mut().for_each(run);
+            }
+            earlier = clusters;
+        }
+        replay(earlier);
     }
 
     fn deadlock(&self) -> String {

@@ -40,10 +40,59 @@ impl Warp {
             }
         }
         if at_barriers == live && !live.is_empty() {
-            self.arrive_at_barrier(world)
+            self.arrive_at_barrier(world)?;
         } else {
-            self.exchange(&at_collectives, world)
+            self.exchange(&at_collectives, world)?;
         }
+        if world.grid.finds_hazards
+            && self.paths.len() > 1
+            && self.paths.iter().all(|it| it.state == State::Gathering)
+        {
+            return self.go_on_alone(world);
+        }
+        Ok(())
+    }
+
+    /// The lanes that a path waits for at a collective or an aligned statement, with its own.
+    pub fn awaited_lanes(&mut self, path: usize, program: &Program) -> Lanes {
+        match self.gathering_at(path, program) {
+            Some(Op::Collective(collective)) => {
+                collective.named_lanes(&self.registers(path, program))
+            }
+            Some(Op::Together(_)) => Lanes::ALL,
+            _ => Lanes::NONE,
+        }
+    }
+
+    /// All the paths wait for each other at different statements. That is reported, and one runs its statement without the
+    /// others, as a GPU often does. Lanes at different barriers of the block stay in their deadlock.
+    #[cold]
+    fn go_on_alone(&mut self, world: &mut World<'_>) -> Result<(), (usize, Stop)> {
+        let (program, count) = (world.program, self.paths.len());
+        let path = (0..count)
+            .find(|&path| !self.awaited_lanes(path, program).is_empty())
+            .unwrap_or(0);
+        let awaited = self.awaited_lanes(path, program);
+        let is_missed = |&other: &usize| {
+            other != path && (awaited.is_empty() || self.paths[other].lanes.overlaps(awaited))
+        };
+        if let Some(other) = (0..count).find(is_missed) {
+            let (step, lanes) = (self.paths[other].step, self.paths[other].lanes);
+            self.observe(path, world, |it| {
+                it.report_absent(step, lanes, "wait for the warp")
+            });
+        }
+        let outcome = match &program.steps[self.paths[path].step].op {
+            Op::Together(action) => self.acting(path, world, |context| action(context)),
+            Op::Collective(collective) => self.acting(path, world, |context| {
+                collective.run(context, context.active())
+            }),
+            _ => return Ok(()),
+        };
+        self.paths[path].state = State::Ready;
+        outcome.map_err(|stop| (path, stop))?;
+        self.pass(path);
+        Ok(())
     }
 
     fn gathering_at<'p>(&self, path: usize, program: &'p Program) -> Option<&'p Op> {
@@ -76,13 +125,21 @@ impl Warp {
         let Some((id, threads)) = agreed else {
             return Ok(());
         };
+        world.blocks[self.state.rank].arrive(id, threads, waiter, votes);
+        let (first, live) = ((self.paths[0].step, self.paths[0].lanes), self.state.live);
+        for path in 1..self.paths.len() {
+            self.observe(path, world, |it| it.meet_at_barrier(first.0, first.1));
+        }
+        self.observe(0, world, |it| {
+            it.only(live)
+                .arrive_at_barrier(id, threads, waiter.is_some())
+        });
         for path in 0..self.paths.len() {
             match barrier_of(self, path) {
                 Some(barrier) if barrier.waits => self.paths[path].state = State::AtBarrier(id),
                 _ => self.pass(path),
             }
         }
-        world.blocks[self.state.rank].arrive(id, threads, waiter, votes);
         world.cluster.changes += 1;
         Ok(())
     }
@@ -119,6 +176,7 @@ impl Warp {
                 continue;
             }
             self.split(path, complete);
+            self.acting(path, world, |context| collective.observe(context, live));
             if let Some(compute) = &collective.compute {
                 let flow = &world.program.dataflow.flows[self.paths[path].step];
                 let outcome = self.acting(path, world, |context| {

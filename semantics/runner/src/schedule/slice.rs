@@ -10,16 +10,8 @@ impl Warp {
     /// Lands the copies that are due, and runs the warp if it can go on. Says whether there was anything to do.
     pub fn visit(&mut self, world: &mut World<'_>, most_steps: u64) -> Result<bool, Failure> {
         let has_copies = !self.state.transfers.is_empty();
-        if has_copies {
-            let outcome = self.acting(0, world, |context| {
-                context
-                    .warp
-                    .transfers
-                    .complete_due(&mut context.memory, context.cluster.passes)
-            });
-            if let Err(stop) = outcome {
-                return self.stop(0, stop).map(|()| true);
-            }
+        if has_copies && let Err(stop) = self.acting(0, world, |context| context.land_copies()) {
+            return self.stop(0, stop).map(|()| true);
         }
         if self.paths.is_empty() || self.idle_at == Some(world.cluster.changes) {
             return Ok(has_copies);
@@ -30,7 +22,11 @@ impl Warp {
         let steps = (budget - world.steps_left) as u64;
         world.cluster.steps += steps;
         world.cluster.clock += steps;
-        outcome.map(|()| true)
+        outcome?;
+        if let Some(Err(stop)) = world.cluster.detector.as_mut().map(|it| it.count_memory()) {
+            self.stop(0, stop)?;
+        }
+        Ok(true)
     }
 
     fn run_slice(&mut self, world: &mut World<'_>) -> Result<(), Failure> {

@@ -3,6 +3,7 @@
 use super::path::{Path, State};
 use super::watch::Watch;
 use crate::context::{Context, GridState};
+use crate::hazards::Observer;
 use crate::memory::Memory;
 use crate::memory::local::{Frame, Stacks};
 use crate::memory::marks::Probe;
@@ -111,6 +112,7 @@ impl Warp {
             warp: &mut self.state,
             cluster: world.cluster,
             grid: world.grid,
+            program: world.program,
             step,
             steps_left: world.steps_left,
             poll,
@@ -119,6 +121,19 @@ impl Warp {
         world.steps_left = context.steps_left;
         context.cluster.changes += u64::from(context.memory.has_changed);
         result
+    }
+
+    /// Tells the detector of hazards something about a path.
+    #[inline]
+    pub fn observe(
+        &mut self,
+        path: usize,
+        world: &mut World<'_>,
+        tell: impl FnOnce(&mut Observer<'_, '_>),
+    ) {
+        if world.grid.finds_hazards {
+            self.acting(path, world, |context| context.observe(tell));
+        }
     }
 
     /// A path's registers, to be read.

@@ -1,8 +1,8 @@
 //! What the blocks of a cluster have in common.
 
 use super::order::Order;
-use crate::hazards::Findings;
 use crate::hazards::values::ClusterValues;
+use crate::hazards::{Detector, Findings};
 use crate::memory::budget::Budget;
 use crate::profile::Tally;
 
@@ -24,6 +24,8 @@ pub(crate) struct ClusterState {
     pub findings: Findings,
     pub tally: Tally,
     pub values: ClusterValues,
+    /// There is none if hazards are not looked for.
+    pub detector: Option<Box<Detector>>,
     /// Room for the operands of a form.
     pub columns: Vec<[u64; crate::registers::LANES]>,
 }

@@ -6,30 +6,32 @@ use crate::stop::{Outcome, Stop};
 /// The greatest count of arrivals or of bytes.
 const MOST: u32 = (1 << 20) - 1;
 
-#[derive(Debug, Clone, Copy)]
+/// An arrival that comes too early, before the init or before its phase, is kept until it can count. That is one of the
+/// orders in which the threads could have run, and the detector of hazards reports that there are others.
+#[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Mbarrier {
     pub state: MbarrierState,
+    pub is_initialized: bool,
     /// Whether it was initialised with `.layout::v1`.
     pub has_second_layout: bool,
+    /// The number of all its arrivals.
+    pub arrivals: u64,
+    early_arrivals: u32,
 }
 
 impl Mbarrier {
-    pub fn new(count: u32, has_second_layout: bool) -> Outcome<Self> {
+    pub fn initialize(&mut self, count: u32, has_second_layout: bool) -> Outcome {
         if !(1..=MOST).contains(&count) {
             return Err(Stop::illegal(format!(
                 "an mbarrier's count is {count}, and must be from 1 to {MOST}"
             )));
+        } else if self.is_initialized {
+            *self = Self::default();
         }
-        let state = MbarrierState {
-            phase: 0,
-            expected_arrivals: count,
-            missing_arrivals: count,
-            missing_bytes: 0,
-        };
-        Ok(Self {
-            state,
-            has_second_layout,
-        })
+        (self.state.expected_arrivals, self.state.missing_arrivals) = (count, count);
+        (self.is_initialized, self.has_second_layout) = (true, has_second_layout);
+        self.advance();
+        Ok(())
     }
 
     /// Whether the latest phase with this parity is complete.
@@ -37,20 +39,10 @@ impl Mbarrier {
         (self.state.phase ^ parity) & 1 == 1
     }
 
-    pub fn arrive(&mut self, count: u32) -> Outcome {
-        let MbarrierState {
-            phase,
-            missing_arrivals: missing,
-            missing_bytes,
-            ..
-        } = self.state;
-        self.state.missing_arrivals = missing.checked_sub(count).ok_or_else(|| {
-            Stop::illegal(format!(
-                "an arrival with a count of {count} is more than the mbarrier needs: its phase {phase} lacks {missing} arrivals and {missing_bytes} bytes"
-            ))
-        })?;
+    pub fn arrive(&mut self, count: u32) {
+        self.arrivals += u64::from(count);
+        self.early_arrivals = self.early_arrivals.saturating_add(count);
         self.advance();
-        Ok(())
     }
 
     /// Makes this phase need one more arrival.
@@ -77,9 +69,24 @@ impl Mbarrier {
     }
 
     fn advance(&mut self) {
+        if !self.is_initialized {
+            return;
+        }
+        self.count_early_arrivals();
         if self.state.missing_arrivals == 0 && self.state.missing_bytes == 0 {
             self.state.phase = self.state.phase.wrapping_add(1);
             self.state.missing_arrivals = self.state.expected_arrivals;
+            // What would complete a second phase at once is dropped, so that waiters see this one.
+            self.early_arrivals = self
+                .early_arrivals
+                .min(self.state.expected_arrivals.saturating_sub(1));
+            self.count_early_arrivals();
         }
+    }
+
+    fn count_early_arrivals(&mut self) {
+        let counted = self.early_arrivals.min(self.state.missing_arrivals);
+        self.state.missing_arrivals -= counted;
+        self.early_arrivals -= counted;
     }
 }

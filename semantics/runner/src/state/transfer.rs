@@ -55,6 +55,13 @@ pub(crate) enum Signal {
     },
 }
 
+/// The signal of a copy that has landed, with the step and the lanes that started that.
+pub(crate) struct Sent {
+    pub signal: Signal,
+    pub step: usize,
+    pub lanes: Lanes,
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Group {
     /// The groups of `cp.async`.
@@ -89,6 +96,29 @@ pub(crate) struct Transfers {
 impl Transfer {
     pub fn bytes(&self) -> usize {
         self.pieces.iter().map(|piece| piece.bytes).sum()
+    }
+
+    /// The bytes of all the pieces, as they are now.
+    pub fn sources(&self, memory: &Memory<'_>) -> Outcome<Vec<u8>> {
+        let mut data = vec![0; self.bytes()];
+        let mut rest = &mut data[..];
+        for piece in &self.pieces {
+            let (bytes, later) = rest.split_at_mut(piece.bytes);
+            match piece.from {
+                Origin::Memory(address) => memory.read(Space::Generic, address, 0, bytes)?,
+                Origin::Reworked(address, rework) => {
+                    memory.read(Space::Generic, address, 0, bytes)?;
+                    rework.apply(bytes);
+                }
+                Origin::Pattern(pattern) => {
+                    for chunk in bytes.chunks_mut(pattern.len()) {
+                        chunk.copy_from_slice(&pattern[..chunk.len()]);
+                    }
+                }
+            }
+            rest = later;
+        }
+        Ok(data)
     }
 
     /// The most memory that the copy takes while it is in flight.
@@ -145,14 +175,19 @@ impl Transfers {
             copy.transfer.group == Some(group) && (copy.lanes & lanes).iter().any(is_old)
         };
         if !is_for_reads {
-            return self.complete(memory, is_awaited);
+            return self.complete(memory, is_awaited, &mut Vec::new());
         }
         let mut awaited = self.in_flight.iter_mut().filter(|copy| is_awaited(copy));
         awaited.try_for_each(|copy| copy.blaming(|copy| copy.read(memory)))
     }
 
-    /// Completes the copies that are due in this pass.
-    pub fn complete_due(&mut self, memory: &mut Memory<'_>, pass: u64) -> Outcome {
+    /// Completes the copies that are due in this pass, and adds their signals to `sent`. A copy in a group has none.
+    pub fn complete_due(
+        &mut self,
+        memory: &mut Memory<'_>,
+        pass: u64,
+        sent: &mut Vec<Sent>,
+    ) -> Outcome {
         let mut arrivals = Lanes::NONE;
         for copy in self.in_flight.iter_mut().rev() {
             if copy.transfer.group == Some(Group::Plain) && !(copy.lanes & arrivals).is_empty() {
@@ -163,7 +198,7 @@ impl Transfers {
                 arrivals = arrivals | copy.lanes;
             }
         }
-        self.complete(memory, |copy| copy.due <= pass)
+        self.complete(memory, |copy| copy.due <= pass, sent)
     }
 
     /// This can stop for a turn after some copies, and then goes on with the rest.
@@ -171,6 +206,7 @@ impl Transfers {
         &mut self,
         memory: &mut Memory<'_>,
         is_chosen: impl Fn(&InFlight) -> bool,
+        sent: &mut Vec<Sent>,
     ) -> Outcome {
         let mut outcome = Ok(());
         self.in_flight.retain_mut(|copy| {
@@ -180,6 +216,12 @@ impl Transfers {
             outcome = copy.blaming(|copy| copy.land(memory));
             if outcome.is_ok() {
                 self.weight -= copy.transfer.weight();
+                let (step, lanes) = (copy.step, copy.lanes);
+                sent.extend(copy.transfer.signals.iter().map(|&signal| Sent {
+                    signal,
+                    step,
+                    lanes,
+                }));
             }
             outcome.is_err()
         });
@@ -193,29 +235,9 @@ impl InFlight {
     }
 
     fn read(&mut self, memory: &Memory<'_>) -> Outcome {
-        if self.data.is_some() {
-            return Ok(());
+        if self.data.is_none() {
+            self.data = Some(self.transfer.sources(memory)?);
         }
-        let pieces = &self.transfer.pieces;
-        let mut data = vec![0; self.transfer.bytes()];
-        let mut rest = &mut data[..];
-        for piece in pieces {
-            let (bytes, later) = rest.split_at_mut(piece.bytes);
-            match piece.from {
-                Origin::Memory(address) => memory.read(Space::Generic, address, 0, bytes)?,
-                Origin::Reworked(address, rework) => {
-                    memory.read(Space::Generic, address, 0, bytes)?;
-                    rework.apply(bytes);
-                }
-                Origin::Pattern(pattern) => {
-                    for chunk in bytes.chunks_mut(pattern.len()) {
-                        chunk.copy_from_slice(&pattern[..chunk.len()]);
-                    }
-                }
-            }
-            rest = later;
-        }
-        self.data = Some(data);
         Ok(())
     }
 
@@ -244,15 +266,6 @@ impl InFlight {
         }
         for &(address, bits) in &self.transfer.undefined {
             memory.set_marks(address, 0, 1, memory.mark(address, 0) & !bits);
-        }
-        for &signal in &self.transfer.signals {
-            match signal {
-                Signal::Arrival { mbarrier } => memory.mbarrier_mut(mbarrier)?.arrive(1)?,
-                Signal::Bytes { mbarrier, bytes } => {
-                    let mbarrier = memory.mbarrier_mut(mbarrier)?;
-                    mbarrier.expect_bytes(-i64::from(bytes))?;
-                }
-            }
         }
         Ok(())
     }

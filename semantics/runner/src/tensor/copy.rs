@@ -7,6 +7,7 @@ use ptxgen_forms::number::Type;
 use ptxgen_syntax::OperandKind;
 
 use super::descriptor::Descriptor;
+use super::fields::MAP_BYTES;
 use super::limits::MOST_DIMENSIONS;
 use super::pieces::{LINE_BYTES, Pieces};
 use super::reductions::Reductions;
@@ -17,7 +18,7 @@ use crate::instructions::bulk::Completion;
 use crate::memory::Access;
 use crate::memory::space::Space;
 use crate::program::Op;
-use crate::registers::Input;
+use crate::registers::{Input, Lanes};
 use crate::state::reduction::Operator;
 use crate::state::transfer::Landing;
 use crate::stop::{Outcome, Stop};
@@ -91,7 +92,8 @@ pub(super) fn decode(decoder: &mut Decoder<'_, '_>) -> Decoded<Op> {
 impl TensorCopy {
     fn start(&self, context: &mut Context<'_>, lane: usize) -> Outcome {
         let (registers, memory) = (&context.registers, &context.memory);
-        let map = Descriptor::read(memory, self.map.of_lane(registers, lane))?;
+        let [map_address, tile] = [self.map, self.tile].map(|it| it.of_lane(registers, lane));
+        let map = Descriptor::read(memory, map_address)?;
         self.check(&map)?;
         let landing = match &self.reductions {
             Some(reductions) => Landing::Reduce(reductions.on(map.element)?),
@@ -112,8 +114,13 @@ impl TensorCopy {
             false => Access::write(self.tile.space, span),
         };
         let access = access.aligned_to(LINE_BYTES as usize);
-        let tile = memory.check(access, self.tile.of_lane(registers, lane))?;
-        let pieces = Pieces::cut(memory, &map, walk, tile, self.is_store)?;
+        context.observe(|it| {
+            it.only(Lanes::only(lane))
+                .read_tensor_map(map_address, MAP_BYTES);
+            it.copy_tile(self.tile.space, tile, span, map.swizzle.bytes());
+        });
+        let tile = context.memory.check(access, tile)?;
+        let pieces = Pieces::cut(&context.memory, &map, walk, tile, self.is_store)?;
         context.charge(rows);
         let bytes = (rows * row_bytes) as u32;
         self.completion.start(context, lane, pieces, landing, bytes)

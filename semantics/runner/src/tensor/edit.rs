@@ -1,15 +1,17 @@
 //! The `tensormap` instructions, with which a kernel makes or changes a map. They check no value, as on the GPU.
 
+use ptxgen_isa_model::ordering::Action;
 use strum::VariantArray;
 
 use super::fields::{Field, Fields, MAP_BYTES};
 use super::limits::MOST_DIMENSIONS;
 use super::map::{Interleave, Swizzle, TensorElement, TensorFill};
+use crate::context::Context;
 use crate::decode::{B64, Decoded, Decoder, unsupported};
+use crate::memory::Access;
 use crate::memory::space::Space;
-use crate::memory::{Access, Memory};
 use crate::program::Op;
-use crate::registers::LANES;
+use crate::registers::{LANES, Lanes};
 use crate::stop::{Outcome, Stop};
 
 /// The edits work on the words of a map, and need no more than those do.
@@ -37,28 +39,42 @@ pub(super) fn decode(decoder: &mut Decoder<'_, '_>) -> Decoded<Op> {
     }
 }
 
-fn read(memory: &Memory<'_>, space: Space, address: u64, lane: usize) -> Outcome<[u8; MAP_BYTES]> {
-    let mut bytes = [0; MAP_BYTES];
+fn read(
+    context: &mut Context<'_>,
+    space: Space,
+    address: u64,
+    lane: usize,
+) -> Outcome<[u8; MAP_BYTES]> {
+    let (memory, mut bytes) = (&context.memory, [0; MAP_BYTES]);
     memory.check(
         Access::read(space, MAP_BYTES).aligned_to(WORD_BYTES),
         address,
     )?;
     memory.read(space, address, lane, &mut bytes)?;
+    context.observe(|it| {
+        it.only(Lanes::only(lane))
+            .access_range(Action::Read, space, address, MAP_BYTES, &[])
+    });
     Ok(bytes)
 }
 
 fn write(
-    memory: &mut Memory<'_>,
+    context: &mut Context<'_>,
     space: Space,
     address: u64,
     lane: usize,
     bytes: &[u8],
 ) -> Outcome {
-    memory.check(
+    context.memory.check(
         Access::write(space, MAP_BYTES).aligned_to(WORD_BYTES),
         address,
     )?;
-    memory.write(space, address, lane, bytes)
+    context.memory.write(space, address, lane, bytes)?;
+    context.observe(|it| {
+        it.only(Lanes::only(lane))
+            .access_range(Action::Write, space, address, MAP_BYTES, bytes)
+    });
+    Ok(())
 }
 
 fn replace(decoder: &mut Decoder<'_, '_>) -> Decoded<Op> {
@@ -84,21 +100,14 @@ fn replace(decoder: &mut Decoder<'_, '_>) -> Decoded<Op> {
         context.memory.prepare_to_write()?;
         for lane in context.active().iter() {
             let address = address.of_lane(&context.registers, lane);
-            let bytes =
-                read(&context.memory, space, address, lane).map_err(|it| it.in_lane(lane))?;
+            let bytes = read(context, space, address, lane).map_err(|it| it.in_lane(lane))?;
             let mut fields = Fields::from_bytes(&bytes);
             edit.apply(&mut fields, context.registers.value(value, lane));
             if let Some(class) = class {
                 fields.set(Field::IS_LARGE, class);
             }
-            write(
-                &mut context.memory,
-                space,
-                address,
-                lane,
-                &fields.to_bytes(),
-            )
-            .map_err(|it| it.in_lane(lane))?;
+            write(context, space, address, lane, &fields.to_bytes())
+                .map_err(|it| it.in_lane(lane))?;
         }
         Ok(())
     }))
@@ -204,8 +213,14 @@ fn publish(decoder: &mut Decoder<'_, '_>) -> Decoded<Op> {
             )));
         }
         let [to, from] = [to, from].map(|it| it.of_lane(&context.registers, lane));
-        let bytes = read(&context.memory, Space::Shared, from, lane)?;
-        write(&mut context.memory, Space::Global, to, lane, &bytes)
+        context.observe(|it| it.converge(Lanes::ALL));
+        let bytes = read(context, Space::Shared, from, lane)?;
+        write(context, Space::Global, to, lane, &bytes)?;
+        context.observe(|it| {
+            it.converge(Lanes::ALL);
+            it.fence();
+        });
+        Ok(())
     }))
 }
 
@@ -216,8 +231,7 @@ fn query(decoder: &mut Decoder<'_, '_>) -> Decoded<Op> {
     Ok(Op::act(move |context| {
         for lane in context.active().iter() {
             let address = address.of_lane(&context.registers, lane);
-            let bytes =
-                read(&context.memory, space, address, lane).map_err(|it| it.in_lane(lane))?;
+            let bytes = read(context, space, address, lane).map_err(|it| it.in_lane(lane))?;
             let is_large = Fields::from_bytes(&bytes).has(Field::IS_LARGE);
             context
                 .registers

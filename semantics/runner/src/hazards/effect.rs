@@ -1,0 +1,46 @@
+//! What the curated ordering rules say of a step.
+
+use ptxgen_isa_model::ordering::{Ordering, Proxy, Queue, Restriction, Scope};
+use ptxgen_syntax::SpellingRef;
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Effect {
+    pub proxy: Proxy,
+    pub scope: Option<Scope>,
+    pub acquires: bool,
+    pub releases: bool,
+    pub only: Option<Restriction>,
+    /// The proxy that a proxy fence orders with the generic one.
+    pub bridges: Option<Proxy>,
+    pub starts: Option<Queue>,
+    pub commits: Option<Queue>,
+    pub completes: Option<Queue>,
+    /// Whether the step's read can be the start of an acquire pattern, which that of `red` cannot.
+    pub observes: bool,
+    /// Whether all threads must be at this very statement.
+    pub is_aligned: bool,
+}
+
+impl Default for Effect {
+    fn default() -> Self {
+        Self::new(SpellingRef::new(""), &Ordering::default())
+    }
+}
+
+impl Effect {
+    pub fn new(spelling: SpellingRef<'_>, ordering: &Ordering) -> Self {
+        Self {
+            proxy: ordering.proxy.unwrap_or(Proxy::Generic),
+            scope: ordering.scope,
+            acquires: ordering.acquires,
+            releases: ordering.releases,
+            only: ordering.only,
+            bridges: ordering.bridges,
+            starts: ordering.starts,
+            commits: ordering.commits,
+            completes: ordering.completes,
+            observes: spelling.opcode() != "red",
+            is_aligned: spelling.opcode() == "bar" || spelling.has(".aligned"),
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! The accesses to global memory, which all clusters share.
+//!
+//! Clusters run side by side, so each only logs its accesses. The grid then replays the logs one after another, in an
+//! order that does not depend on the number of cores.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::findings::Findings;
+use super::order::{Foreign, Knowledge, Viewer};
+use super::shadow::{Footprint, LINE_BYTES, Line, Mark, Owner, Visit};
+use super::words::Wording;
+use crate::memory::global::Global;
+use crate::registers::LANES;
+
+const LINES_IN_PAGE: usize = 8;
+const PAGE_BYTES: u64 = (LINES_IN_PAGE * LINE_BYTES) as u64;
+
+type Page = [Line; LINES_IN_PAGE];
+
+/// What has been released to the whole grid at each address.
+#[derive(Debug, Default)]
+pub(crate) struct GridFlags(pub(super) FxHashMap<u64, Foreign>);
+
+#[derive(Debug)]
+enum LoggedFootprint {
+    /// The index of the addresses in the log.
+    EachLane(usize),
+    Range(u64, usize),
+}
+
+#[derive(Debug)]
+struct Entry {
+    owner: Owner,
+    mark: Mark,
+    footprint: LoggedFootprint,
+    values: Range<usize>,
+    /// The index of the knowledge in the log.
+    knowledge: usize,
+    converged: u32,
+    synchronized: u32,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Log {
+    entries: Vec<Entry>,
+    addresses: Vec<[u64; LANES]>,
+    values: Vec<u8>,
+    knowledge: Vec<Knowledge>,
+}
+
+impl Log {
+    pub(super) fn add(&mut self, visit: &Visit<'_>, viewer: &Viewer<'_>) {
+        if !self
+            .knowledge
+            .last()
+            .is_some_and(|last| last.is(viewer.knowledge))
+        {
+            self.knowledge.push(viewer.knowledge.clone());
+        }
+        let footprint = match visit.footprint {
+            Footprint::Range(start, bytes) => LoggedFootprint::Range(start, bytes),
+            Footprint::EachLane(addresses) => {
+                self.addresses.push(*addresses);
+                LoggedFootprint::EachLane(self.addresses.len() - 1)
+            }
+        };
+        let first_value = self.values.len();
+        self.values.extend_from_slice(visit.values);
+        self.entries.push(Entry {
+            owner: visit.owner,
+            mark: visit.mark,
+            footprint,
+            values: first_value..self.values.len(),
+            knowledge: self.knowledge.len() - 1,
+            converged: viewer.converged,
+            synchronized: viewer.synchronized,
+        });
+    }
+
+    fn entry(&self, entry: &Entry) -> (Visit<'_>, Viewer<'_>) {
+        let visit = Visit {
+            owner: entry.owner,
+            mark: entry.mark,
+            footprint: match entry.footprint {
+                LoggedFootprint::EachLane(index) => Footprint::EachLane(&self.addresses[index]),
+                LoggedFootprint::Range(start, bytes) => Footprint::Range(start, bytes),
+            },
+            values: &self.values[entry.values.clone()],
+        };
+        let viewer = Viewer {
+            knowledge: &self.knowledge[entry.knowledge],
+            cluster: entry.owner.cluster,
+            warp: entry.mark.warp,
+            converged: entry.converged,
+            synchronized: entry.synchronized,
+        };
+        (visit, viewer)
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct GridShadow {
+    warps_in_block: u32,
+    /// Only the pages that have been touched exist.
+    pages: FxHashMap<u64, Box<Page>>,
+    weight_of_layers: usize,
+}
+
+impl GridShadow {
+    pub fn new(warps_in_block: u32) -> Self {
+        Self {
+            warps_in_block,
+            pages: FxHashMap::default(),
+            weight_of_layers: 0,
+        }
+    }
+
+    /// About how much memory it takes.
+    pub fn weight(&self) -> u64 {
+        (self.pages.len() * size_of::<Page>() + self.weight_of_layers) as u64
+    }
+
+    pub fn replay(&mut self, log: &Log, global: &Global, findings: &mut Findings) {
+        let wording = Wording {
+            warps_in_block: self.warps_in_block,
+            name: &|address| global.name(address),
+        };
+        for entry in &log.entries {
+            let (visit, viewer) = log.entry(entry);
+            let mut report = |conflict| wording.report(&visit, conflict, findings);
+            visit.for_each_touch(|touch| {
+                let page = self.pages.entry(touch.line / PAGE_BYTES).or_default();
+                let line = &mut page[touch.line as usize / LINE_BYTES % LINES_IN_PAGE];
+                line.touch(
+                    &visit,
+                    touch,
+                    &viewer,
+                    &mut self.weight_of_layers,
+                    &mut report,
+                );
+            });
+        }
+    }
+}

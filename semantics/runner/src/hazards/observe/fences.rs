@@ -1,0 +1,207 @@
+//! Fences, and the flags in memory that threads release and acquire.
+
+use ptxgen_isa_model::ordering::{Action, Proxy, Restriction, Scope};
+
+use super::Observer;
+use crate::hazards::order::{Knowledge, Plane};
+use crate::memory::space::is_shared;
+use crate::registers::{LANES, Lanes};
+
+/// The scopes that one launch can tell apart.
+const SCOPES: [Scope; 3] = [Scope::Cta, Scope::Cluster, Scope::Gpu];
+/// About how much memory a flag takes.
+const WEIGHT_OF_A_FLAG: usize = 1024;
+
+/// Some knowledge, and the lanes that it is kept for.
+#[derive(Debug, Default)]
+struct Held {
+    lanes: Lanes,
+    knowledge: Knowledge,
+}
+
+impl Held {
+    fn add(&mut self, lanes: Lanes, knowledge: &Knowledge) {
+        self.lanes = self.lanes | lanes;
+        self.knowledge.join(knowledge);
+    }
+
+    fn for_any_of(&self, lanes: Lanes) -> Option<&Knowledge> {
+        self.lanes.overlaps(lanes).then_some(&self.knowledge)
+    }
+}
+
+/// The halves of a warp's release and acquire patterns that wait for their other halves. Each is by scope.
+#[derive(Debug, Default)]
+pub(crate) struct Fences {
+    /// What a fence has readied, and a later strong write releases.
+    readied: [Held; 3],
+    /// What relaxed reads have seen, and a later fence acquires.
+    seen: [Held; 3],
+}
+
+/// What the blocks of a cluster have released at one address, each with its rank and its scope.
+#[derive(Debug, Default)]
+pub(crate) struct Flag(Vec<(usize, Scope, Knowledge)>);
+
+fn place_of(scope: Scope) -> usize {
+    scope.min(Scope::Gpu) as usize
+}
+
+impl Observer<'_, '_> {
+    pub fn fence(&mut self) {
+        let (effect, lanes) = (self.effect, self.lanes);
+        match effect.bridges {
+            None => self.thread_fence(),
+            Some(Proxy::Async) => {
+                let planes: &[Plane] = match effect.only {
+                    Some(Restriction::Shared) => &[Plane::Drained, Plane::SharedFenced],
+                    Some(Restriction::Global) => &[Plane::GlobalFenced],
+                    _ => &[Plane::Drained, Plane::SharedFenced, Plane::GlobalFenced],
+                };
+                self.clock().fence(lanes, planes);
+                // The fences with a scope are also halves of a pattern.
+                self.thread_fence();
+            }
+            Some(Proxy::Tensormap) if effect.releases => {
+                self.clock().fence(lanes, &[Plane::MapReleased])
+            }
+            Some(Proxy::Tensormap) => {
+                self.clock().update(lanes, |it| {
+                    it.promote(Plane::MapReleased, &[Plane::MapAcquired])
+                });
+            }
+            // The runner's memory has no aliases, and no other proxy.
+            Some(_) => {}
+        }
+    }
+
+    fn thread_fence(&mut self) {
+        let (effect, lanes) = (self.effect, self.lanes);
+        let Some(widest) = effect.scope.map(place_of) else {
+            return;
+        };
+        let warp = self.own_warp();
+        let fences = warp.fences.get_or_insert_default();
+        if effect.acquires {
+            for seen in fences.seen[..=widest]
+                .iter()
+                .filter_map(|it| it.for_any_of(lanes))
+            {
+                warp.clock.acquire(lanes, seen);
+            }
+        }
+        if !effect.releases {
+            return;
+        }
+        let mut readied = warp.clock.released(lanes);
+        if effect.only == Some(Restriction::MbarrierInit) {
+            readied = readied.only(&[Plane::Initialized]);
+        }
+        for held in &mut fences.readied[..=widest] {
+            held.add(lanes, &readied);
+        }
+    }
+
+    /// Adds to `told` what the step's signal releases to threads that only a scope or a wider one includes.
+    pub(super) fn release_to(&mut self, scope: Scope, told: &mut Knowledge) -> bool {
+        let (effect, lanes, warp) = (self.effect, self.lanes, self.own_warp());
+        if effect.releases && effect.scope >= Some(scope) {
+            warp.clock.release(lanes, told);
+            return true;
+        }
+        let readied = warp
+            .fences
+            .as_ref()
+            .and_then(|it| it.readied[place_of(scope)].for_any_of(lanes));
+        readied.inspect(|readied| told.join(readied)).is_some()
+    }
+
+    /// Adds to `told` what an arrival tells threads at some distance. Even a relaxed one tells that it has happened.
+    pub(super) fn signal_to(&mut self, distance: Scope, told: &mut Knowledge) {
+        self.release_to(distance, told);
+        if !self.effect.releases || self.effect.scope < Some(distance) {
+            let lanes = self.lanes;
+            told.join(&self.clock().released(lanes).relaxed());
+        }
+    }
+
+    /// Lets the lanes learn what was released to a scope, now or else at a later fence.
+    pub(super) fn acquire_from(&mut self, scope: Scope, released: &Knowledge) {
+        let (acquires, lanes, warp) = (self.effect.acquires, self.lanes, self.own_warp());
+        if acquires {
+            warp.clock.acquire(lanes, released);
+        } else {
+            warp.fences.get_or_insert_default().seen[place_of(scope)].add(lanes, released);
+        }
+    }
+
+    /// Follows a strong access to some generic addresses. The lanes of one statement are treated as one thread.
+    pub(super) fn use_flags(&mut self, action: Action, addresses: &[u64; LANES]) {
+        let can_release =
+            action != Action::Read && (self.effect.releases || self.own_warp().fences.is_some());
+        let has_flags =
+            !self.detector.flags.is_empty() || !self.memory.global.get().flags.0.is_empty();
+        if !can_release && !has_flags {
+            return;
+        }
+        let mut flags: Vec<u64> = self.lanes.iter().map(|lane| addresses[lane]).collect();
+        flags.dedup();
+        let widest = self.effect.scope.map_or(0, place_of);
+        if action != Action::Write && self.effect.observes {
+            for &address in &flags {
+                self.read_flag(address, SCOPES[widest]);
+            }
+        }
+        if !can_release {
+            return;
+        }
+        for &scope in &SCOPES[..=widest] {
+            let mut released = Knowledge::default();
+            if self.release_to(scope, &mut released) {
+                flags
+                    .iter()
+                    .for_each(|&address| self.write_flag(address, scope, &released));
+            }
+        }
+    }
+
+    fn write_flag(&mut self, address: u64, scope: Scope, released: &Knowledge) {
+        let rank = self.rank();
+        if scope == Scope::Gpu {
+            // A strong access to global memory is always in its cluster's turn.
+            if !is_shared(address)
+                && let Ok(global) = self.memory.turn()
+            {
+                released.tell_grid(global.flags.0.entry(address).or_default(), self.cluster);
+            }
+            return;
+        }
+        let Flag(releases) = self.detector.flags.entry(address).or_default();
+        match releases.iter_mut().find(|it| (it.0, it.1) == (rank, scope)) {
+            Some((.., known)) => known.join(released),
+            None => {
+                releases.push((rank, scope, released.clone()));
+                self.detector.weight += WEIGHT_OF_A_FLAG;
+            }
+        }
+    }
+
+    fn read_flag(&mut self, address: u64, widest: Scope) {
+        let releases = self.detector.flags.get(&address).map(|flag| flag.0.clone());
+        for (rank, scope, released) in releases.unwrap_or_default() {
+            let distance = if rank == self.rank() {
+                Scope::Cta
+            } else {
+                Scope::Cluster
+            };
+            if scope == distance && distance <= widest {
+                self.acquire_from(distance, &released);
+            }
+        }
+        if widest == Scope::Gpu
+            && let Some(released) = self.memory.global.get().flags.0.get(&address)
+        {
+            self.acquire_from(Scope::Gpu, &Knowledge::from_grid(released, self.cluster));
+        }
+    }
+}

@@ -1,0 +1,181 @@
+//! A warp's time, and what its lanes know.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::clock::{Plane, Timeline};
+use super::knowledge::{Knowledge, Viewer};
+use crate::registers::Lanes;
+
+#[derive(Debug)]
+pub(crate) struct WarpClock {
+    cluster: u32,
+    timeline: Timeline,
+    /// The time of the warp's accesses. It moves on whenever anything learns of it.
+    now: u32,
+    converged: u32,
+    synchronized: u32,
+    /// The lanes that have not exited.
+    live: Lanes,
+    /// The lanes that know the same. There is usually one group.
+    groups: SmallVec<[(Lanes, Knowledge); 1]>,
+}
+
+impl WarpClock {
+    pub fn new(cluster: u32, timeline: Timeline, live: Lanes) -> Self {
+        Self {
+            cluster,
+            timeline,
+            now: 1,
+            converged: 0,
+            synchronized: 0,
+            live,
+            groups: smallvec![(live, Knowledge::default())],
+        }
+    }
+
+    pub fn now(&self) -> u32 {
+        self.now
+    }
+
+    /// Ends the present time, and returns it.
+    pub fn tick(&mut self) -> u32 {
+        let ended = self.now;
+        self.now = ended.saturating_add(1);
+        ended
+    }
+
+    /// A clock is smaller if it treats the live lanes as the whole warp.
+    pub fn widened(&self, lanes: Lanes) -> Lanes {
+        if lanes.covers(self.live) {
+            Lanes::ALL
+        } else {
+            lanes
+        }
+    }
+
+    /// Some lanes, in the groups that know the same.
+    #[inline]
+    pub fn viewers(&self, lanes: Lanes) -> impl Iterator<Item = (Lanes, Viewer<'_>)> {
+        let groups = self
+            .groups
+            .iter()
+            .filter(move |(group, _)| group.overlaps(lanes));
+        groups.map(move |(group, knowledge)| {
+            let viewer = Viewer {
+                knowledge,
+                cluster: self.cluster,
+                warp: self.timeline,
+                converged: self.converged,
+                synchronized: self.synchronized,
+            };
+            (*group & lanes, viewer)
+        })
+    }
+
+    /// Changes what some lanes know.
+    pub fn update(&mut self, lanes: Lanes, change: impl Fn(&mut Knowledge)) {
+        for index in 0..self.groups.len() {
+            let (group, knowledge) = &mut self.groups[index];
+            if lanes.covers(*group) {
+                change(knowledge);
+            } else if group.overlaps(lanes) {
+                let (inside, mut changed) = (*group & lanes, knowledge.clone());
+                change(&mut changed);
+                if !changed.is(knowledge) {
+                    *group = *group - inside;
+                    self.groups.push((inside, changed));
+                }
+            }
+        }
+    }
+
+    pub fn acquire(&mut self, lanes: Lanes, learned: &Knowledge) {
+        self.update(lanes, |knowledge| knowledge.join(learned));
+        self.synchronized = self.now - 1;
+    }
+
+    /// Adds to `told` what some lanes know, without their own accesses.
+    pub fn tell(&self, lanes: Lanes, told: &mut Knowledge) {
+        for (_, viewer) in self.viewers(lanes) {
+            told.join(viewer.knowledge);
+        }
+    }
+
+    /// Adds to `told` what some lanes know and have done.
+    pub fn release(&mut self, lanes: Lanes, told: &mut Knowledge) {
+        self.tell(lanes, told);
+        let (lanes, time) = (self.widened(lanes), self.tick());
+        if lanes != Lanes::ALL {
+            told.add(self.timeline, Lanes::ALL, self.converged, &Plane::ORDERED);
+        }
+        told.add(self.timeline, lanes, time, &Plane::ORDERED);
+    }
+
+    /// What some lanes know and have done.
+    pub fn released(&mut self, lanes: Lanes) -> Knowledge {
+        let mut told = Knowledge::default();
+        self.release(lanes, &mut told);
+        told
+    }
+
+    /// Makes all that some lanes have done, or that is visible to them, known to them in some planes.
+    pub fn fence(&mut self, lanes: Lanes, planes: &[Plane]) {
+        let (timeline, converged, own, time) = (
+            self.timeline,
+            self.converged,
+            self.widened(lanes),
+            self.tick(),
+        );
+        self.update(lanes, |knowledge| {
+            knowledge.promote(Plane::Visible, planes);
+            knowledge.add(timeline, Lanes::ALL, converged, planes);
+            knowledge.add(timeline, own, time, planes);
+        });
+    }
+
+    /// Lets lanes that are at one statement learn of each other.
+    #[inline]
+    pub fn converge(&mut self, lanes: Lanes) {
+        if self.groups.len() == 1 && lanes.covers(self.live) {
+            self.converged = self.tick();
+        } else {
+            self.join_groups(lanes);
+        }
+    }
+
+    fn join_groups(&mut self, lanes: Lanes) {
+        let mut common = Knowledge::default();
+        if lanes.covers(self.live) {
+            self.tell(lanes, &mut common);
+            self.converged = self.tick();
+        } else {
+            self.release(lanes, &mut common);
+        }
+        self.remove(lanes);
+        self.groups.push((lanes & self.live, common));
+    }
+
+    /// The same as [`Self::converge`], at a statement that PTX says orders memory. Returns the time that it ends.
+    pub fn synchronize(&mut self, lanes: Lanes) -> u32 {
+        self.converge(lanes);
+        self.synchronized = self.now - 1;
+        self.synchronized
+    }
+
+    /// Gives all lanes some knowledge that includes their own.
+    pub fn replace(&mut self, knowledge: &Knowledge) {
+        self.groups = smallvec![(self.live, knowledge.clone())];
+    }
+
+    pub fn exit(&mut self, lanes: Lanes) {
+        self.live = self.live - lanes;
+        self.remove(lanes);
+    }
+
+    fn remove(&mut self, lanes: Lanes) {
+        self.groups.retain_mut(|(group, _)| {
+            *group = *group - lanes;
+            !group.is_empty()
+        });
+    }
+}

@@ -1,0 +1,150 @@
+//! The latest accesses of one owner to the bytes of a line.
+
+use super::line::LINE_BYTES;
+use super::touch::{Bytes, Run, Touch, bytes_at};
+use super::visit::{Mark, Owner};
+use crate::registers::Lanes;
+
+#[derive(Debug)]
+pub(super) struct Layer {
+    pub owner: Owner,
+    /// The marks of other bytes mean nothing.
+    pub bytes: Bytes,
+    /// No mark has a later time.
+    pub latest: u32,
+    marks: Marks,
+}
+
+#[derive(Debug)]
+enum Marks {
+    /// One touch made all the accesses.
+    Run(Mark, Run),
+    Each(Box<[Mark]>),
+}
+
+impl Layer {
+    pub fn new(owner: Owner, mark: Mark, touch: &Touch) -> Self {
+        Self {
+            owner,
+            bytes: touch.bytes,
+            latest: mark.time,
+            marks: Marks::Run(mark, touch.run),
+        }
+    }
+
+    /// The memory that the layer takes.
+    pub fn weight(&self) -> usize {
+        match &self.marks {
+            Marks::Run(..) => size_of::<Self>(),
+            Marks::Each(marks) => size_of::<Self>() + size_of_val(&**marks),
+        }
+    }
+
+    /// Whether each byte that the layer shares with a touch was accessed by the same lane, and by that one alone.
+    pub fn has_lanes_of(&self, touch: &Touch) -> bool {
+        match self.marks {
+            Marks::Run(mark, Run { stride: 0, .. }) => {
+                mark.lanes == touch.lanes && mark.lanes.count() == 1
+            }
+            Marks::Run(_, run) => run == touch.run && touch.size == 1 << self.owner.manner.shift,
+            Marks::Each(_) => false,
+        }
+    }
+
+    /// The latest access to one of the layer's bytes.
+    #[inline(always)]
+    pub fn mark_at(&self, byte: usize) -> Mark {
+        let shift = self.owner.manner.shift;
+        match self.marks {
+            Marks::Each(ref marks) => marks[byte >> shift],
+            Marks::Run(mark, Run { stride: 0, .. }) => mark,
+            Marks::Run(
+                mark,
+                Run {
+                    first_lane,
+                    offset,
+                    stride,
+                },
+            ) => {
+                let index =
+                    ((byte >> shift << shift) as i32 - i32::from(offset)) / i32::from(stride);
+                let lanes = Lanes::only(usize::from(first_lane) + index as usize);
+                Mark { lanes, ..mark }
+            }
+        }
+    }
+
+    /// Adds a touch whose lanes are those of the mark. Returns by how much the layer's weight grows.
+    #[inline(always)]
+    pub fn add(&mut self, mark: Mark, touch: &Touch) -> usize {
+        let mut growth = 0;
+        if let Marks::Run(old, run) = &mut self.marks {
+            let has_same_lanes = *run == touch.run && mark.lanes.covers(old.lanes);
+            let is_one_access =
+                (old.time, old.step, old.lanes) == (mark.time, mark.step, mark.lanes);
+            if self.bytes & !touch.bytes == 0
+                && (self.bytes == 0
+                    || old.time < mark.time
+                    || has_same_lanes && old.time == mark.time)
+            {
+                (*old, *run) = (mark, touch.run);
+            } else if !(is_one_access && run.stride == 0 && touch.run.stride == 0) {
+                growth = self.spread();
+            }
+        }
+        if let Marks::Each(marks) = &mut self.marks {
+            let shift = self.owner.manner.shift;
+            let (all_are_new, old_bytes) = (self.bytes & touch.bytes == 0, self.bytes);
+            let mut put = |place: usize, mark: Mark| {
+                let is_new = all_are_new || old_bytes & bytes_at(place << shift, 1 << shift) == 0;
+                marks[place] = if is_new {
+                    mark
+                } else {
+                    later(marks[place], mark)
+                };
+            };
+            if touch.run.stride == 0 {
+                let first = usize::from(touch.run.offset);
+                (first >> shift..=(first + touch.size - 1) >> shift)
+                    .for_each(|place| put(place, mark));
+            } else {
+                for (lane, offset) in touch.places() {
+                    let lanes = Lanes::only(lane);
+                    put(offset >> shift, Mark { lanes, ..mark });
+                }
+            }
+        }
+        self.bytes |= touch.bytes;
+        self.latest = self.latest.max(mark.time);
+        growth
+    }
+
+    /// Gives each unit its own mark, and returns their weight.
+    #[inline(never)]
+    fn spread(&mut self) -> usize {
+        let shift = self.owner.manner.shift;
+        let mut marks = vec![Mark::default(); LINE_BYTES >> shift].into_boxed_slice();
+        let mut left = self.bytes;
+        while left != 0 {
+            let byte = left.trailing_zeros() as usize;
+            marks[byte >> shift] = self.mark_at(byte);
+            left &= !bytes_at(byte >> shift << shift, 1 << shift);
+        }
+        let weight = size_of_val(&*marks);
+        self.marks = Marks::Each(marks);
+        weight
+    }
+}
+
+/// One mark that stands for two accesses to the same bytes. Of two at the same time, it has the lanes of both.
+#[inline(always)]
+fn later(old: Mark, new: Mark) -> Mark {
+    if old.time > new.time {
+        old
+    } else if old.time == new.time && !new.lanes.covers(old.lanes) {
+        let lanes = old.lanes | new.lanes;
+        Mark { lanes, ..old }
+    } else {
+        new
+    }
+}

@@ -1,0 +1,174 @@
+//! The accesses to one line of memory.
+
+use smallvec::SmallVec;
+
+use super::conflict::{Conflict, Inspection, horizon};
+use super::layer::Layer;
+use super::touch::{Bytes, Touch};
+use super::visit::{Mark, Owner, Visit};
+use crate::hazards::order::Viewer;
+
+pub(crate) const LINE_BYTES: usize = Bytes::BITS as usize;
+
+/// With so many layers, a line forgets one of another cluster for each that it gets.
+const USUAL_LAYERS: usize = 32;
+
+#[derive(Debug)]
+pub(crate) struct Line {
+    /// Those that write come first.
+    pub(super) layers: SmallVec<[Layer; 1]>,
+    pub(super) writers: usize,
+    /// What the plain writes among the layers wrote.
+    pub(super) values: [u8; LINE_BYTES],
+}
+
+impl Default for Line {
+    fn default() -> Self {
+        Self {
+            layers: SmallVec::new(),
+            writers: 0,
+            values: [0; LINE_BYTES],
+        }
+    }
+}
+
+impl Line {
+    /// Reports a touch's conflicts, and remembers it. `weight` counts the memory of all layers.
+    #[inline(always)]
+    pub fn touch(
+        &mut self,
+        visit: &Visit<'_>,
+        touch: &Touch,
+        viewer: &Viewer<'_>,
+        weight: &mut usize,
+        report: &mut dyn FnMut(Conflict),
+    ) {
+        let (owner, manner) = (&visit.owner, visit.owner.manner);
+        let rivals = if manner.writes {
+            &self.layers[..]
+        } else {
+            &self.layers[..self.writers]
+        };
+        let is_suspect = |layer: &Layer| {
+            layer.bytes & touch.bytes != 0
+                && layer.owner.conflicts_with(owner)
+                && layer.latest > horizon(&layer.owner, owner, touch.line, viewer)
+        };
+        let has_equal_lanes =
+            manner.writes && touch.run.stride == 0 && !touch.lanes.without_first().is_empty();
+        let mut has_twin = false;
+        if has_equal_lanes || rivals.iter().any(is_suspect) {
+            let inspection = Inspection {
+                line: self,
+                visit,
+                touch,
+                viewer,
+            };
+            has_twin = inspection.report(&is_suspect, report);
+        }
+        if manner.is_plain_write() && !has_twin {
+            self.overwrite(visit, touch, weight);
+        }
+        let mark = Mark {
+            lanes: touch.lanes,
+            ..visit.mark
+        };
+        let peers = if manner.writes {
+            0..self.writers
+        } else {
+            self.writers..self.layers.len()
+        };
+        let layers = &mut self.layers[peers];
+        match layers.iter().rposition(|layer| layer.owner == *owner) {
+            // The same owner is likely to come again soon.
+            Some(found) => {
+                let last = layers.len() - 1;
+                if found != last {
+                    layers.swap(found, last);
+                }
+                *weight += layers[last].add(mark, touch);
+            }
+            None => self.insert(Layer::new(*owner, mark, touch), touch.line, viewer, weight),
+        }
+    }
+
+    fn overwrite(&mut self, visit: &Visit<'_>, touch: &Touch, weight: &mut usize) {
+        let mut has_empty_layers = false;
+        for layer in &mut self.layers {
+            layer.bytes &= !touch.bytes;
+            has_empty_layers |= layer.bytes == 0 && layer.owner != visit.owner;
+        }
+        if has_empty_layers {
+            self.forget(weight, |layer| layer.bytes == 0);
+        }
+        if visit.values.is_empty() {
+            return;
+        }
+        let (first, size) = (usize::from(touch.run.offset), touch.size);
+        if touch.run.stride == 0 || touch.run.stride as usize == size {
+            let bytes = if touch.run.stride == 0 {
+                size
+            } else {
+                size * touch.lanes.count() as usize
+            };
+            self.values[first..][..bytes].copy_from_slice(&visit.values[touch.source..][..bytes]);
+            return;
+        }
+        for ((_, offset), value) in touch
+            .places()
+            .zip(visit.values[touch.source..].chunks(size))
+        {
+            self.values[offset..][..size].copy_from_slice(value);
+        }
+    }
+
+    fn forget(&mut self, weight: &mut usize, is_forgotten: impl Fn(&Layer) -> bool) {
+        self.layers.retain(|layer| {
+            let is_kept = !is_forgotten(layer);
+            if !is_kept {
+                *weight -= layer.weight();
+                self.writers -= usize::from(layer.owner.manner.writes);
+            }
+            is_kept
+        });
+    }
+
+    #[inline(never)]
+    fn insert(&mut self, layer: Layer, address: u64, viewer: &Viewer<'_>, weight: &mut usize) {
+        if self.layers.len() >= USUAL_LAYERS
+            && let Some(spare) = self.spare_owner(&layer, address, viewer)
+        {
+            self.forget(weight, |layer| layer.owner == spare);
+        }
+        *weight += layer.weight();
+        if layer.owner.manner.writes {
+            self.layers.insert(self.writers, layer);
+            self.writers += 1;
+        } else {
+            self.layers.push(layer);
+        }
+    }
+
+    /// The owner in another cluster whose layer says least, since others of its manner have all its bytes. If a new layer
+    /// comes after that one, nothing is lost.
+    fn spare_owner(&self, new: &Layer, address: u64, viewer: &Viewer<'_>) -> Option<Owner> {
+        let alike = self
+            .layers
+            .iter()
+            .filter(|layer| layer.owner.manner == new.owner.manner);
+        let (mut once, mut twice) = (new.bytes, 0);
+        for layer in alike.clone() {
+            twice |= once & layer.bytes;
+            once |= layer.bytes;
+        }
+        let mut spares = alike
+            .filter(|layer| layer.owner.cluster != new.owner.cluster && layer.bytes & !twice == 0);
+        let is_ordered =
+            |layer: &&Layer| layer.latest <= horizon(&layer.owner, &new.owner, address, viewer);
+        let spare = spares
+            .clone()
+            .find(is_ordered)
+            .or_else(|| spares.next_back());
+        spare.map(|layer| layer.owner)
+    }
+}

@@ -1,0 +1,83 @@
+//! One statement's access to one memory.
+
+use ptxgen_isa_model::ordering::{Proxy, Queue, Scope};
+
+use crate::hazards::order::Timeline;
+use crate::registers::{LANES, Lanes};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Manner {
+    pub writes: bool,
+    pub proxy: Proxy,
+    /// Only a strong access has a scope.
+    pub scope: Option<Scope>,
+    /// Only an asynchronous access has a queue.
+    pub queue: Option<Queue>,
+    /// The logarithm of the size of a lane's access. A layer keeps one mark for so many bytes.
+    pub shift: u8,
+}
+
+impl Manner {
+    pub fn is_plain_write(self) -> bool {
+        self.writes && self.scope.is_none()
+    }
+}
+
+/// What the accesses of one layer have in common.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Owner {
+    pub cluster: u32,
+    pub timeline: Timeline,
+    pub rank: u8,
+    pub manner: Manner,
+}
+
+impl Owner {
+    /// The narrowest scope that has the threads of both.
+    pub fn distance(&self, other: &Self) -> Scope {
+        match (self.cluster == other.cluster, self.rank == other.rank) {
+            (true, true) => Scope::Cta,
+            (true, false) => Scope::Cluster,
+            (false, _) => Scope::Gpu,
+        }
+    }
+
+    /// Whether two accesses to the same bytes must be ordered.
+    #[inline(always)]
+    pub fn conflicts_with(&self, other: &Self) -> bool {
+        let (own, others) = (self.manner, other.manner);
+        (own.writes || others.writes)
+            && own
+                .scope
+                .min(others.scope)
+                .is_none_or(|scope| scope < self.distance(other))
+    }
+}
+
+/// When an access was, and which threads made it.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Mark {
+    /// An asynchronous access has the time at which its timeline knows it to be complete.
+    pub time: u32,
+    pub step: u32,
+    /// The warp's number in its cluster.
+    pub warp: u32,
+    pub lanes: Lanes,
+}
+
+/// The addresses are generic.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Footprint<'a> {
+    EachLane(&'a [u64; LANES]),
+    /// One lane accesses so many bytes from an address on.
+    Range(u64, usize),
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Visit<'a> {
+    pub owner: Owner,
+    pub mark: Mark,
+    pub footprint: Footprint<'a>,
+    /// What a plain write writes, for all 32 lanes or for the whole range. This is empty if that is not known.
+    pub values: &'a [u8],
+}
