@@ -3,6 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::hazard::{Hazard, HazardKind, Participant};
+use super::shadow::Mark;
 use crate::kernel::Kernel;
 use crate::launch::Shape;
 
@@ -15,6 +16,20 @@ pub(crate) struct Party {
     pub lane: usize,
     pub step: usize,
     pub does: String,
+}
+
+impl Party {
+    /// The first thread of a mark.
+    pub(super) fn of(cluster: u32, mark: Mark, warps_in_block: u32, does: &str) -> Self {
+        Self {
+            cluster: cluster.into(),
+            rank: (mark.warp / warps_in_block) as usize,
+            warp: (mark.warp % warps_in_block) as usize,
+            lane: mark.lanes.first(),
+            step: mark.step as usize,
+            does: does.to_owned(),
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -49,6 +64,10 @@ impl Findings {
         describe: impl FnOnce() -> Finding,
     ) {
         self.0.entry((step, kind, gravity)).or_insert_with(describe);
+    }
+
+    pub fn has(&self, step: usize, kind: HazardKind, gravity: Gravity) -> bool {
+        self.0.contains_key(&(step, kind, gravity))
     }
 
     pub fn has_both_sides(&self, key: Key) -> bool {

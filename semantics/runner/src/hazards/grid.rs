@@ -129,7 +129,7 @@ impl GridShadow {
         };
         for entry in &log.entries {
             let (visit, viewer) = log.entry(entry);
-            let mut report = |conflict| wording.report(&visit, conflict, findings);
+            let mut report = |conflict| wording.report(conflict, findings);
             visit.for_each_touch(|touch| {
                 let page = self.pages.entry(touch.line / PAGE_BYTES).or_default();
                 let line = &mut page[touch.line as usize / LINE_BYTES % LINES_IN_PAGE];

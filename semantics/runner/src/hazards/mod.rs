@@ -9,10 +9,10 @@ mod effect;
 mod findings;
 mod grid;
 mod hazard;
-pub(crate) mod values;
 mod observe;
 mod order;
 mod shadow;
+pub(crate) mod values;
 mod words;
 
 pub(crate) use detector::{Detector, count_records};

@@ -4,7 +4,7 @@ use ptxgen_isa_model::ordering::{Proxy, Queue, Scope};
 
 use super::findings::{Finding, Findings, Party};
 use super::hazard::HazardKind;
-use super::shadow::{Conflict, Manner, Mark, Owner, Verdict, Visit};
+use super::shadow::{Conflict, Deed, Manner, Owner, Verdict};
 use crate::memory::space::is_shared;
 
 pub(super) const CLUSTER_BARRIER: &str = "`barrier.cluster.arrive` and `barrier.cluster.wait`";
@@ -16,50 +16,33 @@ pub(super) struct Wording<'a> {
 }
 
 impl Wording<'_> {
-    pub fn report(&self, visit: &Visit<'_>, conflict: Conflict, findings: &mut Findings) {
+    pub fn report(&self, conflict: Conflict, findings: &mut Findings) {
         let kind = match conflict.verdict {
-            Verdict::Unordered
-            | Verdict::SameValue
-            | Verdict::Unreleased(_)
-            | Verdict::Converged => HazardKind::Race,
             Verdict::InFlight | Verdict::Unawaited => HazardKind::InFlight,
             Verdict::Unfenced(_) | Verdict::Stale => HazardKind::Proxy,
+            _ => HazardKind::Race,
         };
-        findings.add(
-            visit.mark.step as usize,
-            kind,
-            conflict.verdict.gravity(),
-            || Finding {
-                message: self.message(&visit.owner, &conflict),
-                cure: cure(visit, &conflict),
-                access: self.party(&visit.owner, visit.mark, conflict.lane),
-                other: Some(self.party(
-                    &conflict.earlier,
-                    conflict.mark,
-                    conflict.mark.lanes.first(),
-                )),
-            },
-        );
+        let step = conflict.later.mark.step as usize;
+        findings.add(step, kind, conflict.verdict.gravity(), || Finding {
+            message: self.message(&conflict),
+            cure: cure(&conflict),
+            access: self.party(conflict.later),
+            other: Some(self.party(conflict.earlier)),
+        });
     }
 
-    pub fn party(&self, owner: &Owner, mark: Mark, lane: usize) -> Party {
-        Party {
-            cluster: owner.cluster.into(),
-            rank: (mark.warp / self.warps_in_block) as usize,
-            warp: (mark.warp % self.warps_in_block) as usize,
-            lane,
-            step: mark.step as usize,
-            does: noun(owner.manner).to_owned(),
-        }
+    fn party(&self, Deed { owner, mark }: Deed) -> Party {
+        Party::of(owner.cluster, mark, self.warps_in_block, noun(owner.manner))
     }
 
-    fn message(&self, owner: &Owner, conflict: &Conflict) -> String {
+    fn message(&self, conflict: &Conflict) -> String {
+        let owner = &conflict.later.owner;
         let (later, earlier) = (
             with_article(owner.manner),
-            with_article(conflict.earlier.manner),
+            with_article(conflict.earlier.owner.manner),
         );
         let predicate = match conflict.verdict {
-            Verdict::Unordered if is_scope_too_narrow(owner, &conflict.earlier) => {
+            Verdict::Unordered if is_scope_too_narrow(owner, &conflict.earlier.owner) => {
                 format!(
                     "races with {earlier}, since the scope of one does not include the other's thread"
                 )
@@ -67,6 +50,9 @@ impl Wording<'_> {
             Verdict::Unordered => format!("races with {earlier}, and nothing orders the two"),
             Verdict::SameValue => {
                 format!("races with {earlier}, but the threads write the same value")
+            }
+            Verdict::Disputed => {
+                format!("races with {earlier} of the same warp, but nothing reads the result")
             }
             Verdict::Unreleased(_) => format!(
                 "races with {earlier}, since the signal between the two is relaxed or has too narrow a scope"
@@ -138,9 +124,9 @@ pub(super) fn wait_for(queue: Option<Queue>, has_written: bool) -> &'static str 
 }
 
 /// What orders the accesses of two threads.
-fn barrier_between(visit: &Visit<'_>, conflict: &Conflict) -> String {
-    match visit.owner.distance(&conflict.earlier) {
-        Scope::Cta if visit.mark.warp == conflict.mark.warp => "`bar.warp.sync` (`__syncwarp()`)".to_owned(),
+fn barrier_between(conflict: &Conflict) -> String {
+    match conflict.later.owner.distance(&conflict.earlier.owner) {
+        Scope::Cta if conflict.later.mark.warp == conflict.earlier.mark.warp => "`bar.warp.sync` (`__syncwarp()`)".to_owned(),
         Scope::Cta => "`bar.sync` (`__syncthreads()`), or an mbarrier's arrival and wait,".to_owned(),
         Scope::Cluster => CLUSTER_BARRIER.to_owned(),
         Scope::Gpu | Scope::Sys => {
@@ -149,19 +135,19 @@ fn barrier_between(visit: &Visit<'_>, conflict: &Conflict) -> String {
     }
 }
 
-fn cure(visit: &Visit<'_>, conflict: &Conflict) -> String {
-    let (later, earlier) = (&visit.owner, &conflict.earlier);
+fn cure(conflict: &Conflict) -> String {
+    let (later, earlier) = (&conflict.later.owner, &conflict.earlier.owner);
     let scope = match later.distance(earlier) {
         Scope::Cta => "cta",
         Scope::Cluster => "cluster",
         Scope::Gpu | Scope::Sys => "gpu",
     };
-    let barrier = barrier_between(visit, conflict);
-    let is_one_thread =
-        visit.mark.warp == conflict.mark.warp && conflict.mark.lanes.first() == conflict.lane;
+    let barrier = barrier_between(conflict);
+    let is_one_thread = conflict.later.mark.warp == conflict.earlier.mark.warp
+        && conflict.earlier.mark.lanes.first() == conflict.later.mark.lanes.first();
     match conflict.verdict {
         Verdict::Unordered if is_scope_too_narrow(later, earlier) => format!("give both the scope `.{scope}`"),
-        Verdict::Unordered | Verdict::SameValue if is_one_statement(visit, conflict) => {
+        Verdict::Unordered | Verdict::SameValue | Verdict::Disputed if is_one_statement(conflict) => {
             format!("let one thread write, or use `atom` or `st.relaxed.{scope}`, or put {barrier} between the two")
         }
         Verdict::Unordered | Verdict::InFlight if earlier.manner.queue.is_some() => {
@@ -171,7 +157,7 @@ fn cure(visit: &Visit<'_>, conflict: &Conflict) -> String {
             }
             format!("first wait for it with {wait} in its own thread, and put {barrier} after that")
         }
-        Verdict::Unordered | Verdict::InFlight | Verdict::SameValue | Verdict::Converged => {
+        Verdict::Unordered | Verdict::InFlight | Verdict::SameValue | Verdict::Disputed | Verdict::Converged => {
             format!("put {barrier} between the two")
         }
         Verdict::Unawaited => format!("wait for the copy with {} before the read", wait_for(later.manner.queue, true)),
@@ -190,6 +176,7 @@ fn cure(visit: &Visit<'_>, conflict: &Conflict) -> String {
     }
 }
 
-fn is_one_statement(visit: &Visit<'_>, conflict: &Conflict) -> bool {
-    visit.mark.step == conflict.mark.step && visit.owner.manner.queue.is_none()
+fn is_one_statement(conflict: &Conflict) -> bool {
+    conflict.later.mark.step == conflict.earlier.mark.step
+        && conflict.later.owner.manner.queue.is_none()
 }

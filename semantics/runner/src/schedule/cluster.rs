@@ -9,7 +9,7 @@ use crate::memory::global::Global;
 use crate::memory::overlay::{GlobalView, Overlay};
 use crate::profile::Tally;
 use crate::program::Program;
-use crate::registers::Row;
+use crate::registers::{Lanes, Row};
 use crate::state::block::Block;
 use crate::state::cluster::{ClusterBarrier, ClusterState};
 use crate::state::order::Order;

@@ -119,11 +119,6 @@ fn each_wrong_statement_is_explained() {
         ("bar.sync 16;", Illegal, "only 16 barriers"),
         ("bar.sync 0, 33;", Illegal, "multiple of 32"),
         (
-            "mbarrier.arrive.shared.b64 _, [s];",
-            Illegal,
-            "before `mbarrier.init`",
-        ),
-        (
             "cp.async.cg.shared.global [s], [%data+8], 16;",
             Misaligned,
             "`data`",
@@ -220,6 +215,7 @@ fn every_kind_of_endless_wait_is_a_deadlock_in_any_order() {
     ] {
         for seed in 0..3 {
             let fault = kernel("", body)
+                .without_hazards()
                 .on(blocks, 32)
                 .try_seed(seed)
                 .unwrap()

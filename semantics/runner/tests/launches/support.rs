@@ -53,6 +53,11 @@ impl Kernel {
         self
     }
 
+    pub fn without_hazards(mut self) -> Self {
+        self.launch.finds_hazards = false;
+        self
+    }
+
     pub fn try_seed(&self, seed: u64) -> Result<(Report, Vec<u32>), Error> {
         let mut machine = Machine::new(self.limits);
         let kernel = machine.load(&self.text)?.kernel("k")?;

@@ -177,7 +177,7 @@ impl Observer<'_, '_> {
                 ..visit.mark
             };
             let visit = Visit { mark, ..visit };
-            let mut report = |conflict| wording.report(&visit, conflict, self.findings);
+            let mut report = |conflict| wording.report(conflict, self.findings);
             visit.for_each_touch(|touch| {
                 let index = (touch.line as u32 & WITHIN_BLOCK) as usize / LINE_BYTES;
                 if index >= lines.len() {

@@ -143,50 +143,61 @@ impl Observer<'_, '_> {
     }
 
     pub(super) fn check_arrival(&mut self, id: usize, arrival: Arrival) {
-        let barrier = &self.detector.blocks[self.rank()].barriers[id];
-        let is_aligned = |mark: Mark| self.program.effects[mark.step as usize].is_aligned;
-        let (mark, first) = (arrival.mark, barrier.arrivals.first().copied());
-        // The hardware counts warps, so an arrival that could come before another of the last round could take its place.
-        let mut earlier = barrier.earlier_arrivals.iter();
-        let mut rival = None;
-        if arrival.threads.is_some() || !arrival.waits {
-            rival = barrier
-                .arrivals
-                .iter()
-                .find(|it| it.mark.warp == self.warp)
-                .copied();
-            if !earlier
-                .clone()
-                .any(|it| it.waits && it.mark.warp == self.warp)
-            {
-                rival = rival.or(earlier
-                    .find(|it| self.unaware_of(it.mark, Plane::Happened) == self.lanes)
-                    .copied());
-            }
+        if arrival.threads.is_some() {
+            self.check_round(id, arrival);
         }
+        let Some(&first) = self.detector.blocks[self.rank()].barriers[id]
+            .arrivals
+            .first()
+        else {
+            return;
+        };
         let all = self.grid.shape.warps_in_block() * LANES as u32;
-        match (first, rival) {
-            (Some(first), _) if first.threads.unwrap_or(all) != arrival.threads.unwrap_or(all) => {
-                self.report(DIVERGENCE, ((mark, "arrival"), Some((first.mark, "arrival"))), |_| {
-                    let [own, other] = [arrival, first].map(|it| it.threads.unwrap_or(all));
-                    let message = format!("one arrival at barrier {id} counts on {own} threads, and another on {other}");
-                    (message, "give every `bar.sync` and `bar.arrive` of the barrier the same count".to_owned())
-                });
-            }
-            (Some(first), _)
-                if first.mark.step != mark.step
-                    && first.threads.or(arrival.threads).is_none()
-                    && (is_aligned(first.mark) || is_aligned(mark)) =>
-            {
-                self.report_other_statement(mark, first.mark);
-            }
-            (_, Some(rival)) => self.report(DIVERGENCE, ((mark, "arrival"), Some((rival.mark, "arrival"))), |_| {
-                let message = format!("an arrival at barrier {id} may be counted with those of its last round, which it does not wait for");
-                let cure = "give each group of warps a barrier of its own, or wait with `bar.sync` before the next arrival";
-                (message, cure.to_owned())
-            }),
-            _ => {}
+        let [own, other] = [arrival, first].map(|it| it.threads.unwrap_or(all));
+        let is_aligned = |it: Arrival| self.program.effects[it.mark.step as usize].is_aligned;
+        if own != other {
+            self.report(DIVERGENCE, ((arrival.mark, "arrival"), Some((first.mark, "arrival"))), |_| {
+                let message = format!("one arrival at barrier {id} counts on {own} threads, and another on {other}");
+                (message, "give every `bar.sync` and `bar.arrive` of the barrier the same count".to_owned())
+            });
+        } else if first.mark.step != arrival.mark.step
+            && first.threads.or(arrival.threads).is_none()
+            && (is_aligned(first) || is_aligned(arrival))
+        {
+            self.report_other_statement(arrival.mark, first.mark);
         }
+    }
+
+    /// A barrier only counts warps, so an arrival can take the place of another in a round that it does not belong to.
+    fn check_round(&mut self, id: usize, arrival: Arrival) {
+        let barrier = &self.detector.blocks[self.rank()].barriers[id];
+        let own = barrier.arrivals.iter().find(|it| it.mark.warp == self.warp);
+        let (mut earlier, mut rival) = (barrier.earlier_arrivals.iter(), own);
+        if !earlier
+            .clone()
+            .any(|it| it.waits && it.mark.warp == self.warp)
+        {
+            rival =
+                own.or(earlier.find(|it| self.unaware_of(it.mark, Plane::Happened) == self.lanes));
+        }
+        let Some(&rival) = rival else {
+            return;
+        };
+        // A warp that opens a barrier for itself, by arriving before it waits there, is counted twice on purpose.
+        let gravity = if own.is_some() && arrival.waits {
+            Gravity::Tolerated
+        } else {
+            Gravity::Fault
+        };
+        let sides = ((arrival.mark, "arrival"), Some((rival.mark, "arrival")));
+        self.report((HazardKind::Divergence, gravity), sides, |_| {
+            let message = match gravity {
+                Gravity::Tolerated => format!("a warp arrives at barrier {id} twice in one round"),
+                Gravity::Fault => format!("an arrival at barrier {id} may be counted in the round before its own"),
+            };
+            let cure = "give each group of warps a barrier of its own, or wait with `bar.sync` before the next arrival";
+            (message, cure.to_owned())
+        });
     }
 
     /// Checks, when a barrier completes, that the threads which have exited did not skip it.

@@ -125,24 +125,11 @@ impl Observer<'_, '_> {
         }
     }
 
-    /// The first thread of a mark.
-    fn party(&self, mark: Mark, does: &str) -> Party {
-        let warps_in_block = self.grid.shape.warps_in_block();
-        Party {
-            cluster: self.cluster.into(),
-            rank: (mark.warp / warps_in_block) as usize,
-            warp: (mark.warp % warps_in_block) as usize,
-            lane: mark.lanes.first(),
-            step: mark.step as usize,
-            does: does.to_owned(),
-        }
-    }
-
     /// Reports a hazard at the first of its sides. `words` gives the message and the cure.
-    fn report(
+    fn report<'s>(
         &mut self,
         (kind, gravity): (HazardKind, Gravity),
-        (access, other): (Side<'_>, Option<Side<'_>>),
+        (access, other): (Side<'s>, Option<Side<'s>>),
         words: impl FnOnce(&Memory<'_>) -> (String, String),
     ) {
         let step = access.0.step as usize;
@@ -150,11 +137,13 @@ impl Observer<'_, '_> {
             return;
         }
         let (message, cure) = words(self.memory);
+        let party =
+            |(mark, does)| Party::of(self.cluster, mark, self.grid.shape.warps_in_block(), does);
         let finding = Finding {
             message,
             cure,
-            access: self.party(access.0, access.1),
-            other: other.map(|(mark, does)| self.party(mark, does)),
+            access: party(access),
+            other: other.map(party),
         };
         self.findings.improve((step, kind, gravity), finding);
     }

@@ -4,7 +4,7 @@ use ptxgen_isa_model::ordering::{Proxy, Queue};
 
 use super::layer::Layer;
 use super::line::Line;
-use super::touch::{Touch, bytes_at};
+use super::touch::{Bytes, Touch, bytes_at};
 use super::visit::{Mark, Owner, Visit};
 use crate::hazards::findings::Gravity;
 use crate::hazards::order::{Plane, Viewer};
@@ -16,6 +16,9 @@ pub(crate) enum Verdict {
     Unordered,
     /// The two are unordered, but any order gives the same values.
     SameValue,
+    /// Lanes of one warp write different values to shared memory, and nothing has read those yet. Libraries send the
+    /// values that they do not want to one spare place in this way.
+    Disputed,
     /// Only a signal that is relaxed, or whose scope is too narrow, lies between the two.
     Unreleased(Gravity),
     /// The two are lanes of a warp, and only a statement such as `shfl.sync` lies between them.
@@ -29,15 +32,35 @@ pub(crate) enum Verdict {
     Stale,
 }
 
-/// A conflict between one lane of a visit and an earlier access.
+/// One thread's access.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Deed {
+    pub owner: Owner,
+    /// Its first lane is the thread.
+    pub mark: Mark,
+}
+
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Conflict {
     pub verdict: Verdict,
     pub address: u64,
-    pub lane: usize,
-    pub earlier: Owner,
-    /// Its lanes are those that are to blame.
-    pub mark: Mark,
+    pub earlier: Deed,
+    pub later: Deed,
+}
+
+/// What an inspection found beside the conflicts that it reported.
+#[derive(Default)]
+pub(super) struct Aftermath {
+    /// The touch only writes again what another thread may be writing too.
+    pub has_twin: bool,
+    pub dispute: Option<Box<Dispute>>,
+}
+
+/// Bytes whose values depend on the order of a warp's lanes, with one of the conflicts that say so.
+#[derive(Debug)]
+pub(super) struct Dispute {
+    pub bytes: Bytes,
+    pub conflict: Conflict,
 }
 
 /// What must lie between two accesses that go through different proxies.
@@ -96,22 +119,22 @@ pub(super) struct Inspection<'a> {
     pub visit: &'a Visit<'a>,
     pub touch: &'a Touch,
     pub viewer: &'a Viewer<'a>,
+    pub aftermath: Aftermath,
 }
 
 impl Inspection<'_> {
-    /// Reports the conflicts. Says whether the touch only writes again what another thread may be writing too.
     #[inline(never)]
     pub fn report(
-        &self,
+        mut self,
         is_suspect: &dyn Fn(&Layer) -> bool,
         report: &mut dyn FnMut(Conflict),
-    ) -> bool {
+    ) -> Aftermath {
         if let Some(conflict) = self.among_lanes() {
             report(conflict);
         }
-        let (mut has_twin, mut changes_nothing) = (false, None);
+        let mut changes_nothing = None;
         for layer in self.line.layers.iter().filter(|layer| is_suspect(layer)) {
-            let is_twin = layer.owner.manner.is_plain_write() && has_twin;
+            let is_twin = layer.owner.manner.is_plain_write() && self.aftermath.has_twin;
             let is_same_threads = is_own_warp(&layer.owner, self.viewer)
                 && self.visit.owner.manner.proxy == Proxy::Generic
                 && layer.has_lanes_of(self.touch);
@@ -120,16 +143,48 @@ impl Inspection<'_> {
             }
             if let Some(conflict) = self.gravest_in(layer) {
                 if conflict.verdict == Verdict::SameValue && self.visit.owner.manner.writes {
-                    has_twin = *changes_nothing.get_or_insert_with(|| self.changes_nothing());
+                    self.aftermath.has_twin =
+                        *changes_nothing.get_or_insert_with(|| self.changes_nothing());
                 }
                 report(conflict);
             }
         }
-        has_twin
+        self.aftermath
+    }
+
+    /// The conflict of one lane with an earlier access, on some bytes.
+    fn conflict(&mut self, verdict: Verdict, earlier: Deed, lane: usize, bytes: Bytes) -> Conflict {
+        let (owner, lanes) = (self.visit.owner, Lanes::only(lane));
+        let mut conflict = Conflict {
+            verdict,
+            address: self.touch.line + u64::from(bytes.trailing_zeros()),
+            earlier,
+            later: Deed {
+                owner,
+                mark: Mark {
+                    lanes,
+                    ..self.visit.mark
+                },
+            },
+        };
+        let is_in_warp = |it: &Owner| it.manner.is_plain_write() && is_own_warp(it, self.viewer);
+        if verdict == Verdict::Unordered
+            && is_in_warp(&earlier.owner)
+            && is_in_warp(&owner)
+            && is_shared(conflict.address)
+        {
+            let dispute = self
+                .aftermath
+                .dispute
+                .get_or_insert_with(|| Box::new(Dispute { bytes, conflict }));
+            dispute.bytes |= bytes;
+            conflict.verdict = Verdict::Disputed;
+        }
+        conflict
     }
 
     /// The conflict of lanes that write the same bytes in one statement.
-    fn among_lanes(&self) -> Option<Conflict> {
+    fn among_lanes(&mut self) -> Option<Conflict> {
         let (touch, visit) = (self.touch, self.visit);
         let (first, mut others) = (touch.lanes.first(), touch.lanes.without_first().iter());
         if !visit.owner.manner.is_plain_write() || touch.run.stride != 0 {
@@ -137,16 +192,15 @@ impl Inspection<'_> {
         }
         let second = others.clone().next()?;
         let differing = others.find(|&lane| touch.value(visit, lane) != touch.value(visit, first));
-        Some(Conflict {
-            verdict: differing.map_or(Verdict::SameValue, |_| Verdict::Unordered),
-            address: touch.line + u64::from(touch.run.offset),
-            lane: differing.unwrap_or(second),
-            earlier: visit.owner,
+        let verdict = differing.map_or(Verdict::SameValue, |_| Verdict::Unordered);
+        let earlier = Deed {
+            owner: visit.owner,
             mark: Mark {
                 lanes: Lanes::only(first),
                 ..visit.mark
             },
-        })
+        };
+        Some(self.conflict(verdict, earlier, differing.unwrap_or(second), touch.bytes))
     }
 
     fn changes_nothing(&self) -> bool {
@@ -157,7 +211,7 @@ impl Inspection<'_> {
         })
     }
 
-    fn gravest_in(&self, layer: &Layer) -> Option<Conflict> {
+    fn gravest_in(&mut self, layer: &Layer) -> Option<Conflict> {
         let (touch, unit) = (self.touch, 1 << layer.owner.manner.shift);
         let horizon = horizon(&layer.owner, &self.visit.owner, touch.line, self.viewer);
         let is_own = is_own_warp(&layer.owner, self.viewer)
@@ -182,14 +236,12 @@ impl Inspection<'_> {
                     let bytes = byte..byte + (shared >> byte).trailing_ones() as usize;
                     verdict = self.reconsider(verdict, layer, lane, offset, bytes);
                 }
-                let conflict = Conflict {
-                    verdict,
-                    address: touch.line + byte as u64,
-                    lane,
-                    earlier: layer.owner,
+                let earlier = Deed {
+                    owner: layer.owner,
                     mark: Mark { lanes, ..mark },
                 };
-                match verdict.gravity() {
+                let conflict = self.conflict(verdict, earlier, lane, shared);
+                match conflict.verdict.gravity() {
                     Gravity::Fault => return Some(conflict),
                     Gravity::Tolerated => tolerated = tolerated.or(Some(conflict)),
                 }
@@ -322,7 +374,7 @@ impl Verdict {
     pub fn gravity(self) -> Gravity {
         match self {
             Self::Unordered | Self::InFlight | Self::Unawaited | Self::Stale => Gravity::Fault,
-            Self::SameValue | Self::Converged => Gravity::Tolerated,
+            Self::SameValue | Self::Disputed | Self::Converged => Gravity::Tolerated,
             Self::Unreleased(gravity) | Self::Unfenced(gravity) => gravity,
         }
     }

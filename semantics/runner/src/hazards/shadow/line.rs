@@ -2,10 +2,10 @@
 
 use smallvec::SmallVec;
 
-use super::conflict::{Conflict, Inspection, horizon};
+use super::conflict::{Aftermath, Conflict, Dispute, Inspection, horizon};
 use super::layer::Layer;
 use super::touch::{Bytes, Touch};
-use super::visit::{Mark, Owner, Visit};
+use super::visit::{Manner, Mark, Owner, Visit};
 use crate::hazards::order::Viewer;
 
 pub(crate) const LINE_BYTES: usize = Bytes::BITS as usize;
@@ -20,6 +20,7 @@ pub(crate) struct Line {
     pub(super) writers: usize,
     /// What the plain writes among the layers wrote.
     pub(super) values: [u8; LINE_BYTES],
+    dispute: Option<Box<Dispute>>,
 }
 
 impl Default for Line {
@@ -28,6 +29,7 @@ impl Default for Line {
             layers: SmallVec::new(),
             writers: 0,
             values: [0; LINE_BYTES],
+            dispute: None,
         }
     }
 }
@@ -56,17 +58,21 @@ impl Line {
         };
         let has_equal_lanes =
             manner.writes && touch.run.stride == 0 && !touch.lanes.without_first().is_empty();
-        let mut has_twin = false;
+        let mut aftermath = Aftermath::default();
         if has_equal_lanes || rivals.iter().any(is_suspect) {
             let inspection = Inspection {
                 line: self,
                 visit,
                 touch,
                 viewer,
+                aftermath,
             };
-            has_twin = inspection.report(&is_suspect, report);
+            aftermath = inspection.report(&is_suspect, report);
         }
-        if manner.is_plain_write() && !has_twin {
+        if self.dispute.is_some() || aftermath.dispute.is_some() {
+            self.follow_dispute(manner, touch, &mut aftermath, report);
+        }
+        if manner.is_plain_write() && !aftermath.has_twin {
             self.overwrite(visit, touch, weight);
         }
         let mark = Mark {
@@ -89,6 +95,34 @@ impl Line {
                 *weight += layers[last].add(mark, touch);
             }
             None => self.insert(Layer::new(*owner, mark, touch), touch.line, viewer, weight),
+        }
+    }
+
+    /// A dispute is a race once its bytes are read, and is over once they are written again.
+    #[cold]
+    fn follow_dispute(
+        &mut self,
+        manner: Manner,
+        touch: &Touch,
+        aftermath: &mut Aftermath,
+        report: &mut dyn FnMut(Conflict),
+    ) {
+        if let Some(dispute) = self
+            .dispute
+            .as_mut()
+            .filter(|it| it.bytes & touch.bytes != 0)
+        {
+            if !manner.is_plain_write() {
+                report(dispute.conflict);
+            } else if !aftermath.has_twin {
+                dispute.bytes &= !touch.bytes;
+            }
+        }
+        self.dispute.take_if(|it| it.bytes == 0);
+        match (&mut self.dispute, aftermath.dispute.take()) {
+            (Some(known), Some(new)) => known.bytes |= new.bytes,
+            (None, new) => self.dispute = new,
+            (Some(_), None) => {}
         }
     }
 

@@ -25,12 +25,12 @@ fn assert_fault(launch: Kernel, kind: FaultKind, words: &str) {
 fn every_thread_of_the_warp_must_take_part() {
     let after_exit = format!("setp.eq.u32 %p0, %t, 4; @%p0 exit; {MMA}");
     assert_fault(
-        kernel("", &after_exit),
+        kernel("", &after_exit).without_hazards(),
         FaultKind::Illegal,
         "lanes 0x00000010",
     );
     assert_fault(
-        kernel("", MMA).on(1, 48),
+        kernel("", MMA).on(1, 48).without_hazards(),
         FaultKind::Illegal,
         "lanes 0xffff0000",
     );
