@@ -115,6 +115,8 @@ fn rustdoc_shows_a_function_s_facts_and_finds_its_spelling() {
             "Safety</h2> <ul> <li>",
         ],
     );
+    let page = fs::read_to_string(docs.join("ptx/opcodes/bar/fn.bar_sync.html")).unwrap();
+    assert_has(&page, &["Ordering</h2> <ul> <li>It is a barrier"]);
     let mut index = files_in(&docs.join("search.index")).into_values();
     assert!(index.any(|text| String::from_utf8_lossy(&text).contains("redux.sync.add.s32")));
 }

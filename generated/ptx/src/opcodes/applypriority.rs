@@ -5,16 +5,28 @@
 
 use crate::prelude::*;
 
-macro_rules! manual_9_7_10_17 {
-    () => { "- Manual: [section 9.7.10.17](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-applypriority)" };
+macro_rules! manual_and_ordering_1 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.17](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-applypriority)\n\n# Ordering\n\n",
+        "- It is a hint to a cache, and orders no access.\n",
+    ) };
 }
 
-macro_rules! manual_9_7_10_18 {
-    () => { "- Manual: [section 9.7.10.18](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-applypriority-async-bulk)" };
+macro_rules! manual_and_ordering_2 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.18](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-applypriority-async-bulk)\n\n# Ordering\n\n",
+        "- It stays in flight until `cp.async.bulk.commit_group` commits it and `cp.async.bulk.wait_group` completes it.\n",
+        "- It is a hint to a cache, and orders no access.\n",
+    ) };
 }
 
-macro_rules! manual_9_7_10_19 {
-    () => { "- Manual: [section 9.7.10.19](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-applypriority-async-bulk-tensor)" };
+macro_rules! manual_and_ordering_3 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.19](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-applypriority-async-bulk-tensor)\n\n# Ordering\n\n",
+        "- It reads its tensor map through the tensormap proxy, so a map that was written to global memory needs `fence.proxy.tensormap::generic`.\n",
+        "- It stays in flight until `cp.async.bulk.commit_group` commits it and `cp.async.bulk.wait_group` completes it.\n",
+        "- It is a hint to a cache, and orders no access.\n",
+    ) };
 }
 
 /// `applypriority.L2::evict_normal [a], 128;`
@@ -26,7 +38,7 @@ macro_rules! manual_9_7_10_19 {
 /// - Evidence: executes
 /// - On sm_90: throughput 0.0958 a cycle
 /// - `SIZE`: 128
-#[doc = manual_9_7_10_17!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -49,7 +61,7 @@ pub unsafe fn applypriority_l2_evict_normal<const SIZE: u32>(a: *const impl Size
 /// - Evidence: executes
 /// - On sm_90: throughput 0.0958 a cycle
 /// - `SIZE`: 128
-#[doc = manual_9_7_10_17!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -70,7 +82,7 @@ pub unsafe fn applypriority_global_l2_evict_normal<const SIZE: u32>(a: Global<im
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_18!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -91,7 +103,7 @@ pub unsafe fn applypriority_async_bulk_bulk_group_l2_evict_normal(a: *const impl
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_18!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -112,7 +124,7 @@ pub unsafe fn applypriority_async_bulk_global_bulk_group_l2_evict_normal(a: Glob
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -135,7 +147,7 @@ pub unsafe fn applypriority_async_bulk_tensor_1d_bulk_group_l2_evict_normal(tens
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -159,7 +171,7 @@ pub unsafe fn applypriority_async_bulk_tensor_1d_bulk_group_l2_evict_normal_over
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -185,7 +197,7 @@ pub unsafe fn applypriority_async_bulk_tensor_1d_bulk_group_l2_evict_normal_over
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -208,7 +220,7 @@ pub unsafe fn applypriority_async_bulk_tensor_1d_bulk_group_tile_l2_evict_normal
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -232,7 +244,7 @@ pub unsafe fn applypriority_async_bulk_tensor_1d_bulk_group_tile_l2_evict_normal
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -258,7 +270,7 @@ pub unsafe fn applypriority_async_bulk_tensor_1d_bulk_group_tile_l2_evict_normal
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -281,7 +293,7 @@ pub unsafe fn applypriority_async_bulk_tensor_1d_global_bulk_group_l2_evict_norm
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -305,7 +317,7 @@ pub unsafe fn applypriority_async_bulk_tensor_1d_global_bulk_group_l2_evict_norm
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -331,7 +343,7 @@ pub unsafe fn applypriority_async_bulk_tensor_1d_global_bulk_group_l2_evict_norm
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -354,7 +366,7 @@ pub unsafe fn applypriority_async_bulk_tensor_1d_global_bulk_group_tile_l2_evict
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -378,7 +390,7 @@ pub unsafe fn applypriority_async_bulk_tensor_1d_global_bulk_group_tile_l2_evict
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -404,7 +416,7 @@ pub unsafe fn applypriority_async_bulk_tensor_1d_global_bulk_group_tile_l2_evict
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -427,7 +439,7 @@ pub unsafe fn applypriority_async_bulk_tensor_2d_bulk_group_l2_evict_normal(tens
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -451,7 +463,7 @@ pub unsafe fn applypriority_async_bulk_tensor_2d_bulk_group_l2_evict_normal_over
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -479,7 +491,7 @@ pub unsafe fn applypriority_async_bulk_tensor_2d_bulk_group_l2_evict_normal_over
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -502,7 +514,7 @@ pub unsafe fn applypriority_async_bulk_tensor_2d_bulk_group_tile_l2_evict_normal
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -526,7 +538,7 @@ pub unsafe fn applypriority_async_bulk_tensor_2d_bulk_group_tile_l2_evict_normal
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -554,7 +566,7 @@ pub unsafe fn applypriority_async_bulk_tensor_2d_bulk_group_tile_l2_evict_normal
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -577,7 +589,7 @@ pub unsafe fn applypriority_async_bulk_tensor_2d_bulk_group_tile_gather4_l2_evic
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -601,7 +613,7 @@ pub unsafe fn applypriority_async_bulk_tensor_2d_bulk_group_tile_gather4_l2_evic
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -624,7 +636,7 @@ pub unsafe fn applypriority_async_bulk_tensor_2d_global_bulk_group_l2_evict_norm
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -648,7 +660,7 @@ pub unsafe fn applypriority_async_bulk_tensor_2d_global_bulk_group_l2_evict_norm
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -676,7 +688,7 @@ pub unsafe fn applypriority_async_bulk_tensor_2d_global_bulk_group_l2_evict_norm
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -699,7 +711,7 @@ pub unsafe fn applypriority_async_bulk_tensor_2d_global_bulk_group_tile_l2_evict
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -723,7 +735,7 @@ pub unsafe fn applypriority_async_bulk_tensor_2d_global_bulk_group_tile_l2_evict
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -751,7 +763,7 @@ pub unsafe fn applypriority_async_bulk_tensor_2d_global_bulk_group_tile_l2_evict
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -774,7 +786,7 @@ pub unsafe fn applypriority_async_bulk_tensor_2d_global_bulk_group_tile_gather4_
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -798,7 +810,7 @@ pub unsafe fn applypriority_async_bulk_tensor_2d_global_bulk_group_tile_gather4_
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -821,7 +833,7 @@ pub unsafe fn applypriority_async_bulk_tensor_3d_bulk_group_l2_evict_normal(tens
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -845,7 +857,7 @@ pub unsafe fn applypriority_async_bulk_tensor_3d_bulk_group_l2_evict_normal_over
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -873,7 +885,7 @@ pub unsafe fn applypriority_async_bulk_tensor_3d_bulk_group_l2_evict_normal_over
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -898,7 +910,7 @@ pub unsafe fn applypriority_async_bulk_tensor_3d_bulk_group_im2col_l2_evict_norm
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -924,7 +936,7 @@ pub unsafe fn applypriority_async_bulk_tensor_3d_bulk_group_im2col_l2_evict_norm
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -949,7 +961,7 @@ pub unsafe fn applypriority_async_bulk_tensor_3d_bulk_group_im2col_w_l2_evict_no
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -975,7 +987,7 @@ pub unsafe fn applypriority_async_bulk_tensor_3d_bulk_group_im2col_w_l2_evict_no
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1000,7 +1012,7 @@ pub unsafe fn applypriority_async_bulk_tensor_3d_bulk_group_im2col_w_128_l2_evic
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1026,7 +1038,7 @@ pub unsafe fn applypriority_async_bulk_tensor_3d_bulk_group_im2col_w_128_l2_evic
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1049,7 +1061,7 @@ pub unsafe fn applypriority_async_bulk_tensor_3d_bulk_group_tile_l2_evict_normal
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1073,7 +1085,7 @@ pub unsafe fn applypriority_async_bulk_tensor_3d_bulk_group_tile_l2_evict_normal
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1101,7 +1113,7 @@ pub unsafe fn applypriority_async_bulk_tensor_3d_bulk_group_tile_l2_evict_normal
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1124,7 +1136,7 @@ pub unsafe fn applypriority_async_bulk_tensor_3d_global_bulk_group_l2_evict_norm
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1148,7 +1160,7 @@ pub unsafe fn applypriority_async_bulk_tensor_3d_global_bulk_group_l2_evict_norm
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1176,7 +1188,7 @@ pub unsafe fn applypriority_async_bulk_tensor_3d_global_bulk_group_l2_evict_norm
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1201,7 +1213,7 @@ pub unsafe fn applypriority_async_bulk_tensor_3d_global_bulk_group_im2col_l2_evi
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1227,7 +1239,7 @@ pub unsafe fn applypriority_async_bulk_tensor_3d_global_bulk_group_im2col_l2_evi
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1252,7 +1264,7 @@ pub unsafe fn applypriority_async_bulk_tensor_3d_global_bulk_group_im2col_w_l2_e
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1278,7 +1290,7 @@ pub unsafe fn applypriority_async_bulk_tensor_3d_global_bulk_group_im2col_w_l2_e
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1303,7 +1315,7 @@ pub unsafe fn applypriority_async_bulk_tensor_3d_global_bulk_group_im2col_w_128_
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1329,7 +1341,7 @@ pub unsafe fn applypriority_async_bulk_tensor_3d_global_bulk_group_im2col_w_128_
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1352,7 +1364,7 @@ pub unsafe fn applypriority_async_bulk_tensor_3d_global_bulk_group_tile_l2_evict
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1376,7 +1388,7 @@ pub unsafe fn applypriority_async_bulk_tensor_3d_global_bulk_group_tile_l2_evict
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1404,7 +1416,7 @@ pub unsafe fn applypriority_async_bulk_tensor_3d_global_bulk_group_tile_l2_evict
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1427,7 +1439,7 @@ pub unsafe fn applypriority_async_bulk_tensor_4d_bulk_group_l2_evict_normal(tens
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1451,7 +1463,7 @@ pub unsafe fn applypriority_async_bulk_tensor_4d_bulk_group_l2_evict_normal_over
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1479,7 +1491,7 @@ pub unsafe fn applypriority_async_bulk_tensor_4d_bulk_group_l2_evict_normal_over
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1504,7 +1516,7 @@ pub unsafe fn applypriority_async_bulk_tensor_4d_bulk_group_im2col_l2_evict_norm
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1530,7 +1542,7 @@ pub unsafe fn applypriority_async_bulk_tensor_4d_bulk_group_im2col_l2_evict_norm
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1555,7 +1567,7 @@ pub unsafe fn applypriority_async_bulk_tensor_4d_bulk_group_im2col_w_l2_evict_no
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1581,7 +1593,7 @@ pub unsafe fn applypriority_async_bulk_tensor_4d_bulk_group_im2col_w_l2_evict_no
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1606,7 +1618,7 @@ pub unsafe fn applypriority_async_bulk_tensor_4d_bulk_group_im2col_w_128_l2_evic
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1632,7 +1644,7 @@ pub unsafe fn applypriority_async_bulk_tensor_4d_bulk_group_im2col_w_128_l2_evic
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1655,7 +1667,7 @@ pub unsafe fn applypriority_async_bulk_tensor_4d_bulk_group_tile_l2_evict_normal
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1679,7 +1691,7 @@ pub unsafe fn applypriority_async_bulk_tensor_4d_bulk_group_tile_l2_evict_normal
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1707,7 +1719,7 @@ pub unsafe fn applypriority_async_bulk_tensor_4d_bulk_group_tile_l2_evict_normal
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1730,7 +1742,7 @@ pub unsafe fn applypriority_async_bulk_tensor_4d_global_bulk_group_l2_evict_norm
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1754,7 +1766,7 @@ pub unsafe fn applypriority_async_bulk_tensor_4d_global_bulk_group_l2_evict_norm
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1782,7 +1794,7 @@ pub unsafe fn applypriority_async_bulk_tensor_4d_global_bulk_group_l2_evict_norm
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1807,7 +1819,7 @@ pub unsafe fn applypriority_async_bulk_tensor_4d_global_bulk_group_im2col_l2_evi
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1833,7 +1845,7 @@ pub unsafe fn applypriority_async_bulk_tensor_4d_global_bulk_group_im2col_l2_evi
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1858,7 +1870,7 @@ pub unsafe fn applypriority_async_bulk_tensor_4d_global_bulk_group_im2col_w_l2_e
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1884,7 +1896,7 @@ pub unsafe fn applypriority_async_bulk_tensor_4d_global_bulk_group_im2col_w_l2_e
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1909,7 +1921,7 @@ pub unsafe fn applypriority_async_bulk_tensor_4d_global_bulk_group_im2col_w_128_
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1935,7 +1947,7 @@ pub unsafe fn applypriority_async_bulk_tensor_4d_global_bulk_group_im2col_w_128_
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1958,7 +1970,7 @@ pub unsafe fn applypriority_async_bulk_tensor_4d_global_bulk_group_tile_l2_evict
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1982,7 +1994,7 @@ pub unsafe fn applypriority_async_bulk_tensor_4d_global_bulk_group_tile_l2_evict
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2010,7 +2022,7 @@ pub unsafe fn applypriority_async_bulk_tensor_4d_global_bulk_group_tile_l2_evict
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2033,7 +2045,7 @@ pub unsafe fn applypriority_async_bulk_tensor_5d_bulk_group_l2_evict_normal(tens
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2057,7 +2069,7 @@ pub unsafe fn applypriority_async_bulk_tensor_5d_bulk_group_l2_evict_normal_over
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2085,7 +2097,7 @@ pub unsafe fn applypriority_async_bulk_tensor_5d_bulk_group_l2_evict_normal_over
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2110,7 +2122,7 @@ pub unsafe fn applypriority_async_bulk_tensor_5d_bulk_group_im2col_l2_evict_norm
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2136,7 +2148,7 @@ pub unsafe fn applypriority_async_bulk_tensor_5d_bulk_group_im2col_l2_evict_norm
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2161,7 +2173,7 @@ pub unsafe fn applypriority_async_bulk_tensor_5d_bulk_group_im2col_w_l2_evict_no
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2187,7 +2199,7 @@ pub unsafe fn applypriority_async_bulk_tensor_5d_bulk_group_im2col_w_l2_evict_no
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2212,7 +2224,7 @@ pub unsafe fn applypriority_async_bulk_tensor_5d_bulk_group_im2col_w_128_l2_evic
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2238,7 +2250,7 @@ pub unsafe fn applypriority_async_bulk_tensor_5d_bulk_group_im2col_w_128_l2_evic
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2261,7 +2273,7 @@ pub unsafe fn applypriority_async_bulk_tensor_5d_bulk_group_tile_l2_evict_normal
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2285,7 +2297,7 @@ pub unsafe fn applypriority_async_bulk_tensor_5d_bulk_group_tile_l2_evict_normal
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2313,7 +2325,7 @@ pub unsafe fn applypriority_async_bulk_tensor_5d_bulk_group_tile_l2_evict_normal
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2336,7 +2348,7 @@ pub unsafe fn applypriority_async_bulk_tensor_5d_global_bulk_group_l2_evict_norm
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2360,7 +2372,7 @@ pub unsafe fn applypriority_async_bulk_tensor_5d_global_bulk_group_l2_evict_norm
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2388,7 +2400,7 @@ pub unsafe fn applypriority_async_bulk_tensor_5d_global_bulk_group_l2_evict_norm
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2413,7 +2425,7 @@ pub unsafe fn applypriority_async_bulk_tensor_5d_global_bulk_group_im2col_l2_evi
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2439,7 +2451,7 @@ pub unsafe fn applypriority_async_bulk_tensor_5d_global_bulk_group_im2col_l2_evi
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2464,7 +2476,7 @@ pub unsafe fn applypriority_async_bulk_tensor_5d_global_bulk_group_im2col_w_l2_e
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2490,7 +2502,7 @@ pub unsafe fn applypriority_async_bulk_tensor_5d_global_bulk_group_im2col_w_l2_e
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2515,7 +2527,7 @@ pub unsafe fn applypriority_async_bulk_tensor_5d_global_bulk_group_im2col_w_128_
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2541,7 +2553,7 @@ pub unsafe fn applypriority_async_bulk_tensor_5d_global_bulk_group_im2col_w_128_
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2564,7 +2576,7 @@ pub unsafe fn applypriority_async_bulk_tensor_5d_global_bulk_group_tile_l2_evict
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2588,7 +2600,7 @@ pub unsafe fn applypriority_async_bulk_tensor_5d_global_bulk_group_tile_l2_evict
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_19!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///

@@ -5,8 +5,276 @@
 
 use crate::prelude::*;
 
-macro_rules! manual_9_7_15_5 {
-    () => { "- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)" };
+macro_rules! manual_and_ordering_1 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Ordering\n\n",
+        "- It updates global memory through the generic proxy.\n",
+        "- It is strong for the threads of the cluster, and orders the thread's earlier accesses before it and its later ones after it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_2 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Ordering\n\n",
+        "- It updates the cluster's shared memory through the generic proxy.\n",
+        "- It is strong for the threads of the cluster, and orders the thread's earlier accesses before it and its later ones after it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_3 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Ordering\n\n",
+        "- It updates global memory through the generic proxy.\n",
+        "- It is strong for the threads of the block, and orders the thread's earlier accesses before it and its later ones after it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_4 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Ordering\n\n",
+        "- It updates shared memory through the generic proxy.\n",
+        "- It is strong for the threads of the block, and orders the thread's earlier accesses before it and its later ones after it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_5 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Ordering\n\n",
+        "- It updates memory through the generic proxy.\n",
+        "- It is strong for the threads of the GPU, and orders the thread's earlier accesses before it and its later ones after it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_6 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Ordering\n\n",
+        "- It updates global memory through the generic proxy.\n",
+        "- It is strong for the threads of the GPU, and orders the thread's earlier accesses before it and its later ones after it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_7 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Ordering\n\n",
+        "- It updates memory through the generic proxy.\n",
+        "- It is strong for the threads of the whole system, and orders the thread's earlier accesses before it and its later ones after it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_8 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Ordering\n\n",
+        "- It updates global memory through the generic proxy.\n",
+        "- It is strong for the threads of the whole system, and orders the thread's earlier accesses before it and its later ones after it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_9 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Ordering\n\n",
+        "- It updates global memory through the generic proxy.\n",
+        "- It is strong for the threads of the cluster, and orders the thread's later accesses after it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_10 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Ordering\n\n",
+        "- It updates the cluster's shared memory through the generic proxy.\n",
+        "- It is strong for the threads of the cluster, and orders the thread's later accesses after it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_11 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Ordering\n\n",
+        "- It updates global memory through the generic proxy.\n",
+        "- It is strong for the threads of the block, and orders the thread's later accesses after it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_12 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Ordering\n\n",
+        "- It updates shared memory through the generic proxy.\n",
+        "- It is strong for the threads of the block, and orders the thread's later accesses after it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_13 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Ordering\n\n",
+        "- It updates memory through the generic proxy.\n",
+        "- It is strong for the threads of the GPU, and orders the thread's later accesses after it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_14 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Ordering\n\n",
+        "- It updates global memory through the generic proxy.\n",
+        "- It is strong for the threads of the GPU, and orders the thread's later accesses after it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_15 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Ordering\n\n",
+        "- It updates memory through the generic proxy.\n",
+        "- It is strong for the threads of the whole system, and orders the thread's later accesses after it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_16 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Ordering\n\n",
+        "- It updates global memory through the generic proxy.\n",
+        "- It is strong for the threads of the whole system, and orders the thread's later accesses after it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_17 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Ordering\n\n",
+        "- It updates memory through the generic proxy.\n",
+        "- It is strong for the threads of the GPU, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_18 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Ordering\n\n",
+        "- It updates global memory through the generic proxy.\n",
+        "- It is strong for the threads of the GPU, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_19 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Ordering\n\n",
+        "- It updates global memory through the generic proxy.\n",
+        "- It is strong for the threads of the cluster, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_20 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Ordering\n\n",
+        "- It updates the cluster's shared memory through the generic proxy.\n",
+        "- It is strong for the threads of the cluster, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_21 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Ordering\n\n",
+        "- It updates global memory through the generic proxy.\n",
+        "- It is strong for the threads of the block, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_22 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Ordering\n\n",
+        "- It updates shared memory through the generic proxy.\n",
+        "- It is strong for the threads of the block, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_23 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Ordering\n\n",
+        "- It updates memory through the generic proxy.\n",
+        "- It is strong for the threads of the whole system, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_24 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Ordering\n\n",
+        "- It updates global memory through the generic proxy.\n",
+        "- It is strong for the threads of the whole system, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_25 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Ordering\n\n",
+        "- It updates global memory through the generic proxy.\n",
+        "- It is strong for the threads of the cluster, and orders the thread's earlier accesses before it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_26 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Ordering\n\n",
+        "- It updates the cluster's shared memory through the generic proxy.\n",
+        "- It is strong for the threads of the cluster, and orders the thread's earlier accesses before it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_27 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Ordering\n\n",
+        "- It updates global memory through the generic proxy.\n",
+        "- It is strong for the threads of the block, and orders the thread's earlier accesses before it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_28 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Ordering\n\n",
+        "- It updates shared memory through the generic proxy.\n",
+        "- It is strong for the threads of the block, and orders the thread's earlier accesses before it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_29 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Ordering\n\n",
+        "- It updates memory through the generic proxy.\n",
+        "- It is strong for the threads of the GPU, and orders the thread's earlier accesses before it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_30 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Ordering\n\n",
+        "- It updates global memory through the generic proxy.\n",
+        "- It is strong for the threads of the GPU, and orders the thread's earlier accesses before it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_31 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Ordering\n\n",
+        "- It updates memory through the generic proxy.\n",
+        "- It is strong for the threads of the whole system, and orders the thread's earlier accesses before it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_32 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Ordering\n\n",
+        "- It updates global memory through the generic proxy.\n",
+        "- It is strong for the threads of the whole system, and orders the thread's earlier accesses before it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_33 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Ordering\n\n",
+        "- It updates shared memory through the generic proxy.\n",
+        "- It is strong for the threads of the GPU, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_34 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-atom)\n\n# Ordering\n\n",
+        "- It updates the cluster's shared memory through the generic proxy.\n",
+        "- It is strong for the threads of the GPU, and orders no other access.\n",
+    ) };
 }
 
 macro_rules! safety_1 {
@@ -31,7 +299,7 @@ macro_rules! safety_2 {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -54,7 +322,7 @@ pub unsafe fn atom_acq_rel_cluster_global_add_f32(a: Global<impl Sized>, b: f32)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -77,7 +345,7 @@ pub unsafe fn atom_acq_rel_cluster_global_add_f64(a: Global<impl Sized>, b: f64)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -100,7 +368,7 @@ pub unsafe fn atom_acq_rel_cluster_global_add_s32(a: Global<impl Sized>, b: i32)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -123,7 +391,7 @@ pub unsafe fn atom_acq_rel_cluster_global_add_u32(a: Global<impl Sized>, b: u32)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -146,7 +414,7 @@ pub unsafe fn atom_acq_rel_cluster_global_add_u64(a: Global<impl Sized>, b: u64)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -169,7 +437,7 @@ pub unsafe fn atom_acq_rel_cluster_global_and_b32(a: Global<impl Sized>, b: u32)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -192,7 +460,7 @@ pub unsafe fn atom_acq_rel_cluster_global_and_b64(a: Global<impl Sized>, b: u64)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -215,7 +483,7 @@ pub unsafe fn atom_acq_rel_cluster_global_dec_u32(a: Global<impl Sized>, b: u32)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -238,7 +506,7 @@ pub unsafe fn atom_acq_rel_cluster_global_inc_u32(a: Global<impl Sized>, b: u32)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -261,7 +529,7 @@ pub unsafe fn atom_acq_rel_cluster_global_max_s32(a: Global<impl Sized>, b: i32)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -284,7 +552,7 @@ pub unsafe fn atom_acq_rel_cluster_global_max_s64(a: Global<impl Sized>, b: i64)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -307,7 +575,7 @@ pub unsafe fn atom_acq_rel_cluster_global_max_u32(a: Global<impl Sized>, b: u32)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -330,7 +598,7 @@ pub unsafe fn atom_acq_rel_cluster_global_max_u64(a: Global<impl Sized>, b: u64)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -353,7 +621,7 @@ pub unsafe fn atom_acq_rel_cluster_global_min_s32(a: Global<impl Sized>, b: i32)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -376,7 +644,7 @@ pub unsafe fn atom_acq_rel_cluster_global_min_s64(a: Global<impl Sized>, b: i64)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -399,7 +667,7 @@ pub unsafe fn atom_acq_rel_cluster_global_min_u32(a: Global<impl Sized>, b: u32)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -422,7 +690,7 @@ pub unsafe fn atom_acq_rel_cluster_global_min_u64(a: Global<impl Sized>, b: u64)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -445,7 +713,7 @@ pub unsafe fn atom_acq_rel_cluster_global_or_b32(a: Global<impl Sized>, b: u32) 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -468,7 +736,7 @@ pub unsafe fn atom_acq_rel_cluster_global_or_b64(a: Global<impl Sized>, b: u64) 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -491,7 +759,7 @@ pub unsafe fn atom_acq_rel_cluster_global_xor_b32(a: Global<impl Sized>, b: u32)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -514,7 +782,7 @@ pub unsafe fn atom_acq_rel_cluster_global_xor_b64(a: Global<impl Sized>, b: u64)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -537,7 +805,7 @@ pub unsafe fn atom_acq_rel_cluster_shared_cluster_add_f32(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -560,7 +828,7 @@ pub unsafe fn atom_acq_rel_cluster_shared_cluster_add_f64(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -583,7 +851,7 @@ pub unsafe fn atom_acq_rel_cluster_shared_cluster_add_s32(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -606,7 +874,7 @@ pub unsafe fn atom_acq_rel_cluster_shared_cluster_add_u32(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -629,7 +897,7 @@ pub unsafe fn atom_acq_rel_cluster_shared_cluster_add_u64(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -652,7 +920,7 @@ pub unsafe fn atom_acq_rel_cluster_shared_cluster_and_b32(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -675,7 +943,7 @@ pub unsafe fn atom_acq_rel_cluster_shared_cluster_and_b64(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -698,7 +966,7 @@ pub unsafe fn atom_acq_rel_cluster_shared_cluster_dec_u32(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -721,7 +989,7 @@ pub unsafe fn atom_acq_rel_cluster_shared_cluster_inc_u32(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -744,7 +1012,7 @@ pub unsafe fn atom_acq_rel_cluster_shared_cluster_max_s32(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -767,7 +1035,7 @@ pub unsafe fn atom_acq_rel_cluster_shared_cluster_max_s64(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -790,7 +1058,7 @@ pub unsafe fn atom_acq_rel_cluster_shared_cluster_max_u32(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -813,7 +1081,7 @@ pub unsafe fn atom_acq_rel_cluster_shared_cluster_max_u64(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -836,7 +1104,7 @@ pub unsafe fn atom_acq_rel_cluster_shared_cluster_min_s32(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -859,7 +1127,7 @@ pub unsafe fn atom_acq_rel_cluster_shared_cluster_min_s64(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -882,7 +1150,7 @@ pub unsafe fn atom_acq_rel_cluster_shared_cluster_min_u32(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -905,7 +1173,7 @@ pub unsafe fn atom_acq_rel_cluster_shared_cluster_min_u64(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -928,7 +1196,7 @@ pub unsafe fn atom_acq_rel_cluster_shared_cluster_or_b32(a: SharedCluster<impl S
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -951,7 +1219,7 @@ pub unsafe fn atom_acq_rel_cluster_shared_cluster_or_b64(a: SharedCluster<impl S
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -974,7 +1242,7 @@ pub unsafe fn atom_acq_rel_cluster_shared_cluster_xor_b32(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -997,7 +1265,7 @@ pub unsafe fn atom_acq_rel_cluster_shared_cluster_xor_b64(a: SharedCluster<impl 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1020,7 +1288,7 @@ pub unsafe fn atom_acq_rel_cta_global_add_f32(a: Global<impl Sized>, b: f32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1043,7 +1311,7 @@ pub unsafe fn atom_acq_rel_cta_global_add_f64(a: Global<impl Sized>, b: f64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1066,7 +1334,7 @@ pub unsafe fn atom_acq_rel_cta_global_add_s32(a: Global<impl Sized>, b: i32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1089,7 +1357,7 @@ pub unsafe fn atom_acq_rel_cta_global_add_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1112,7 +1380,7 @@ pub unsafe fn atom_acq_rel_cta_global_add_u64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1135,7 +1403,7 @@ pub unsafe fn atom_acq_rel_cta_global_and_b32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1158,7 +1426,7 @@ pub unsafe fn atom_acq_rel_cta_global_and_b64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1181,7 +1449,7 @@ pub unsafe fn atom_acq_rel_cta_global_dec_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1204,7 +1472,7 @@ pub unsafe fn atom_acq_rel_cta_global_inc_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1227,7 +1495,7 @@ pub unsafe fn atom_acq_rel_cta_global_max_s32(a: Global<impl Sized>, b: i32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1250,7 +1518,7 @@ pub unsafe fn atom_acq_rel_cta_global_max_s64(a: Global<impl Sized>, b: i64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1273,7 +1541,7 @@ pub unsafe fn atom_acq_rel_cta_global_max_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1296,7 +1564,7 @@ pub unsafe fn atom_acq_rel_cta_global_max_u64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1319,7 +1587,7 @@ pub unsafe fn atom_acq_rel_cta_global_min_s32(a: Global<impl Sized>, b: i32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1342,7 +1610,7 @@ pub unsafe fn atom_acq_rel_cta_global_min_s64(a: Global<impl Sized>, b: i64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1365,7 +1633,7 @@ pub unsafe fn atom_acq_rel_cta_global_min_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1388,7 +1656,7 @@ pub unsafe fn atom_acq_rel_cta_global_min_u64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1411,7 +1679,7 @@ pub unsafe fn atom_acq_rel_cta_global_or_b32(a: Global<impl Sized>, b: u32) -> u
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1434,7 +1702,7 @@ pub unsafe fn atom_acq_rel_cta_global_or_b64(a: Global<impl Sized>, b: u64) -> u
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1457,7 +1725,7 @@ pub unsafe fn atom_acq_rel_cta_global_xor_b32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1480,7 +1748,7 @@ pub unsafe fn atom_acq_rel_cta_global_xor_b64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1503,7 +1771,7 @@ pub unsafe fn atom_acq_rel_cta_shared_add_f32(a: Shared<impl Sized>, b: f32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1526,7 +1794,7 @@ pub unsafe fn atom_acq_rel_cta_shared_add_f64(a: Shared<impl Sized>, b: f64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1549,7 +1817,7 @@ pub unsafe fn atom_acq_rel_cta_shared_add_s32(a: Shared<impl Sized>, b: i32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1572,7 +1840,7 @@ pub unsafe fn atom_acq_rel_cta_shared_add_u32(a: Shared<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1595,7 +1863,7 @@ pub unsafe fn atom_acq_rel_cta_shared_add_u64(a: Shared<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1618,7 +1886,7 @@ pub unsafe fn atom_acq_rel_cta_shared_and_b32(a: Shared<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1641,7 +1909,7 @@ pub unsafe fn atom_acq_rel_cta_shared_and_b64(a: Shared<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1664,7 +1932,7 @@ pub unsafe fn atom_acq_rel_cta_shared_dec_u32(a: Shared<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1687,7 +1955,7 @@ pub unsafe fn atom_acq_rel_cta_shared_inc_u32(a: Shared<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1710,7 +1978,7 @@ pub unsafe fn atom_acq_rel_cta_shared_max_s32(a: Shared<impl Sized>, b: i32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1733,7 +2001,7 @@ pub unsafe fn atom_acq_rel_cta_shared_max_s64(a: Shared<impl Sized>, b: i64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1756,7 +2024,7 @@ pub unsafe fn atom_acq_rel_cta_shared_max_u32(a: Shared<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1779,7 +2047,7 @@ pub unsafe fn atom_acq_rel_cta_shared_max_u64(a: Shared<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1802,7 +2070,7 @@ pub unsafe fn atom_acq_rel_cta_shared_min_s32(a: Shared<impl Sized>, b: i32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1825,7 +2093,7 @@ pub unsafe fn atom_acq_rel_cta_shared_min_s64(a: Shared<impl Sized>, b: i64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1848,7 +2116,7 @@ pub unsafe fn atom_acq_rel_cta_shared_min_u32(a: Shared<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1871,7 +2139,7 @@ pub unsafe fn atom_acq_rel_cta_shared_min_u64(a: Shared<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1894,7 +2162,7 @@ pub unsafe fn atom_acq_rel_cta_shared_or_b32(a: Shared<impl Sized>, b: u32) -> u
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1917,7 +2185,7 @@ pub unsafe fn atom_acq_rel_cta_shared_or_b64(a: Shared<impl Sized>, b: u64) -> u
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1940,7 +2208,7 @@ pub unsafe fn atom_acq_rel_cta_shared_xor_b32(a: Shared<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1963,7 +2231,7 @@ pub unsafe fn atom_acq_rel_cta_shared_xor_b64(a: Shared<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -1986,7 +2254,7 @@ pub unsafe fn atom_acq_rel_gpu_add_f32(a: *const impl Sized, b: f32) -> f32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -2009,7 +2277,7 @@ pub unsafe fn atom_acq_rel_gpu_add_f64(a: *const impl Sized, b: f64) -> f64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -2032,7 +2300,7 @@ pub unsafe fn atom_acq_rel_gpu_add_s32(a: *const impl Sized, b: i32) -> i32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -2055,7 +2323,7 @@ pub unsafe fn atom_acq_rel_gpu_add_u32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -2078,7 +2346,7 @@ pub unsafe fn atom_acq_rel_gpu_add_u64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -2101,7 +2369,7 @@ pub unsafe fn atom_acq_rel_gpu_and_b32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -2124,7 +2392,7 @@ pub unsafe fn atom_acq_rel_gpu_and_b64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -2147,7 +2415,7 @@ pub unsafe fn atom_acq_rel_gpu_dec_u32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -2170,7 +2438,7 @@ pub unsafe fn atom_acq_rel_gpu_global_add_f32(a: Global<impl Sized>, b: f32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -2193,7 +2461,7 @@ pub unsafe fn atom_acq_rel_gpu_global_add_f64(a: Global<impl Sized>, b: f64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -2216,7 +2484,7 @@ pub unsafe fn atom_acq_rel_gpu_global_add_s32(a: Global<impl Sized>, b: i32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -2239,7 +2507,7 @@ pub unsafe fn atom_acq_rel_gpu_global_add_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -2262,7 +2530,7 @@ pub unsafe fn atom_acq_rel_gpu_global_add_u64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -2285,7 +2553,7 @@ pub unsafe fn atom_acq_rel_gpu_global_and_b32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -2308,7 +2576,7 @@ pub unsafe fn atom_acq_rel_gpu_global_and_b64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -2331,7 +2599,7 @@ pub unsafe fn atom_acq_rel_gpu_global_dec_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -2354,7 +2622,7 @@ pub unsafe fn atom_acq_rel_gpu_global_inc_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -2377,7 +2645,7 @@ pub unsafe fn atom_acq_rel_gpu_global_max_s32(a: Global<impl Sized>, b: i32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -2400,7 +2668,7 @@ pub unsafe fn atom_acq_rel_gpu_global_max_s64(a: Global<impl Sized>, b: i64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -2423,7 +2691,7 @@ pub unsafe fn atom_acq_rel_gpu_global_max_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -2446,7 +2714,7 @@ pub unsafe fn atom_acq_rel_gpu_global_max_u64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -2469,7 +2737,7 @@ pub unsafe fn atom_acq_rel_gpu_global_min_s32(a: Global<impl Sized>, b: i32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -2492,7 +2760,7 @@ pub unsafe fn atom_acq_rel_gpu_global_min_s64(a: Global<impl Sized>, b: i64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -2515,7 +2783,7 @@ pub unsafe fn atom_acq_rel_gpu_global_min_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -2538,7 +2806,7 @@ pub unsafe fn atom_acq_rel_gpu_global_min_u64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -2561,7 +2829,7 @@ pub unsafe fn atom_acq_rel_gpu_global_or_b32(a: Global<impl Sized>, b: u32) -> u
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -2584,7 +2852,7 @@ pub unsafe fn atom_acq_rel_gpu_global_or_b64(a: Global<impl Sized>, b: u64) -> u
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -2607,7 +2875,7 @@ pub unsafe fn atom_acq_rel_gpu_global_xor_b32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -2630,7 +2898,7 @@ pub unsafe fn atom_acq_rel_gpu_global_xor_b64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -2653,7 +2921,7 @@ pub unsafe fn atom_acq_rel_gpu_inc_u32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -2676,7 +2944,7 @@ pub unsafe fn atom_acq_rel_gpu_max_s32(a: *const impl Sized, b: i32) -> i32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -2699,7 +2967,7 @@ pub unsafe fn atom_acq_rel_gpu_max_s64(a: *const impl Sized, b: i64) -> i64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -2722,7 +2990,7 @@ pub unsafe fn atom_acq_rel_gpu_max_u32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -2745,7 +3013,7 @@ pub unsafe fn atom_acq_rel_gpu_max_u64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -2768,7 +3036,7 @@ pub unsafe fn atom_acq_rel_gpu_min_s32(a: *const impl Sized, b: i32) -> i32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -2791,7 +3059,7 @@ pub unsafe fn atom_acq_rel_gpu_min_s64(a: *const impl Sized, b: i64) -> i64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -2814,7 +3082,7 @@ pub unsafe fn atom_acq_rel_gpu_min_u32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -2837,7 +3105,7 @@ pub unsafe fn atom_acq_rel_gpu_min_u64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -2860,7 +3128,7 @@ pub unsafe fn atom_acq_rel_gpu_or_b32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -2883,7 +3151,7 @@ pub unsafe fn atom_acq_rel_gpu_or_b64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -2906,7 +3174,7 @@ pub unsafe fn atom_acq_rel_gpu_xor_b32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -2929,7 +3197,7 @@ pub unsafe fn atom_acq_rel_gpu_xor_b64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -2952,7 +3220,7 @@ pub unsafe fn atom_acq_rel_sys_add_f32(a: *const impl Sized, b: f32) -> f32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -2975,7 +3243,7 @@ pub unsafe fn atom_acq_rel_sys_add_f64(a: *const impl Sized, b: f64) -> f64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -2998,7 +3266,7 @@ pub unsafe fn atom_acq_rel_sys_add_s32(a: *const impl Sized, b: i32) -> i32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -3021,7 +3289,7 @@ pub unsafe fn atom_acq_rel_sys_add_u32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -3044,7 +3312,7 @@ pub unsafe fn atom_acq_rel_sys_add_u64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -3067,7 +3335,7 @@ pub unsafe fn atom_acq_rel_sys_and_b32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -3090,7 +3358,7 @@ pub unsafe fn atom_acq_rel_sys_and_b64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -3113,7 +3381,7 @@ pub unsafe fn atom_acq_rel_sys_dec_u32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -3136,7 +3404,7 @@ pub unsafe fn atom_acq_rel_sys_global_add_f32(a: Global<impl Sized>, b: f32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -3159,7 +3427,7 @@ pub unsafe fn atom_acq_rel_sys_global_add_f64(a: Global<impl Sized>, b: f64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -3182,7 +3450,7 @@ pub unsafe fn atom_acq_rel_sys_global_add_s32(a: Global<impl Sized>, b: i32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -3205,7 +3473,7 @@ pub unsafe fn atom_acq_rel_sys_global_add_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -3228,7 +3496,7 @@ pub unsafe fn atom_acq_rel_sys_global_add_u64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -3251,7 +3519,7 @@ pub unsafe fn atom_acq_rel_sys_global_and_b32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -3274,7 +3542,7 @@ pub unsafe fn atom_acq_rel_sys_global_and_b64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -3297,7 +3565,7 @@ pub unsafe fn atom_acq_rel_sys_global_dec_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -3320,7 +3588,7 @@ pub unsafe fn atom_acq_rel_sys_global_inc_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -3343,7 +3611,7 @@ pub unsafe fn atom_acq_rel_sys_global_max_s32(a: Global<impl Sized>, b: i32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -3366,7 +3634,7 @@ pub unsafe fn atom_acq_rel_sys_global_max_s64(a: Global<impl Sized>, b: i64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -3389,7 +3657,7 @@ pub unsafe fn atom_acq_rel_sys_global_max_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -3412,7 +3680,7 @@ pub unsafe fn atom_acq_rel_sys_global_max_u64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -3435,7 +3703,7 @@ pub unsafe fn atom_acq_rel_sys_global_min_s32(a: Global<impl Sized>, b: i32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -3458,7 +3726,7 @@ pub unsafe fn atom_acq_rel_sys_global_min_s64(a: Global<impl Sized>, b: i64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -3481,7 +3749,7 @@ pub unsafe fn atom_acq_rel_sys_global_min_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -3504,7 +3772,7 @@ pub unsafe fn atom_acq_rel_sys_global_min_u64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -3527,7 +3795,7 @@ pub unsafe fn atom_acq_rel_sys_global_or_b32(a: Global<impl Sized>, b: u32) -> u
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -3550,7 +3818,7 @@ pub unsafe fn atom_acq_rel_sys_global_or_b64(a: Global<impl Sized>, b: u64) -> u
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -3573,7 +3841,7 @@ pub unsafe fn atom_acq_rel_sys_global_xor_b32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -3596,7 +3864,7 @@ pub unsafe fn atom_acq_rel_sys_global_xor_b64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -3619,7 +3887,7 @@ pub unsafe fn atom_acq_rel_sys_inc_u32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -3642,7 +3910,7 @@ pub unsafe fn atom_acq_rel_sys_max_s32(a: *const impl Sized, b: i32) -> i32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -3665,7 +3933,7 @@ pub unsafe fn atom_acq_rel_sys_max_s64(a: *const impl Sized, b: i64) -> i64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -3688,7 +3956,7 @@ pub unsafe fn atom_acq_rel_sys_max_u32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -3711,7 +3979,7 @@ pub unsafe fn atom_acq_rel_sys_max_u64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -3734,7 +4002,7 @@ pub unsafe fn atom_acq_rel_sys_min_s32(a: *const impl Sized, b: i32) -> i32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -3757,7 +4025,7 @@ pub unsafe fn atom_acq_rel_sys_min_s64(a: *const impl Sized, b: i64) -> i64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -3780,7 +4048,7 @@ pub unsafe fn atom_acq_rel_sys_min_u32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -3803,7 +4071,7 @@ pub unsafe fn atom_acq_rel_sys_min_u64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -3826,7 +4094,7 @@ pub unsafe fn atom_acq_rel_sys_or_b32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -3849,7 +4117,7 @@ pub unsafe fn atom_acq_rel_sys_or_b64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -3872,7 +4140,7 @@ pub unsafe fn atom_acq_rel_sys_xor_b32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -3895,7 +4163,7 @@ pub unsafe fn atom_acq_rel_sys_xor_b64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -3918,7 +4186,7 @@ pub unsafe fn atom_acquire_cluster_global_add_f32(a: Global<impl Sized>, b: f32)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -3941,7 +4209,7 @@ pub unsafe fn atom_acquire_cluster_global_add_f64(a: Global<impl Sized>, b: f64)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -3964,7 +4232,7 @@ pub unsafe fn atom_acquire_cluster_global_add_s32(a: Global<impl Sized>, b: i32)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -3987,7 +4255,7 @@ pub unsafe fn atom_acquire_cluster_global_add_u32(a: Global<impl Sized>, b: u32)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -4010,7 +4278,7 @@ pub unsafe fn atom_acquire_cluster_global_add_u64(a: Global<impl Sized>, b: u64)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -4033,7 +4301,7 @@ pub unsafe fn atom_acquire_cluster_global_and_b32(a: Global<impl Sized>, b: u32)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -4056,7 +4324,7 @@ pub unsafe fn atom_acquire_cluster_global_and_b64(a: Global<impl Sized>, b: u64)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -4079,7 +4347,7 @@ pub unsafe fn atom_acquire_cluster_global_dec_u32(a: Global<impl Sized>, b: u32)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -4102,7 +4370,7 @@ pub unsafe fn atom_acquire_cluster_global_inc_u32(a: Global<impl Sized>, b: u32)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -4125,7 +4393,7 @@ pub unsafe fn atom_acquire_cluster_global_max_s32(a: Global<impl Sized>, b: i32)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -4148,7 +4416,7 @@ pub unsafe fn atom_acquire_cluster_global_max_s64(a: Global<impl Sized>, b: i64)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -4171,7 +4439,7 @@ pub unsafe fn atom_acquire_cluster_global_max_u32(a: Global<impl Sized>, b: u32)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -4194,7 +4462,7 @@ pub unsafe fn atom_acquire_cluster_global_max_u64(a: Global<impl Sized>, b: u64)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -4217,7 +4485,7 @@ pub unsafe fn atom_acquire_cluster_global_min_s32(a: Global<impl Sized>, b: i32)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -4240,7 +4508,7 @@ pub unsafe fn atom_acquire_cluster_global_min_s64(a: Global<impl Sized>, b: i64)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -4263,7 +4531,7 @@ pub unsafe fn atom_acquire_cluster_global_min_u32(a: Global<impl Sized>, b: u32)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -4286,7 +4554,7 @@ pub unsafe fn atom_acquire_cluster_global_min_u64(a: Global<impl Sized>, b: u64)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -4309,7 +4577,7 @@ pub unsafe fn atom_acquire_cluster_global_or_b32(a: Global<impl Sized>, b: u32) 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -4332,7 +4600,7 @@ pub unsafe fn atom_acquire_cluster_global_or_b64(a: Global<impl Sized>, b: u64) 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -4355,7 +4623,7 @@ pub unsafe fn atom_acquire_cluster_global_xor_b32(a: Global<impl Sized>, b: u32)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -4378,7 +4646,7 @@ pub unsafe fn atom_acquire_cluster_global_xor_b64(a: Global<impl Sized>, b: u64)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -4401,7 +4669,7 @@ pub unsafe fn atom_acquire_cluster_shared_cluster_add_f32(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -4424,7 +4692,7 @@ pub unsafe fn atom_acquire_cluster_shared_cluster_add_f64(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -4447,7 +4715,7 @@ pub unsafe fn atom_acquire_cluster_shared_cluster_add_s32(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -4470,7 +4738,7 @@ pub unsafe fn atom_acquire_cluster_shared_cluster_add_u32(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -4493,7 +4761,7 @@ pub unsafe fn atom_acquire_cluster_shared_cluster_add_u64(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -4516,7 +4784,7 @@ pub unsafe fn atom_acquire_cluster_shared_cluster_and_b32(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -4539,7 +4807,7 @@ pub unsafe fn atom_acquire_cluster_shared_cluster_and_b64(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -4562,7 +4830,7 @@ pub unsafe fn atom_acquire_cluster_shared_cluster_dec_u32(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -4585,7 +4853,7 @@ pub unsafe fn atom_acquire_cluster_shared_cluster_inc_u32(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -4608,7 +4876,7 @@ pub unsafe fn atom_acquire_cluster_shared_cluster_max_s32(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -4631,7 +4899,7 @@ pub unsafe fn atom_acquire_cluster_shared_cluster_max_s64(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -4654,7 +4922,7 @@ pub unsafe fn atom_acquire_cluster_shared_cluster_max_u32(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -4677,7 +4945,7 @@ pub unsafe fn atom_acquire_cluster_shared_cluster_max_u64(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -4700,7 +4968,7 @@ pub unsafe fn atom_acquire_cluster_shared_cluster_min_s32(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -4723,7 +4991,7 @@ pub unsafe fn atom_acquire_cluster_shared_cluster_min_s64(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -4746,7 +5014,7 @@ pub unsafe fn atom_acquire_cluster_shared_cluster_min_u32(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -4769,7 +5037,7 @@ pub unsafe fn atom_acquire_cluster_shared_cluster_min_u64(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -4792,7 +5060,7 @@ pub unsafe fn atom_acquire_cluster_shared_cluster_or_b32(a: SharedCluster<impl S
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -4815,7 +5083,7 @@ pub unsafe fn atom_acquire_cluster_shared_cluster_or_b64(a: SharedCluster<impl S
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -4838,7 +5106,7 @@ pub unsafe fn atom_acquire_cluster_shared_cluster_xor_b32(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -4861,7 +5129,7 @@ pub unsafe fn atom_acquire_cluster_shared_cluster_xor_b64(a: SharedCluster<impl 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -4884,7 +5152,7 @@ pub unsafe fn atom_acquire_cta_global_add_f32(a: Global<impl Sized>, b: f32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -4907,7 +5175,7 @@ pub unsafe fn atom_acquire_cta_global_add_f64(a: Global<impl Sized>, b: f64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -4930,7 +5198,7 @@ pub unsafe fn atom_acquire_cta_global_add_s32(a: Global<impl Sized>, b: i32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -4953,7 +5221,7 @@ pub unsafe fn atom_acquire_cta_global_add_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -4976,7 +5244,7 @@ pub unsafe fn atom_acquire_cta_global_add_u64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -4999,7 +5267,7 @@ pub unsafe fn atom_acquire_cta_global_and_b32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5022,7 +5290,7 @@ pub unsafe fn atom_acquire_cta_global_and_b64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5045,7 +5313,7 @@ pub unsafe fn atom_acquire_cta_global_dec_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5068,7 +5336,7 @@ pub unsafe fn atom_acquire_cta_global_inc_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5091,7 +5359,7 @@ pub unsafe fn atom_acquire_cta_global_max_s32(a: Global<impl Sized>, b: i32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5114,7 +5382,7 @@ pub unsafe fn atom_acquire_cta_global_max_s64(a: Global<impl Sized>, b: i64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5137,7 +5405,7 @@ pub unsafe fn atom_acquire_cta_global_max_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5160,7 +5428,7 @@ pub unsafe fn atom_acquire_cta_global_max_u64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5183,7 +5451,7 @@ pub unsafe fn atom_acquire_cta_global_min_s32(a: Global<impl Sized>, b: i32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5206,7 +5474,7 @@ pub unsafe fn atom_acquire_cta_global_min_s64(a: Global<impl Sized>, b: i64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5229,7 +5497,7 @@ pub unsafe fn atom_acquire_cta_global_min_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5252,7 +5520,7 @@ pub unsafe fn atom_acquire_cta_global_min_u64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5275,7 +5543,7 @@ pub unsafe fn atom_acquire_cta_global_or_b32(a: Global<impl Sized>, b: u32) -> u
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5298,7 +5566,7 @@ pub unsafe fn atom_acquire_cta_global_or_b64(a: Global<impl Sized>, b: u64) -> u
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5321,7 +5589,7 @@ pub unsafe fn atom_acquire_cta_global_xor_b32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5344,7 +5612,7 @@ pub unsafe fn atom_acquire_cta_global_xor_b64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -5367,7 +5635,7 @@ pub unsafe fn atom_acquire_cta_shared_add_f32(a: Shared<impl Sized>, b: f32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -5390,7 +5658,7 @@ pub unsafe fn atom_acquire_cta_shared_add_f64(a: Shared<impl Sized>, b: f64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -5413,7 +5681,7 @@ pub unsafe fn atom_acquire_cta_shared_add_s32(a: Shared<impl Sized>, b: i32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -5436,7 +5704,7 @@ pub unsafe fn atom_acquire_cta_shared_add_u32(a: Shared<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -5459,7 +5727,7 @@ pub unsafe fn atom_acquire_cta_shared_add_u64(a: Shared<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -5482,7 +5750,7 @@ pub unsafe fn atom_acquire_cta_shared_and_b32(a: Shared<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -5505,7 +5773,7 @@ pub unsafe fn atom_acquire_cta_shared_and_b64(a: Shared<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -5528,7 +5796,7 @@ pub unsafe fn atom_acquire_cta_shared_dec_u32(a: Shared<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -5551,7 +5819,7 @@ pub unsafe fn atom_acquire_cta_shared_inc_u32(a: Shared<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -5574,7 +5842,7 @@ pub unsafe fn atom_acquire_cta_shared_max_s32(a: Shared<impl Sized>, b: i32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -5597,7 +5865,7 @@ pub unsafe fn atom_acquire_cta_shared_max_s64(a: Shared<impl Sized>, b: i64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -5620,7 +5888,7 @@ pub unsafe fn atom_acquire_cta_shared_max_u32(a: Shared<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -5643,7 +5911,7 @@ pub unsafe fn atom_acquire_cta_shared_max_u64(a: Shared<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -5666,7 +5934,7 @@ pub unsafe fn atom_acquire_cta_shared_min_s32(a: Shared<impl Sized>, b: i32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -5689,7 +5957,7 @@ pub unsafe fn atom_acquire_cta_shared_min_s64(a: Shared<impl Sized>, b: i64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -5712,7 +5980,7 @@ pub unsafe fn atom_acquire_cta_shared_min_u32(a: Shared<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -5735,7 +6003,7 @@ pub unsafe fn atom_acquire_cta_shared_min_u64(a: Shared<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -5758,7 +6026,7 @@ pub unsafe fn atom_acquire_cta_shared_or_b32(a: Shared<impl Sized>, b: u32) -> u
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -5781,7 +6049,7 @@ pub unsafe fn atom_acquire_cta_shared_or_b64(a: Shared<impl Sized>, b: u64) -> u
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -5804,7 +6072,7 @@ pub unsafe fn atom_acquire_cta_shared_xor_b32(a: Shared<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -5827,7 +6095,7 @@ pub unsafe fn atom_acquire_cta_shared_xor_b64(a: Shared<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -5850,7 +6118,7 @@ pub unsafe fn atom_acquire_gpu_add_f32(a: *const impl Sized, b: f32) -> f32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -5873,7 +6141,7 @@ pub unsafe fn atom_acquire_gpu_add_f64(a: *const impl Sized, b: f64) -> f64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -5896,7 +6164,7 @@ pub unsafe fn atom_acquire_gpu_add_s32(a: *const impl Sized, b: i32) -> i32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -5919,7 +6187,7 @@ pub unsafe fn atom_acquire_gpu_add_u32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -5942,7 +6210,7 @@ pub unsafe fn atom_acquire_gpu_add_u64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -5965,7 +6233,7 @@ pub unsafe fn atom_acquire_gpu_and_b32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -5988,7 +6256,7 @@ pub unsafe fn atom_acquire_gpu_and_b64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -6011,7 +6279,7 @@ pub unsafe fn atom_acquire_gpu_dec_u32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -6034,7 +6302,7 @@ pub unsafe fn atom_acquire_gpu_global_add_f32(a: Global<impl Sized>, b: f32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -6057,7 +6325,7 @@ pub unsafe fn atom_acquire_gpu_global_add_f64(a: Global<impl Sized>, b: f64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -6080,7 +6348,7 @@ pub unsafe fn atom_acquire_gpu_global_add_s32(a: Global<impl Sized>, b: i32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -6103,7 +6371,7 @@ pub unsafe fn atom_acquire_gpu_global_add_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -6126,7 +6394,7 @@ pub unsafe fn atom_acquire_gpu_global_add_u64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -6149,7 +6417,7 @@ pub unsafe fn atom_acquire_gpu_global_and_b32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -6172,7 +6440,7 @@ pub unsafe fn atom_acquire_gpu_global_and_b64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -6195,7 +6463,7 @@ pub unsafe fn atom_acquire_gpu_global_dec_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -6218,7 +6486,7 @@ pub unsafe fn atom_acquire_gpu_global_inc_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -6241,7 +6509,7 @@ pub unsafe fn atom_acquire_gpu_global_max_s32(a: Global<impl Sized>, b: i32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -6264,7 +6532,7 @@ pub unsafe fn atom_acquire_gpu_global_max_s64(a: Global<impl Sized>, b: i64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -6287,7 +6555,7 @@ pub unsafe fn atom_acquire_gpu_global_max_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -6310,7 +6578,7 @@ pub unsafe fn atom_acquire_gpu_global_max_u64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -6333,7 +6601,7 @@ pub unsafe fn atom_acquire_gpu_global_min_s32(a: Global<impl Sized>, b: i32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -6356,7 +6624,7 @@ pub unsafe fn atom_acquire_gpu_global_min_s64(a: Global<impl Sized>, b: i64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -6379,7 +6647,7 @@ pub unsafe fn atom_acquire_gpu_global_min_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -6402,7 +6670,7 @@ pub unsafe fn atom_acquire_gpu_global_min_u64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -6425,7 +6693,7 @@ pub unsafe fn atom_acquire_gpu_global_or_b32(a: Global<impl Sized>, b: u32) -> u
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -6448,7 +6716,7 @@ pub unsafe fn atom_acquire_gpu_global_or_b64(a: Global<impl Sized>, b: u64) -> u
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -6471,7 +6739,7 @@ pub unsafe fn atom_acquire_gpu_global_xor_b32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -6494,7 +6762,7 @@ pub unsafe fn atom_acquire_gpu_global_xor_b64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -6517,7 +6785,7 @@ pub unsafe fn atom_acquire_gpu_inc_u32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -6540,7 +6808,7 @@ pub unsafe fn atom_acquire_gpu_max_s32(a: *const impl Sized, b: i32) -> i32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -6563,7 +6831,7 @@ pub unsafe fn atom_acquire_gpu_max_s64(a: *const impl Sized, b: i64) -> i64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -6586,7 +6854,7 @@ pub unsafe fn atom_acquire_gpu_max_u32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -6609,7 +6877,7 @@ pub unsafe fn atom_acquire_gpu_max_u64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -6632,7 +6900,7 @@ pub unsafe fn atom_acquire_gpu_min_s32(a: *const impl Sized, b: i32) -> i32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -6655,7 +6923,7 @@ pub unsafe fn atom_acquire_gpu_min_s64(a: *const impl Sized, b: i64) -> i64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -6678,7 +6946,7 @@ pub unsafe fn atom_acquire_gpu_min_u32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -6701,7 +6969,7 @@ pub unsafe fn atom_acquire_gpu_min_u64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -6724,7 +6992,7 @@ pub unsafe fn atom_acquire_gpu_or_b32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -6747,7 +7015,7 @@ pub unsafe fn atom_acquire_gpu_or_b64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -6770,7 +7038,7 @@ pub unsafe fn atom_acquire_gpu_xor_b32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -6793,7 +7061,7 @@ pub unsafe fn atom_acquire_gpu_xor_b64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -6816,7 +7084,7 @@ pub unsafe fn atom_acquire_sys_add_f32(a: *const impl Sized, b: f32) -> f32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -6839,7 +7107,7 @@ pub unsafe fn atom_acquire_sys_add_f64(a: *const impl Sized, b: f64) -> f64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -6862,7 +7130,7 @@ pub unsafe fn atom_acquire_sys_add_s32(a: *const impl Sized, b: i32) -> i32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -6885,7 +7153,7 @@ pub unsafe fn atom_acquire_sys_add_u32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -6908,7 +7176,7 @@ pub unsafe fn atom_acquire_sys_add_u64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -6931,7 +7199,7 @@ pub unsafe fn atom_acquire_sys_and_b32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -6954,7 +7222,7 @@ pub unsafe fn atom_acquire_sys_and_b64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -6977,7 +7245,7 @@ pub unsafe fn atom_acquire_sys_dec_u32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7000,7 +7268,7 @@ pub unsafe fn atom_acquire_sys_global_add_f32(a: Global<impl Sized>, b: f32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7023,7 +7291,7 @@ pub unsafe fn atom_acquire_sys_global_add_f64(a: Global<impl Sized>, b: f64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7046,7 +7314,7 @@ pub unsafe fn atom_acquire_sys_global_add_s32(a: Global<impl Sized>, b: i32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7069,7 +7337,7 @@ pub unsafe fn atom_acquire_sys_global_add_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7092,7 +7360,7 @@ pub unsafe fn atom_acquire_sys_global_add_u64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7115,7 +7383,7 @@ pub unsafe fn atom_acquire_sys_global_and_b32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7138,7 +7406,7 @@ pub unsafe fn atom_acquire_sys_global_and_b64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7161,7 +7429,7 @@ pub unsafe fn atom_acquire_sys_global_dec_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7184,7 +7452,7 @@ pub unsafe fn atom_acquire_sys_global_inc_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7207,7 +7475,7 @@ pub unsafe fn atom_acquire_sys_global_max_s32(a: Global<impl Sized>, b: i32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7230,7 +7498,7 @@ pub unsafe fn atom_acquire_sys_global_max_s64(a: Global<impl Sized>, b: i64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7253,7 +7521,7 @@ pub unsafe fn atom_acquire_sys_global_max_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7276,7 +7544,7 @@ pub unsafe fn atom_acquire_sys_global_max_u64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7299,7 +7567,7 @@ pub unsafe fn atom_acquire_sys_global_min_s32(a: Global<impl Sized>, b: i32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7322,7 +7590,7 @@ pub unsafe fn atom_acquire_sys_global_min_s64(a: Global<impl Sized>, b: i64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7345,7 +7613,7 @@ pub unsafe fn atom_acquire_sys_global_min_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7368,7 +7636,7 @@ pub unsafe fn atom_acquire_sys_global_min_u64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7391,7 +7659,7 @@ pub unsafe fn atom_acquire_sys_global_or_b32(a: Global<impl Sized>, b: u32) -> u
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7414,7 +7682,7 @@ pub unsafe fn atom_acquire_sys_global_or_b64(a: Global<impl Sized>, b: u64) -> u
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7437,7 +7705,7 @@ pub unsafe fn atom_acquire_sys_global_xor_b32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7460,7 +7728,7 @@ pub unsafe fn atom_acquire_sys_global_xor_b64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -7483,7 +7751,7 @@ pub unsafe fn atom_acquire_sys_inc_u32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -7506,7 +7774,7 @@ pub unsafe fn atom_acquire_sys_max_s32(a: *const impl Sized, b: i32) -> i32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -7529,7 +7797,7 @@ pub unsafe fn atom_acquire_sys_max_s64(a: *const impl Sized, b: i64) -> i64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -7552,7 +7820,7 @@ pub unsafe fn atom_acquire_sys_max_u32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -7575,7 +7843,7 @@ pub unsafe fn atom_acquire_sys_max_u64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -7598,7 +7866,7 @@ pub unsafe fn atom_acquire_sys_min_s32(a: *const impl Sized, b: i32) -> i32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -7621,7 +7889,7 @@ pub unsafe fn atom_acquire_sys_min_s64(a: *const impl Sized, b: i64) -> i64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -7644,7 +7912,7 @@ pub unsafe fn atom_acquire_sys_min_u32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -7667,7 +7935,7 @@ pub unsafe fn atom_acquire_sys_min_u64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -7690,7 +7958,7 @@ pub unsafe fn atom_acquire_sys_or_b32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -7713,7 +7981,7 @@ pub unsafe fn atom_acquire_sys_or_b64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -7736,7 +8004,7 @@ pub unsafe fn atom_acquire_sys_xor_b32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -7760,7 +8028,7 @@ pub unsafe fn atom_acquire_sys_xor_b64(a: *const impl Sized, b: u64) -> u64 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 398 cycles, throughput 0.0772 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -7784,7 +8052,7 @@ pub unsafe fn atom_add_f32(a: *const impl Sized, b: f32) -> f32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 420 cycles, throughput 0.071 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -7808,7 +8076,7 @@ pub unsafe fn atom_add_f64(a: *const impl Sized, b: f64) -> f64 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 395 cycles, throughput 0.197 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -7832,7 +8100,7 @@ pub unsafe fn atom_add_s32(a: *const impl Sized, b: i32) -> i32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 395 cycles, throughput 0.198 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -7856,7 +8124,7 @@ pub unsafe fn atom_add_u32(a: *const impl Sized, b: u32) -> u32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 409 cycles, throughput 0.0726 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -7880,7 +8148,7 @@ pub unsafe fn atom_add_u64(a: *const impl Sized, b: u64) -> u64 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 395 cycles, throughput 0.198 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -7904,7 +8172,7 @@ pub unsafe fn atom_and_b32(a: *const impl Sized, b: u32) -> u32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 409 cycles, throughput 0.0726 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -7928,7 +8196,7 @@ pub unsafe fn atom_and_b64(a: *const impl Sized, b: u64) -> u64 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 395 cycles, throughput 0.198 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -7952,7 +8220,7 @@ pub unsafe fn atom_dec_u32(a: *const impl Sized, b: u32) -> u32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 397 cycles, throughput 0.197 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -7976,7 +8244,7 @@ pub unsafe fn atom_global_add_f32(a: Global<impl Sized>, b: f32) -> f32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 419 cycles, throughput 0.0995 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -8000,7 +8268,7 @@ pub unsafe fn atom_global_add_f64(a: Global<impl Sized>, b: f64) -> f64 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 395 cycles, throughput 0.197 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -8024,7 +8292,7 @@ pub unsafe fn atom_global_add_s32(a: Global<impl Sized>, b: i32) -> i32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 395 cycles, throughput 0.197 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -8048,7 +8316,7 @@ pub unsafe fn atom_global_add_u32(a: Global<impl Sized>, b: u32) -> u32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 408 cycles, throughput 0.0994 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -8072,7 +8340,7 @@ pub unsafe fn atom_global_add_u64(a: Global<impl Sized>, b: u64) -> u64 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 395 cycles, throughput 0.198 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -8096,7 +8364,7 @@ pub unsafe fn atom_global_and_b32(a: Global<impl Sized>, b: u32) -> u32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 408 cycles, throughput 0.0995 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -8120,7 +8388,7 @@ pub unsafe fn atom_global_and_b64(a: Global<impl Sized>, b: u64) -> u64 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 395 cycles, throughput 0.197 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -8144,7 +8412,7 @@ pub unsafe fn atom_global_dec_u32(a: Global<impl Sized>, b: u32) -> u32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 395 cycles, throughput 0.198 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -8168,7 +8436,7 @@ pub unsafe fn atom_global_inc_u32(a: Global<impl Sized>, b: u32) -> u32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 395 cycles, throughput 0.197 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -8192,7 +8460,7 @@ pub unsafe fn atom_global_max_s32(a: Global<impl Sized>, b: i32) -> i32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 408 cycles, throughput 0.0995 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -8216,7 +8484,7 @@ pub unsafe fn atom_global_max_s64(a: Global<impl Sized>, b: i64) -> i64 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 395 cycles, throughput 0.197 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -8240,7 +8508,7 @@ pub unsafe fn atom_global_max_u32(a: Global<impl Sized>, b: u32) -> u32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 408 cycles, throughput 0.0994 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -8264,7 +8532,7 @@ pub unsafe fn atom_global_max_u64(a: Global<impl Sized>, b: u64) -> u64 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 395 cycles, throughput 0.197 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -8288,7 +8556,7 @@ pub unsafe fn atom_global_min_s32(a: Global<impl Sized>, b: i32) -> i32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 408 cycles, throughput 0.0995 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -8312,7 +8580,7 @@ pub unsafe fn atom_global_min_s64(a: Global<impl Sized>, b: i64) -> i64 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 395 cycles, throughput 0.197 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -8336,7 +8604,7 @@ pub unsafe fn atom_global_min_u32(a: Global<impl Sized>, b: u32) -> u32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 408 cycles, throughput 0.0995 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -8360,7 +8628,7 @@ pub unsafe fn atom_global_min_u64(a: Global<impl Sized>, b: u64) -> u64 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 395 cycles, throughput 0.197 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -8384,7 +8652,7 @@ pub unsafe fn atom_global_or_b32(a: Global<impl Sized>, b: u32) -> u32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 408 cycles, throughput 0.0994 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -8408,7 +8676,7 @@ pub unsafe fn atom_global_or_b64(a: Global<impl Sized>, b: u64) -> u64 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 395 cycles, throughput 0.197 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -8432,7 +8700,7 @@ pub unsafe fn atom_global_xor_b32(a: Global<impl Sized>, b: u32) -> u32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 408 cycles, throughput 0.0995 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -8456,7 +8724,7 @@ pub unsafe fn atom_global_xor_b64(a: Global<impl Sized>, b: u64) -> u64 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 395 cycles, throughput 0.197 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -8480,7 +8748,7 @@ pub unsafe fn atom_inc_u32(a: *const impl Sized, b: u32) -> u32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 395 cycles, throughput 0.197 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -8504,7 +8772,7 @@ pub unsafe fn atom_max_s32(a: *const impl Sized, b: i32) -> i32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 412 cycles, throughput 0.0723 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -8528,7 +8796,7 @@ pub unsafe fn atom_max_s64(a: *const impl Sized, b: i64) -> i64 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 395 cycles, throughput 0.198 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -8552,7 +8820,7 @@ pub unsafe fn atom_max_u32(a: *const impl Sized, b: u32) -> u32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 412 cycles, throughput 0.0723 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -8576,7 +8844,7 @@ pub unsafe fn atom_max_u64(a: *const impl Sized, b: u64) -> u64 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 395 cycles, throughput 0.198 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -8600,7 +8868,7 @@ pub unsafe fn atom_min_s32(a: *const impl Sized, b: i32) -> i32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 412 cycles, throughput 0.0723 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -8624,7 +8892,7 @@ pub unsafe fn atom_min_s64(a: *const impl Sized, b: i64) -> i64 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 395 cycles, throughput 0.197 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -8648,7 +8916,7 @@ pub unsafe fn atom_min_u32(a: *const impl Sized, b: u32) -> u32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 412 cycles, throughput 0.0723 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -8672,7 +8940,7 @@ pub unsafe fn atom_min_u64(a: *const impl Sized, b: u64) -> u64 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 395 cycles, throughput 0.198 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -8696,7 +8964,7 @@ pub unsafe fn atom_or_b32(a: *const impl Sized, b: u32) -> u32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 409 cycles, throughput 0.0726 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -8719,7 +8987,7 @@ pub unsafe fn atom_or_b64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -8742,7 +9010,7 @@ pub unsafe fn atom_relaxed_cluster_global_add_f32(a: Global<impl Sized>, b: f32)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -8765,7 +9033,7 @@ pub unsafe fn atom_relaxed_cluster_global_add_f64(a: Global<impl Sized>, b: f64)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -8788,7 +9056,7 @@ pub unsafe fn atom_relaxed_cluster_global_add_s32(a: Global<impl Sized>, b: i32)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -8811,7 +9079,7 @@ pub unsafe fn atom_relaxed_cluster_global_add_u32(a: Global<impl Sized>, b: u32)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -8834,7 +9102,7 @@ pub unsafe fn atom_relaxed_cluster_global_add_u64(a: Global<impl Sized>, b: u64)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -8857,7 +9125,7 @@ pub unsafe fn atom_relaxed_cluster_global_and_b32(a: Global<impl Sized>, b: u32)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -8880,7 +9148,7 @@ pub unsafe fn atom_relaxed_cluster_global_and_b64(a: Global<impl Sized>, b: u64)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -8903,7 +9171,7 @@ pub unsafe fn atom_relaxed_cluster_global_dec_u32(a: Global<impl Sized>, b: u32)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -8926,7 +9194,7 @@ pub unsafe fn atom_relaxed_cluster_global_inc_u32(a: Global<impl Sized>, b: u32)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -8949,7 +9217,7 @@ pub unsafe fn atom_relaxed_cluster_global_max_s32(a: Global<impl Sized>, b: i32)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -8972,7 +9240,7 @@ pub unsafe fn atom_relaxed_cluster_global_max_s64(a: Global<impl Sized>, b: i64)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -8995,7 +9263,7 @@ pub unsafe fn atom_relaxed_cluster_global_max_u32(a: Global<impl Sized>, b: u32)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -9018,7 +9286,7 @@ pub unsafe fn atom_relaxed_cluster_global_max_u64(a: Global<impl Sized>, b: u64)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -9041,7 +9309,7 @@ pub unsafe fn atom_relaxed_cluster_global_min_s32(a: Global<impl Sized>, b: i32)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -9064,7 +9332,7 @@ pub unsafe fn atom_relaxed_cluster_global_min_s64(a: Global<impl Sized>, b: i64)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -9087,7 +9355,7 @@ pub unsafe fn atom_relaxed_cluster_global_min_u32(a: Global<impl Sized>, b: u32)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -9110,7 +9378,7 @@ pub unsafe fn atom_relaxed_cluster_global_min_u64(a: Global<impl Sized>, b: u64)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -9133,7 +9401,7 @@ pub unsafe fn atom_relaxed_cluster_global_or_b32(a: Global<impl Sized>, b: u32) 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -9156,7 +9424,7 @@ pub unsafe fn atom_relaxed_cluster_global_or_b64(a: Global<impl Sized>, b: u64) 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -9179,7 +9447,7 @@ pub unsafe fn atom_relaxed_cluster_global_xor_b32(a: Global<impl Sized>, b: u32)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -9202,7 +9470,7 @@ pub unsafe fn atom_relaxed_cluster_global_xor_b64(a: Global<impl Sized>, b: u64)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -9225,7 +9493,7 @@ pub unsafe fn atom_relaxed_cluster_shared_cluster_add_f32(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -9248,7 +9516,7 @@ pub unsafe fn atom_relaxed_cluster_shared_cluster_add_f64(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -9271,7 +9539,7 @@ pub unsafe fn atom_relaxed_cluster_shared_cluster_add_s32(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -9294,7 +9562,7 @@ pub unsafe fn atom_relaxed_cluster_shared_cluster_add_u32(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -9317,7 +9585,7 @@ pub unsafe fn atom_relaxed_cluster_shared_cluster_add_u64(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -9340,7 +9608,7 @@ pub unsafe fn atom_relaxed_cluster_shared_cluster_and_b32(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -9363,7 +9631,7 @@ pub unsafe fn atom_relaxed_cluster_shared_cluster_and_b64(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -9386,7 +9654,7 @@ pub unsafe fn atom_relaxed_cluster_shared_cluster_dec_u32(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -9409,7 +9677,7 @@ pub unsafe fn atom_relaxed_cluster_shared_cluster_inc_u32(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -9432,7 +9700,7 @@ pub unsafe fn atom_relaxed_cluster_shared_cluster_max_s32(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -9455,7 +9723,7 @@ pub unsafe fn atom_relaxed_cluster_shared_cluster_max_s64(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -9478,7 +9746,7 @@ pub unsafe fn atom_relaxed_cluster_shared_cluster_max_u32(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -9501,7 +9769,7 @@ pub unsafe fn atom_relaxed_cluster_shared_cluster_max_u64(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -9524,7 +9792,7 @@ pub unsafe fn atom_relaxed_cluster_shared_cluster_min_s32(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -9547,7 +9815,7 @@ pub unsafe fn atom_relaxed_cluster_shared_cluster_min_s64(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -9570,7 +9838,7 @@ pub unsafe fn atom_relaxed_cluster_shared_cluster_min_u32(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -9593,7 +9861,7 @@ pub unsafe fn atom_relaxed_cluster_shared_cluster_min_u64(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -9616,7 +9884,7 @@ pub unsafe fn atom_relaxed_cluster_shared_cluster_or_b32(a: SharedCluster<impl S
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -9639,7 +9907,7 @@ pub unsafe fn atom_relaxed_cluster_shared_cluster_or_b64(a: SharedCluster<impl S
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -9662,7 +9930,7 @@ pub unsafe fn atom_relaxed_cluster_shared_cluster_xor_b32(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -9685,7 +9953,7 @@ pub unsafe fn atom_relaxed_cluster_shared_cluster_xor_b64(a: SharedCluster<impl 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -9708,7 +9976,7 @@ pub unsafe fn atom_relaxed_cta_global_add_f32(a: Global<impl Sized>, b: f32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -9731,7 +9999,7 @@ pub unsafe fn atom_relaxed_cta_global_add_f64(a: Global<impl Sized>, b: f64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -9754,7 +10022,7 @@ pub unsafe fn atom_relaxed_cta_global_add_s32(a: Global<impl Sized>, b: i32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -9777,7 +10045,7 @@ pub unsafe fn atom_relaxed_cta_global_add_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -9800,7 +10068,7 @@ pub unsafe fn atom_relaxed_cta_global_add_u64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -9823,7 +10091,7 @@ pub unsafe fn atom_relaxed_cta_global_and_b32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -9846,7 +10114,7 @@ pub unsafe fn atom_relaxed_cta_global_and_b64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -9869,7 +10137,7 @@ pub unsafe fn atom_relaxed_cta_global_dec_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -9892,7 +10160,7 @@ pub unsafe fn atom_relaxed_cta_global_inc_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -9915,7 +10183,7 @@ pub unsafe fn atom_relaxed_cta_global_max_s32(a: Global<impl Sized>, b: i32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -9938,7 +10206,7 @@ pub unsafe fn atom_relaxed_cta_global_max_s64(a: Global<impl Sized>, b: i64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -9961,7 +10229,7 @@ pub unsafe fn atom_relaxed_cta_global_max_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -9984,7 +10252,7 @@ pub unsafe fn atom_relaxed_cta_global_max_u64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -10007,7 +10275,7 @@ pub unsafe fn atom_relaxed_cta_global_min_s32(a: Global<impl Sized>, b: i32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -10030,7 +10298,7 @@ pub unsafe fn atom_relaxed_cta_global_min_s64(a: Global<impl Sized>, b: i64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -10053,7 +10321,7 @@ pub unsafe fn atom_relaxed_cta_global_min_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -10076,7 +10344,7 @@ pub unsafe fn atom_relaxed_cta_global_min_u64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -10099,7 +10367,7 @@ pub unsafe fn atom_relaxed_cta_global_or_b32(a: Global<impl Sized>, b: u32) -> u
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -10122,7 +10390,7 @@ pub unsafe fn atom_relaxed_cta_global_or_b64(a: Global<impl Sized>, b: u64) -> u
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -10145,7 +10413,7 @@ pub unsafe fn atom_relaxed_cta_global_xor_b32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -10168,7 +10436,7 @@ pub unsafe fn atom_relaxed_cta_global_xor_b64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///
@@ -10191,7 +10459,7 @@ pub unsafe fn atom_relaxed_cta_shared_add_f32(a: Shared<impl Sized>, b: f32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///
@@ -10214,7 +10482,7 @@ pub unsafe fn atom_relaxed_cta_shared_add_f64(a: Shared<impl Sized>, b: f64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///
@@ -10237,7 +10505,7 @@ pub unsafe fn atom_relaxed_cta_shared_add_s32(a: Shared<impl Sized>, b: i32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///
@@ -10260,7 +10528,7 @@ pub unsafe fn atom_relaxed_cta_shared_add_u32(a: Shared<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///
@@ -10283,7 +10551,7 @@ pub unsafe fn atom_relaxed_cta_shared_add_u64(a: Shared<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///
@@ -10306,7 +10574,7 @@ pub unsafe fn atom_relaxed_cta_shared_and_b32(a: Shared<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///
@@ -10329,7 +10597,7 @@ pub unsafe fn atom_relaxed_cta_shared_and_b64(a: Shared<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///
@@ -10352,7 +10620,7 @@ pub unsafe fn atom_relaxed_cta_shared_dec_u32(a: Shared<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///
@@ -10375,7 +10643,7 @@ pub unsafe fn atom_relaxed_cta_shared_inc_u32(a: Shared<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///
@@ -10398,7 +10666,7 @@ pub unsafe fn atom_relaxed_cta_shared_max_s32(a: Shared<impl Sized>, b: i32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///
@@ -10421,7 +10689,7 @@ pub unsafe fn atom_relaxed_cta_shared_max_s64(a: Shared<impl Sized>, b: i64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///
@@ -10444,7 +10712,7 @@ pub unsafe fn atom_relaxed_cta_shared_max_u32(a: Shared<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///
@@ -10467,7 +10735,7 @@ pub unsafe fn atom_relaxed_cta_shared_max_u64(a: Shared<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///
@@ -10490,7 +10758,7 @@ pub unsafe fn atom_relaxed_cta_shared_min_s32(a: Shared<impl Sized>, b: i32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///
@@ -10513,7 +10781,7 @@ pub unsafe fn atom_relaxed_cta_shared_min_s64(a: Shared<impl Sized>, b: i64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///
@@ -10536,7 +10804,7 @@ pub unsafe fn atom_relaxed_cta_shared_min_u32(a: Shared<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///
@@ -10559,7 +10827,7 @@ pub unsafe fn atom_relaxed_cta_shared_min_u64(a: Shared<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///
@@ -10582,7 +10850,7 @@ pub unsafe fn atom_relaxed_cta_shared_or_b32(a: Shared<impl Sized>, b: u32) -> u
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///
@@ -10605,7 +10873,7 @@ pub unsafe fn atom_relaxed_cta_shared_or_b64(a: Shared<impl Sized>, b: u64) -> u
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///
@@ -10628,7 +10896,7 @@ pub unsafe fn atom_relaxed_cta_shared_xor_b32(a: Shared<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///
@@ -10651,7 +10919,7 @@ pub unsafe fn atom_relaxed_cta_shared_xor_b64(a: Shared<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -10674,7 +10942,7 @@ pub unsafe fn atom_relaxed_gpu_add_f32(a: *const impl Sized, b: f32) -> f32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -10697,7 +10965,7 @@ pub unsafe fn atom_relaxed_gpu_add_f64(a: *const impl Sized, b: f64) -> f64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -10720,7 +10988,7 @@ pub unsafe fn atom_relaxed_gpu_add_s32(a: *const impl Sized, b: i32) -> i32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -10743,7 +11011,7 @@ pub unsafe fn atom_relaxed_gpu_add_u32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -10766,7 +11034,7 @@ pub unsafe fn atom_relaxed_gpu_add_u64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -10789,7 +11057,7 @@ pub unsafe fn atom_relaxed_gpu_and_b32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -10812,7 +11080,7 @@ pub unsafe fn atom_relaxed_gpu_and_b64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -10835,7 +11103,7 @@ pub unsafe fn atom_relaxed_gpu_dec_u32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -10858,7 +11126,7 @@ pub unsafe fn atom_relaxed_gpu_global_add_f32(a: Global<impl Sized>, b: f32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -10881,7 +11149,7 @@ pub unsafe fn atom_relaxed_gpu_global_add_f64(a: Global<impl Sized>, b: f64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -10904,7 +11172,7 @@ pub unsafe fn atom_relaxed_gpu_global_add_s32(a: Global<impl Sized>, b: i32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -10927,7 +11195,7 @@ pub unsafe fn atom_relaxed_gpu_global_add_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -10950,7 +11218,7 @@ pub unsafe fn atom_relaxed_gpu_global_add_u64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -10973,7 +11241,7 @@ pub unsafe fn atom_relaxed_gpu_global_and_b32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -10996,7 +11264,7 @@ pub unsafe fn atom_relaxed_gpu_global_and_b64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -11019,7 +11287,7 @@ pub unsafe fn atom_relaxed_gpu_global_dec_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -11042,7 +11310,7 @@ pub unsafe fn atom_relaxed_gpu_global_inc_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -11065,7 +11333,7 @@ pub unsafe fn atom_relaxed_gpu_global_max_s32(a: Global<impl Sized>, b: i32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -11088,7 +11356,7 @@ pub unsafe fn atom_relaxed_gpu_global_max_s64(a: Global<impl Sized>, b: i64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -11111,7 +11379,7 @@ pub unsafe fn atom_relaxed_gpu_global_max_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -11134,7 +11402,7 @@ pub unsafe fn atom_relaxed_gpu_global_max_u64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -11157,7 +11425,7 @@ pub unsafe fn atom_relaxed_gpu_global_min_s32(a: Global<impl Sized>, b: i32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -11180,7 +11448,7 @@ pub unsafe fn atom_relaxed_gpu_global_min_s64(a: Global<impl Sized>, b: i64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -11203,7 +11471,7 @@ pub unsafe fn atom_relaxed_gpu_global_min_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -11226,7 +11494,7 @@ pub unsafe fn atom_relaxed_gpu_global_min_u64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -11249,7 +11517,7 @@ pub unsafe fn atom_relaxed_gpu_global_or_b32(a: Global<impl Sized>, b: u32) -> u
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -11272,7 +11540,7 @@ pub unsafe fn atom_relaxed_gpu_global_or_b64(a: Global<impl Sized>, b: u64) -> u
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -11295,7 +11563,7 @@ pub unsafe fn atom_relaxed_gpu_global_xor_b32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -11318,7 +11586,7 @@ pub unsafe fn atom_relaxed_gpu_global_xor_b64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -11341,7 +11609,7 @@ pub unsafe fn atom_relaxed_gpu_inc_u32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -11364,7 +11632,7 @@ pub unsafe fn atom_relaxed_gpu_max_s32(a: *const impl Sized, b: i32) -> i32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -11387,7 +11655,7 @@ pub unsafe fn atom_relaxed_gpu_max_s64(a: *const impl Sized, b: i64) -> i64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -11410,7 +11678,7 @@ pub unsafe fn atom_relaxed_gpu_max_u32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -11433,7 +11701,7 @@ pub unsafe fn atom_relaxed_gpu_max_u64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -11456,7 +11724,7 @@ pub unsafe fn atom_relaxed_gpu_min_s32(a: *const impl Sized, b: i32) -> i32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -11479,7 +11747,7 @@ pub unsafe fn atom_relaxed_gpu_min_s64(a: *const impl Sized, b: i64) -> i64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -11502,7 +11770,7 @@ pub unsafe fn atom_relaxed_gpu_min_u32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -11525,7 +11793,7 @@ pub unsafe fn atom_relaxed_gpu_min_u64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -11548,7 +11816,7 @@ pub unsafe fn atom_relaxed_gpu_or_b32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -11571,7 +11839,7 @@ pub unsafe fn atom_relaxed_gpu_or_b64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -11594,7 +11862,7 @@ pub unsafe fn atom_relaxed_gpu_xor_b32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -11617,7 +11885,7 @@ pub unsafe fn atom_relaxed_gpu_xor_b64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_23!()]
 ///
 /// # Safety
 ///
@@ -11640,7 +11908,7 @@ pub unsafe fn atom_relaxed_sys_add_f32(a: *const impl Sized, b: f32) -> f32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_23!()]
 ///
 /// # Safety
 ///
@@ -11663,7 +11931,7 @@ pub unsafe fn atom_relaxed_sys_add_f64(a: *const impl Sized, b: f64) -> f64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_23!()]
 ///
 /// # Safety
 ///
@@ -11686,7 +11954,7 @@ pub unsafe fn atom_relaxed_sys_add_s32(a: *const impl Sized, b: i32) -> i32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_23!()]
 ///
 /// # Safety
 ///
@@ -11709,7 +11977,7 @@ pub unsafe fn atom_relaxed_sys_add_u32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_23!()]
 ///
 /// # Safety
 ///
@@ -11732,7 +12000,7 @@ pub unsafe fn atom_relaxed_sys_add_u64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_23!()]
 ///
 /// # Safety
 ///
@@ -11755,7 +12023,7 @@ pub unsafe fn atom_relaxed_sys_and_b32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_23!()]
 ///
 /// # Safety
 ///
@@ -11778,7 +12046,7 @@ pub unsafe fn atom_relaxed_sys_and_b64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_23!()]
 ///
 /// # Safety
 ///
@@ -11801,7 +12069,7 @@ pub unsafe fn atom_relaxed_sys_dec_u32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -11824,7 +12092,7 @@ pub unsafe fn atom_relaxed_sys_global_add_f32(a: Global<impl Sized>, b: f32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -11847,7 +12115,7 @@ pub unsafe fn atom_relaxed_sys_global_add_f64(a: Global<impl Sized>, b: f64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -11870,7 +12138,7 @@ pub unsafe fn atom_relaxed_sys_global_add_s32(a: Global<impl Sized>, b: i32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -11893,7 +12161,7 @@ pub unsafe fn atom_relaxed_sys_global_add_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -11916,7 +12184,7 @@ pub unsafe fn atom_relaxed_sys_global_add_u64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -11939,7 +12207,7 @@ pub unsafe fn atom_relaxed_sys_global_and_b32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -11962,7 +12230,7 @@ pub unsafe fn atom_relaxed_sys_global_and_b64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -11985,7 +12253,7 @@ pub unsafe fn atom_relaxed_sys_global_dec_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -12008,7 +12276,7 @@ pub unsafe fn atom_relaxed_sys_global_inc_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -12031,7 +12299,7 @@ pub unsafe fn atom_relaxed_sys_global_max_s32(a: Global<impl Sized>, b: i32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -12054,7 +12322,7 @@ pub unsafe fn atom_relaxed_sys_global_max_s64(a: Global<impl Sized>, b: i64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -12077,7 +12345,7 @@ pub unsafe fn atom_relaxed_sys_global_max_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -12100,7 +12368,7 @@ pub unsafe fn atom_relaxed_sys_global_max_u64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -12123,7 +12391,7 @@ pub unsafe fn atom_relaxed_sys_global_min_s32(a: Global<impl Sized>, b: i32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -12146,7 +12414,7 @@ pub unsafe fn atom_relaxed_sys_global_min_s64(a: Global<impl Sized>, b: i64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -12169,7 +12437,7 @@ pub unsafe fn atom_relaxed_sys_global_min_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -12192,7 +12460,7 @@ pub unsafe fn atom_relaxed_sys_global_min_u64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -12215,7 +12483,7 @@ pub unsafe fn atom_relaxed_sys_global_or_b32(a: Global<impl Sized>, b: u32) -> u
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -12238,7 +12506,7 @@ pub unsafe fn atom_relaxed_sys_global_or_b64(a: Global<impl Sized>, b: u64) -> u
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -12261,7 +12529,7 @@ pub unsafe fn atom_relaxed_sys_global_xor_b32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -12284,7 +12552,7 @@ pub unsafe fn atom_relaxed_sys_global_xor_b64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_23!()]
 ///
 /// # Safety
 ///
@@ -12307,7 +12575,7 @@ pub unsafe fn atom_relaxed_sys_inc_u32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_23!()]
 ///
 /// # Safety
 ///
@@ -12330,7 +12598,7 @@ pub unsafe fn atom_relaxed_sys_max_s32(a: *const impl Sized, b: i32) -> i32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_23!()]
 ///
 /// # Safety
 ///
@@ -12353,7 +12621,7 @@ pub unsafe fn atom_relaxed_sys_max_s64(a: *const impl Sized, b: i64) -> i64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_23!()]
 ///
 /// # Safety
 ///
@@ -12376,7 +12644,7 @@ pub unsafe fn atom_relaxed_sys_max_u32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_23!()]
 ///
 /// # Safety
 ///
@@ -12399,7 +12667,7 @@ pub unsafe fn atom_relaxed_sys_max_u64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_23!()]
 ///
 /// # Safety
 ///
@@ -12422,7 +12690,7 @@ pub unsafe fn atom_relaxed_sys_min_s32(a: *const impl Sized, b: i32) -> i32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_23!()]
 ///
 /// # Safety
 ///
@@ -12445,7 +12713,7 @@ pub unsafe fn atom_relaxed_sys_min_s64(a: *const impl Sized, b: i64) -> i64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_23!()]
 ///
 /// # Safety
 ///
@@ -12468,7 +12736,7 @@ pub unsafe fn atom_relaxed_sys_min_u32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_23!()]
 ///
 /// # Safety
 ///
@@ -12491,7 +12759,7 @@ pub unsafe fn atom_relaxed_sys_min_u64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_23!()]
 ///
 /// # Safety
 ///
@@ -12514,7 +12782,7 @@ pub unsafe fn atom_relaxed_sys_or_b32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_23!()]
 ///
 /// # Safety
 ///
@@ -12537,7 +12805,7 @@ pub unsafe fn atom_relaxed_sys_or_b64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_23!()]
 ///
 /// # Safety
 ///
@@ -12560,7 +12828,7 @@ pub unsafe fn atom_relaxed_sys_xor_b32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_23!()]
 ///
 /// # Safety
 ///
@@ -12583,7 +12851,7 @@ pub unsafe fn atom_relaxed_sys_xor_b64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -12606,7 +12874,7 @@ pub unsafe fn atom_release_cluster_global_add_f32(a: Global<impl Sized>, b: f32)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -12629,7 +12897,7 @@ pub unsafe fn atom_release_cluster_global_add_f64(a: Global<impl Sized>, b: f64)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -12652,7 +12920,7 @@ pub unsafe fn atom_release_cluster_global_add_s32(a: Global<impl Sized>, b: i32)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -12675,7 +12943,7 @@ pub unsafe fn atom_release_cluster_global_add_u32(a: Global<impl Sized>, b: u32)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -12698,7 +12966,7 @@ pub unsafe fn atom_release_cluster_global_add_u64(a: Global<impl Sized>, b: u64)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -12721,7 +12989,7 @@ pub unsafe fn atom_release_cluster_global_and_b32(a: Global<impl Sized>, b: u32)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -12744,7 +13012,7 @@ pub unsafe fn atom_release_cluster_global_and_b64(a: Global<impl Sized>, b: u64)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -12767,7 +13035,7 @@ pub unsafe fn atom_release_cluster_global_dec_u32(a: Global<impl Sized>, b: u32)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -12790,7 +13058,7 @@ pub unsafe fn atom_release_cluster_global_inc_u32(a: Global<impl Sized>, b: u32)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -12813,7 +13081,7 @@ pub unsafe fn atom_release_cluster_global_max_s32(a: Global<impl Sized>, b: i32)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -12836,7 +13104,7 @@ pub unsafe fn atom_release_cluster_global_max_s64(a: Global<impl Sized>, b: i64)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -12859,7 +13127,7 @@ pub unsafe fn atom_release_cluster_global_max_u32(a: Global<impl Sized>, b: u32)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -12882,7 +13150,7 @@ pub unsafe fn atom_release_cluster_global_max_u64(a: Global<impl Sized>, b: u64)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -12905,7 +13173,7 @@ pub unsafe fn atom_release_cluster_global_min_s32(a: Global<impl Sized>, b: i32)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -12928,7 +13196,7 @@ pub unsafe fn atom_release_cluster_global_min_s64(a: Global<impl Sized>, b: i64)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -12951,7 +13219,7 @@ pub unsafe fn atom_release_cluster_global_min_u32(a: Global<impl Sized>, b: u32)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -12974,7 +13242,7 @@ pub unsafe fn atom_release_cluster_global_min_u64(a: Global<impl Sized>, b: u64)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -12997,7 +13265,7 @@ pub unsafe fn atom_release_cluster_global_or_b32(a: Global<impl Sized>, b: u32) 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -13020,7 +13288,7 @@ pub unsafe fn atom_release_cluster_global_or_b64(a: Global<impl Sized>, b: u64) 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -13043,7 +13311,7 @@ pub unsafe fn atom_release_cluster_global_xor_b32(a: Global<impl Sized>, b: u32)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -13066,7 +13334,7 @@ pub unsafe fn atom_release_cluster_global_xor_b64(a: Global<impl Sized>, b: u64)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -13089,7 +13357,7 @@ pub unsafe fn atom_release_cluster_shared_cluster_add_f32(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -13112,7 +13380,7 @@ pub unsafe fn atom_release_cluster_shared_cluster_add_f64(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -13135,7 +13403,7 @@ pub unsafe fn atom_release_cluster_shared_cluster_add_s32(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -13158,7 +13426,7 @@ pub unsafe fn atom_release_cluster_shared_cluster_add_u32(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -13181,7 +13449,7 @@ pub unsafe fn atom_release_cluster_shared_cluster_add_u64(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -13204,7 +13472,7 @@ pub unsafe fn atom_release_cluster_shared_cluster_and_b32(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -13227,7 +13495,7 @@ pub unsafe fn atom_release_cluster_shared_cluster_and_b64(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -13250,7 +13518,7 @@ pub unsafe fn atom_release_cluster_shared_cluster_dec_u32(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -13273,7 +13541,7 @@ pub unsafe fn atom_release_cluster_shared_cluster_inc_u32(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -13296,7 +13564,7 @@ pub unsafe fn atom_release_cluster_shared_cluster_max_s32(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -13319,7 +13587,7 @@ pub unsafe fn atom_release_cluster_shared_cluster_max_s64(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -13342,7 +13610,7 @@ pub unsafe fn atom_release_cluster_shared_cluster_max_u32(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -13365,7 +13633,7 @@ pub unsafe fn atom_release_cluster_shared_cluster_max_u64(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -13388,7 +13656,7 @@ pub unsafe fn atom_release_cluster_shared_cluster_min_s32(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -13411,7 +13679,7 @@ pub unsafe fn atom_release_cluster_shared_cluster_min_s64(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -13434,7 +13702,7 @@ pub unsafe fn atom_release_cluster_shared_cluster_min_u32(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -13457,7 +13725,7 @@ pub unsafe fn atom_release_cluster_shared_cluster_min_u64(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -13480,7 +13748,7 @@ pub unsafe fn atom_release_cluster_shared_cluster_or_b32(a: SharedCluster<impl S
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -13503,7 +13771,7 @@ pub unsafe fn atom_release_cluster_shared_cluster_or_b64(a: SharedCluster<impl S
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -13526,7 +13794,7 @@ pub unsafe fn atom_release_cluster_shared_cluster_xor_b32(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -13549,7 +13817,7 @@ pub unsafe fn atom_release_cluster_shared_cluster_xor_b64(a: SharedCluster<impl 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -13572,7 +13840,7 @@ pub unsafe fn atom_release_cta_global_add_f32(a: Global<impl Sized>, b: f32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -13595,7 +13863,7 @@ pub unsafe fn atom_release_cta_global_add_f64(a: Global<impl Sized>, b: f64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -13618,7 +13886,7 @@ pub unsafe fn atom_release_cta_global_add_s32(a: Global<impl Sized>, b: i32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -13641,7 +13909,7 @@ pub unsafe fn atom_release_cta_global_add_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -13664,7 +13932,7 @@ pub unsafe fn atom_release_cta_global_add_u64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -13687,7 +13955,7 @@ pub unsafe fn atom_release_cta_global_and_b32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -13710,7 +13978,7 @@ pub unsafe fn atom_release_cta_global_and_b64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -13733,7 +14001,7 @@ pub unsafe fn atom_release_cta_global_dec_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -13756,7 +14024,7 @@ pub unsafe fn atom_release_cta_global_inc_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -13779,7 +14047,7 @@ pub unsafe fn atom_release_cta_global_max_s32(a: Global<impl Sized>, b: i32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -13802,7 +14070,7 @@ pub unsafe fn atom_release_cta_global_max_s64(a: Global<impl Sized>, b: i64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -13825,7 +14093,7 @@ pub unsafe fn atom_release_cta_global_max_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -13848,7 +14116,7 @@ pub unsafe fn atom_release_cta_global_max_u64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -13871,7 +14139,7 @@ pub unsafe fn atom_release_cta_global_min_s32(a: Global<impl Sized>, b: i32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -13894,7 +14162,7 @@ pub unsafe fn atom_release_cta_global_min_s64(a: Global<impl Sized>, b: i64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -13917,7 +14185,7 @@ pub unsafe fn atom_release_cta_global_min_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -13940,7 +14208,7 @@ pub unsafe fn atom_release_cta_global_min_u64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -13963,7 +14231,7 @@ pub unsafe fn atom_release_cta_global_or_b32(a: Global<impl Sized>, b: u32) -> u
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -13986,7 +14254,7 @@ pub unsafe fn atom_release_cta_global_or_b64(a: Global<impl Sized>, b: u64) -> u
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -14009,7 +14277,7 @@ pub unsafe fn atom_release_cta_global_xor_b32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -14032,7 +14300,7 @@ pub unsafe fn atom_release_cta_global_xor_b64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_28!()]
 ///
 /// # Safety
 ///
@@ -14055,7 +14323,7 @@ pub unsafe fn atom_release_cta_shared_add_f32(a: Shared<impl Sized>, b: f32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_28!()]
 ///
 /// # Safety
 ///
@@ -14078,7 +14346,7 @@ pub unsafe fn atom_release_cta_shared_add_f64(a: Shared<impl Sized>, b: f64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_28!()]
 ///
 /// # Safety
 ///
@@ -14101,7 +14369,7 @@ pub unsafe fn atom_release_cta_shared_add_s32(a: Shared<impl Sized>, b: i32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_28!()]
 ///
 /// # Safety
 ///
@@ -14124,7 +14392,7 @@ pub unsafe fn atom_release_cta_shared_add_u32(a: Shared<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_28!()]
 ///
 /// # Safety
 ///
@@ -14147,7 +14415,7 @@ pub unsafe fn atom_release_cta_shared_add_u64(a: Shared<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_28!()]
 ///
 /// # Safety
 ///
@@ -14170,7 +14438,7 @@ pub unsafe fn atom_release_cta_shared_and_b32(a: Shared<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_28!()]
 ///
 /// # Safety
 ///
@@ -14193,7 +14461,7 @@ pub unsafe fn atom_release_cta_shared_and_b64(a: Shared<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_28!()]
 ///
 /// # Safety
 ///
@@ -14216,7 +14484,7 @@ pub unsafe fn atom_release_cta_shared_dec_u32(a: Shared<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_28!()]
 ///
 /// # Safety
 ///
@@ -14239,7 +14507,7 @@ pub unsafe fn atom_release_cta_shared_inc_u32(a: Shared<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_28!()]
 ///
 /// # Safety
 ///
@@ -14262,7 +14530,7 @@ pub unsafe fn atom_release_cta_shared_max_s32(a: Shared<impl Sized>, b: i32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_28!()]
 ///
 /// # Safety
 ///
@@ -14285,7 +14553,7 @@ pub unsafe fn atom_release_cta_shared_max_s64(a: Shared<impl Sized>, b: i64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_28!()]
 ///
 /// # Safety
 ///
@@ -14308,7 +14576,7 @@ pub unsafe fn atom_release_cta_shared_max_u32(a: Shared<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_28!()]
 ///
 /// # Safety
 ///
@@ -14331,7 +14599,7 @@ pub unsafe fn atom_release_cta_shared_max_u64(a: Shared<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_28!()]
 ///
 /// # Safety
 ///
@@ -14354,7 +14622,7 @@ pub unsafe fn atom_release_cta_shared_min_s32(a: Shared<impl Sized>, b: i32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_28!()]
 ///
 /// # Safety
 ///
@@ -14377,7 +14645,7 @@ pub unsafe fn atom_release_cta_shared_min_s64(a: Shared<impl Sized>, b: i64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_28!()]
 ///
 /// # Safety
 ///
@@ -14400,7 +14668,7 @@ pub unsafe fn atom_release_cta_shared_min_u32(a: Shared<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_28!()]
 ///
 /// # Safety
 ///
@@ -14423,7 +14691,7 @@ pub unsafe fn atom_release_cta_shared_min_u64(a: Shared<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_28!()]
 ///
 /// # Safety
 ///
@@ -14446,7 +14714,7 @@ pub unsafe fn atom_release_cta_shared_or_b32(a: Shared<impl Sized>, b: u32) -> u
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_28!()]
 ///
 /// # Safety
 ///
@@ -14469,7 +14737,7 @@ pub unsafe fn atom_release_cta_shared_or_b64(a: Shared<impl Sized>, b: u64) -> u
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_28!()]
 ///
 /// # Safety
 ///
@@ -14492,7 +14760,7 @@ pub unsafe fn atom_release_cta_shared_xor_b32(a: Shared<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_28!()]
 ///
 /// # Safety
 ///
@@ -14515,7 +14783,7 @@ pub unsafe fn atom_release_cta_shared_xor_b64(a: Shared<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_29!()]
 ///
 /// # Safety
 ///
@@ -14538,7 +14806,7 @@ pub unsafe fn atom_release_gpu_add_f32(a: *const impl Sized, b: f32) -> f32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_29!()]
 ///
 /// # Safety
 ///
@@ -14561,7 +14829,7 @@ pub unsafe fn atom_release_gpu_add_f64(a: *const impl Sized, b: f64) -> f64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_29!()]
 ///
 /// # Safety
 ///
@@ -14584,7 +14852,7 @@ pub unsafe fn atom_release_gpu_add_s32(a: *const impl Sized, b: i32) -> i32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_29!()]
 ///
 /// # Safety
 ///
@@ -14607,7 +14875,7 @@ pub unsafe fn atom_release_gpu_add_u32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_29!()]
 ///
 /// # Safety
 ///
@@ -14630,7 +14898,7 @@ pub unsafe fn atom_release_gpu_add_u64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_29!()]
 ///
 /// # Safety
 ///
@@ -14653,7 +14921,7 @@ pub unsafe fn atom_release_gpu_and_b32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_29!()]
 ///
 /// # Safety
 ///
@@ -14676,7 +14944,7 @@ pub unsafe fn atom_release_gpu_and_b64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_29!()]
 ///
 /// # Safety
 ///
@@ -14699,7 +14967,7 @@ pub unsafe fn atom_release_gpu_dec_u32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_30!()]
 ///
 /// # Safety
 ///
@@ -14722,7 +14990,7 @@ pub unsafe fn atom_release_gpu_global_add_f32(a: Global<impl Sized>, b: f32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_30!()]
 ///
 /// # Safety
 ///
@@ -14745,7 +15013,7 @@ pub unsafe fn atom_release_gpu_global_add_f64(a: Global<impl Sized>, b: f64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_30!()]
 ///
 /// # Safety
 ///
@@ -14768,7 +15036,7 @@ pub unsafe fn atom_release_gpu_global_add_s32(a: Global<impl Sized>, b: i32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_30!()]
 ///
 /// # Safety
 ///
@@ -14791,7 +15059,7 @@ pub unsafe fn atom_release_gpu_global_add_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_30!()]
 ///
 /// # Safety
 ///
@@ -14814,7 +15082,7 @@ pub unsafe fn atom_release_gpu_global_add_u64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_30!()]
 ///
 /// # Safety
 ///
@@ -14837,7 +15105,7 @@ pub unsafe fn atom_release_gpu_global_and_b32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_30!()]
 ///
 /// # Safety
 ///
@@ -14860,7 +15128,7 @@ pub unsafe fn atom_release_gpu_global_and_b64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_30!()]
 ///
 /// # Safety
 ///
@@ -14883,7 +15151,7 @@ pub unsafe fn atom_release_gpu_global_dec_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_30!()]
 ///
 /// # Safety
 ///
@@ -14906,7 +15174,7 @@ pub unsafe fn atom_release_gpu_global_inc_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_30!()]
 ///
 /// # Safety
 ///
@@ -14929,7 +15197,7 @@ pub unsafe fn atom_release_gpu_global_max_s32(a: Global<impl Sized>, b: i32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_30!()]
 ///
 /// # Safety
 ///
@@ -14952,7 +15220,7 @@ pub unsafe fn atom_release_gpu_global_max_s64(a: Global<impl Sized>, b: i64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_30!()]
 ///
 /// # Safety
 ///
@@ -14975,7 +15243,7 @@ pub unsafe fn atom_release_gpu_global_max_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_30!()]
 ///
 /// # Safety
 ///
@@ -14998,7 +15266,7 @@ pub unsafe fn atom_release_gpu_global_max_u64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_30!()]
 ///
 /// # Safety
 ///
@@ -15021,7 +15289,7 @@ pub unsafe fn atom_release_gpu_global_min_s32(a: Global<impl Sized>, b: i32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_30!()]
 ///
 /// # Safety
 ///
@@ -15044,7 +15312,7 @@ pub unsafe fn atom_release_gpu_global_min_s64(a: Global<impl Sized>, b: i64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_30!()]
 ///
 /// # Safety
 ///
@@ -15067,7 +15335,7 @@ pub unsafe fn atom_release_gpu_global_min_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_30!()]
 ///
 /// # Safety
 ///
@@ -15090,7 +15358,7 @@ pub unsafe fn atom_release_gpu_global_min_u64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_30!()]
 ///
 /// # Safety
 ///
@@ -15113,7 +15381,7 @@ pub unsafe fn atom_release_gpu_global_or_b32(a: Global<impl Sized>, b: u32) -> u
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_30!()]
 ///
 /// # Safety
 ///
@@ -15136,7 +15404,7 @@ pub unsafe fn atom_release_gpu_global_or_b64(a: Global<impl Sized>, b: u64) -> u
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_30!()]
 ///
 /// # Safety
 ///
@@ -15159,7 +15427,7 @@ pub unsafe fn atom_release_gpu_global_xor_b32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_30!()]
 ///
 /// # Safety
 ///
@@ -15182,7 +15450,7 @@ pub unsafe fn atom_release_gpu_global_xor_b64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_29!()]
 ///
 /// # Safety
 ///
@@ -15205,7 +15473,7 @@ pub unsafe fn atom_release_gpu_inc_u32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_29!()]
 ///
 /// # Safety
 ///
@@ -15228,7 +15496,7 @@ pub unsafe fn atom_release_gpu_max_s32(a: *const impl Sized, b: i32) -> i32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_29!()]
 ///
 /// # Safety
 ///
@@ -15251,7 +15519,7 @@ pub unsafe fn atom_release_gpu_max_s64(a: *const impl Sized, b: i64) -> i64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_29!()]
 ///
 /// # Safety
 ///
@@ -15274,7 +15542,7 @@ pub unsafe fn atom_release_gpu_max_u32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_29!()]
 ///
 /// # Safety
 ///
@@ -15297,7 +15565,7 @@ pub unsafe fn atom_release_gpu_max_u64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_29!()]
 ///
 /// # Safety
 ///
@@ -15320,7 +15588,7 @@ pub unsafe fn atom_release_gpu_min_s32(a: *const impl Sized, b: i32) -> i32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_29!()]
 ///
 /// # Safety
 ///
@@ -15343,7 +15611,7 @@ pub unsafe fn atom_release_gpu_min_s64(a: *const impl Sized, b: i64) -> i64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_29!()]
 ///
 /// # Safety
 ///
@@ -15366,7 +15634,7 @@ pub unsafe fn atom_release_gpu_min_u32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_29!()]
 ///
 /// # Safety
 ///
@@ -15389,7 +15657,7 @@ pub unsafe fn atom_release_gpu_min_u64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_29!()]
 ///
 /// # Safety
 ///
@@ -15412,7 +15680,7 @@ pub unsafe fn atom_release_gpu_or_b32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_29!()]
 ///
 /// # Safety
 ///
@@ -15435,7 +15703,7 @@ pub unsafe fn atom_release_gpu_or_b64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_29!()]
 ///
 /// # Safety
 ///
@@ -15458,7 +15726,7 @@ pub unsafe fn atom_release_gpu_xor_b32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_29!()]
 ///
 /// # Safety
 ///
@@ -15481,7 +15749,7 @@ pub unsafe fn atom_release_gpu_xor_b64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_31!()]
 ///
 /// # Safety
 ///
@@ -15504,7 +15772,7 @@ pub unsafe fn atom_release_sys_add_f32(a: *const impl Sized, b: f32) -> f32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_31!()]
 ///
 /// # Safety
 ///
@@ -15527,7 +15795,7 @@ pub unsafe fn atom_release_sys_add_f64(a: *const impl Sized, b: f64) -> f64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_31!()]
 ///
 /// # Safety
 ///
@@ -15550,7 +15818,7 @@ pub unsafe fn atom_release_sys_add_s32(a: *const impl Sized, b: i32) -> i32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_31!()]
 ///
 /// # Safety
 ///
@@ -15573,7 +15841,7 @@ pub unsafe fn atom_release_sys_add_u32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_31!()]
 ///
 /// # Safety
 ///
@@ -15596,7 +15864,7 @@ pub unsafe fn atom_release_sys_add_u64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_31!()]
 ///
 /// # Safety
 ///
@@ -15619,7 +15887,7 @@ pub unsafe fn atom_release_sys_and_b32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_31!()]
 ///
 /// # Safety
 ///
@@ -15642,7 +15910,7 @@ pub unsafe fn atom_release_sys_and_b64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_31!()]
 ///
 /// # Safety
 ///
@@ -15665,7 +15933,7 @@ pub unsafe fn atom_release_sys_dec_u32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_32!()]
 ///
 /// # Safety
 ///
@@ -15688,7 +15956,7 @@ pub unsafe fn atom_release_sys_global_add_f32(a: Global<impl Sized>, b: f32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_32!()]
 ///
 /// # Safety
 ///
@@ -15711,7 +15979,7 @@ pub unsafe fn atom_release_sys_global_add_f64(a: Global<impl Sized>, b: f64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_32!()]
 ///
 /// # Safety
 ///
@@ -15734,7 +16002,7 @@ pub unsafe fn atom_release_sys_global_add_s32(a: Global<impl Sized>, b: i32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_32!()]
 ///
 /// # Safety
 ///
@@ -15757,7 +16025,7 @@ pub unsafe fn atom_release_sys_global_add_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_32!()]
 ///
 /// # Safety
 ///
@@ -15780,7 +16048,7 @@ pub unsafe fn atom_release_sys_global_add_u64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_32!()]
 ///
 /// # Safety
 ///
@@ -15803,7 +16071,7 @@ pub unsafe fn atom_release_sys_global_and_b32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_32!()]
 ///
 /// # Safety
 ///
@@ -15826,7 +16094,7 @@ pub unsafe fn atom_release_sys_global_and_b64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_32!()]
 ///
 /// # Safety
 ///
@@ -15849,7 +16117,7 @@ pub unsafe fn atom_release_sys_global_dec_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_32!()]
 ///
 /// # Safety
 ///
@@ -15872,7 +16140,7 @@ pub unsafe fn atom_release_sys_global_inc_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_32!()]
 ///
 /// # Safety
 ///
@@ -15895,7 +16163,7 @@ pub unsafe fn atom_release_sys_global_max_s32(a: Global<impl Sized>, b: i32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_32!()]
 ///
 /// # Safety
 ///
@@ -15918,7 +16186,7 @@ pub unsafe fn atom_release_sys_global_max_s64(a: Global<impl Sized>, b: i64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_32!()]
 ///
 /// # Safety
 ///
@@ -15941,7 +16209,7 @@ pub unsafe fn atom_release_sys_global_max_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_32!()]
 ///
 /// # Safety
 ///
@@ -15964,7 +16232,7 @@ pub unsafe fn atom_release_sys_global_max_u64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_32!()]
 ///
 /// # Safety
 ///
@@ -15987,7 +16255,7 @@ pub unsafe fn atom_release_sys_global_min_s32(a: Global<impl Sized>, b: i32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_32!()]
 ///
 /// # Safety
 ///
@@ -16010,7 +16278,7 @@ pub unsafe fn atom_release_sys_global_min_s64(a: Global<impl Sized>, b: i64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_32!()]
 ///
 /// # Safety
 ///
@@ -16033,7 +16301,7 @@ pub unsafe fn atom_release_sys_global_min_u32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_32!()]
 ///
 /// # Safety
 ///
@@ -16056,7 +16324,7 @@ pub unsafe fn atom_release_sys_global_min_u64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_32!()]
 ///
 /// # Safety
 ///
@@ -16079,7 +16347,7 @@ pub unsafe fn atom_release_sys_global_or_b32(a: Global<impl Sized>, b: u32) -> u
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_32!()]
 ///
 /// # Safety
 ///
@@ -16102,7 +16370,7 @@ pub unsafe fn atom_release_sys_global_or_b64(a: Global<impl Sized>, b: u64) -> u
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_32!()]
 ///
 /// # Safety
 ///
@@ -16125,7 +16393,7 @@ pub unsafe fn atom_release_sys_global_xor_b32(a: Global<impl Sized>, b: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_32!()]
 ///
 /// # Safety
 ///
@@ -16148,7 +16416,7 @@ pub unsafe fn atom_release_sys_global_xor_b64(a: Global<impl Sized>, b: u64) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_31!()]
 ///
 /// # Safety
 ///
@@ -16171,7 +16439,7 @@ pub unsafe fn atom_release_sys_inc_u32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_31!()]
 ///
 /// # Safety
 ///
@@ -16194,7 +16462,7 @@ pub unsafe fn atom_release_sys_max_s32(a: *const impl Sized, b: i32) -> i32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_31!()]
 ///
 /// # Safety
 ///
@@ -16217,7 +16485,7 @@ pub unsafe fn atom_release_sys_max_s64(a: *const impl Sized, b: i64) -> i64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_31!()]
 ///
 /// # Safety
 ///
@@ -16240,7 +16508,7 @@ pub unsafe fn atom_release_sys_max_u32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_31!()]
 ///
 /// # Safety
 ///
@@ -16263,7 +16531,7 @@ pub unsafe fn atom_release_sys_max_u64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_31!()]
 ///
 /// # Safety
 ///
@@ -16286,7 +16554,7 @@ pub unsafe fn atom_release_sys_min_s32(a: *const impl Sized, b: i32) -> i32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_31!()]
 ///
 /// # Safety
 ///
@@ -16309,7 +16577,7 @@ pub unsafe fn atom_release_sys_min_s64(a: *const impl Sized, b: i64) -> i64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_31!()]
 ///
 /// # Safety
 ///
@@ -16332,7 +16600,7 @@ pub unsafe fn atom_release_sys_min_u32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_31!()]
 ///
 /// # Safety
 ///
@@ -16355,7 +16623,7 @@ pub unsafe fn atom_release_sys_min_u64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_31!()]
 ///
 /// # Safety
 ///
@@ -16378,7 +16646,7 @@ pub unsafe fn atom_release_sys_or_b32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_31!()]
 ///
 /// # Safety
 ///
@@ -16401,7 +16669,7 @@ pub unsafe fn atom_release_sys_or_b64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_31!()]
 ///
 /// # Safety
 ///
@@ -16424,7 +16692,7 @@ pub unsafe fn atom_release_sys_xor_b32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_31!()]
 ///
 /// # Safety
 ///
@@ -16448,7 +16716,7 @@ pub unsafe fn atom_release_sys_xor_b64(a: *const impl Sized, b: u64) -> u64 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 94.4 cycles, throughput 0.274 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -16472,7 +16740,7 @@ pub unsafe fn atom_shared_add_f32(a: Shared<impl Sized>, b: f32) -> f32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 115 cycles, throughput 0.166 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -16496,7 +16764,7 @@ pub unsafe fn atom_shared_add_f64(a: Shared<impl Sized>, b: f64) -> f64 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 27.5 cycles, throughput 0.975 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -16520,7 +16788,7 @@ pub unsafe fn atom_shared_add_s32(a: Shared<impl Sized>, b: i32) -> i32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 27.5 cycles, throughput 0.975 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -16544,7 +16812,7 @@ pub unsafe fn atom_shared_add_u32(a: Shared<impl Sized>, b: u32) -> u32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 116 cycles, throughput 0.166 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -16568,7 +16836,7 @@ pub unsafe fn atom_shared_add_u64(a: Shared<impl Sized>, b: u64) -> u64 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 27.5 cycles, throughput 0.975 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -16592,7 +16860,7 @@ pub unsafe fn atom_shared_and_b32(a: Shared<impl Sized>, b: u32) -> u32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 113 cycles, throughput 0.166 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -16616,7 +16884,7 @@ pub unsafe fn atom_shared_and_b64(a: Shared<impl Sized>, b: u64) -> u64 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 27.5 cycles, throughput 0.976 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -16640,7 +16908,7 @@ pub unsafe fn atom_shared_dec_u32(a: Shared<impl Sized>, b: u32) -> u32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 27.5 cycles, throughput 0.976 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -16664,7 +16932,7 @@ pub unsafe fn atom_shared_inc_u32(a: Shared<impl Sized>, b: u32) -> u32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 27.5 cycles, throughput 0.975 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -16688,7 +16956,7 @@ pub unsafe fn atom_shared_max_s32(a: Shared<impl Sized>, b: i32) -> i32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 75.5 cycles, throughput 0.323 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -16712,7 +16980,7 @@ pub unsafe fn atom_shared_max_s64(a: Shared<impl Sized>, b: i64) -> i64 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 27.5 cycles, throughput 0.975 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -16736,7 +17004,7 @@ pub unsafe fn atom_shared_max_u32(a: Shared<impl Sized>, b: u32) -> u32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 75.5 cycles, throughput 0.323 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -16760,7 +17028,7 @@ pub unsafe fn atom_shared_max_u64(a: Shared<impl Sized>, b: u64) -> u64 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 27.5 cycles, throughput 0.976 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -16784,7 +17052,7 @@ pub unsafe fn atom_shared_min_s32(a: Shared<impl Sized>, b: i32) -> i32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 75.5 cycles, throughput 0.323 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -16808,7 +17076,7 @@ pub unsafe fn atom_shared_min_s64(a: Shared<impl Sized>, b: i64) -> i64 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 27.5 cycles, throughput 0.975 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -16832,7 +17100,7 @@ pub unsafe fn atom_shared_min_u32(a: Shared<impl Sized>, b: u32) -> u32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 75.5 cycles, throughput 0.322 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -16856,7 +17124,7 @@ pub unsafe fn atom_shared_min_u64(a: Shared<impl Sized>, b: u64) -> u64 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 27.5 cycles, throughput 0.975 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -16880,7 +17148,7 @@ pub unsafe fn atom_shared_or_b32(a: Shared<impl Sized>, b: u32) -> u32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 113 cycles, throughput 0.166 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -16904,7 +17172,7 @@ pub unsafe fn atom_shared_or_b64(a: Shared<impl Sized>, b: u64) -> u64 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 27.5 cycles, throughput 0.975 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -16928,7 +17196,7 @@ pub unsafe fn atom_shared_xor_b32(a: Shared<impl Sized>, b: u32) -> u32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 113 cycles, throughput 0.166 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -16952,7 +17220,7 @@ pub unsafe fn atom_shared_xor_b64(a: Shared<impl Sized>, b: u64) -> u64 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 208 cycles, throughput 0.131 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -16976,7 +17244,7 @@ pub unsafe fn atom_shared_cluster_add_f32(a: SharedCluster<impl Sized>, b: f32) 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 232 cycles, throughput 0.104 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -17000,7 +17268,7 @@ pub unsafe fn atom_shared_cluster_add_f64(a: SharedCluster<impl Sized>, b: f64) 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 37.1 cycles, throughput 0.496 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -17024,7 +17292,7 @@ pub unsafe fn atom_shared_cluster_add_s32(a: SharedCluster<impl Sized>, b: i32) 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 37.1 cycles, throughput 0.496 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -17048,7 +17316,7 @@ pub unsafe fn atom_shared_cluster_add_u32(a: SharedCluster<impl Sized>, b: u32) 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 76.1 cycles, throughput 0.323 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -17072,7 +17340,7 @@ pub unsafe fn atom_shared_cluster_add_u64(a: SharedCluster<impl Sized>, b: u64) 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 37.1 cycles, throughput 0.496 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -17096,7 +17364,7 @@ pub unsafe fn atom_shared_cluster_and_b32(a: SharedCluster<impl Sized>, b: u32) 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 231 cycles, throughput 0.105 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -17120,7 +17388,7 @@ pub unsafe fn atom_shared_cluster_and_b64(a: SharedCluster<impl Sized>, b: u64) 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 37.1 cycles, throughput 0.496 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -17144,7 +17412,7 @@ pub unsafe fn atom_shared_cluster_dec_u32(a: SharedCluster<impl Sized>, b: u32) 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 37.1 cycles, throughput 0.496 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -17168,7 +17436,7 @@ pub unsafe fn atom_shared_cluster_inc_u32(a: SharedCluster<impl Sized>, b: u32) 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 37.1 cycles, throughput 0.496 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -17192,7 +17460,7 @@ pub unsafe fn atom_shared_cluster_max_s32(a: SharedCluster<impl Sized>, b: i32) 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 205 cycles, throughput 0.12 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -17216,7 +17484,7 @@ pub unsafe fn atom_shared_cluster_max_s64(a: SharedCluster<impl Sized>, b: i64) 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 37.1 cycles, throughput 0.495 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -17240,7 +17508,7 @@ pub unsafe fn atom_shared_cluster_max_u32(a: SharedCluster<impl Sized>, b: u32) 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 205 cycles, throughput 0.12 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -17264,7 +17532,7 @@ pub unsafe fn atom_shared_cluster_max_u64(a: SharedCluster<impl Sized>, b: u64) 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 37.1 cycles, throughput 0.495 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -17288,7 +17556,7 @@ pub unsafe fn atom_shared_cluster_min_s32(a: SharedCluster<impl Sized>, b: i32) 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 205 cycles, throughput 0.12 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -17312,7 +17580,7 @@ pub unsafe fn atom_shared_cluster_min_s64(a: SharedCluster<impl Sized>, b: i64) 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 37.1 cycles, throughput 0.496 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -17336,7 +17604,7 @@ pub unsafe fn atom_shared_cluster_min_u32(a: SharedCluster<impl Sized>, b: u32) 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 205 cycles, throughput 0.12 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -17360,7 +17628,7 @@ pub unsafe fn atom_shared_cluster_min_u64(a: SharedCluster<impl Sized>, b: u64) 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 37.1 cycles, throughput 0.496 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -17384,7 +17652,7 @@ pub unsafe fn atom_shared_cluster_or_b32(a: SharedCluster<impl Sized>, b: u32) -
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 231 cycles, throughput 0.105 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -17408,7 +17676,7 @@ pub unsafe fn atom_shared_cluster_or_b64(a: SharedCluster<impl Sized>, b: u64) -
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 37.1 cycles, throughput 0.496 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -17432,7 +17700,7 @@ pub unsafe fn atom_shared_cluster_xor_b32(a: SharedCluster<impl Sized>, b: u32) 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 231 cycles, throughput 0.105 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -17456,7 +17724,7 @@ pub unsafe fn atom_shared_cluster_xor_b64(a: SharedCluster<impl Sized>, b: u64) 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 94.4 cycles, throughput 0.274 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -17480,7 +17748,7 @@ pub unsafe fn atom_shared_cta_add_f32(a: Shared<impl Sized>, b: f32) -> f32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 115 cycles, throughput 0.166 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -17504,7 +17772,7 @@ pub unsafe fn atom_shared_cta_add_f64(a: Shared<impl Sized>, b: f64) -> f64 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 27.5 cycles, throughput 0.975 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -17528,7 +17796,7 @@ pub unsafe fn atom_shared_cta_add_s32(a: Shared<impl Sized>, b: i32) -> i32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 27.5 cycles, throughput 0.975 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -17552,7 +17820,7 @@ pub unsafe fn atom_shared_cta_add_u32(a: Shared<impl Sized>, b: u32) -> u32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 116 cycles, throughput 0.166 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -17576,7 +17844,7 @@ pub unsafe fn atom_shared_cta_add_u64(a: Shared<impl Sized>, b: u64) -> u64 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 27.5 cycles, throughput 0.975 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -17600,7 +17868,7 @@ pub unsafe fn atom_shared_cta_and_b32(a: Shared<impl Sized>, b: u32) -> u32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 113 cycles, throughput 0.166 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -17624,7 +17892,7 @@ pub unsafe fn atom_shared_cta_and_b64(a: Shared<impl Sized>, b: u64) -> u64 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 27.5 cycles, throughput 0.975 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -17648,7 +17916,7 @@ pub unsafe fn atom_shared_cta_dec_u32(a: Shared<impl Sized>, b: u32) -> u32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 27.5 cycles, throughput 0.975 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -17672,7 +17940,7 @@ pub unsafe fn atom_shared_cta_inc_u32(a: Shared<impl Sized>, b: u32) -> u32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 27.5 cycles, throughput 0.976 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -17696,7 +17964,7 @@ pub unsafe fn atom_shared_cta_max_s32(a: Shared<impl Sized>, b: i32) -> i32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 75.5 cycles, throughput 0.323 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -17720,7 +17988,7 @@ pub unsafe fn atom_shared_cta_max_s64(a: Shared<impl Sized>, b: i64) -> i64 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 27.5 cycles, throughput 0.975 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -17744,7 +18012,7 @@ pub unsafe fn atom_shared_cta_max_u32(a: Shared<impl Sized>, b: u32) -> u32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 75.5 cycles, throughput 0.323 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -17768,7 +18036,7 @@ pub unsafe fn atom_shared_cta_max_u64(a: Shared<impl Sized>, b: u64) -> u64 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 27.5 cycles, throughput 0.974 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -17792,7 +18060,7 @@ pub unsafe fn atom_shared_cta_min_s32(a: Shared<impl Sized>, b: i32) -> i32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 75.5 cycles, throughput 0.323 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -17816,7 +18084,7 @@ pub unsafe fn atom_shared_cta_min_s64(a: Shared<impl Sized>, b: i64) -> i64 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 27.5 cycles, throughput 0.976 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -17840,7 +18108,7 @@ pub unsafe fn atom_shared_cta_min_u32(a: Shared<impl Sized>, b: u32) -> u32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 75.5 cycles, throughput 0.322 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -17864,7 +18132,7 @@ pub unsafe fn atom_shared_cta_min_u64(a: Shared<impl Sized>, b: u64) -> u64 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 27.5 cycles, throughput 0.976 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -17888,7 +18156,7 @@ pub unsafe fn atom_shared_cta_or_b32(a: Shared<impl Sized>, b: u32) -> u32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 113 cycles, throughput 0.166 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -17912,7 +18180,7 @@ pub unsafe fn atom_shared_cta_or_b64(a: Shared<impl Sized>, b: u64) -> u64 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 27.5 cycles, throughput 0.976 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -17936,7 +18204,7 @@ pub unsafe fn atom_shared_cta_xor_b32(a: Shared<impl Sized>, b: u32) -> u32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 113 cycles, throughput 0.166 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -17960,7 +18228,7 @@ pub unsafe fn atom_shared_cta_xor_b64(a: Shared<impl Sized>, b: u64) -> u64 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 395 cycles, throughput 0.197 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -17984,7 +18252,7 @@ pub unsafe fn atom_xor_b32(a: *const impl Sized, b: u32) -> u32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 409 cycles, throughput 0.0726 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -18007,7 +18275,7 @@ pub unsafe fn atom_xor_b64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18030,7 +18298,7 @@ pub unsafe fn atom_acq_rel_cluster_global_cas_b128(a: Global<impl Sized>, b: u12
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18053,7 +18321,7 @@ pub unsafe fn atom_acq_rel_cluster_global_cas_b16(a: Global<impl Sized>, b: u16,
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18076,7 +18344,7 @@ pub unsafe fn atom_acq_rel_cluster_global_cas_b32(a: Global<impl Sized>, b: u32,
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18099,7 +18367,7 @@ pub unsafe fn atom_acq_rel_cluster_global_cas_b64(a: Global<impl Sized>, b: u64,
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -18122,7 +18390,7 @@ pub unsafe fn atom_acq_rel_cluster_shared_cluster_cas_b128(a: SharedCluster<impl
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -18145,7 +18413,7 @@ pub unsafe fn atom_acq_rel_cluster_shared_cluster_cas_b16(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -18168,7 +18436,7 @@ pub unsafe fn atom_acq_rel_cluster_shared_cluster_cas_b32(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -18191,7 +18459,7 @@ pub unsafe fn atom_acq_rel_cluster_shared_cluster_cas_b64(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -18214,7 +18482,7 @@ pub unsafe fn atom_acq_rel_cta_global_cas_b128(a: Global<impl Sized>, b: u128, c
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -18237,7 +18505,7 @@ pub unsafe fn atom_acq_rel_cta_global_cas_b16(a: Global<impl Sized>, b: u16, c: 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -18260,7 +18528,7 @@ pub unsafe fn atom_acq_rel_cta_global_cas_b32(a: Global<impl Sized>, b: u32, c: 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -18283,7 +18551,7 @@ pub unsafe fn atom_acq_rel_cta_global_cas_b64(a: Global<impl Sized>, b: u64, c: 
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -18306,7 +18574,7 @@ pub unsafe fn atom_acq_rel_cta_shared_cas_b128(a: Shared<impl Sized>, b: u128, c
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -18329,7 +18597,7 @@ pub unsafe fn atom_acq_rel_cta_shared_cas_b16(a: Shared<impl Sized>, b: u16, c: 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -18352,7 +18620,7 @@ pub unsafe fn atom_acq_rel_cta_shared_cas_b32(a: Shared<impl Sized>, b: u32, c: 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -18375,7 +18643,7 @@ pub unsafe fn atom_acq_rel_cta_shared_cas_b64(a: Shared<impl Sized>, b: u64, c: 
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -18398,7 +18666,7 @@ pub unsafe fn atom_acq_rel_gpu_cas_b128(a: *const impl Sized, b: u128, c: u128) 
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -18421,7 +18689,7 @@ pub unsafe fn atom_acq_rel_gpu_cas_b16(a: *const impl Sized, b: u16, c: u16) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -18444,7 +18712,7 @@ pub unsafe fn atom_acq_rel_gpu_cas_b32(a: *const impl Sized, b: u32, c: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -18467,7 +18735,7 @@ pub unsafe fn atom_acq_rel_gpu_cas_b64(a: *const impl Sized, b: u64, c: u64) -> 
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -18490,7 +18758,7 @@ pub unsafe fn atom_acq_rel_gpu_global_cas_b128(a: Global<impl Sized>, b: u128, c
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -18513,7 +18781,7 @@ pub unsafe fn atom_acq_rel_gpu_global_cas_b16(a: Global<impl Sized>, b: u16, c: 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -18536,7 +18804,7 @@ pub unsafe fn atom_acq_rel_gpu_global_cas_b32(a: Global<impl Sized>, b: u32, c: 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -18559,7 +18827,7 @@ pub unsafe fn atom_acq_rel_gpu_global_cas_b64(a: Global<impl Sized>, b: u64, c: 
 /// - Floors: sm_90 and later from PTX 8.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -18582,7 +18850,7 @@ pub unsafe fn atom_acq_rel_sys_cas_b128(a: *const impl Sized, b: u128, c: u128) 
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -18605,7 +18873,7 @@ pub unsafe fn atom_acq_rel_sys_cas_b16(a: *const impl Sized, b: u16, c: u16) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -18628,7 +18896,7 @@ pub unsafe fn atom_acq_rel_sys_cas_b32(a: *const impl Sized, b: u32, c: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -18651,7 +18919,7 @@ pub unsafe fn atom_acq_rel_sys_cas_b64(a: *const impl Sized, b: u64, c: u64) -> 
 /// - Floors: sm_90 and later from PTX 8.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -18674,7 +18942,7 @@ pub unsafe fn atom_acq_rel_sys_global_cas_b128(a: Global<impl Sized>, b: u128, c
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -18697,7 +18965,7 @@ pub unsafe fn atom_acq_rel_sys_global_cas_b16(a: Global<impl Sized>, b: u16, c: 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -18720,7 +18988,7 @@ pub unsafe fn atom_acq_rel_sys_global_cas_b32(a: Global<impl Sized>, b: u32, c: 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -18743,7 +19011,7 @@ pub unsafe fn atom_acq_rel_sys_global_cas_b64(a: Global<impl Sized>, b: u64, c: 
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -18766,7 +19034,7 @@ pub unsafe fn atom_acquire_cluster_global_cas_b128(a: Global<impl Sized>, b: u12
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -18789,7 +19057,7 @@ pub unsafe fn atom_acquire_cluster_global_cas_b16(a: Global<impl Sized>, b: u16,
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -18812,7 +19080,7 @@ pub unsafe fn atom_acquire_cluster_global_cas_b32(a: Global<impl Sized>, b: u32,
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -18835,7 +19103,7 @@ pub unsafe fn atom_acquire_cluster_global_cas_b64(a: Global<impl Sized>, b: u64,
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -18858,7 +19126,7 @@ pub unsafe fn atom_acquire_cluster_shared_cluster_cas_b128(a: SharedCluster<impl
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -18881,7 +19149,7 @@ pub unsafe fn atom_acquire_cluster_shared_cluster_cas_b16(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -18904,7 +19172,7 @@ pub unsafe fn atom_acquire_cluster_shared_cluster_cas_b32(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -18927,7 +19195,7 @@ pub unsafe fn atom_acquire_cluster_shared_cluster_cas_b64(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -18950,7 +19218,7 @@ pub unsafe fn atom_acquire_cta_global_cas_b128(a: Global<impl Sized>, b: u128, c
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -18973,7 +19241,7 @@ pub unsafe fn atom_acquire_cta_global_cas_b16(a: Global<impl Sized>, b: u16, c: 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -18996,7 +19264,7 @@ pub unsafe fn atom_acquire_cta_global_cas_b32(a: Global<impl Sized>, b: u32, c: 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -19019,7 +19287,7 @@ pub unsafe fn atom_acquire_cta_global_cas_b64(a: Global<impl Sized>, b: u64, c: 
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -19042,7 +19310,7 @@ pub unsafe fn atom_acquire_cta_shared_cas_b128(a: Shared<impl Sized>, b: u128, c
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -19065,7 +19333,7 @@ pub unsafe fn atom_acquire_cta_shared_cas_b16(a: Shared<impl Sized>, b: u16, c: 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -19088,7 +19356,7 @@ pub unsafe fn atom_acquire_cta_shared_cas_b32(a: Shared<impl Sized>, b: u32, c: 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -19111,7 +19379,7 @@ pub unsafe fn atom_acquire_cta_shared_cas_b64(a: Shared<impl Sized>, b: u64, c: 
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -19134,7 +19402,7 @@ pub unsafe fn atom_acquire_gpu_cas_b128(a: *const impl Sized, b: u128, c: u128) 
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -19157,7 +19425,7 @@ pub unsafe fn atom_acquire_gpu_cas_b16(a: *const impl Sized, b: u16, c: u16) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -19180,7 +19448,7 @@ pub unsafe fn atom_acquire_gpu_cas_b32(a: *const impl Sized, b: u32, c: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -19203,7 +19471,7 @@ pub unsafe fn atom_acquire_gpu_cas_b64(a: *const impl Sized, b: u64, c: u64) -> 
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -19226,7 +19494,7 @@ pub unsafe fn atom_acquire_gpu_global_cas_b128(a: Global<impl Sized>, b: u128, c
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -19249,7 +19517,7 @@ pub unsafe fn atom_acquire_gpu_global_cas_b16(a: Global<impl Sized>, b: u16, c: 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -19272,7 +19540,7 @@ pub unsafe fn atom_acquire_gpu_global_cas_b32(a: Global<impl Sized>, b: u32, c: 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -19295,7 +19563,7 @@ pub unsafe fn atom_acquire_gpu_global_cas_b64(a: Global<impl Sized>, b: u64, c: 
 /// - Floors: sm_90 and later from PTX 8.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -19318,7 +19586,7 @@ pub unsafe fn atom_acquire_sys_cas_b128(a: *const impl Sized, b: u128, c: u128) 
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -19341,7 +19609,7 @@ pub unsafe fn atom_acquire_sys_cas_b16(a: *const impl Sized, b: u16, c: u16) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -19364,7 +19632,7 @@ pub unsafe fn atom_acquire_sys_cas_b32(a: *const impl Sized, b: u32, c: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -19387,7 +19655,7 @@ pub unsafe fn atom_acquire_sys_cas_b64(a: *const impl Sized, b: u64, c: u64) -> 
 /// - Floors: sm_90 and later from PTX 8.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -19410,7 +19678,7 @@ pub unsafe fn atom_acquire_sys_global_cas_b128(a: Global<impl Sized>, b: u128, c
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -19433,7 +19701,7 @@ pub unsafe fn atom_acquire_sys_global_cas_b16(a: Global<impl Sized>, b: u16, c: 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -19456,7 +19724,7 @@ pub unsafe fn atom_acquire_sys_global_cas_b32(a: Global<impl Sized>, b: u32, c: 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -19480,7 +19748,7 @@ pub unsafe fn atom_acquire_sys_global_cas_b64(a: Global<impl Sized>, b: u64, c: 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 477 cycles, throughput 0.025 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -19504,7 +19772,7 @@ pub unsafe fn atom_cas_b128(a: *const impl Sized, b: u128, c: u128) -> u128 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 832 cycles, throughput 0.0366 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -19528,7 +19796,7 @@ pub unsafe fn atom_cas_b16(a: *const impl Sized, b: u16, c: u16) -> u16 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 403 cycles, throughput 0.0996 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -19552,7 +19820,7 @@ pub unsafe fn atom_cas_b32(a: *const impl Sized, b: u32, c: u32) -> u32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 426 cycles, throughput 0.0497 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -19576,7 +19844,7 @@ pub unsafe fn atom_cas_b64(a: *const impl Sized, b: u64, c: u64) -> u64 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 475 cycles, throughput 0.0249 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -19600,7 +19868,7 @@ pub unsafe fn atom_global_cas_b128(a: Global<impl Sized>, b: u128, c: u128) -> u
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 832 cycles, throughput 0.0367 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -19624,7 +19892,7 @@ pub unsafe fn atom_global_cas_b16(a: Global<impl Sized>, b: u16, c: u16) -> u16 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 403 cycles, throughput 0.0995 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -19648,7 +19916,7 @@ pub unsafe fn atom_global_cas_b32(a: Global<impl Sized>, b: u32, c: u32) -> u32 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 424 cycles, throughput 0.0498 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -19671,7 +19939,7 @@ pub unsafe fn atom_global_cas_b64(a: Global<impl Sized>, b: u64, c: u64) -> u64 
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -19694,7 +19962,7 @@ pub unsafe fn atom_relaxed_cluster_global_cas_b128(a: Global<impl Sized>, b: u12
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -19717,7 +19985,7 @@ pub unsafe fn atom_relaxed_cluster_global_cas_b16(a: Global<impl Sized>, b: u16,
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -19740,7 +20008,7 @@ pub unsafe fn atom_relaxed_cluster_global_cas_b32(a: Global<impl Sized>, b: u32,
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -19763,7 +20031,7 @@ pub unsafe fn atom_relaxed_cluster_global_cas_b64(a: Global<impl Sized>, b: u64,
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -19786,7 +20054,7 @@ pub unsafe fn atom_relaxed_cluster_shared_cluster_cas_b128(a: SharedCluster<impl
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -19809,7 +20077,7 @@ pub unsafe fn atom_relaxed_cluster_shared_cluster_cas_b16(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -19832,7 +20100,7 @@ pub unsafe fn atom_relaxed_cluster_shared_cluster_cas_b32(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -19855,7 +20123,7 @@ pub unsafe fn atom_relaxed_cluster_shared_cluster_cas_b64(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -19878,7 +20146,7 @@ pub unsafe fn atom_relaxed_cta_global_cas_b128(a: Global<impl Sized>, b: u128, c
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -19901,7 +20169,7 @@ pub unsafe fn atom_relaxed_cta_global_cas_b16(a: Global<impl Sized>, b: u16, c: 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -19924,7 +20192,7 @@ pub unsafe fn atom_relaxed_cta_global_cas_b32(a: Global<impl Sized>, b: u32, c: 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -19947,7 +20215,7 @@ pub unsafe fn atom_relaxed_cta_global_cas_b64(a: Global<impl Sized>, b: u64, c: 
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///
@@ -19970,7 +20238,7 @@ pub unsafe fn atom_relaxed_cta_shared_cas_b128(a: Shared<impl Sized>, b: u128, c
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///
@@ -19993,7 +20261,7 @@ pub unsafe fn atom_relaxed_cta_shared_cas_b16(a: Shared<impl Sized>, b: u16, c: 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///
@@ -20016,7 +20284,7 @@ pub unsafe fn atom_relaxed_cta_shared_cas_b32(a: Shared<impl Sized>, b: u32, c: 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///
@@ -20039,7 +20307,7 @@ pub unsafe fn atom_relaxed_cta_shared_cas_b64(a: Shared<impl Sized>, b: u64, c: 
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -20062,7 +20330,7 @@ pub unsafe fn atom_relaxed_gpu_cas_b128(a: *const impl Sized, b: u128, c: u128) 
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -20085,7 +20353,7 @@ pub unsafe fn atom_relaxed_gpu_cas_b16(a: *const impl Sized, b: u16, c: u16) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -20108,7 +20376,7 @@ pub unsafe fn atom_relaxed_gpu_cas_b32(a: *const impl Sized, b: u32, c: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -20131,7 +20399,7 @@ pub unsafe fn atom_relaxed_gpu_cas_b64(a: *const impl Sized, b: u64, c: u64) -> 
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -20154,7 +20422,7 @@ pub unsafe fn atom_relaxed_gpu_global_cas_b128(a: Global<impl Sized>, b: u128, c
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -20177,7 +20445,7 @@ pub unsafe fn atom_relaxed_gpu_global_cas_b16(a: Global<impl Sized>, b: u16, c: 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -20200,7 +20468,7 @@ pub unsafe fn atom_relaxed_gpu_global_cas_b32(a: Global<impl Sized>, b: u32, c: 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -20223,7 +20491,7 @@ pub unsafe fn atom_relaxed_gpu_global_cas_b64(a: Global<impl Sized>, b: u64, c: 
 /// - Floors: sm_90 and later from PTX 8.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_23!()]
 ///
 /// # Safety
 ///
@@ -20246,7 +20514,7 @@ pub unsafe fn atom_relaxed_sys_cas_b128(a: *const impl Sized, b: u128, c: u128) 
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_23!()]
 ///
 /// # Safety
 ///
@@ -20269,7 +20537,7 @@ pub unsafe fn atom_relaxed_sys_cas_b16(a: *const impl Sized, b: u16, c: u16) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_23!()]
 ///
 /// # Safety
 ///
@@ -20292,7 +20560,7 @@ pub unsafe fn atom_relaxed_sys_cas_b32(a: *const impl Sized, b: u32, c: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_23!()]
 ///
 /// # Safety
 ///
@@ -20315,7 +20583,7 @@ pub unsafe fn atom_relaxed_sys_cas_b64(a: *const impl Sized, b: u64, c: u64) -> 
 /// - Floors: sm_90 and later from PTX 8.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -20338,7 +20606,7 @@ pub unsafe fn atom_relaxed_sys_global_cas_b128(a: Global<impl Sized>, b: u128, c
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -20361,7 +20629,7 @@ pub unsafe fn atom_relaxed_sys_global_cas_b16(a: Global<impl Sized>, b: u16, c: 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -20384,7 +20652,7 @@ pub unsafe fn atom_relaxed_sys_global_cas_b32(a: Global<impl Sized>, b: u32, c: 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -20407,7 +20675,7 @@ pub unsafe fn atom_relaxed_sys_global_cas_b64(a: Global<impl Sized>, b: u64, c: 
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -20430,7 +20698,7 @@ pub unsafe fn atom_release_cluster_global_cas_b128(a: Global<impl Sized>, b: u12
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -20453,7 +20721,7 @@ pub unsafe fn atom_release_cluster_global_cas_b16(a: Global<impl Sized>, b: u16,
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -20476,7 +20744,7 @@ pub unsafe fn atom_release_cluster_global_cas_b32(a: Global<impl Sized>, b: u32,
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -20499,7 +20767,7 @@ pub unsafe fn atom_release_cluster_global_cas_b64(a: Global<impl Sized>, b: u64,
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -20522,7 +20790,7 @@ pub unsafe fn atom_release_cluster_shared_cluster_cas_b128(a: SharedCluster<impl
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -20545,7 +20813,7 @@ pub unsafe fn atom_release_cluster_shared_cluster_cas_b16(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -20568,7 +20836,7 @@ pub unsafe fn atom_release_cluster_shared_cluster_cas_b32(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -20591,7 +20859,7 @@ pub unsafe fn atom_release_cluster_shared_cluster_cas_b64(a: SharedCluster<impl 
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -20614,7 +20882,7 @@ pub unsafe fn atom_release_cta_global_cas_b128(a: Global<impl Sized>, b: u128, c
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -20637,7 +20905,7 @@ pub unsafe fn atom_release_cta_global_cas_b16(a: Global<impl Sized>, b: u16, c: 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -20660,7 +20928,7 @@ pub unsafe fn atom_release_cta_global_cas_b32(a: Global<impl Sized>, b: u32, c: 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -20683,7 +20951,7 @@ pub unsafe fn atom_release_cta_global_cas_b64(a: Global<impl Sized>, b: u64, c: 
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_28!()]
 ///
 /// # Safety
 ///
@@ -20706,7 +20974,7 @@ pub unsafe fn atom_release_cta_shared_cas_b128(a: Shared<impl Sized>, b: u128, c
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_28!()]
 ///
 /// # Safety
 ///
@@ -20729,7 +20997,7 @@ pub unsafe fn atom_release_cta_shared_cas_b16(a: Shared<impl Sized>, b: u16, c: 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_28!()]
 ///
 /// # Safety
 ///
@@ -20752,7 +21020,7 @@ pub unsafe fn atom_release_cta_shared_cas_b32(a: Shared<impl Sized>, b: u32, c: 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_28!()]
 ///
 /// # Safety
 ///
@@ -20775,7 +21043,7 @@ pub unsafe fn atom_release_cta_shared_cas_b64(a: Shared<impl Sized>, b: u64, c: 
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_29!()]
 ///
 /// # Safety
 ///
@@ -20798,7 +21066,7 @@ pub unsafe fn atom_release_gpu_cas_b128(a: *const impl Sized, b: u128, c: u128) 
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_29!()]
 ///
 /// # Safety
 ///
@@ -20821,7 +21089,7 @@ pub unsafe fn atom_release_gpu_cas_b16(a: *const impl Sized, b: u16, c: u16) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_29!()]
 ///
 /// # Safety
 ///
@@ -20844,7 +21112,7 @@ pub unsafe fn atom_release_gpu_cas_b32(a: *const impl Sized, b: u32, c: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_29!()]
 ///
 /// # Safety
 ///
@@ -20867,7 +21135,7 @@ pub unsafe fn atom_release_gpu_cas_b64(a: *const impl Sized, b: u64, c: u64) -> 
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_30!()]
 ///
 /// # Safety
 ///
@@ -20890,7 +21158,7 @@ pub unsafe fn atom_release_gpu_global_cas_b128(a: Global<impl Sized>, b: u128, c
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_30!()]
 ///
 /// # Safety
 ///
@@ -20913,7 +21181,7 @@ pub unsafe fn atom_release_gpu_global_cas_b16(a: Global<impl Sized>, b: u16, c: 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_30!()]
 ///
 /// # Safety
 ///
@@ -20936,7 +21204,7 @@ pub unsafe fn atom_release_gpu_global_cas_b32(a: Global<impl Sized>, b: u32, c: 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_30!()]
 ///
 /// # Safety
 ///
@@ -20959,7 +21227,7 @@ pub unsafe fn atom_release_gpu_global_cas_b64(a: Global<impl Sized>, b: u64, c: 
 /// - Floors: sm_90 and later from PTX 8.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_31!()]
 ///
 /// # Safety
 ///
@@ -20982,7 +21250,7 @@ pub unsafe fn atom_release_sys_cas_b128(a: *const impl Sized, b: u128, c: u128) 
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_31!()]
 ///
 /// # Safety
 ///
@@ -21005,7 +21273,7 @@ pub unsafe fn atom_release_sys_cas_b16(a: *const impl Sized, b: u16, c: u16) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_31!()]
 ///
 /// # Safety
 ///
@@ -21028,7 +21296,7 @@ pub unsafe fn atom_release_sys_cas_b32(a: *const impl Sized, b: u32, c: u32) -> 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_31!()]
 ///
 /// # Safety
 ///
@@ -21051,7 +21319,7 @@ pub unsafe fn atom_release_sys_cas_b64(a: *const impl Sized, b: u64, c: u64) -> 
 /// - Floors: sm_90 and later from PTX 8.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_32!()]
 ///
 /// # Safety
 ///
@@ -21074,7 +21342,7 @@ pub unsafe fn atom_release_sys_global_cas_b128(a: Global<impl Sized>, b: u128, c
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_32!()]
 ///
 /// # Safety
 ///
@@ -21097,7 +21365,7 @@ pub unsafe fn atom_release_sys_global_cas_b16(a: Global<impl Sized>, b: u16, c: 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_32!()]
 ///
 /// # Safety
 ///
@@ -21120,7 +21388,7 @@ pub unsafe fn atom_release_sys_global_cas_b32(a: Global<impl Sized>, b: u32, c: 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_32!()]
 ///
 /// # Safety
 ///
@@ -21144,7 +21412,7 @@ pub unsafe fn atom_release_sys_global_cas_b64(a: Global<impl Sized>, b: u64, c: 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 57.6 cycles, throughput 0.083 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -21168,7 +21436,7 @@ pub unsafe fn atom_shared_cas_b128(a: Shared<impl Sized>, b: u128, c: u128) -> u
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 119 cycles, throughput 0.155 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -21192,7 +21460,7 @@ pub unsafe fn atom_shared_cas_b16(a: Shared<impl Sized>, b: u16, c: u16) -> u16 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 31.5 cycles, throughput 0.495 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -21216,7 +21484,7 @@ pub unsafe fn atom_shared_cas_b32(a: Shared<impl Sized>, b: u32, c: u32) -> u32 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 39.7 cycles, throughput 0.248 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -21240,7 +21508,7 @@ pub unsafe fn atom_shared_cas_b64(a: Shared<impl Sized>, b: u64, c: u64) -> u64 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 71.6 cycles, throughput 0.0781 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -21264,7 +21532,7 @@ pub unsafe fn atom_shared_cluster_cas_b128(a: SharedCluster<impl Sized>, b: u128
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 129 cycles, throughput 0.13 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -21288,7 +21556,7 @@ pub unsafe fn atom_shared_cluster_cas_b16(a: SharedCluster<impl Sized>, b: u16, 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 41.1 cycles, throughput 0.331 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -21312,7 +21580,7 @@ pub unsafe fn atom_shared_cluster_cas_b32(a: SharedCluster<impl Sized>, b: u32, 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 79.6 cycles, throughput 0.2 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -21336,7 +21604,7 @@ pub unsafe fn atom_shared_cluster_cas_b64(a: SharedCluster<impl Sized>, b: u64, 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 57.6 cycles, throughput 0.083 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -21360,7 +21628,7 @@ pub unsafe fn atom_shared_cta_cas_b128(a: Shared<impl Sized>, b: u128, c: u128) 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 119 cycles, throughput 0.155 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -21384,7 +21652,7 @@ pub unsafe fn atom_shared_cta_cas_b16(a: Shared<impl Sized>, b: u16, c: u16) -> 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 31.5 cycles, throughput 0.495 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -21408,7 +21676,7 @@ pub unsafe fn atom_shared_cta_cas_b32(a: Shared<impl Sized>, b: u32, c: u32) -> 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 39.7 cycles, throughput 0.248 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -21431,7 +21699,7 @@ pub unsafe fn atom_shared_cta_cas_b64(a: Shared<impl Sized>, b: u64, c: u64) -> 
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -21454,7 +21722,7 @@ pub unsafe fn atom_acq_rel_cluster_global_exch_b128(a: Global<impl Sized>, b: u1
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -21477,7 +21745,7 @@ pub unsafe fn atom_acq_rel_cluster_global_exch_b32(a: Global<impl Sized>, b: u32
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -21500,7 +21768,7 @@ pub unsafe fn atom_acq_rel_cluster_global_exch_b64(a: Global<impl Sized>, b: u64
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -21523,7 +21791,7 @@ pub unsafe fn atom_acq_rel_cluster_shared_cluster_exch_b128(a: SharedCluster<imp
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -21546,7 +21814,7 @@ pub unsafe fn atom_acq_rel_cluster_shared_cluster_exch_b32(a: SharedCluster<impl
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -21569,7 +21837,7 @@ pub unsafe fn atom_acq_rel_cluster_shared_cluster_exch_b64(a: SharedCluster<impl
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -21592,7 +21860,7 @@ pub unsafe fn atom_acq_rel_cta_global_exch_b128(a: Global<impl Sized>, b: u128) 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -21615,7 +21883,7 @@ pub unsafe fn atom_acq_rel_cta_global_exch_b32(a: Global<impl Sized>, b: u32) ->
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -21638,7 +21906,7 @@ pub unsafe fn atom_acq_rel_cta_global_exch_b64(a: Global<impl Sized>, b: u64) ->
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -21661,7 +21929,7 @@ pub unsafe fn atom_acq_rel_cta_shared_exch_b128(a: Shared<impl Sized>, b: u128) 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -21684,7 +21952,7 @@ pub unsafe fn atom_acq_rel_cta_shared_exch_b32(a: Shared<impl Sized>, b: u32) ->
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -21707,7 +21975,7 @@ pub unsafe fn atom_acq_rel_cta_shared_exch_b64(a: Shared<impl Sized>, b: u64) ->
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -21730,7 +21998,7 @@ pub unsafe fn atom_acq_rel_gpu_exch_b128(a: *const impl Sized, b: u128) -> u128 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -21753,7 +22021,7 @@ pub unsafe fn atom_acq_rel_gpu_exch_b32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -21776,7 +22044,7 @@ pub unsafe fn atom_acq_rel_gpu_exch_b64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -21799,7 +22067,7 @@ pub unsafe fn atom_acq_rel_gpu_global_exch_b128(a: Global<impl Sized>, b: u128) 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -21822,7 +22090,7 @@ pub unsafe fn atom_acq_rel_gpu_global_exch_b32(a: Global<impl Sized>, b: u32) ->
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -21845,7 +22113,7 @@ pub unsafe fn atom_acq_rel_gpu_global_exch_b64(a: Global<impl Sized>, b: u64) ->
 /// - Floors: sm_90 and later from PTX 8.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -21868,7 +22136,7 @@ pub unsafe fn atom_acq_rel_sys_exch_b128(a: *const impl Sized, b: u128) -> u128 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -21891,7 +22159,7 @@ pub unsafe fn atom_acq_rel_sys_exch_b32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -21914,7 +22182,7 @@ pub unsafe fn atom_acq_rel_sys_exch_b64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_90 and later from PTX 8.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -21937,7 +22205,7 @@ pub unsafe fn atom_acq_rel_sys_global_exch_b128(a: Global<impl Sized>, b: u128) 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -21960,7 +22228,7 @@ pub unsafe fn atom_acq_rel_sys_global_exch_b32(a: Global<impl Sized>, b: u32) ->
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -21983,7 +22251,7 @@ pub unsafe fn atom_acq_rel_sys_global_exch_b64(a: Global<impl Sized>, b: u64) ->
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -22006,7 +22274,7 @@ pub unsafe fn atom_acquire_cluster_global_exch_b128(a: Global<impl Sized>, b: u1
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -22029,7 +22297,7 @@ pub unsafe fn atom_acquire_cluster_global_exch_b32(a: Global<impl Sized>, b: u32
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -22052,7 +22320,7 @@ pub unsafe fn atom_acquire_cluster_global_exch_b64(a: Global<impl Sized>, b: u64
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -22075,7 +22343,7 @@ pub unsafe fn atom_acquire_cluster_shared_cluster_exch_b128(a: SharedCluster<imp
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -22098,7 +22366,7 @@ pub unsafe fn atom_acquire_cluster_shared_cluster_exch_b32(a: SharedCluster<impl
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -22121,7 +22389,7 @@ pub unsafe fn atom_acquire_cluster_shared_cluster_exch_b64(a: SharedCluster<impl
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -22144,7 +22412,7 @@ pub unsafe fn atom_acquire_cta_global_exch_b128(a: Global<impl Sized>, b: u128) 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -22167,7 +22435,7 @@ pub unsafe fn atom_acquire_cta_global_exch_b32(a: Global<impl Sized>, b: u32) ->
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -22190,7 +22458,7 @@ pub unsafe fn atom_acquire_cta_global_exch_b64(a: Global<impl Sized>, b: u64) ->
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -22213,7 +22481,7 @@ pub unsafe fn atom_acquire_cta_shared_exch_b128(a: Shared<impl Sized>, b: u128) 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -22236,7 +22504,7 @@ pub unsafe fn atom_acquire_cta_shared_exch_b32(a: Shared<impl Sized>, b: u32) ->
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -22259,7 +22527,7 @@ pub unsafe fn atom_acquire_cta_shared_exch_b64(a: Shared<impl Sized>, b: u64) ->
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -22282,7 +22550,7 @@ pub unsafe fn atom_acquire_gpu_exch_b128(a: *const impl Sized, b: u128) -> u128 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -22305,7 +22573,7 @@ pub unsafe fn atom_acquire_gpu_exch_b32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -22328,7 +22596,7 @@ pub unsafe fn atom_acquire_gpu_exch_b64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -22351,7 +22619,7 @@ pub unsafe fn atom_acquire_gpu_global_exch_b128(a: Global<impl Sized>, b: u128) 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -22374,7 +22642,7 @@ pub unsafe fn atom_acquire_gpu_global_exch_b32(a: Global<impl Sized>, b: u32) ->
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -22397,7 +22665,7 @@ pub unsafe fn atom_acquire_gpu_global_exch_b64(a: Global<impl Sized>, b: u64) ->
 /// - Floors: sm_90 and later from PTX 8.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -22420,7 +22688,7 @@ pub unsafe fn atom_acquire_sys_exch_b128(a: *const impl Sized, b: u128) -> u128 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -22443,7 +22711,7 @@ pub unsafe fn atom_acquire_sys_exch_b32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -22466,7 +22734,7 @@ pub unsafe fn atom_acquire_sys_exch_b64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_90 and later from PTX 8.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -22489,7 +22757,7 @@ pub unsafe fn atom_acquire_sys_global_exch_b128(a: Global<impl Sized>, b: u128) 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -22512,7 +22780,7 @@ pub unsafe fn atom_acquire_sys_global_exch_b32(a: Global<impl Sized>, b: u32) ->
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -22536,7 +22804,7 @@ pub unsafe fn atom_acquire_sys_global_exch_b64(a: Global<impl Sized>, b: u64) ->
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 441 cycles, throughput 0.0498 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -22560,7 +22828,7 @@ pub unsafe fn atom_exch_b128(a: *const impl Sized, b: u128) -> u128 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 395 cycles, throughput 0.197 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -22584,7 +22852,7 @@ pub unsafe fn atom_exch_b32(a: *const impl Sized, b: u32) -> u32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 408 cycles, throughput 0.081 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -22608,7 +22876,7 @@ pub unsafe fn atom_exch_b64(a: *const impl Sized, b: u64) -> u64 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 439 cycles, throughput 0.0498 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -22632,7 +22900,7 @@ pub unsafe fn atom_global_exch_b128(a: Global<impl Sized>, b: u128) -> u128 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 395 cycles, throughput 0.197 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -22656,7 +22924,7 @@ pub unsafe fn atom_global_exch_b32(a: Global<impl Sized>, b: u32) -> u32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 408 cycles, throughput 0.0995 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -22679,7 +22947,7 @@ pub unsafe fn atom_global_exch_b64(a: Global<impl Sized>, b: u64) -> u64 {
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -22702,7 +22970,7 @@ pub unsafe fn atom_relaxed_cluster_global_exch_b128(a: Global<impl Sized>, b: u1
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -22725,7 +22993,7 @@ pub unsafe fn atom_relaxed_cluster_global_exch_b32(a: Global<impl Sized>, b: u32
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -22748,7 +23016,7 @@ pub unsafe fn atom_relaxed_cluster_global_exch_b64(a: Global<impl Sized>, b: u64
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -22771,7 +23039,7 @@ pub unsafe fn atom_relaxed_cluster_shared_cluster_exch_b128(a: SharedCluster<imp
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -22794,7 +23062,7 @@ pub unsafe fn atom_relaxed_cluster_shared_cluster_exch_b32(a: SharedCluster<impl
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -22817,7 +23085,7 @@ pub unsafe fn atom_relaxed_cluster_shared_cluster_exch_b64(a: SharedCluster<impl
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -22840,7 +23108,7 @@ pub unsafe fn atom_relaxed_cta_global_exch_b128(a: Global<impl Sized>, b: u128) 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -22863,7 +23131,7 @@ pub unsafe fn atom_relaxed_cta_global_exch_b32(a: Global<impl Sized>, b: u32) ->
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -22886,7 +23154,7 @@ pub unsafe fn atom_relaxed_cta_global_exch_b64(a: Global<impl Sized>, b: u64) ->
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///
@@ -22909,7 +23177,7 @@ pub unsafe fn atom_relaxed_cta_shared_exch_b128(a: Shared<impl Sized>, b: u128) 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///
@@ -22932,7 +23200,7 @@ pub unsafe fn atom_relaxed_cta_shared_exch_b32(a: Shared<impl Sized>, b: u32) ->
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///
@@ -22955,7 +23223,7 @@ pub unsafe fn atom_relaxed_cta_shared_exch_b64(a: Shared<impl Sized>, b: u64) ->
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -22978,7 +23246,7 @@ pub unsafe fn atom_relaxed_gpu_exch_b128(a: *const impl Sized, b: u128) -> u128 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -23001,7 +23269,7 @@ pub unsafe fn atom_relaxed_gpu_exch_b32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -23024,7 +23292,7 @@ pub unsafe fn atom_relaxed_gpu_exch_b64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -23047,7 +23315,7 @@ pub unsafe fn atom_relaxed_gpu_global_exch_b128(a: Global<impl Sized>, b: u128) 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -23070,7 +23338,7 @@ pub unsafe fn atom_relaxed_gpu_global_exch_b32(a: Global<impl Sized>, b: u32) ->
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -23093,7 +23361,7 @@ pub unsafe fn atom_relaxed_gpu_global_exch_b64(a: Global<impl Sized>, b: u64) ->
 /// - Floors: sm_90 and later from PTX 8.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_23!()]
 ///
 /// # Safety
 ///
@@ -23116,7 +23384,7 @@ pub unsafe fn atom_relaxed_sys_exch_b128(a: *const impl Sized, b: u128) -> u128 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_23!()]
 ///
 /// # Safety
 ///
@@ -23139,7 +23407,7 @@ pub unsafe fn atom_relaxed_sys_exch_b32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_23!()]
 ///
 /// # Safety
 ///
@@ -23162,7 +23430,7 @@ pub unsafe fn atom_relaxed_sys_exch_b64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_90 and later from PTX 8.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -23185,7 +23453,7 @@ pub unsafe fn atom_relaxed_sys_global_exch_b128(a: Global<impl Sized>, b: u128) 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -23208,7 +23476,7 @@ pub unsafe fn atom_relaxed_sys_global_exch_b32(a: Global<impl Sized>, b: u32) ->
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -23231,7 +23499,7 @@ pub unsafe fn atom_relaxed_sys_global_exch_b64(a: Global<impl Sized>, b: u64) ->
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -23254,7 +23522,7 @@ pub unsafe fn atom_release_cluster_global_exch_b128(a: Global<impl Sized>, b: u1
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -23277,7 +23545,7 @@ pub unsafe fn atom_release_cluster_global_exch_b32(a: Global<impl Sized>, b: u32
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -23300,7 +23568,7 @@ pub unsafe fn atom_release_cluster_global_exch_b64(a: Global<impl Sized>, b: u64
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -23323,7 +23591,7 @@ pub unsafe fn atom_release_cluster_shared_cluster_exch_b128(a: SharedCluster<imp
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -23346,7 +23614,7 @@ pub unsafe fn atom_release_cluster_shared_cluster_exch_b32(a: SharedCluster<impl
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -23369,7 +23637,7 @@ pub unsafe fn atom_release_cluster_shared_cluster_exch_b64(a: SharedCluster<impl
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -23392,7 +23660,7 @@ pub unsafe fn atom_release_cta_global_exch_b128(a: Global<impl Sized>, b: u128) 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -23415,7 +23683,7 @@ pub unsafe fn atom_release_cta_global_exch_b32(a: Global<impl Sized>, b: u32) ->
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -23438,7 +23706,7 @@ pub unsafe fn atom_release_cta_global_exch_b64(a: Global<impl Sized>, b: u64) ->
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_28!()]
 ///
 /// # Safety
 ///
@@ -23461,7 +23729,7 @@ pub unsafe fn atom_release_cta_shared_exch_b128(a: Shared<impl Sized>, b: u128) 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_28!()]
 ///
 /// # Safety
 ///
@@ -23484,7 +23752,7 @@ pub unsafe fn atom_release_cta_shared_exch_b32(a: Shared<impl Sized>, b: u32) ->
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_28!()]
 ///
 /// # Safety
 ///
@@ -23507,7 +23775,7 @@ pub unsafe fn atom_release_cta_shared_exch_b64(a: Shared<impl Sized>, b: u64) ->
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_29!()]
 ///
 /// # Safety
 ///
@@ -23530,7 +23798,7 @@ pub unsafe fn atom_release_gpu_exch_b128(a: *const impl Sized, b: u128) -> u128 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_29!()]
 ///
 /// # Safety
 ///
@@ -23553,7 +23821,7 @@ pub unsafe fn atom_release_gpu_exch_b32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_29!()]
 ///
 /// # Safety
 ///
@@ -23576,7 +23844,7 @@ pub unsafe fn atom_release_gpu_exch_b64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_30!()]
 ///
 /// # Safety
 ///
@@ -23599,7 +23867,7 @@ pub unsafe fn atom_release_gpu_global_exch_b128(a: Global<impl Sized>, b: u128) 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_30!()]
 ///
 /// # Safety
 ///
@@ -23622,7 +23890,7 @@ pub unsafe fn atom_release_gpu_global_exch_b32(a: Global<impl Sized>, b: u32) ->
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_30!()]
 ///
 /// # Safety
 ///
@@ -23645,7 +23913,7 @@ pub unsafe fn atom_release_gpu_global_exch_b64(a: Global<impl Sized>, b: u64) ->
 /// - Floors: sm_90 and later from PTX 8.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_31!()]
 ///
 /// # Safety
 ///
@@ -23668,7 +23936,7 @@ pub unsafe fn atom_release_sys_exch_b128(a: *const impl Sized, b: u128) -> u128 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_31!()]
 ///
 /// # Safety
 ///
@@ -23691,7 +23959,7 @@ pub unsafe fn atom_release_sys_exch_b32(a: *const impl Sized, b: u32) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_31!()]
 ///
 /// # Safety
 ///
@@ -23714,7 +23982,7 @@ pub unsafe fn atom_release_sys_exch_b64(a: *const impl Sized, b: u64) -> u64 {
 /// - Floors: sm_90 and later from PTX 8.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_32!()]
 ///
 /// # Safety
 ///
@@ -23737,7 +24005,7 @@ pub unsafe fn atom_release_sys_global_exch_b128(a: Global<impl Sized>, b: u128) 
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_32!()]
 ///
 /// # Safety
 ///
@@ -23760,7 +24028,7 @@ pub unsafe fn atom_release_sys_global_exch_b32(a: Global<impl Sized>, b: u32) ->
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_32!()]
 ///
 /// # Safety
 ///
@@ -23784,7 +24052,7 @@ pub unsafe fn atom_release_sys_global_exch_b64(a: Global<impl Sized>, b: u64) ->
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 41.6 cycles, throughput 0.248 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -23808,7 +24076,7 @@ pub unsafe fn atom_shared_exch_b128(a: Shared<impl Sized>, b: u128) -> u128 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 27.5 cycles, throughput 0.975 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -23832,7 +24100,7 @@ pub unsafe fn atom_shared_exch_b32(a: Shared<impl Sized>, b: u32) -> u32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 31.7 cycles, throughput 0.494 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -23856,7 +24124,7 @@ pub unsafe fn atom_shared_exch_b64(a: Shared<impl Sized>, b: u64) -> u64 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 55.7 cycles, throughput 0.199 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -23880,7 +24148,7 @@ pub unsafe fn atom_shared_cluster_exch_b128(a: SharedCluster<impl Sized>, b: u12
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 37.1 cycles, throughput 0.496 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -23904,7 +24172,7 @@ pub unsafe fn atom_shared_cluster_exch_b32(a: SharedCluster<impl Sized>, b: u32)
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 93.5 cycles, throughput 0.291 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -23928,7 +24196,7 @@ pub unsafe fn atom_shared_cluster_exch_b64(a: SharedCluster<impl Sized>, b: u64)
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 41.6 cycles, throughput 0.248 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -23952,7 +24220,7 @@ pub unsafe fn atom_shared_cta_exch_b128(a: Shared<impl Sized>, b: u128) -> u128 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 27.5 cycles, throughput 0.975 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -23976,7 +24244,7 @@ pub unsafe fn atom_shared_cta_exch_b32(a: Shared<impl Sized>, b: u32) -> u32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 31.7 cycles, throughput 0.495 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -24000,7 +24268,7 @@ pub unsafe fn atom_shared_cta_exch_b64(a: Shared<impl Sized>, b: u64) -> u64 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 1280 cycles, throughput 0.024 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -24024,7 +24292,7 @@ pub unsafe fn atom_add_noftz_bf16(a: *const impl Sized, b: Bf16) -> Bf16 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 398 cycles, throughput 0.0771 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -24051,7 +24319,7 @@ pub unsafe fn atom_add_noftz_bf16x2(a: *const impl Sized, b: Bf16x2) -> Bf16x2 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 1280 cycles, throughput 0.024 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -24075,7 +24343,7 @@ pub unsafe fn atom_add_noftz_f16(a: *const impl Sized, b: F16) -> F16 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 398 cycles, throughput 0.0771 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -24101,7 +24369,7 @@ pub unsafe fn atom_add_noftz_f16x2(a: *const impl Sized, b: F16x2) -> F16x2 {
 /// - Floors: sm_90 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -24125,7 +24393,7 @@ pub unsafe fn atom_add_noftz_f32(a: *const impl Sized, b: f32) -> f32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 1280 cycles, throughput 0.0241 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -24149,7 +24417,7 @@ pub unsafe fn atom_global_add_noftz_bf16(a: Global<impl Sized>, b: Bf16) -> Bf16
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 397 cycles, throughput 0.197 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -24173,7 +24441,7 @@ pub unsafe fn atom_global_add_noftz_bf16x2(a: Global<impl Sized>, b: Bf16x2) -> 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 1280 cycles, throughput 0.0241 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -24197,7 +24465,7 @@ pub unsafe fn atom_global_add_noftz_f16(a: Global<impl Sized>, b: F16) -> F16 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 397 cycles, throughput 0.197 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -24220,7 +24488,7 @@ pub unsafe fn atom_global_add_noftz_f16x2(a: Global<impl Sized>, b: F16x2) -> F1
 /// - Floors: sm_90 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -24244,7 +24512,7 @@ pub unsafe fn atom_global_add_noftz_f32(a: Global<impl Sized>, b: f32) -> f32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 119 cycles, throughput 0.173 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -24268,7 +24536,7 @@ pub unsafe fn atom_shared_add_noftz_bf16(a: Shared<impl Sized>, b: Bf16) -> Bf16
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 95.4 cycles, throughput 0.269 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -24292,7 +24560,7 @@ pub unsafe fn atom_shared_add_noftz_bf16x2(a: Shared<impl Sized>, b: Bf16x2) -> 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 196 cycles, throughput 0.117 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -24316,7 +24584,7 @@ pub unsafe fn atom_shared_add_noftz_f16(a: Shared<impl Sized>, b: F16) -> F16 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 95.4 cycles, throughput 0.269 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -24339,7 +24607,7 @@ pub unsafe fn atom_shared_add_noftz_f16x2(a: Shared<impl Sized>, b: F16x2) -> F1
 /// - Floors: sm_90 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -24363,7 +24631,7 @@ pub unsafe fn atom_shared_add_noftz_f32(a: Shared<impl Sized>, b: f32) -> f32 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 129 cycles, throughput 0.143 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -24387,7 +24655,7 @@ pub unsafe fn atom_shared_cluster_add_noftz_bf16(a: SharedCluster<impl Sized>, b
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: executes
 /// - On sm_90: latency 208 cycles, throughput 0.13 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -24413,7 +24681,7 @@ pub unsafe fn atom_shared_cluster_add_noftz_bf16x2(a: SharedCluster<impl Sized>,
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 129 cycles, throughput 0.143 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -24437,7 +24705,7 @@ pub unsafe fn atom_shared_cluster_add_noftz_f16(a: SharedCluster<impl Sized>, b:
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: executes
 /// - On sm_90: latency 208 cycles, throughput 0.13 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -24462,7 +24730,7 @@ pub unsafe fn atom_shared_cluster_add_noftz_f16x2(a: SharedCluster<impl Sized>, 
 /// - Floors: sm_90 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -24486,7 +24754,7 @@ pub unsafe fn atom_shared_cluster_add_noftz_f32(a: SharedCluster<impl Sized>, b:
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 119 cycles, throughput 0.173 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -24510,7 +24778,7 @@ pub unsafe fn atom_shared_cta_add_noftz_bf16(a: Shared<impl Sized>, b: Bf16) -> 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 95.4 cycles, throughput 0.269 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -24534,7 +24802,7 @@ pub unsafe fn atom_shared_cta_add_noftz_bf16x2(a: Shared<impl Sized>, b: Bf16x2)
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 119 cycles, throughput 0.174 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -24558,7 +24826,7 @@ pub unsafe fn atom_shared_cta_add_noftz_f16(a: Shared<impl Sized>, b: F16) -> F1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 95.4 cycles, throughput 0.269 a cycle, hitting shared
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -24581,7 +24849,7 @@ pub unsafe fn atom_shared_cta_add_noftz_f16x2(a: Shared<impl Sized>, b: F16x2) -
 /// - Floors: sm_90 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -24604,7 +24872,7 @@ pub unsafe fn atom_shared_cta_add_noftz_f32(a: Shared<impl Sized>, b: f32) -> f3
 /// - Floors: sm_90 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -24630,7 +24898,7 @@ pub unsafe fn atom_add_noftz_v2_f32(a: *const impl Sized, b: [f32; 2]) -> [f32; 
 /// - Floors: sm_90 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -24657,7 +24925,7 @@ pub unsafe fn atom_add_noftz_v4_f32(a: *const impl Sized, b: [f32; 4]) -> [f32; 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 410 cycles, throughput 0.0991 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -24684,7 +24952,7 @@ pub unsafe fn atom_add_v2_f32(a: *const impl Sized, b: [f32; 2]) -> [f32; 2] {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 443 cycles, throughput 0.0495 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -24710,7 +24978,7 @@ pub unsafe fn atom_add_v4_f32(a: *const impl Sized, b: [f32; 4]) -> [f32; 4] {
 /// - Floors: sm_90 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -24734,7 +25002,7 @@ pub unsafe fn atom_global_add_noftz_v2_f32(a: Global<impl Sized>, b: [f32; 2]) -
 /// - Floors: sm_90 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -24759,7 +25027,7 @@ pub unsafe fn atom_global_add_noftz_v4_f32(a: Global<impl Sized>, b: [f32; 4]) -
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 410 cycles, throughput 0.0991 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -24784,7 +25052,7 @@ pub unsafe fn atom_global_add_v2_f32(a: Global<impl Sized>, b: [f32; 2]) -> [f32
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 442 cycles, throughput 0.0495 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -24809,7 +25077,7 @@ pub unsafe fn atom_global_add_v4_f32(a: Global<impl Sized>, b: [f32; 4]) -> [f32
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 402 cycles, throughput 0.194 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -24836,7 +25104,7 @@ pub unsafe fn atom_add_noftz_v2_bf16(a: *const impl Sized, b: [Bf16; 2]) -> [Bf1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 402 cycles, throughput 0.194 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -24863,7 +25131,7 @@ pub unsafe fn atom_add_noftz_v2_f16(a: *const impl Sized, b: [F16; 2]) -> [F16; 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 414 cycles, throughput 0.0987 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -24890,7 +25158,7 @@ pub unsafe fn atom_add_noftz_v4_bf16(a: *const impl Sized, b: [Bf16; 4]) -> [Bf1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 414 cycles, throughput 0.099 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -24917,7 +25185,7 @@ pub unsafe fn atom_add_noftz_v4_f16(a: *const impl Sized, b: [F16; 4]) -> [F16; 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0498 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -24944,7 +25212,7 @@ pub unsafe fn atom_add_noftz_v8_bf16(a: *const impl Sized, b: [Bf16; 8]) -> [Bf1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0498 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -24971,7 +25239,7 @@ pub unsafe fn atom_add_noftz_v8_f16(a: *const impl Sized, b: [F16; 8]) -> [F16; 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 402 cycles, throughput 0.193 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -24996,7 +25264,7 @@ pub unsafe fn atom_global_add_noftz_v2_bf16(a: Global<impl Sized>, b: [Bf16; 2])
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 402 cycles, throughput 0.194 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -25021,7 +25289,7 @@ pub unsafe fn atom_global_add_noftz_v2_f16(a: Global<impl Sized>, b: [F16; 2]) -
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 414 cycles, throughput 0.0989 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -25046,7 +25314,7 @@ pub unsafe fn atom_global_add_noftz_v4_bf16(a: Global<impl Sized>, b: [Bf16; 4])
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 414 cycles, throughput 0.0986 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -25071,7 +25339,7 @@ pub unsafe fn atom_global_add_noftz_v4_f16(a: Global<impl Sized>, b: [F16; 4]) -
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0499 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -25096,7 +25364,7 @@ pub unsafe fn atom_global_add_noftz_v8_bf16(a: Global<impl Sized>, b: [Bf16; 8])
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0499 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -25121,7 +25389,7 @@ pub unsafe fn atom_global_add_noftz_v8_f16(a: Global<impl Sized>, b: [F16; 8]) -
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 402 cycles, throughput 0.193 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -25146,7 +25414,7 @@ pub unsafe fn atom_global_max_noftz_v2_bf16(a: Global<impl Sized>, b: [Bf16; 2])
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 402 cycles, throughput 0.193 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -25171,7 +25439,7 @@ pub unsafe fn atom_global_max_noftz_v2_f16(a: Global<impl Sized>, b: [F16; 2]) -
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 414 cycles, throughput 0.099 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -25196,7 +25464,7 @@ pub unsafe fn atom_global_max_noftz_v4_bf16(a: Global<impl Sized>, b: [Bf16; 4])
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 414 cycles, throughput 0.099 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -25221,7 +25489,7 @@ pub unsafe fn atom_global_max_noftz_v4_f16(a: Global<impl Sized>, b: [F16; 4]) -
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0499 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -25246,7 +25514,7 @@ pub unsafe fn atom_global_max_noftz_v8_bf16(a: Global<impl Sized>, b: [Bf16; 8])
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0498 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -25271,7 +25539,7 @@ pub unsafe fn atom_global_max_noftz_v8_f16(a: Global<impl Sized>, b: [F16; 8]) -
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 402 cycles, throughput 0.193 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -25296,7 +25564,7 @@ pub unsafe fn atom_global_min_noftz_v2_bf16(a: Global<impl Sized>, b: [Bf16; 2])
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 402 cycles, throughput 0.194 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -25321,7 +25589,7 @@ pub unsafe fn atom_global_min_noftz_v2_f16(a: Global<impl Sized>, b: [F16; 2]) -
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 414 cycles, throughput 0.099 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -25346,7 +25614,7 @@ pub unsafe fn atom_global_min_noftz_v4_bf16(a: Global<impl Sized>, b: [Bf16; 4])
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 414 cycles, throughput 0.0992 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -25371,7 +25639,7 @@ pub unsafe fn atom_global_min_noftz_v4_f16(a: Global<impl Sized>, b: [F16; 4]) -
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0498 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -25396,7 +25664,7 @@ pub unsafe fn atom_global_min_noftz_v8_bf16(a: Global<impl Sized>, b: [Bf16; 8])
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0499 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -25421,7 +25689,7 @@ pub unsafe fn atom_global_min_noftz_v8_f16(a: Global<impl Sized>, b: [F16; 8]) -
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 402 cycles, throughput 0.193 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -25448,7 +25716,7 @@ pub unsafe fn atom_max_noftz_v2_bf16(a: *const impl Sized, b: [Bf16; 2]) -> [Bf1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 402 cycles, throughput 0.194 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -25475,7 +25743,7 @@ pub unsafe fn atom_max_noftz_v2_f16(a: *const impl Sized, b: [F16; 2]) -> [F16; 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 414 cycles, throughput 0.0987 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -25502,7 +25770,7 @@ pub unsafe fn atom_max_noftz_v4_bf16(a: *const impl Sized, b: [Bf16; 4]) -> [Bf1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 414 cycles, throughput 0.0984 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -25529,7 +25797,7 @@ pub unsafe fn atom_max_noftz_v4_f16(a: *const impl Sized, b: [F16; 4]) -> [F16; 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0497 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -25556,7 +25824,7 @@ pub unsafe fn atom_max_noftz_v8_bf16(a: *const impl Sized, b: [Bf16; 8]) -> [Bf1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0497 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -25583,7 +25851,7 @@ pub unsafe fn atom_max_noftz_v8_f16(a: *const impl Sized, b: [F16; 8]) -> [F16; 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 402 cycles, throughput 0.194 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -25610,7 +25878,7 @@ pub unsafe fn atom_min_noftz_v2_bf16(a: *const impl Sized, b: [Bf16; 2]) -> [Bf1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 402 cycles, throughput 0.193 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -25637,7 +25905,7 @@ pub unsafe fn atom_min_noftz_v2_f16(a: *const impl Sized, b: [F16; 2]) -> [F16; 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 414 cycles, throughput 0.0981 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -25664,7 +25932,7 @@ pub unsafe fn atom_min_noftz_v4_bf16(a: *const impl Sized, b: [Bf16; 4]) -> [Bf1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 414 cycles, throughput 0.0985 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -25691,7 +25959,7 @@ pub unsafe fn atom_min_noftz_v4_f16(a: *const impl Sized, b: [F16; 4]) -> [F16; 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0498 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -25718,7 +25986,7 @@ pub unsafe fn atom_min_noftz_v8_bf16(a: *const impl Sized, b: [Bf16; 8]) -> [Bf1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0498 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -25745,7 +26013,7 @@ pub unsafe fn atom_min_noftz_v8_f16(a: *const impl Sized, b: [F16; 8]) -> [F16; 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 410 cycles, throughput 0.099 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -25772,7 +26040,7 @@ pub unsafe fn atom_add_noftz_v2_bf16x2(a: *const impl Sized, b: [Bf16x2; 2]) -> 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 410 cycles, throughput 0.099 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -25799,7 +26067,7 @@ pub unsafe fn atom_add_noftz_v2_f16x2(a: *const impl Sized, b: [F16x2; 2]) -> [F
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 443 cycles, throughput 0.0495 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -25826,7 +26094,7 @@ pub unsafe fn atom_add_noftz_v4_bf16x2(a: *const impl Sized, b: [Bf16x2; 4]) -> 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 443 cycles, throughput 0.0495 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -25853,7 +26121,7 @@ pub unsafe fn atom_add_noftz_v4_f16x2(a: *const impl Sized, b: [F16x2; 4]) -> [F
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 410 cycles, throughput 0.099 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -25878,7 +26146,7 @@ pub unsafe fn atom_global_add_noftz_v2_bf16x2(a: Global<impl Sized>, b: [Bf16x2;
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 410 cycles, throughput 0.099 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -25903,7 +26171,7 @@ pub unsafe fn atom_global_add_noftz_v2_f16x2(a: Global<impl Sized>, b: [F16x2; 2
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 442 cycles, throughput 0.0495 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -25928,7 +26196,7 @@ pub unsafe fn atom_global_add_noftz_v4_bf16x2(a: Global<impl Sized>, b: [Bf16x2;
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 442 cycles, throughput 0.0495 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -25953,7 +26221,7 @@ pub unsafe fn atom_global_add_noftz_v4_f16x2(a: Global<impl Sized>, b: [F16x2; 4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 410 cycles, throughput 0.099 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -25978,7 +26246,7 @@ pub unsafe fn atom_global_max_noftz_v2_bf16x2(a: Global<impl Sized>, b: [Bf16x2;
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 410 cycles, throughput 0.0991 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -26003,7 +26271,7 @@ pub unsafe fn atom_global_max_noftz_v2_f16x2(a: Global<impl Sized>, b: [F16x2; 2
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 442 cycles, throughput 0.0495 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -26028,7 +26296,7 @@ pub unsafe fn atom_global_max_noftz_v4_bf16x2(a: Global<impl Sized>, b: [Bf16x2;
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 442 cycles, throughput 0.0495 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -26053,7 +26321,7 @@ pub unsafe fn atom_global_max_noftz_v4_f16x2(a: Global<impl Sized>, b: [F16x2; 4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 410 cycles, throughput 0.0991 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -26078,7 +26346,7 @@ pub unsafe fn atom_global_min_noftz_v2_bf16x2(a: Global<impl Sized>, b: [Bf16x2;
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 410 cycles, throughput 0.0991 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -26103,7 +26371,7 @@ pub unsafe fn atom_global_min_noftz_v2_f16x2(a: Global<impl Sized>, b: [F16x2; 2
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 442 cycles, throughput 0.0495 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -26128,7 +26396,7 @@ pub unsafe fn atom_global_min_noftz_v4_bf16x2(a: Global<impl Sized>, b: [Bf16x2;
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 442 cycles, throughput 0.0495 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -26153,7 +26421,7 @@ pub unsafe fn atom_global_min_noftz_v4_f16x2(a: Global<impl Sized>, b: [F16x2; 4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 410 cycles, throughput 0.099 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -26180,7 +26448,7 @@ pub unsafe fn atom_max_noftz_v2_bf16x2(a: *const impl Sized, b: [Bf16x2; 2]) -> 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 410 cycles, throughput 0.0991 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -26207,7 +26475,7 @@ pub unsafe fn atom_max_noftz_v2_f16x2(a: *const impl Sized, b: [F16x2; 2]) -> [F
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 443 cycles, throughput 0.0495 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -26234,7 +26502,7 @@ pub unsafe fn atom_max_noftz_v4_bf16x2(a: *const impl Sized, b: [Bf16x2; 4]) -> 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 443 cycles, throughput 0.0495 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -26261,7 +26529,7 @@ pub unsafe fn atom_max_noftz_v4_f16x2(a: *const impl Sized, b: [F16x2; 4]) -> [F
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 410 cycles, throughput 0.0991 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -26288,7 +26556,7 @@ pub unsafe fn atom_min_noftz_v2_bf16x2(a: *const impl Sized, b: [Bf16x2; 2]) -> 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 410 cycles, throughput 0.099 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -26315,7 +26583,7 @@ pub unsafe fn atom_min_noftz_v2_f16x2(a: *const impl Sized, b: [F16x2; 2]) -> [F
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 443 cycles, throughput 0.0495 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -26342,7 +26610,7 @@ pub unsafe fn atom_min_noftz_v4_bf16x2(a: *const impl Sized, b: [Bf16x2; 4]) -> 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 443 cycles, throughput 0.0495 a cycle, hitting L2
-#[doc = manual_9_7_15_5!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///

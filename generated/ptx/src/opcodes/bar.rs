@@ -5,12 +5,28 @@
 
 use crate::prelude::*;
 
-macro_rules! manual_9_7_15_1 {
-    () => { "- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)" };
+macro_rules! manual_and_ordering_1 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Ordering\n\n",
+        "- It is a barrier for the threads of the block, and orders the thread's earlier accesses before it and its later ones after it.\n",
+        "- It completes no work in flight, and is no proxy fence.\n",
+    ) };
 }
 
-macro_rules! manual_9_7_15_2 {
-    () => { "- Manual: [section 9.7.15.2](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar-warp-sync)" };
+macro_rules! manual_and_ordering_2 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Ordering\n\n",
+        "- It is a barrier for the threads of the block, and orders the thread's earlier accesses before it.\n",
+        "- It completes no work in flight, and is no proxy fence.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_3 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.2](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar-warp-sync)\n\n# Ordering\n\n",
+        "- It is a barrier for the threads of its mask, and orders the thread's earlier accesses before it and its later ones after it.\n",
+        "- It completes no work in flight, and is no proxy fence.\n",
+    ) };
 }
 
 /// `bar.cta.sync a;`
@@ -21,7 +37,7 @@ macro_rules! manual_9_7_15_2 {
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 14 cycles, throughput 0.417 a cycle
-#[doc = manual_9_7_15_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -46,7 +62,7 @@ pub unsafe fn bar_cta_sync(a: u32) {
 /// - Floors: sm_20 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -72,7 +88,7 @@ pub unsafe fn bar_cta_sync_count(a: u32, b: u32) {
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 14 cycles, throughput 0.417 a cycle
-#[doc = manual_9_7_15_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -97,7 +113,7 @@ pub unsafe fn bar_sync(a: u32) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -122,7 +138,7 @@ pub unsafe fn bar_sync_count(a: u32, b: u32) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_15_1!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -147,7 +163,7 @@ pub unsafe fn bar_arrive(a: u32, b: u32) {
 /// - Floors: sm_20 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_15_1!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -173,7 +189,7 @@ pub unsafe fn bar_cta_arrive(a: u32, b: u32) {
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 58.6 cycles, throughput 0.199 a cycle
-#[doc = manual_9_7_15_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -200,7 +216,7 @@ pub unsafe fn bar_cta_red_popc_u32(a: u32, c: bool) -> u32 {
 /// - Floors: sm_20 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -228,7 +244,7 @@ pub unsafe fn bar_cta_red_popc_u32_count(a: u32, b: u32, c: bool) -> u32 {
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 58.6 cycles, throughput 0.199 a cycle
-#[doc = manual_9_7_15_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -255,7 +271,7 @@ pub unsafe fn bar_red_popc_u32(a: u32, c: bool) -> u32 {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -283,7 +299,7 @@ pub unsafe fn bar_red_popc_u32_count(a: u32, b: u32, c: bool) -> u32 {
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 55 cycles, throughput 0.2 a cycle
-#[doc = manual_9_7_15_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -310,7 +326,7 @@ pub unsafe fn bar_cta_red_and_pred(a: u32, c: bool) -> bool {
 /// - Floors: sm_20 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -338,7 +354,7 @@ pub unsafe fn bar_cta_red_and_pred_count(a: u32, b: u32, c: bool) -> bool {
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 55 cycles, throughput 0.2 a cycle
-#[doc = manual_9_7_15_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -365,7 +381,7 @@ pub unsafe fn bar_cta_red_or_pred(a: u32, c: bool) -> bool {
 /// - Floors: sm_20 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -393,7 +409,7 @@ pub unsafe fn bar_cta_red_or_pred_count(a: u32, b: u32, c: bool) -> bool {
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 55 cycles, throughput 0.2 a cycle
-#[doc = manual_9_7_15_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -420,7 +436,7 @@ pub unsafe fn bar_red_and_pred(a: u32, c: bool) -> bool {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -448,7 +464,7 @@ pub unsafe fn bar_red_and_pred_count(a: u32, b: u32, c: bool) -> bool {
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 55 cycles, throughput 0.2 a cycle
-#[doc = manual_9_7_15_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -475,7 +491,7 @@ pub unsafe fn bar_red_or_pred(a: u32, c: bool) -> bool {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -502,7 +518,7 @@ pub unsafe fn bar_red_or_pred_count(a: u32, b: u32, c: bool) -> bool {
 /// - Floors: sm_30 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_2!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///

@@ -5,12 +5,44 @@
 
 use crate::prelude::*;
 
-macro_rules! manual_9_7_15_1 {
-    () => { "- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)" };
+macro_rules! manual_and_ordering_1 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Ordering\n\n",
+        "- It is a barrier for the threads of the block, and orders the thread's earlier accesses before it and its later ones after it.\n",
+        "- It completes no work in flight, and is no proxy fence.\n",
+    ) };
 }
 
-macro_rules! manual_9_7_15_3 {
-    () => { "- Manual: [section 9.7.15.3](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-barrier-cluster)" };
+macro_rules! manual_and_ordering_2 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.1](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-bar)\n\n# Ordering\n\n",
+        "- It is a barrier for the threads of the block, and orders the thread's earlier accesses before it.\n",
+        "- It completes no work in flight, and is no proxy fence.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_3 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.3](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-barrier-cluster)\n\n# Ordering\n\n",
+        "- It is a barrier for the threads of the cluster, and orders the thread's earlier accesses before it.\n",
+        "- It completes no work in flight, and is no proxy fence.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_4 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.3](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-barrier-cluster)\n\n# Ordering\n\n",
+        "- It is a barrier for the threads of the cluster, and orders no other access.\n",
+        "- It completes no work in flight, and is no proxy fence.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_5 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.3](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-barrier-cluster)\n\n# Ordering\n\n",
+        "- It is a barrier for the threads of the cluster, and orders the thread's later accesses after it.\n",
+        "- It completes no work in flight, and is no proxy fence.\n",
+    ) };
 }
 
 /// `barrier.cta.sync a;`
@@ -21,7 +53,7 @@ macro_rules! manual_9_7_15_3 {
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 14 cycles, throughput 0.416 a cycle
-#[doc = manual_9_7_15_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -46,7 +78,7 @@ pub unsafe fn barrier_cta_sync(a: u32) {
 /// - Floors: sm_30 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -72,7 +104,7 @@ pub unsafe fn barrier_cta_sync_count(a: u32, b: u32) {
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 14 cycles, throughput 0.417 a cycle
-#[doc = manual_9_7_15_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -97,7 +129,7 @@ pub unsafe fn barrier_cta_sync_aligned(a: u32) {
 /// - Floors: sm_30 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -123,7 +155,7 @@ pub unsafe fn barrier_cta_sync_aligned_count(a: u32, b: u32) {
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 14 cycles, throughput 0.416 a cycle
-#[doc = manual_9_7_15_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -148,7 +180,7 @@ pub unsafe fn barrier_sync(a: u32) {
 /// - Floors: sm_30 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -174,7 +206,7 @@ pub unsafe fn barrier_sync_count(a: u32, b: u32) {
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 14 cycles, throughput 0.417 a cycle
-#[doc = manual_9_7_15_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -199,7 +231,7 @@ pub unsafe fn barrier_sync_aligned(a: u32) {
 /// - Floors: sm_30 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -224,7 +256,7 @@ pub unsafe fn barrier_sync_aligned_count(a: u32, b: u32) {
 /// - Floors: sm_30 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_15_1!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -249,7 +281,7 @@ pub unsafe fn barrier_arrive(a: u32, b: u32) {
 /// - Floors: sm_30 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_15_1!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -274,7 +306,7 @@ pub unsafe fn barrier_arrive_aligned(a: u32, b: u32) {
 /// - Floors: sm_30 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_15_1!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -299,7 +331,7 @@ pub unsafe fn barrier_cta_arrive(a: u32, b: u32) {
 /// - Floors: sm_30 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_15_1!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -325,7 +357,7 @@ pub unsafe fn barrier_cta_arrive_aligned(a: u32, b: u32) {
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 58.6 cycles, throughput 0.2 a cycle
-#[doc = manual_9_7_15_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -352,7 +384,7 @@ pub unsafe fn barrier_cta_red_popc_aligned_u32(a: u32, c: bool) -> u32 {
 /// - Floors: sm_30 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -380,7 +412,7 @@ pub unsafe fn barrier_cta_red_popc_aligned_u32_count(a: u32, b: u32, c: bool) ->
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 58.6 cycles, throughput 0.199 a cycle
-#[doc = manual_9_7_15_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -407,7 +439,7 @@ pub unsafe fn barrier_cta_red_popc_u32(a: u32, c: bool) -> u32 {
 /// - Floors: sm_30 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -435,7 +467,7 @@ pub unsafe fn barrier_cta_red_popc_u32_count(a: u32, b: u32, c: bool) -> u32 {
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 58.6 cycles, throughput 0.199 a cycle
-#[doc = manual_9_7_15_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -462,7 +494,7 @@ pub unsafe fn barrier_red_popc_aligned_u32(a: u32, c: bool) -> u32 {
 /// - Floors: sm_30 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -490,7 +522,7 @@ pub unsafe fn barrier_red_popc_aligned_u32_count(a: u32, b: u32, c: bool) -> u32
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 58.6 cycles, throughput 0.199 a cycle
-#[doc = manual_9_7_15_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -517,7 +549,7 @@ pub unsafe fn barrier_red_popc_u32(a: u32, c: bool) -> u32 {
 /// - Floors: sm_30 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -545,7 +577,7 @@ pub unsafe fn barrier_red_popc_u32_count(a: u32, b: u32, c: bool) -> u32 {
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 55 cycles, throughput 0.199 a cycle
-#[doc = manual_9_7_15_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -572,7 +604,7 @@ pub unsafe fn barrier_cta_red_and_aligned_pred(a: u32, c: bool) -> bool {
 /// - Floors: sm_30 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -600,7 +632,7 @@ pub unsafe fn barrier_cta_red_and_aligned_pred_count(a: u32, b: u32, c: bool) ->
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 55 cycles, throughput 0.2 a cycle
-#[doc = manual_9_7_15_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -627,7 +659,7 @@ pub unsafe fn barrier_cta_red_and_pred(a: u32, c: bool) -> bool {
 /// - Floors: sm_30 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -655,7 +687,7 @@ pub unsafe fn barrier_cta_red_and_pred_count(a: u32, b: u32, c: bool) -> bool {
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 55 cycles, throughput 0.2 a cycle
-#[doc = manual_9_7_15_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -682,7 +714,7 @@ pub unsafe fn barrier_cta_red_or_aligned_pred(a: u32, c: bool) -> bool {
 /// - Floors: sm_30 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -710,7 +742,7 @@ pub unsafe fn barrier_cta_red_or_aligned_pred_count(a: u32, b: u32, c: bool) -> 
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 55 cycles, throughput 0.199 a cycle
-#[doc = manual_9_7_15_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -737,7 +769,7 @@ pub unsafe fn barrier_cta_red_or_pred(a: u32, c: bool) -> bool {
 /// - Floors: sm_30 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -765,7 +797,7 @@ pub unsafe fn barrier_cta_red_or_pred_count(a: u32, b: u32, c: bool) -> bool {
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 55 cycles, throughput 0.2 a cycle
-#[doc = manual_9_7_15_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -792,7 +824,7 @@ pub unsafe fn barrier_red_and_aligned_pred(a: u32, c: bool) -> bool {
 /// - Floors: sm_30 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -820,7 +852,7 @@ pub unsafe fn barrier_red_and_aligned_pred_count(a: u32, b: u32, c: bool) -> boo
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 55 cycles, throughput 0.199 a cycle
-#[doc = manual_9_7_15_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -847,7 +879,7 @@ pub unsafe fn barrier_red_and_pred(a: u32, c: bool) -> bool {
 /// - Floors: sm_30 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -875,7 +907,7 @@ pub unsafe fn barrier_red_and_pred_count(a: u32, b: u32, c: bool) -> bool {
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 55 cycles, throughput 0.201 a cycle
-#[doc = manual_9_7_15_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -902,7 +934,7 @@ pub unsafe fn barrier_red_or_aligned_pred(a: u32, c: bool) -> bool {
 /// - Floors: sm_30 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -930,7 +962,7 @@ pub unsafe fn barrier_red_or_aligned_pred_count(a: u32, b: u32, c: bool) -> bool
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 55 cycles, throughput 0.2 a cycle
-#[doc = manual_9_7_15_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -957,7 +989,7 @@ pub unsafe fn barrier_red_or_pred(a: u32, c: bool) -> bool {
 /// - Floors: sm_30 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -985,7 +1017,7 @@ pub unsafe fn barrier_red_or_pred_count(a: u32, b: u32, c: bool) -> bool {
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 35 cycles, throughput 0.309 a cycle
-#[doc = manual_9_7_15_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1009,7 +1041,7 @@ pub unsafe fn barrier_cluster_arrive() {
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 35 cycles, throughput 0.309 a cycle
-#[doc = manual_9_7_15_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1034,7 +1066,7 @@ pub unsafe fn barrier_cluster_arrive_aligned() {
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 35.3 cycles, throughput 0.303 a cycle
-#[doc = manual_9_7_15_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1058,7 +1090,7 @@ pub unsafe fn barrier_cluster_arrive_relaxed() {
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 35.3 cycles, throughput 0.303 a cycle
-#[doc = manual_9_7_15_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1083,7 +1115,7 @@ pub unsafe fn barrier_cluster_arrive_relaxed_aligned() {
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 35 cycles, throughput 0.309 a cycle
-#[doc = manual_9_7_15_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1107,7 +1139,7 @@ pub unsafe fn barrier_cluster_arrive_release() {
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 35 cycles, throughput 0.309 a cycle
-#[doc = manual_9_7_15_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1132,7 +1164,7 @@ pub unsafe fn barrier_cluster_arrive_release_aligned() {
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 35.3 cycles, throughput 0.303 a cycle
-#[doc = manual_9_7_15_3!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -1156,7 +1188,7 @@ pub unsafe fn barrier_cluster_wait() {
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 35.3 cycles, throughput 0.303 a cycle
-#[doc = manual_9_7_15_3!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -1180,7 +1212,7 @@ pub unsafe fn barrier_cluster_wait_acquire() {
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 35.3 cycles, throughput 0.303 a cycle
-#[doc = manual_9_7_15_3!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -1205,7 +1237,7 @@ pub unsafe fn barrier_cluster_wait_acquire_aligned() {
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 35.3 cycles, throughput 0.303 a cycle
-#[doc = manual_9_7_15_3!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///

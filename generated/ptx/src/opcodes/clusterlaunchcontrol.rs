@@ -5,8 +5,22 @@
 
 use crate::prelude::*;
 
-macro_rules! manual_9_7_15_18 {
-    () => { "- Manual: [section 9.7.15.18](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-clusterlaunchcontrol-try-cancel)" };
+macro_rules! manual_and_ordering_1 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.18](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-clusterlaunchcontrol-try-cancel)\n\n# Ordering\n\n",
+        "- It writes memory through the async proxy, so it needs `fence.proxy.async` after an ordinary read or write there.\n",
+        "- It stays in flight until `mbarrier.try_wait` sees its mbarrier's phase complete.\n",
+        "- It is weak, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_2 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.18](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-clusterlaunchcontrol-try-cancel)\n\n# Ordering\n\n",
+        "- It writes shared memory through the async proxy, so it needs `fence.proxy.async` after an ordinary read or write there.\n",
+        "- It stays in flight until `mbarrier.try_wait` sees its mbarrier's phase complete.\n",
+        "- It is weak, and orders no other access.\n",
+    ) };
 }
 
 macro_rules! manual_9_7_15_19 {
@@ -20,7 +34,7 @@ macro_rules! manual_9_7_15_19 {
 /// - Floors: sm_100 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_18!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -43,7 +57,7 @@ pub unsafe fn clusterlaunchcontrol_try_cancel_async_mbarrier_complete_tx_bytes_b
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_18!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -67,7 +81,7 @@ pub unsafe fn clusterlaunchcontrol_try_cancel_async_mbarrier_complete_tx_bytes_m
 /// - Floors: sm_100 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_18!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -90,7 +104,7 @@ pub unsafe fn clusterlaunchcontrol_try_cancel_async_shared_cta_mbarrier_complete
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_18!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///

@@ -5,8 +5,20 @@
 
 use crate::prelude::*;
 
-macro_rules! manual_9_7_10_20 {
-    () => { "- Manual: [section 9.7.10.20](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-discard)" };
+macro_rules! manual_and_ordering_1 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.20](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-discard)\n\n# Ordering\n\n",
+        "- It writes memory through the generic proxy.\n",
+        "- It is weak, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_2 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.20](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-discard)\n\n# Ordering\n\n",
+        "- It writes global memory through the generic proxy.\n",
+        "- It is weak, and orders no other access.\n",
+    ) };
 }
 
 /// `discard.L2 [a], 128;`
@@ -18,7 +30,7 @@ macro_rules! manual_9_7_10_20 {
 /// - Evidence: executes
 /// - On sm_90: throughput 0.0958 a cycle
 /// - `SIZE`: 128
-#[doc = manual_9_7_10_20!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -42,7 +54,7 @@ pub unsafe fn discard_l2<const SIZE: u32>(a: *const impl Sized) {
 /// - Evidence: executes
 /// - On sm_90: throughput 0.0958 a cycle
 /// - `SIZE`: 128
-#[doc = manual_9_7_10_20!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///

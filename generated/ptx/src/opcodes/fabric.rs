@@ -5,44 +5,124 @@
 
 use crate::prelude::*;
 
-macro_rules! manual_9_7_11_5_1 {
-    () => { "- Manual: [section 9.7.11.5.1](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#fabric-instructions-try-get)" };
+macro_rules! manual_and_ordering_1 {
+    () => { concat!(
+        "- Manual: [section 9.7.11.5.1](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#fabric-instructions-try-get)\n\n# Ordering\n\n",
+        "- It reads an endpoint through the fabric proxy, so it needs `fence.proxy.fabric::generic` after an ordinary write there.\n",
+        "- It writes shared memory through the async proxy, so it needs `fence.proxy.async` after an ordinary read or write there.\n",
+        "- It stays in flight until `fabric.submit` commits it and `mbarrier.try_wait` sees its mbarrier's phase complete.\n",
+        "- It is strong for the threads of the whole system, and orders no other access.\n",
+    ) };
 }
 
-macro_rules! manual_9_7_11_5_2 {
-    () => { "- Manual: [section 9.7.11.5.2](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#fabric-instructions-try-put)" };
+macro_rules! manual_and_ordering_2 {
+    () => { concat!(
+        "- Manual: [section 9.7.11.5.2](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#fabric-instructions-try-put)\n\n# Ordering\n\n",
+        "- It reads shared memory through the async proxy, so it needs `fence.proxy.async` after an ordinary write there.\n",
+        "- It writes an endpoint through the fabric proxy, so it needs `fence.proxy.fabric::generic` after an ordinary read or write there.\n",
+        "- It stays in flight until `fabric.submit` commits it and `mbarrier.try_wait` sees its mbarrier's phase complete.\n",
+        "- It is strong for the threads of the whole system, and orders no other access.\n",
+    ) };
 }
 
-macro_rules! manual_9_7_11_5_3 {
-    () => { "- Manual: [section 9.7.11.5.3](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#fabric-instructions-try-red)" };
+macro_rules! manual_and_ordering_3 {
+    () => { concat!(
+        "- Manual: [section 9.7.11.5.3](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#fabric-instructions-try-red)\n\n# Ordering\n\n",
+        "- It reads shared memory through the async proxy, so it needs `fence.proxy.async` after an ordinary write there.\n",
+        "- It updates an endpoint through the fabric proxy, so it needs `fence.proxy.fabric::generic` after an ordinary read or write there.\n",
+        "- It stays in flight until `fabric.submit` commits it and `mbarrier.try_wait` sees its mbarrier's phase complete.\n",
+        "- It is weak, and orders no other access.\n",
+    ) };
 }
 
-macro_rules! manual_9_7_11_5_4 {
-    () => { "- Manual: [section 9.7.11.5.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#fabric-instructions-try-pullred)" };
+macro_rules! manual_and_ordering_4 {
+    () => { concat!(
+        "- Manual: [section 9.7.11.5.3](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#fabric-instructions-try-red)\n\n# Ordering\n\n",
+        "- It reads shared memory through the async proxy, so it needs `fence.proxy.async` after an ordinary write there.\n",
+        "- It updates an endpoint through the fabric proxy, so it needs `fence.proxy.fabric::generic` after an ordinary read or write there.\n",
+        "- It stays in flight until `fabric.submit` commits it and `mbarrier.try_wait` sees its mbarrier's phase complete.\n",
+        "- It is strong for the threads of the whole system, and orders no other access.\n",
+    ) };
 }
 
-macro_rules! manual_9_7_11_5_5 {
-    () => { "- Manual: [section 9.7.11.5.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#fabric-instructions-submit)" };
+macro_rules! manual_and_ordering_5 {
+    () => { concat!(
+        "- Manual: [section 9.7.11.5.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#fabric-instructions-try-pullred)\n\n# Ordering\n\n",
+        "- It reads an endpoint through the fabric proxy, so it needs `fence.proxy.fabric::generic` after an ordinary write there.\n",
+        "- It writes shared memory through the async proxy, so it needs `fence.proxy.async` after an ordinary read or write there.\n",
+        "- It stays in flight until `fabric.submit` commits it and `mbarrier.try_wait` sees its mbarrier's phase complete.\n",
+        "- It is strong for the threads of the whole system, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_6 {
+    () => { concat!(
+        "- Manual: [section 9.7.11.5.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#fabric-instructions-submit)\n\n# Ordering\n\n",
+        "- It commits the thread's earlier fabric operations, which `mbarrier.try_wait` then sees complete.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_7 {
+    () => { concat!(
+        "- Manual: [section 9.7.11.5.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#fabric-instructions-submit)\n\n# Ordering\n\n",
+        "- It commits the thread's earlier fabric operations, which `mbarrier.try_wait` then sees complete.\n",
+        "- It covers only the operations that fetch.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_8 {
+    () => { concat!(
+        "- Manual: [section 9.7.11.5.6](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#fabric-instructions-wait)\n\n# Ordering\n\n",
+        "- It waits for the thread's older groups of fabric operations.\n",
+        "- It covers only their reads: the sources may be reused, but the writes may still be in flight.\n",
+    ) };
 }
 
 macro_rules! manual_9_7_11_5_6 {
     () => { "- Manual: [section 9.7.11.5.6](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#fabric-instructions-wait)" };
 }
 
-macro_rules! manual_9_7_11_5_7 {
-    () => { "- Manual: [section 9.7.11.5.7](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#fabric-instructions-try-get-async-tensor)" };
+macro_rules! manual_and_ordering_10 {
+    () => { concat!(
+        "- Manual: [section 9.7.11.5.7](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#fabric-instructions-try-get-async-tensor)\n\n# Ordering\n\n",
+        "- It reads an endpoint through the fabric proxy, so it needs `fence.proxy.fabric::generic` after an ordinary write there.\n",
+        "- It writes shared memory through the async proxy, so it needs `fence.proxy.async` after an ordinary read or write there.\n",
+        "- It reads its tensor map through the tensormap proxy, so a map that was written to global memory needs `fence.proxy.tensormap::generic`.\n",
+        "- It stays in flight until `fabric.submit` commits it and `mbarrier.try_wait` sees its mbarrier's phase complete.\n",
+        "- It is strong for the threads of the whole system, and orders no other access.\n",
+    ) };
 }
 
-macro_rules! manual_9_7_11_5_8 {
-    () => { "- Manual: [section 9.7.11.5.8](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#fabric-instructions-try-put-async-tensor)" };
+macro_rules! manual_and_ordering_11 {
+    () => { concat!(
+        "- Manual: [section 9.7.11.5.8](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#fabric-instructions-try-put-async-tensor)\n\n# Ordering\n\n",
+        "- It reads shared memory through the async proxy, so it needs `fence.proxy.async` after an ordinary write there.\n",
+        "- It writes an endpoint through the fabric proxy, so it needs `fence.proxy.fabric::generic` after an ordinary read or write there.\n",
+        "- It reads its tensor map through the tensormap proxy, so a map that was written to global memory needs `fence.proxy.tensormap::generic`.\n",
+        "- It stays in flight until `fabric.submit` commits it and `mbarrier.try_wait` sees its mbarrier's phase complete.\n",
+        "- It is strong for the threads of the whole system, and orders no other access.\n",
+    ) };
 }
 
-macro_rules! manual_9_7_11_5_9 {
-    () => { "- Manual: [section 9.7.11.5.9](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#fabric-instructions-try-red-async-tensor)" };
+macro_rules! manual_and_ordering_12 {
+    () => { concat!(
+        "- Manual: [section 9.7.11.5.9](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#fabric-instructions-try-red-async-tensor)\n\n# Ordering\n\n",
+        "- It reads shared memory through the async proxy, so it needs `fence.proxy.async` after an ordinary write there.\n",
+        "- It updates an endpoint through the fabric proxy, so it needs `fence.proxy.fabric::generic` after an ordinary read or write there.\n",
+        "- It reads its tensor map through the tensormap proxy, so a map that was written to global memory needs `fence.proxy.tensormap::generic`.\n",
+        "- It stays in flight until `fabric.submit` commits it and `mbarrier.try_wait` sees its mbarrier's phase complete.\n",
+        "- It is strong for the threads of the whole system, and orders no other access.\n",
+    ) };
 }
 
-macro_rules! manual_9_7_11_5_10 {
-    () => { "- Manual: [section 9.7.11.5.10](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#fabric-instructions-try-atom)" };
+macro_rules! manual_and_ordering_13 {
+    () => { concat!(
+        "- Manual: [section 9.7.11.5.10](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#fabric-instructions-try-atom)\n\n# Ordering\n\n",
+        "- It reads shared memory and writes shared memory through the async proxy, so it needs `fence.proxy.async` after an ordinary read or write there.\n",
+        "- It updates an endpoint through the fabric proxy, so it needs `fence.proxy.fabric::generic` after an ordinary read or write there.\n",
+        "- It stays in flight until `fabric.submit` commits it and `mbarrier.try_wait` sees its mbarrier's phase complete.\n",
+        "- It is strong for the threads of the whole system, and orders no other access.\n",
+    ) };
 }
 
 macro_rules! safety_1 {
@@ -443,7 +523,7 @@ macro_rules! safety_25 {
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -474,7 +554,7 @@ pub unsafe fn fabric_try_get_async_shared_cta_mbarrier_complete_tx_bytes_mbarrie
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -504,7 +584,7 @@ pub unsafe fn fabric_try_get_async_shared_cta_mbarrier_complete_tx_bytes_mbarrie
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_2!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -528,7 +608,7 @@ pub unsafe fn fabric_try_put_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_2!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -552,7 +632,7 @@ pub unsafe fn fabric_try_put_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_2!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -576,7 +656,7 @@ pub unsafe fn fabric_try_put_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_2!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -600,7 +680,7 @@ pub unsafe fn fabric_try_put_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_2!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -624,7 +704,7 @@ pub unsafe fn fabric_try_put_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_2!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -648,7 +728,7 @@ pub unsafe fn fabric_try_put_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_2!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -672,7 +752,7 @@ pub unsafe fn fabric_try_put_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_2!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -696,7 +776,7 @@ pub unsafe fn fabric_try_put_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_2!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -720,7 +800,7 @@ pub unsafe fn fabric_try_put_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_2!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -744,7 +824,7 @@ pub unsafe fn fabric_try_put_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_2!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -768,7 +848,7 @@ pub unsafe fn fabric_try_put_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_2!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -792,7 +872,7 @@ pub unsafe fn fabric_try_put_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -816,7 +896,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -840,7 +920,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -864,7 +944,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -888,7 +968,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -912,7 +992,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -936,7 +1016,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -960,7 +1040,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -984,7 +1064,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1008,7 +1088,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1032,7 +1112,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1056,7 +1136,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1080,7 +1160,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1104,7 +1184,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1128,7 +1208,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1152,7 +1232,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1176,7 +1256,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1200,7 +1280,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1224,7 +1304,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1248,7 +1328,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1272,7 +1352,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1296,7 +1376,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1320,7 +1400,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1344,7 +1424,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1368,7 +1448,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1392,7 +1472,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1416,7 +1496,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1440,7 +1520,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1464,7 +1544,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1488,7 +1568,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1512,7 +1592,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1536,7 +1616,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1560,7 +1640,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1584,7 +1664,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1608,7 +1688,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1632,7 +1712,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1656,7 +1736,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1680,7 +1760,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1704,7 +1784,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1728,7 +1808,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1752,7 +1832,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1776,7 +1856,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1800,7 +1880,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1824,7 +1904,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1848,7 +1928,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1872,7 +1952,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1896,7 +1976,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1920,7 +2000,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1944,7 +2024,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1968,7 +2048,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1992,7 +2072,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2016,7 +2096,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2040,7 +2120,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2064,7 +2144,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2088,7 +2168,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2112,7 +2192,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2136,7 +2216,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2160,7 +2240,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2184,7 +2264,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2208,7 +2288,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2232,7 +2312,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2256,7 +2336,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2280,7 +2360,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2304,7 +2384,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2328,7 +2408,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2352,7 +2432,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2376,7 +2456,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2400,7 +2480,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2424,7 +2504,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2448,7 +2528,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2472,7 +2552,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2496,7 +2576,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2520,7 +2600,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2544,7 +2624,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2568,7 +2648,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2592,7 +2672,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2616,7 +2696,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2640,7 +2720,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2664,7 +2744,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2688,7 +2768,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2712,7 +2792,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2736,7 +2816,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2760,7 +2840,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2784,7 +2864,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2808,7 +2888,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2832,7 +2912,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2856,7 +2936,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2880,7 +2960,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2904,7 +2984,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2928,7 +3008,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2952,7 +3032,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2976,7 +3056,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3000,7 +3080,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3024,7 +3104,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3048,7 +3128,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3072,7 +3152,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3096,7 +3176,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3120,7 +3200,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3144,7 +3224,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3168,7 +3248,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3192,7 +3272,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3216,7 +3296,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3240,7 +3320,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3264,7 +3344,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3288,7 +3368,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3312,7 +3392,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3336,7 +3416,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3360,7 +3440,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3384,7 +3464,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3408,7 +3488,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3432,7 +3512,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3456,7 +3536,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3480,7 +3560,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3504,7 +3584,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3528,7 +3608,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3552,7 +3632,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3576,7 +3656,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3600,7 +3680,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3624,7 +3704,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3648,7 +3728,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3672,7 +3752,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3696,7 +3776,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3720,7 +3800,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3744,7 +3824,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3768,7 +3848,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3792,7 +3872,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3816,7 +3896,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3840,7 +3920,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3864,7 +3944,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3888,7 +3968,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3912,7 +3992,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3936,7 +4016,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3960,7 +4040,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3984,7 +4064,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4008,7 +4088,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4032,7 +4112,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4056,7 +4136,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4080,7 +4160,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4104,7 +4184,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4128,7 +4208,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4152,7 +4232,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4176,7 +4256,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4200,7 +4280,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4224,7 +4304,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4248,7 +4328,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4272,7 +4352,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4296,7 +4376,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4320,7 +4400,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4344,7 +4424,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4368,7 +4448,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4392,7 +4472,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4416,7 +4496,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4440,7 +4520,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4464,7 +4544,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4488,7 +4568,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4512,7 +4592,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4536,7 +4616,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4560,7 +4640,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4584,7 +4664,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4608,7 +4688,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4632,7 +4712,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4656,7 +4736,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4680,7 +4760,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4704,7 +4784,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4728,7 +4808,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4752,7 +4832,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4776,7 +4856,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4800,7 +4880,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4824,7 +4904,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4848,7 +4928,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4872,7 +4952,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4896,7 +4976,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4920,7 +5000,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4944,7 +5024,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4968,7 +5048,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4992,7 +5072,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5016,7 +5096,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5040,7 +5120,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5064,7 +5144,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5088,7 +5168,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5112,7 +5192,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -5136,7 +5216,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -5160,7 +5240,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -5184,7 +5264,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -5208,7 +5288,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -5232,7 +5312,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -5256,7 +5336,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5280,7 +5360,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5304,7 +5384,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5328,7 +5408,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5352,7 +5432,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5376,7 +5456,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5400,7 +5480,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -5424,7 +5504,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -5448,7 +5528,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -5472,7 +5552,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -5496,7 +5576,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5520,7 +5600,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5544,7 +5624,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5568,7 +5648,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5592,7 +5672,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5616,7 +5696,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5640,7 +5720,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -5664,7 +5744,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -5688,7 +5768,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -5712,7 +5792,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -5736,7 +5816,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -5760,7 +5840,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -5784,7 +5864,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5808,7 +5888,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5832,7 +5912,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5856,7 +5936,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5880,7 +5960,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5904,7 +5984,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5928,7 +6008,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -5952,7 +6032,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -5976,7 +6056,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -6000,7 +6080,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -6024,7 +6104,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -6048,7 +6128,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -6072,7 +6152,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6096,7 +6176,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6120,7 +6200,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6144,7 +6224,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6168,7 +6248,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6192,7 +6272,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6216,7 +6296,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -6240,7 +6320,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -6264,7 +6344,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -6288,7 +6368,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -6312,7 +6392,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -6336,7 +6416,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -6360,7 +6440,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6384,7 +6464,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6408,7 +6488,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6432,7 +6512,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6456,7 +6536,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6480,7 +6560,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6504,7 +6584,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -6528,7 +6608,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -6552,7 +6632,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -6576,7 +6656,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -6600,7 +6680,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -6624,7 +6704,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -6648,7 +6728,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -6672,7 +6752,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -6696,7 +6776,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -6720,7 +6800,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -6744,7 +6824,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -6768,7 +6848,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -6792,7 +6872,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -6816,7 +6896,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -6840,7 +6920,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6864,7 +6944,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6888,7 +6968,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6912,7 +6992,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6936,7 +7016,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6960,7 +7040,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6984,7 +7064,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -7008,7 +7088,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -7032,7 +7112,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -7056,7 +7136,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -7080,7 +7160,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -7104,7 +7184,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -7128,7 +7208,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -7152,7 +7232,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -7176,7 +7256,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -7200,7 +7280,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -7224,7 +7304,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -7248,7 +7328,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -7272,7 +7352,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -7296,7 +7376,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -7320,7 +7400,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -7344,7 +7424,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -7368,7 +7448,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -7392,7 +7472,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -7416,7 +7496,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -7440,7 +7520,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -7464,7 +7544,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -7488,7 +7568,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -7512,7 +7592,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -7536,7 +7616,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -7560,7 +7640,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -7584,7 +7664,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -7608,7 +7688,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -7632,7 +7712,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -7656,7 +7736,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -7680,7 +7760,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -7704,7 +7784,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -7728,7 +7808,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -7752,7 +7832,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -7776,7 +7856,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -7800,7 +7880,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -7824,7 +7904,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -7848,7 +7928,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -7872,7 +7952,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -7896,7 +7976,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -7920,7 +8000,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -7944,7 +8024,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -7968,7 +8048,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -7992,7 +8072,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8016,7 +8096,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8040,7 +8120,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8064,7 +8144,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8088,7 +8168,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8112,7 +8192,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8136,7 +8216,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8160,7 +8240,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8184,7 +8264,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8208,7 +8288,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8232,7 +8312,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8256,7 +8336,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8280,7 +8360,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -8304,7 +8384,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -8328,7 +8408,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -8352,7 +8432,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -8376,7 +8456,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -8400,7 +8480,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -8424,7 +8504,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -8448,7 +8528,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -8472,7 +8552,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -8496,7 +8576,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -8520,7 +8600,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -8544,7 +8624,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -8568,7 +8648,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8592,7 +8672,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8616,7 +8696,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8640,7 +8720,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8664,7 +8744,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8688,7 +8768,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8712,7 +8792,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8736,7 +8816,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8760,7 +8840,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8784,7 +8864,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8808,7 +8888,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8832,7 +8912,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8856,7 +8936,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -8880,7 +8960,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -8904,7 +8984,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -8928,7 +9008,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -8952,7 +9032,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -8976,7 +9056,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -9000,7 +9080,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -9024,7 +9104,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -9048,7 +9128,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -9072,7 +9152,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -9096,7 +9176,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -9120,7 +9200,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -9144,7 +9224,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -9168,7 +9248,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -9192,7 +9272,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -9216,7 +9296,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -9240,7 +9320,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -9264,7 +9344,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -9288,7 +9368,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -9312,7 +9392,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -9336,7 +9416,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -9360,7 +9440,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -9384,7 +9464,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -9408,7 +9488,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -9432,7 +9512,7 @@ pub unsafe fn fabric_try_red_async_multimem_shared_cta_mbarrier_complete_tx_16b_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -9456,7 +9536,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -9480,7 +9560,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -9504,7 +9584,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -9528,7 +9608,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -9552,7 +9632,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -9576,7 +9656,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -9600,7 +9680,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -9624,7 +9704,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -9648,7 +9728,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -9672,7 +9752,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -9696,7 +9776,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -9720,7 +9800,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -9744,7 +9824,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -9768,7 +9848,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -9792,7 +9872,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -9816,7 +9896,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -9840,7 +9920,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -9864,7 +9944,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -9888,7 +9968,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -9912,7 +9992,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -9936,7 +10016,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -9960,7 +10040,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -9984,7 +10064,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -10007,7 +10087,7 @@ pub unsafe fn fabric_try_red_async_shared_cta_mbarrier_complete_tx_16b_mbarrier_
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `IMM_MEMBERMASK`: 4294967295
-#[doc = manual_9_7_11_5_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10031,7 +10111,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `IMM_MEMBERMASK`: 4294967295
-#[doc = manual_9_7_11_5_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10055,7 +10135,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `IMM_MEMBERMASK`: 4294967295
-#[doc = manual_9_7_11_5_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10079,7 +10159,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `IMM_MEMBERMASK`: 4294967295
-#[doc = manual_9_7_11_5_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10103,7 +10183,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `IMM_MEMBERMASK`: 4294967295
-#[doc = manual_9_7_11_5_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10127,7 +10207,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `IMM_MEMBERMASK`: 4294967295
-#[doc = manual_9_7_11_5_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10151,7 +10231,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `IMM_MEMBERMASK`: 4294967295
-#[doc = manual_9_7_11_5_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10175,7 +10255,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `IMM_MEMBERMASK`: 4294967295
-#[doc = manual_9_7_11_5_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10199,7 +10279,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `IMM_MEMBERMASK`: 4294967295
-#[doc = manual_9_7_11_5_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10223,7 +10303,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `IMM_MEMBERMASK`: 4294967295
-#[doc = manual_9_7_11_5_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10247,7 +10327,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `IMM_MEMBERMASK`: 4294967295
-#[doc = manual_9_7_11_5_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10271,7 +10351,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `IMM_MEMBERMASK`: 4294967295
-#[doc = manual_9_7_11_5_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10295,7 +10375,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `IMM_MEMBERMASK`: 4294967295
-#[doc = manual_9_7_11_5_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10319,7 +10399,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `IMM_MEMBERMASK`: 4294967295
-#[doc = manual_9_7_11_5_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10343,7 +10423,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `IMM_MEMBERMASK`: 4294967295
-#[doc = manual_9_7_11_5_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10367,7 +10447,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `IMM_MEMBERMASK`: 4294967295
-#[doc = manual_9_7_11_5_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10391,7 +10471,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `IMM_MEMBERMASK`: 4294967295
-#[doc = manual_9_7_11_5_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10415,7 +10495,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `IMM_MEMBERMASK`: 4294967295
-#[doc = manual_9_7_11_5_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10439,7 +10519,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `IMM_MEMBERMASK`: 4294967295
-#[doc = manual_9_7_11_5_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10463,7 +10543,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `IMM_MEMBERMASK`: 4294967295
-#[doc = manual_9_7_11_5_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10487,7 +10567,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `IMM_MEMBERMASK`: 4294967295
-#[doc = manual_9_7_11_5_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10511,7 +10591,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `IMM_MEMBERMASK`: 4294967295
-#[doc = manual_9_7_11_5_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10535,7 +10615,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `IMM_MEMBERMASK`: 4294967295
-#[doc = manual_9_7_11_5_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10559,7 +10639,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `IMM_MEMBERMASK`: 4294967295
-#[doc = manual_9_7_11_5_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10583,7 +10663,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `IMM_MEMBERMASK`: 4294967295
-#[doc = manual_9_7_11_5_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10607,7 +10687,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `IMM_MEMBERMASK`: 4294967295
-#[doc = manual_9_7_11_5_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10631,7 +10711,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `IMM_MEMBERMASK`: 4294967295
-#[doc = manual_9_7_11_5_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10655,7 +10735,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `IMM_MEMBERMASK`: 4294967295
-#[doc = manual_9_7_11_5_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10679,7 +10759,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `IMM_MEMBERMASK`: 4294967295
-#[doc = manual_9_7_11_5_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10703,7 +10783,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `IMM_MEMBERMASK`: 4294967295
-#[doc = manual_9_7_11_5_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10727,7 +10807,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 /// - Contract: reads memory, writes memory, has other effects, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `IMM_MEMBERMASK`: 4294967295
-#[doc = manual_9_7_11_5_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10750,7 +10830,7 @@ pub unsafe fn fabric_try_pullred_async_multimem_shared_cta_mbarrier_complete_tx_
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_5!()]
+#[doc = manual_and_ordering_6!()]
 #[doc(alias = "fabric.submit")]
 #[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
 #[inline(always)]
@@ -10767,7 +10847,7 @@ pub fn fabric_submit() {
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_5!()]
+#[doc = manual_and_ordering_7!()]
 #[doc(alias = "fabric.submit.op_restrict::fetching")]
 #[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
 #[inline(always)]
@@ -10784,7 +10864,7 @@ pub fn fabric_submit_op_restrict_fetching() {
 /// - Floors: sm_100 and later from PTX 9.5
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_5!()]
+#[doc = manual_and_ordering_6!()]
 #[doc(alias = "fabric.submit.commit_group")]
 #[cfg_attr(lacks = "sm100_ptx95", unavailable(sm100_ptx95))]
 #[inline(always)]
@@ -10801,7 +10881,7 @@ pub fn fabric_submit_commit_group() {
 /// - Floors: sm_100 and later from PTX 9.5
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_6!()]
+#[doc = manual_and_ordering_8!()]
 #[doc(alias = "fabric.wait.sync_restrict::read")]
 #[cfg_attr(lacks = "sm100_ptx95", unavailable(sm100_ptx95))]
 #[inline(always)]
@@ -10842,7 +10922,7 @@ pub fn fabric_wait_sync_restrict_reads() {
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_7!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -10875,7 +10955,7 @@ pub unsafe fn fabric_try_get_async_tensor_1d_shared_cta_mbarrier_complete_tx_byt
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_7!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -10906,7 +10986,7 @@ pub unsafe fn fabric_try_get_async_tensor_1d_shared_cta_mbarrier_complete_tx_byt
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_7!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -10938,7 +11018,7 @@ pub unsafe fn fabric_try_get_async_tensor_1d_shared_cta_mbarrier_complete_tx_byt
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_7!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -10968,7 +11048,7 @@ pub unsafe fn fabric_try_get_async_tensor_1d_shared_cta_mbarrier_complete_tx_byt
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_7!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -11001,7 +11081,7 @@ pub unsafe fn fabric_try_get_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_7!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -11032,7 +11112,7 @@ pub unsafe fn fabric_try_get_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_7!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -11064,7 +11144,7 @@ pub unsafe fn fabric_try_get_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_7!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -11094,7 +11174,7 @@ pub unsafe fn fabric_try_get_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_7!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -11129,7 +11209,7 @@ pub unsafe fn fabric_try_get_async_tensor_2d_shared_cta_mbarrier_complete_tx_byt
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_7!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -11160,7 +11240,7 @@ pub unsafe fn fabric_try_get_async_tensor_2d_shared_cta_mbarrier_complete_tx_byt
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_7!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -11194,7 +11274,7 @@ pub unsafe fn fabric_try_get_async_tensor_2d_shared_cta_mbarrier_complete_tx_byt
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_7!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -11224,7 +11304,7 @@ pub unsafe fn fabric_try_get_async_tensor_2d_shared_cta_mbarrier_complete_tx_byt
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_7!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -11259,7 +11339,7 @@ pub unsafe fn fabric_try_get_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_7!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -11290,7 +11370,7 @@ pub unsafe fn fabric_try_get_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_7!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -11324,7 +11404,7 @@ pub unsafe fn fabric_try_get_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_7!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -11354,7 +11434,7 @@ pub unsafe fn fabric_try_get_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_7!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -11389,7 +11469,7 @@ pub unsafe fn fabric_try_get_async_tensor_3d_shared_cta_mbarrier_complete_tx_byt
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_7!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -11420,7 +11500,7 @@ pub unsafe fn fabric_try_get_async_tensor_3d_shared_cta_mbarrier_complete_tx_byt
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_7!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -11454,7 +11534,7 @@ pub unsafe fn fabric_try_get_async_tensor_3d_shared_cta_mbarrier_complete_tx_byt
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_7!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -11484,7 +11564,7 @@ pub unsafe fn fabric_try_get_async_tensor_3d_shared_cta_mbarrier_complete_tx_byt
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_7!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -11519,7 +11599,7 @@ pub unsafe fn fabric_try_get_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_7!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -11550,7 +11630,7 @@ pub unsafe fn fabric_try_get_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_7!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -11584,7 +11664,7 @@ pub unsafe fn fabric_try_get_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_7!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -11614,7 +11694,7 @@ pub unsafe fn fabric_try_get_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_7!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -11649,7 +11729,7 @@ pub unsafe fn fabric_try_get_async_tensor_4d_shared_cta_mbarrier_complete_tx_byt
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_7!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -11680,7 +11760,7 @@ pub unsafe fn fabric_try_get_async_tensor_4d_shared_cta_mbarrier_complete_tx_byt
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_7!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -11714,7 +11794,7 @@ pub unsafe fn fabric_try_get_async_tensor_4d_shared_cta_mbarrier_complete_tx_byt
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_7!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -11744,7 +11824,7 @@ pub unsafe fn fabric_try_get_async_tensor_4d_shared_cta_mbarrier_complete_tx_byt
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_7!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -11779,7 +11859,7 @@ pub unsafe fn fabric_try_get_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_7!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -11810,7 +11890,7 @@ pub unsafe fn fabric_try_get_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_7!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -11844,7 +11924,7 @@ pub unsafe fn fabric_try_get_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_7!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -11874,7 +11954,7 @@ pub unsafe fn fabric_try_get_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_7!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -11909,7 +11989,7 @@ pub unsafe fn fabric_try_get_async_tensor_5d_shared_cta_mbarrier_complete_tx_byt
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_7!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -11940,7 +12020,7 @@ pub unsafe fn fabric_try_get_async_tensor_5d_shared_cta_mbarrier_complete_tx_byt
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_7!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -11974,7 +12054,7 @@ pub unsafe fn fabric_try_get_async_tensor_5d_shared_cta_mbarrier_complete_tx_byt
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_7!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12004,7 +12084,7 @@ pub unsafe fn fabric_try_get_async_tensor_5d_shared_cta_mbarrier_complete_tx_byt
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_7!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12039,7 +12119,7 @@ pub unsafe fn fabric_try_get_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_7!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12070,7 +12150,7 @@ pub unsafe fn fabric_try_get_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_7!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12104,7 +12184,7 @@ pub unsafe fn fabric_try_get_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_7!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12134,7 +12214,7 @@ pub unsafe fn fabric_try_get_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -12167,7 +12247,7 @@ pub unsafe fn fabric_try_put_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -12198,7 +12278,7 @@ pub unsafe fn fabric_try_put_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -12230,7 +12310,7 @@ pub unsafe fn fabric_try_put_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -12260,7 +12340,7 @@ pub unsafe fn fabric_try_put_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -12293,7 +12373,7 @@ pub unsafe fn fabric_try_put_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -12324,7 +12404,7 @@ pub unsafe fn fabric_try_put_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -12356,7 +12436,7 @@ pub unsafe fn fabric_try_put_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -12386,7 +12466,7 @@ pub unsafe fn fabric_try_put_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -12421,7 +12501,7 @@ pub unsafe fn fabric_try_put_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -12452,7 +12532,7 @@ pub unsafe fn fabric_try_put_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -12486,7 +12566,7 @@ pub unsafe fn fabric_try_put_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -12516,7 +12596,7 @@ pub unsafe fn fabric_try_put_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -12551,7 +12631,7 @@ pub unsafe fn fabric_try_put_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -12582,7 +12662,7 @@ pub unsafe fn fabric_try_put_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -12616,7 +12696,7 @@ pub unsafe fn fabric_try_put_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -12646,7 +12726,7 @@ pub unsafe fn fabric_try_put_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -12681,7 +12761,7 @@ pub unsafe fn fabric_try_put_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -12712,7 +12792,7 @@ pub unsafe fn fabric_try_put_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -12746,7 +12826,7 @@ pub unsafe fn fabric_try_put_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -12776,7 +12856,7 @@ pub unsafe fn fabric_try_put_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -12811,7 +12891,7 @@ pub unsafe fn fabric_try_put_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -12842,7 +12922,7 @@ pub unsafe fn fabric_try_put_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -12876,7 +12956,7 @@ pub unsafe fn fabric_try_put_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -12906,7 +12986,7 @@ pub unsafe fn fabric_try_put_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -12941,7 +13021,7 @@ pub unsafe fn fabric_try_put_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -12972,7 +13052,7 @@ pub unsafe fn fabric_try_put_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -13006,7 +13086,7 @@ pub unsafe fn fabric_try_put_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -13036,7 +13116,7 @@ pub unsafe fn fabric_try_put_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -13071,7 +13151,7 @@ pub unsafe fn fabric_try_put_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -13102,7 +13182,7 @@ pub unsafe fn fabric_try_put_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -13136,7 +13216,7 @@ pub unsafe fn fabric_try_put_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -13166,7 +13246,7 @@ pub unsafe fn fabric_try_put_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -13201,7 +13281,7 @@ pub unsafe fn fabric_try_put_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -13232,7 +13312,7 @@ pub unsafe fn fabric_try_put_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -13266,7 +13346,7 @@ pub unsafe fn fabric_try_put_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -13296,7 +13376,7 @@ pub unsafe fn fabric_try_put_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -13331,7 +13411,7 @@ pub unsafe fn fabric_try_put_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -13362,7 +13442,7 @@ pub unsafe fn fabric_try_put_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -13396,7 +13476,7 @@ pub unsafe fn fabric_try_put_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -13426,7 +13506,7 @@ pub unsafe fn fabric_try_put_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -13459,7 +13539,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -13490,7 +13570,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -13522,7 +13602,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -13552,7 +13632,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -13585,7 +13665,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -13616,7 +13696,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -13648,7 +13728,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -13678,7 +13758,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -13713,7 +13793,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -13744,7 +13824,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -13778,7 +13858,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -13808,7 +13888,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -13843,7 +13923,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -13874,7 +13954,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -13908,7 +13988,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -13938,7 +14018,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -13973,7 +14053,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -14004,7 +14084,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -14038,7 +14118,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -14068,7 +14148,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -14103,7 +14183,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -14134,7 +14214,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -14168,7 +14248,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -14198,7 +14278,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -14233,7 +14313,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -14264,7 +14344,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -14298,7 +14378,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -14328,7 +14408,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -14363,7 +14443,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -14394,7 +14474,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -14428,7 +14508,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -14458,7 +14538,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -14493,7 +14573,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -14524,7 +14604,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -14558,7 +14638,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -14588,7 +14668,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -14623,7 +14703,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -14654,7 +14734,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -14688,7 +14768,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -14718,7 +14798,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -14752,7 +14832,7 @@ pub unsafe fn fabric_try_put_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -14784,7 +14864,7 @@ pub unsafe fn fabric_try_put_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -14817,7 +14897,7 @@ pub unsafe fn fabric_try_put_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -14848,7 +14928,7 @@ pub unsafe fn fabric_try_put_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -14882,7 +14962,7 @@ pub unsafe fn fabric_try_put_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -14914,7 +14994,7 @@ pub unsafe fn fabric_try_put_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -14947,7 +15027,7 @@ pub unsafe fn fabric_try_put_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -14978,7 +15058,7 @@ pub unsafe fn fabric_try_put_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -15014,7 +15094,7 @@ pub unsafe fn fabric_try_put_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -15046,7 +15126,7 @@ pub unsafe fn fabric_try_put_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -15081,7 +15161,7 @@ pub unsafe fn fabric_try_put_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -15112,7 +15192,7 @@ pub unsafe fn fabric_try_put_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -15148,7 +15228,7 @@ pub unsafe fn fabric_try_put_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -15180,7 +15260,7 @@ pub unsafe fn fabric_try_put_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -15215,7 +15295,7 @@ pub unsafe fn fabric_try_put_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -15246,7 +15326,7 @@ pub unsafe fn fabric_try_put_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -15282,7 +15362,7 @@ pub unsafe fn fabric_try_put_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -15314,7 +15394,7 @@ pub unsafe fn fabric_try_put_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -15349,7 +15429,7 @@ pub unsafe fn fabric_try_put_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -15380,7 +15460,7 @@ pub unsafe fn fabric_try_put_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -15416,7 +15496,7 @@ pub unsafe fn fabric_try_put_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -15448,7 +15528,7 @@ pub unsafe fn fabric_try_put_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -15483,7 +15563,7 @@ pub unsafe fn fabric_try_put_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -15514,7 +15594,7 @@ pub unsafe fn fabric_try_put_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -15550,7 +15630,7 @@ pub unsafe fn fabric_try_put_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -15582,7 +15662,7 @@ pub unsafe fn fabric_try_put_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -15617,7 +15697,7 @@ pub unsafe fn fabric_try_put_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -15648,7 +15728,7 @@ pub unsafe fn fabric_try_put_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -15684,7 +15764,7 @@ pub unsafe fn fabric_try_put_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -15716,7 +15796,7 @@ pub unsafe fn fabric_try_put_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -15751,7 +15831,7 @@ pub unsafe fn fabric_try_put_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -15782,7 +15862,7 @@ pub unsafe fn fabric_try_put_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -15818,7 +15898,7 @@ pub unsafe fn fabric_try_put_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -15850,7 +15930,7 @@ pub unsafe fn fabric_try_put_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -15885,7 +15965,7 @@ pub unsafe fn fabric_try_put_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -15916,7 +15996,7 @@ pub unsafe fn fabric_try_put_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -15952,7 +16032,7 @@ pub unsafe fn fabric_try_put_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -15984,7 +16064,7 @@ pub unsafe fn fabric_try_put_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -16019,7 +16099,7 @@ pub unsafe fn fabric_try_put_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -16050,7 +16130,7 @@ pub unsafe fn fabric_try_put_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -16084,7 +16164,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -16116,7 +16196,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -16149,7 +16229,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -16180,7 +16260,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -16214,7 +16294,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -16246,7 +16326,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -16279,7 +16359,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -16310,7 +16390,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -16346,7 +16426,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -16378,7 +16458,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -16413,7 +16493,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -16444,7 +16524,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -16480,7 +16560,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -16512,7 +16592,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -16547,7 +16627,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -16578,7 +16658,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -16614,7 +16694,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -16646,7 +16726,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -16681,7 +16761,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -16712,7 +16792,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -16748,7 +16828,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -16780,7 +16860,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -16815,7 +16895,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -16846,7 +16926,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -16882,7 +16962,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -16914,7 +16994,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -16949,7 +17029,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -16980,7 +17060,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -17016,7 +17096,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -17048,7 +17128,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -17083,7 +17163,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -17114,7 +17194,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -17150,7 +17230,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -17182,7 +17262,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -17217,7 +17297,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -17248,7 +17328,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -17284,7 +17364,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -17316,7 +17396,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -17351,7 +17431,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -17382,7 +17462,7 @@ pub unsafe fn fabric_try_put_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -17416,7 +17496,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -17450,7 +17530,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -17484,7 +17564,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -17518,7 +17598,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -17552,7 +17632,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -17586,7 +17666,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -17608,7 +17688,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -17630,7 +17710,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -17652,7 +17732,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -17674,7 +17754,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -17696,7 +17776,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -17718,7 +17798,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -17751,7 +17831,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -17784,7 +17864,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -17817,7 +17897,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -17850,7 +17930,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -17883,7 +17963,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -17916,7 +17996,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -17938,7 +18018,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -17960,7 +18040,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -17982,7 +18062,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -18004,7 +18084,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -18026,7 +18106,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -18048,7 +18128,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -18082,7 +18162,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -18116,7 +18196,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -18150,7 +18230,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -18184,7 +18264,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -18218,7 +18298,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -18252,7 +18332,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -18274,7 +18354,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -18296,7 +18376,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -18318,7 +18398,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -18340,7 +18420,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -18362,7 +18442,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -18384,7 +18464,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -18417,7 +18497,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -18450,7 +18530,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -18483,7 +18563,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -18516,7 +18596,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -18549,7 +18629,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -18582,7 +18662,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -18604,7 +18684,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -18626,7 +18706,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -18648,7 +18728,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -18670,7 +18750,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -18692,7 +18772,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -18714,7 +18794,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -18738,7 +18818,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -18762,7 +18842,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -18786,7 +18866,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -18810,7 +18890,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -18834,7 +18914,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -18858,7 +18938,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -18880,7 +18960,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -18902,7 +18982,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -18924,7 +19004,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -18946,7 +19026,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -18968,7 +19048,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -18990,7 +19070,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -19014,7 +19094,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -19038,7 +19118,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -19062,7 +19142,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -19086,7 +19166,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -19110,7 +19190,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -19134,7 +19214,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -19156,7 +19236,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -19178,7 +19258,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -19200,7 +19280,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -19222,7 +19302,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -19244,7 +19324,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -19266,7 +19346,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -19290,7 +19370,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -19314,7 +19394,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -19338,7 +19418,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -19362,7 +19442,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -19386,7 +19466,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -19410,7 +19490,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -19432,7 +19512,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -19454,7 +19534,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -19476,7 +19556,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -19498,7 +19578,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -19520,7 +19600,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -19542,7 +19622,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -19566,7 +19646,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -19590,7 +19670,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -19614,7 +19694,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -19638,7 +19718,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -19662,7 +19742,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -19686,7 +19766,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -19708,7 +19788,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -19730,7 +19810,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -19752,7 +19832,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -19774,7 +19854,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -19796,7 +19876,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -19818,7 +19898,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -19842,7 +19922,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -19866,7 +19946,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -19890,7 +19970,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -19914,7 +19994,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -19938,7 +20018,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -19962,7 +20042,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -19984,7 +20064,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20006,7 +20086,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20028,7 +20108,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20050,7 +20130,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20072,7 +20152,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20094,7 +20174,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20118,7 +20198,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20142,7 +20222,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20166,7 +20246,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20190,7 +20270,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20214,7 +20294,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20238,7 +20318,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20260,7 +20340,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20282,7 +20362,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20304,7 +20384,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20326,7 +20406,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20348,7 +20428,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20370,7 +20450,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20394,7 +20474,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20418,7 +20498,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20442,7 +20522,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20466,7 +20546,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20490,7 +20570,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20514,7 +20594,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20536,7 +20616,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20558,7 +20638,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20580,7 +20660,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20602,7 +20682,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20624,7 +20704,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20646,7 +20726,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20670,7 +20750,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20694,7 +20774,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20718,7 +20798,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20742,7 +20822,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20766,7 +20846,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20790,7 +20870,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20812,7 +20892,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20834,7 +20914,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20856,7 +20936,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20878,7 +20958,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20900,7 +20980,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20922,7 +21002,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20946,7 +21026,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20970,7 +21050,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20994,7 +21074,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -21018,7 +21098,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -21042,7 +21122,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -21066,7 +21146,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -21088,7 +21168,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -21110,7 +21190,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -21132,7 +21212,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -21154,7 +21234,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -21176,7 +21256,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -21198,7 +21278,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -21222,7 +21302,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -21246,7 +21326,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -21270,7 +21350,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -21294,7 +21374,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -21318,7 +21398,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -21342,7 +21422,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -21364,7 +21444,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -21386,7 +21466,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -21408,7 +21488,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -21430,7 +21510,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -21452,7 +21532,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -21474,7 +21554,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -21498,7 +21578,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -21522,7 +21602,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -21546,7 +21626,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -21570,7 +21650,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -21594,7 +21674,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -21618,7 +21698,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -21640,7 +21720,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -21662,7 +21742,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -21684,7 +21764,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -21706,7 +21786,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -21728,7 +21808,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -21750,7 +21830,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -21774,7 +21854,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -21798,7 +21878,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -21822,7 +21902,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -21846,7 +21926,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -21870,7 +21950,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -21894,7 +21974,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -21916,7 +21996,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -21938,7 +22018,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -21960,7 +22040,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -21982,7 +22062,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -22004,7 +22084,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -22026,7 +22106,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -22050,7 +22130,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -22074,7 +22154,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -22098,7 +22178,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -22122,7 +22202,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -22146,7 +22226,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -22170,7 +22250,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -22192,7 +22272,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -22214,7 +22294,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -22236,7 +22316,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -22258,7 +22338,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -22280,7 +22360,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -22302,7 +22382,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -22326,7 +22406,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -22350,7 +22430,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -22374,7 +22454,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -22398,7 +22478,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -22422,7 +22502,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -22446,7 +22526,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -22468,7 +22548,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -22490,7 +22570,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -22512,7 +22592,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -22534,7 +22614,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -22556,7 +22636,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -22578,7 +22658,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -22602,7 +22682,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -22626,7 +22706,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -22650,7 +22730,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -22674,7 +22754,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -22698,7 +22778,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -22722,7 +22802,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -22744,7 +22824,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -22766,7 +22846,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -22788,7 +22868,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -22810,7 +22890,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -22832,7 +22912,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -22854,7 +22934,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -22878,7 +22958,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -22902,7 +22982,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -22926,7 +23006,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -22950,7 +23030,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -22974,7 +23054,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -22998,7 +23078,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -23020,7 +23100,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -23042,7 +23122,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -23064,7 +23144,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -23086,7 +23166,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -23108,7 +23188,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -23130,7 +23210,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -23164,7 +23244,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -23198,7 +23278,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -23232,7 +23312,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -23266,7 +23346,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -23300,7 +23380,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -23334,7 +23414,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -23356,7 +23436,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -23378,7 +23458,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -23400,7 +23480,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -23422,7 +23502,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -23444,7 +23524,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -23466,7 +23546,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -23499,7 +23579,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -23532,7 +23612,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -23565,7 +23645,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -23598,7 +23678,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -23631,7 +23711,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -23664,7 +23744,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -23686,7 +23766,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -23708,7 +23788,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -23730,7 +23810,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -23752,7 +23832,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -23774,7 +23854,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -23796,7 +23876,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -23830,7 +23910,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -23864,7 +23944,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -23898,7 +23978,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -23932,7 +24012,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -23966,7 +24046,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -24000,7 +24080,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -24022,7 +24102,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -24044,7 +24124,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -24066,7 +24146,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -24088,7 +24168,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -24110,7 +24190,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -24132,7 +24212,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -24165,7 +24245,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -24198,7 +24278,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -24231,7 +24311,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -24264,7 +24344,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -24297,7 +24377,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -24330,7 +24410,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -24352,7 +24432,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -24374,7 +24454,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -24396,7 +24476,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -24418,7 +24498,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -24440,7 +24520,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -24462,7 +24542,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -24486,7 +24566,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -24510,7 +24590,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -24534,7 +24614,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -24558,7 +24638,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -24582,7 +24662,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -24606,7 +24686,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -24628,7 +24708,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -24650,7 +24730,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -24672,7 +24752,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -24694,7 +24774,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -24716,7 +24796,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -24738,7 +24818,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -24762,7 +24842,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -24786,7 +24866,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -24810,7 +24890,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -24834,7 +24914,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -24858,7 +24938,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -24882,7 +24962,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -24904,7 +24984,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -24926,7 +25006,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -24948,7 +25028,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -24970,7 +25050,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -24992,7 +25072,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -25014,7 +25094,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -25038,7 +25118,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -25062,7 +25142,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -25086,7 +25166,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -25110,7 +25190,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -25134,7 +25214,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -25158,7 +25238,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -25180,7 +25260,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -25202,7 +25282,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -25224,7 +25304,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -25246,7 +25326,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -25268,7 +25348,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -25290,7 +25370,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -25314,7 +25394,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -25338,7 +25418,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -25362,7 +25442,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -25386,7 +25466,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -25410,7 +25490,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -25434,7 +25514,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -25456,7 +25536,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -25478,7 +25558,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -25500,7 +25580,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -25522,7 +25602,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -25544,7 +25624,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -25566,7 +25646,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -25590,7 +25670,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -25614,7 +25694,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -25638,7 +25718,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -25662,7 +25742,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -25686,7 +25766,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -25710,7 +25790,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -25732,7 +25812,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -25754,7 +25834,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -25776,7 +25856,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -25798,7 +25878,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -25820,7 +25900,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -25842,7 +25922,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -25866,7 +25946,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -25890,7 +25970,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -25914,7 +25994,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -25938,7 +26018,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -25962,7 +26042,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -25986,7 +26066,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -26008,7 +26088,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -26030,7 +26110,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -26052,7 +26132,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -26074,7 +26154,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -26096,7 +26176,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -26118,7 +26198,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -26142,7 +26222,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -26166,7 +26246,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -26190,7 +26270,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -26214,7 +26294,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -26238,7 +26318,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -26262,7 +26342,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -26284,7 +26364,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -26306,7 +26386,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -26328,7 +26408,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -26350,7 +26430,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -26372,7 +26452,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -26394,7 +26474,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -26418,7 +26498,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -26442,7 +26522,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -26466,7 +26546,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -26490,7 +26570,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -26514,7 +26594,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -26538,7 +26618,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -26560,7 +26640,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -26582,7 +26662,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -26604,7 +26684,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -26626,7 +26706,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -26648,7 +26728,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -26670,7 +26750,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -26694,7 +26774,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -26718,7 +26798,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -26742,7 +26822,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -26766,7 +26846,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -26790,7 +26870,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -26814,7 +26894,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -26836,7 +26916,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -26858,7 +26938,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -26880,7 +26960,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -26902,7 +26982,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -26924,7 +27004,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -26946,7 +27026,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -26970,7 +27050,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -26994,7 +27074,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -27018,7 +27098,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -27042,7 +27122,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -27066,7 +27146,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -27090,7 +27170,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -27112,7 +27192,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -27134,7 +27214,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -27156,7 +27236,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -27178,7 +27258,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -27200,7 +27280,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -27222,7 +27302,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -27246,7 +27326,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -27270,7 +27350,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -27294,7 +27374,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -27318,7 +27398,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -27342,7 +27422,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -27366,7 +27446,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -27388,7 +27468,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -27410,7 +27490,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -27432,7 +27512,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -27454,7 +27534,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -27476,7 +27556,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -27498,7 +27578,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -27522,7 +27602,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -27546,7 +27626,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -27570,7 +27650,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -27594,7 +27674,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -27618,7 +27698,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -27642,7 +27722,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -27664,7 +27744,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -27686,7 +27766,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -27708,7 +27788,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -27730,7 +27810,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -27752,7 +27832,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -27774,7 +27854,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -27798,7 +27878,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -27822,7 +27902,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -27846,7 +27926,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -27870,7 +27950,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -27894,7 +27974,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -27918,7 +27998,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -27940,7 +28020,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -27962,7 +28042,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -27984,7 +28064,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -28006,7 +28086,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -28028,7 +28108,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -28050,7 +28130,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -28074,7 +28154,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -28098,7 +28178,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -28122,7 +28202,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -28146,7 +28226,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -28170,7 +28250,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -28194,7 +28274,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -28216,7 +28296,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -28238,7 +28318,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -28260,7 +28340,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -28282,7 +28362,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -28304,7 +28384,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -28326,7 +28406,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -28350,7 +28430,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -28374,7 +28454,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -28398,7 +28478,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -28422,7 +28502,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -28446,7 +28526,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -28470,7 +28550,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -28492,7 +28572,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -28514,7 +28594,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -28536,7 +28616,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -28558,7 +28638,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -28580,7 +28660,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -28602,7 +28682,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -28626,7 +28706,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -28650,7 +28730,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -28674,7 +28754,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -28698,7 +28778,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -28722,7 +28802,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -28746,7 +28826,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -28768,7 +28848,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -28790,7 +28870,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -28812,7 +28892,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -28834,7 +28914,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -28856,7 +28936,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -28878,7 +28958,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -28913,7 +28993,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -28948,7 +29028,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -28983,7 +29063,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -29018,7 +29098,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -29053,7 +29133,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -29088,7 +29168,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -29110,7 +29190,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -29132,7 +29212,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -29154,7 +29234,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -29176,7 +29256,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -29198,7 +29278,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -29220,7 +29300,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -29254,7 +29334,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -29288,7 +29368,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -29322,7 +29402,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -29356,7 +29436,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -29390,7 +29470,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -29424,7 +29504,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -29446,7 +29526,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -29468,7 +29548,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -29490,7 +29570,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -29512,7 +29592,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -29534,7 +29614,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -29556,7 +29636,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -29591,7 +29671,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -29626,7 +29706,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -29661,7 +29741,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -29696,7 +29776,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -29731,7 +29811,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -29766,7 +29846,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -29788,7 +29868,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -29810,7 +29890,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -29832,7 +29912,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -29854,7 +29934,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -29876,7 +29956,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -29898,7 +29978,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -29932,7 +30012,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -29966,7 +30046,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -30000,7 +30080,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -30034,7 +30114,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -30068,7 +30148,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -30102,7 +30182,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -30124,7 +30204,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -30146,7 +30226,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -30168,7 +30248,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -30190,7 +30270,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -30212,7 +30292,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -30234,7 +30314,7 @@ pub unsafe fn fabric_try_red_async_tensor_1d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -30258,7 +30338,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -30282,7 +30362,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -30306,7 +30386,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -30330,7 +30410,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -30354,7 +30434,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -30378,7 +30458,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -30400,7 +30480,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -30422,7 +30502,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -30444,7 +30524,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -30466,7 +30546,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -30488,7 +30568,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -30510,7 +30590,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -30534,7 +30614,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -30558,7 +30638,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -30582,7 +30662,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -30606,7 +30686,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -30630,7 +30710,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -30654,7 +30734,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -30676,7 +30756,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -30698,7 +30778,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -30720,7 +30800,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -30742,7 +30822,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -30764,7 +30844,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -30786,7 +30866,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -30810,7 +30890,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -30834,7 +30914,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -30858,7 +30938,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -30882,7 +30962,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -30906,7 +30986,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -30930,7 +31010,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -30952,7 +31032,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -30974,7 +31054,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -30996,7 +31076,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -31018,7 +31098,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -31040,7 +31120,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -31062,7 +31142,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -31086,7 +31166,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -31110,7 +31190,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -31134,7 +31214,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -31158,7 +31238,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -31182,7 +31262,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -31206,7 +31286,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -31228,7 +31308,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -31250,7 +31330,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -31272,7 +31352,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -31294,7 +31374,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -31316,7 +31396,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -31338,7 +31418,7 @@ pub unsafe fn fabric_try_red_async_tensor_2d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -31362,7 +31442,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -31386,7 +31466,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -31410,7 +31490,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -31434,7 +31514,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -31458,7 +31538,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -31482,7 +31562,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -31504,7 +31584,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -31526,7 +31606,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -31548,7 +31628,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -31570,7 +31650,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -31592,7 +31672,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -31614,7 +31694,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -31638,7 +31718,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -31662,7 +31742,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -31686,7 +31766,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -31710,7 +31790,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -31734,7 +31814,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -31758,7 +31838,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -31780,7 +31860,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -31802,7 +31882,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -31824,7 +31904,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -31846,7 +31926,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -31868,7 +31948,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -31890,7 +31970,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -31914,7 +31994,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -31938,7 +32018,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -31962,7 +32042,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -31986,7 +32066,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -32010,7 +32090,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -32034,7 +32114,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -32056,7 +32136,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -32078,7 +32158,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -32100,7 +32180,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -32122,7 +32202,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -32144,7 +32224,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -32166,7 +32246,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -32190,7 +32270,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -32214,7 +32294,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -32238,7 +32318,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -32262,7 +32342,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -32286,7 +32366,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -32310,7 +32390,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -32332,7 +32412,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -32354,7 +32434,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -32376,7 +32456,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -32398,7 +32478,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -32420,7 +32500,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -32442,7 +32522,7 @@ pub unsafe fn fabric_try_red_async_tensor_3d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -32466,7 +32546,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -32490,7 +32570,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -32514,7 +32594,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -32538,7 +32618,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -32562,7 +32642,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -32586,7 +32666,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -32608,7 +32688,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -32630,7 +32710,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -32652,7 +32732,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -32674,7 +32754,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -32696,7 +32776,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -32718,7 +32798,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -32742,7 +32822,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -32766,7 +32846,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -32790,7 +32870,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -32814,7 +32894,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -32838,7 +32918,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -32862,7 +32942,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -32884,7 +32964,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -32906,7 +32986,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -32928,7 +33008,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -32950,7 +33030,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -32972,7 +33052,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -32994,7 +33074,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -33018,7 +33098,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -33042,7 +33122,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -33066,7 +33146,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -33090,7 +33170,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -33114,7 +33194,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -33138,7 +33218,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -33160,7 +33240,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -33182,7 +33262,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -33204,7 +33284,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -33226,7 +33306,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -33248,7 +33328,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -33270,7 +33350,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -33294,7 +33374,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -33318,7 +33398,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -33342,7 +33422,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -33366,7 +33446,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -33390,7 +33470,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -33414,7 +33494,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -33436,7 +33516,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -33458,7 +33538,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -33480,7 +33560,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -33502,7 +33582,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -33524,7 +33604,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -33546,7 +33626,7 @@ pub unsafe fn fabric_try_red_async_tensor_4d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -33570,7 +33650,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -33594,7 +33674,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -33618,7 +33698,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -33642,7 +33722,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -33666,7 +33746,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -33690,7 +33770,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -33712,7 +33792,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -33734,7 +33814,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -33756,7 +33836,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -33778,7 +33858,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -33800,7 +33880,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -33822,7 +33902,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -33846,7 +33926,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -33870,7 +33950,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -33894,7 +33974,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -33918,7 +33998,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -33942,7 +34022,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -33966,7 +34046,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -33988,7 +34068,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -34010,7 +34090,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -34032,7 +34112,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -34054,7 +34134,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -34076,7 +34156,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -34098,7 +34178,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_mbarrier_complete_tx_16b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -34122,7 +34202,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -34146,7 +34226,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -34170,7 +34250,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -34194,7 +34274,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -34218,7 +34298,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -34242,7 +34322,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -34264,7 +34344,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -34286,7 +34366,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -34308,7 +34388,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -34330,7 +34410,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -34352,7 +34432,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -34374,7 +34454,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -34398,7 +34478,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -34422,7 +34502,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -34446,7 +34526,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -34470,7 +34550,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -34494,7 +34574,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -34518,7 +34598,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -34540,7 +34620,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -34562,7 +34642,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -34584,7 +34664,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -34606,7 +34686,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -34628,7 +34708,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -34650,7 +34730,7 @@ pub unsafe fn fabric_try_red_async_tensor_5d_shared_cta_tile_mbarrier_complete_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -34685,7 +34765,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -34720,7 +34800,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -34755,7 +34835,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -34790,7 +34870,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -34825,7 +34905,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -34860,7 +34940,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -34882,7 +34962,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -34904,7 +34984,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -34926,7 +35006,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -34948,7 +35028,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -34970,7 +35050,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -34992,7 +35072,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -35026,7 +35106,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -35060,7 +35140,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -35094,7 +35174,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -35128,7 +35208,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -35162,7 +35242,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -35196,7 +35276,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -35218,7 +35298,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -35240,7 +35320,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -35262,7 +35342,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -35284,7 +35364,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -35306,7 +35386,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -35328,7 +35408,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -35363,7 +35443,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -35398,7 +35478,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -35433,7 +35513,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -35468,7 +35548,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -35503,7 +35583,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -35538,7 +35618,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -35560,7 +35640,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -35582,7 +35662,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -35604,7 +35684,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -35626,7 +35706,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -35648,7 +35728,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -35670,7 +35750,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -35704,7 +35784,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -35738,7 +35818,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -35772,7 +35852,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -35806,7 +35886,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -35840,7 +35920,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -35874,7 +35954,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -35896,7 +35976,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -35918,7 +35998,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -35940,7 +36020,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -35962,7 +36042,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -35984,7 +36064,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -36006,7 +36086,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_1d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -36030,7 +36110,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -36054,7 +36134,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -36078,7 +36158,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -36102,7 +36182,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -36126,7 +36206,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -36150,7 +36230,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -36172,7 +36252,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -36194,7 +36274,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -36216,7 +36296,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -36238,7 +36318,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -36260,7 +36340,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -36282,7 +36362,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -36306,7 +36386,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -36330,7 +36410,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -36354,7 +36434,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -36378,7 +36458,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -36402,7 +36482,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -36426,7 +36506,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -36448,7 +36528,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -36470,7 +36550,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -36492,7 +36572,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -36514,7 +36594,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -36536,7 +36616,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -36558,7 +36638,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -36582,7 +36662,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -36606,7 +36686,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -36630,7 +36710,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -36654,7 +36734,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -36678,7 +36758,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -36702,7 +36782,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -36724,7 +36804,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -36746,7 +36826,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -36768,7 +36848,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -36790,7 +36870,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -36812,7 +36892,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -36834,7 +36914,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -36858,7 +36938,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -36882,7 +36962,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -36906,7 +36986,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -36930,7 +37010,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -36954,7 +37034,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -36978,7 +37058,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -37000,7 +37080,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -37022,7 +37102,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -37044,7 +37124,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -37066,7 +37146,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -37088,7 +37168,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -37110,7 +37190,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_2d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -37134,7 +37214,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -37158,7 +37238,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -37182,7 +37262,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -37206,7 +37286,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -37230,7 +37310,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -37254,7 +37334,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -37276,7 +37356,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -37298,7 +37378,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -37320,7 +37400,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -37342,7 +37422,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -37364,7 +37444,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -37386,7 +37466,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -37410,7 +37490,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -37434,7 +37514,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -37458,7 +37538,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -37482,7 +37562,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -37506,7 +37586,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -37530,7 +37610,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -37552,7 +37632,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -37574,7 +37654,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -37596,7 +37676,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -37618,7 +37698,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -37640,7 +37720,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -37662,7 +37742,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -37686,7 +37766,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -37710,7 +37790,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -37734,7 +37814,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -37758,7 +37838,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -37782,7 +37862,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -37806,7 +37886,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -37828,7 +37908,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -37850,7 +37930,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -37872,7 +37952,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -37894,7 +37974,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -37916,7 +37996,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -37938,7 +38018,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -37962,7 +38042,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -37986,7 +38066,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -38010,7 +38090,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -38034,7 +38114,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -38058,7 +38138,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -38082,7 +38162,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -38104,7 +38184,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -38126,7 +38206,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -38148,7 +38228,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -38170,7 +38250,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -38192,7 +38272,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -38214,7 +38294,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_3d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -38238,7 +38318,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -38262,7 +38342,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -38286,7 +38366,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -38310,7 +38390,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -38334,7 +38414,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -38358,7 +38438,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -38380,7 +38460,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -38402,7 +38482,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -38424,7 +38504,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -38446,7 +38526,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -38468,7 +38548,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -38490,7 +38570,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -38514,7 +38594,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -38538,7 +38618,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -38562,7 +38642,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -38586,7 +38666,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -38610,7 +38690,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -38634,7 +38714,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -38656,7 +38736,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -38678,7 +38758,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -38700,7 +38780,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -38722,7 +38802,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -38744,7 +38824,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -38766,7 +38846,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -38790,7 +38870,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -38814,7 +38894,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -38838,7 +38918,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -38862,7 +38942,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -38886,7 +38966,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -38910,7 +38990,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -38932,7 +39012,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -38954,7 +39034,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -38976,7 +39056,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -38998,7 +39078,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39020,7 +39100,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39042,7 +39122,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39066,7 +39146,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39090,7 +39170,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39114,7 +39194,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39138,7 +39218,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39162,7 +39242,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39186,7 +39266,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39208,7 +39288,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39230,7 +39310,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39252,7 +39332,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39274,7 +39354,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39296,7 +39376,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39318,7 +39398,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_4d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39342,7 +39422,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39366,7 +39446,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39390,7 +39470,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39414,7 +39494,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39438,7 +39518,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39462,7 +39542,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39484,7 +39564,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39506,7 +39586,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39528,7 +39608,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39550,7 +39630,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39572,7 +39652,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39594,7 +39674,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39618,7 +39698,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39642,7 +39722,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39666,7 +39746,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39690,7 +39770,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39714,7 +39794,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39738,7 +39818,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39760,7 +39840,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39782,7 +39862,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39804,7 +39884,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39826,7 +39906,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39848,7 +39928,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39870,7 +39950,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_mbarrier_comple
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39894,7 +39974,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39918,7 +39998,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39942,7 +40022,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39966,7 +40046,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39990,7 +40070,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40014,7 +40094,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40036,7 +40116,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40058,7 +40138,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40080,7 +40160,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40102,7 +40182,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40124,7 +40204,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40146,7 +40226,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40170,7 +40250,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40194,7 +40274,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40218,7 +40298,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40242,7 +40322,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40266,7 +40346,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40290,7 +40370,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40312,7 +40392,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40334,7 +40414,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40356,7 +40436,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40378,7 +40458,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40400,7 +40480,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_9!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40422,7 +40502,7 @@ pub unsafe fn fabric_try_red_async_tensor_multimem_5d_shared_cta_tile_mbarrier_c
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_10!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -40451,7 +40531,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_10!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -40480,7 +40560,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_10!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -40509,7 +40589,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_10!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -40538,7 +40618,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_10!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -40567,7 +40647,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_10!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -40596,7 +40676,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_10!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -40624,7 +40704,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_10!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -40652,7 +40732,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_10!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -40680,7 +40760,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_10!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -40708,7 +40788,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_10!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -40736,7 +40816,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_10!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -40764,7 +40844,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_10!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -40793,7 +40873,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_10!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -40822,7 +40902,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_10!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -40851,7 +40931,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_10!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -40880,7 +40960,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_10!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -40909,7 +40989,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_10!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -40938,7 +41018,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_10!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -40966,7 +41046,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_10!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -40994,7 +41074,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_10!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -41022,7 +41102,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_10!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -41050,7 +41130,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_10!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -41078,7 +41158,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_10!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -41106,7 +41186,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_10!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -41135,7 +41215,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_10!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -41164,7 +41244,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_10!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -41193,7 +41273,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_10!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -41222,7 +41302,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_10!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -41251,7 +41331,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_10!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -41280,7 +41360,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_10!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -41309,7 +41389,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_10!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -41338,7 +41418,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_10!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -41366,7 +41446,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_10!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -41394,7 +41474,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_10!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -41422,7 +41502,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_10!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -41450,7 +41530,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_10!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -41478,7 +41558,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_10!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -41506,7 +41586,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_10!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -41534,7 +41614,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_10!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -41562,7 +41642,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_10!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -41591,7 +41671,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_10!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -41620,7 +41700,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_10!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -41649,7 +41729,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_10!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -41678,7 +41758,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_10!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -41707,7 +41787,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_10!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -41736,7 +41816,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_10!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -41764,7 +41844,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_10!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -41792,7 +41872,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_10!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -41820,7 +41900,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_10!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -41848,7 +41928,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_10!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -41876,7 +41956,7 @@ pub unsafe fn fabric_try_atom_async_shared_cta_mbarrier_complete_tx_16b_mbarrier
 /// - Floors: sm_100 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_11_5_10!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///

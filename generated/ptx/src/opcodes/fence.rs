@@ -5,8 +5,370 @@
 
 use crate::prelude::*;
 
-macro_rules! manual_9_7_15_4 {
-    () => { "- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)" };
+macro_rules! manual_and_ordering_1 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)\n\n# Ordering\n\n",
+        "- It is a fence for the threads of the cluster, and orders the thread's earlier accesses before it and its later ones after it.\n",
+        "- It completes no work in flight, and is no proxy fence.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_2 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)\n\n# Ordering\n\n",
+        "- It is a fence for the threads of the block, and orders the thread's earlier accesses before it and its later ones after it.\n",
+        "- It completes no work in flight, and is no proxy fence.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_3 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)\n\n# Ordering\n\n",
+        "- It is a fence for the threads of the GPU, and orders the thread's earlier accesses before it and its later ones after it.\n",
+        "- It completes no work in flight, and is no proxy fence.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_4 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)\n\n# Ordering\n\n",
+        "- It is a fence for the threads of the whole system, and orders the thread's earlier accesses before it and its later ones after it.\n",
+        "- It completes no work in flight, and is no proxy fence.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_5 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)\n\n# Ordering\n\n",
+        "- It is a fence for the threads of the cluster, and orders the thread's later accesses after it.\n",
+        "- It completes no work in flight, and is no proxy fence.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_6 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)\n\n# Ordering\n\n",
+        "- It is a fence for the threads of the block, and orders the thread's later accesses after it.\n",
+        "- It completes no work in flight, and is no proxy fence.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_7 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)\n\n# Ordering\n\n",
+        "- It is a fence for the threads of the GPU, and orders the thread's later accesses after it.\n",
+        "- It completes no work in flight, and is no proxy fence.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_8 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)\n\n# Ordering\n\n",
+        "- It is a fence for the threads of the whole system, and orders the thread's later accesses after it.\n",
+        "- It completes no work in flight, and is no proxy fence.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_9 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)\n\n# Ordering\n\n",
+        "- It is a fence for the threads of the cluster, and orders the thread's earlier accesses before it.\n",
+        "- It completes no work in flight, and is no proxy fence.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_10 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)\n\n# Ordering\n\n",
+        "- It is a fence for the threads of the block, and orders the thread's earlier accesses before it.\n",
+        "- It completes no work in flight, and is no proxy fence.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_11 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)\n\n# Ordering\n\n",
+        "- It is a fence for the threads of the GPU, and orders the thread's earlier accesses before it.\n",
+        "- It completes no work in flight, and is no proxy fence.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_12 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)\n\n# Ordering\n\n",
+        "- It is a fence for the threads of the whole system, and orders the thread's earlier accesses before it.\n",
+        "- It completes no work in flight, and is no proxy fence.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_13 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)\n\n# Ordering\n\n",
+        "- It is a fence for the threads of the cluster, and orders the thread's earlier accesses before it and its later ones after it.\n",
+        "- All such fences of that scope take effect in one order.\n",
+        "- It completes no work in flight, and is no proxy fence.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_14 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)\n\n# Ordering\n\n",
+        "- It is a fence for the threads of the block, and orders the thread's earlier accesses before it and its later ones after it.\n",
+        "- All such fences of that scope take effect in one order.\n",
+        "- It completes no work in flight, and is no proxy fence.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_15 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)\n\n# Ordering\n\n",
+        "- It is a fence for the threads of the GPU, and orders the thread's earlier accesses before it and its later ones after it.\n",
+        "- All such fences of that scope take effect in one order.\n",
+        "- It completes no work in flight, and is no proxy fence.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_16 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)\n\n# Ordering\n\n",
+        "- It is a fence for the threads of the whole system, and orders the thread's earlier accesses before it and its later ones after it.\n",
+        "- All such fences of that scope take effect in one order.\n",
+        "- It completes no work in flight, and is no proxy fence.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_17 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)\n\n# Ordering\n\n",
+        "- It is a fence for the threads of the cluster, and orders the thread's later accesses after it.\n",
+        "- It completes no work in flight, and is no proxy fence.\n",
+        "- It covers only shared memory.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_18 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)\n\n# Ordering\n\n",
+        "- It is a fence for the threads of the cluster, and orders the thread's earlier accesses before it.\n",
+        "- It completes no work in flight, and is no proxy fence.\n",
+        "- It covers only shared memory.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_19 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)\n\n# Ordering\n\n",
+        "- It is a fence for the threads of the cluster, and orders the thread's earlier accesses before it.\n",
+        "- It completes no work in flight, and is no proxy fence.\n",
+        "- It covers only the thread's earlier `mbarrier.init`.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_20 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)\n\n# Ordering\n\n",
+        "- It orders accesses to one location through different addresses.\n",
+        "- It does not synchronise threads, and completes no work in flight.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_21 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)\n\n# Ordering\n\n",
+        "- It orders accesses through the generic proxy and the async proxy, in both directions.\n",
+        "- It does not synchronise threads, and completes no work in flight.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_22 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)\n\n# Ordering\n\n",
+        "- It orders accesses through the generic proxy and the async proxy, in both directions.\n",
+        "- It does not synchronise threads, and completes no work in flight.\n",
+        "- It covers only global memory.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_23 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)\n\n# Ordering\n\n",
+        "- It orders accesses through the generic proxy and the async proxy, in both directions.\n",
+        "- It does not synchronise threads, and completes no work in flight.\n",
+        "- It covers only shared memory.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_24 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)\n\n# Ordering\n\n",
+        "- It orders accesses to one location through different addresses.\n",
+        "- It is the acquiring side, for the threads of the whole system.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_25 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)\n\n# Ordering\n\n",
+        "- It orders accesses to one location through different addresses.\n",
+        "- It is the releasing side, for the threads of the whole system, and needs an acquiring fence after it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_26 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)\n\n# Ordering\n\n",
+        "- It orders earlier accesses through the generic proxy before later ones through the tensormap proxy.\n",
+        "- It is the releasing side, for the threads of the cluster, and needs an acquiring fence after it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_27 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)\n\n# Ordering\n\n",
+        "- It orders earlier accesses through the generic proxy before later ones through the tensormap proxy.\n",
+        "- It is the releasing side, for the threads of the block, and needs an acquiring fence after it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_28 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)\n\n# Ordering\n\n",
+        "- It orders earlier accesses through the generic proxy before later ones through the tensormap proxy.\n",
+        "- It is the releasing side, for the threads of the GPU, and needs an acquiring fence after it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_29 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)\n\n# Ordering\n\n",
+        "- It orders earlier accesses through the generic proxy before later ones through the tensormap proxy.\n",
+        "- It is the releasing side, for the threads of the whole system, and needs an acquiring fence after it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_30 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)\n\n# Ordering\n\n",
+        "- It orders earlier accesses through the generic proxy before later ones through the tensormap proxy.\n",
+        "- It is the acquiring side, for the threads of the cluster.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_31 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)\n\n# Ordering\n\n",
+        "- It orders earlier accesses through the generic proxy before later ones through the tensormap proxy.\n",
+        "- It is the acquiring side, for the threads of the block.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_32 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)\n\n# Ordering\n\n",
+        "- It orders earlier accesses through the generic proxy before later ones through the tensormap proxy.\n",
+        "- It is the acquiring side, for the threads of the GPU.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_33 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)\n\n# Ordering\n\n",
+        "- It orders earlier accesses through the generic proxy before later ones through the tensormap proxy.\n",
+        "- It is the acquiring side, for the threads of the whole system.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_34 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)\n\n# Ordering\n\n",
+        "- It orders earlier accesses through the generic proxy before later ones through the async proxy.\n",
+        "- It is the acquiring side, for the threads of the cluster.\n",
+        "- It covers only shared memory.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_35 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)\n\n# Ordering\n\n",
+        "- It orders earlier accesses through the generic proxy before later ones through the async proxy.\n",
+        "- It is the releasing side, for the threads of the cluster, and needs an acquiring fence after it.\n",
+        "- It covers only shared memory.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_36 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)\n\n# Ordering\n\n",
+        "- It orders earlier accesses through the generic proxy before later ones through the async proxy.\n",
+        "- It is the releasing side, for the threads of the cluster, and needs an acquiring fence after it.\n",
+        "- It covers only earlier reads of shared memory.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_37 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)\n\n# Ordering\n\n",
+        "- It orders earlier accesses through the fabric proxy before later ones through the fabric proxy.\n",
+        "- It is the acquiring side, for the threads of the whole system.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_38 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)\n\n# Ordering\n\n",
+        "- It orders earlier accesses through the fabric proxy before later ones through the fabric proxy.\n",
+        "- It is the releasing side, for the threads of the whole system, and needs an acquiring fence after it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_39 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)\n\n# Ordering\n\n",
+        "- It orders earlier accesses through the generic proxy before later ones through the fabric proxy.\n",
+        "- It is the acquiring side, for the threads of the whole system.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_40 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)\n\n# Ordering\n\n",
+        "- It orders earlier accesses through the generic proxy before later ones through the fabric proxy.\n",
+        "- It is the releasing side, for the threads of the whole system, and needs an acquiring fence after it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_41 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)\n\n# Ordering\n\n",
+        "- It orders earlier accesses through the fabric proxy before later ones through the generic proxy.\n",
+        "- It is the acquiring side, for the threads of the whole system.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_42 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)\n\n# Ordering\n\n",
+        "- It orders earlier accesses through the fabric proxy before later ones through the generic proxy.\n",
+        "- It is the releasing side, for the threads of the whole system, and needs an acquiring fence after it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_43 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)\n\n# Ordering\n\n",
+        "- It orders accesses to one location through different addresses.\n",
+        "- It is the releasing side, for the threads of the whole system, and needs an acquiring fence after it.\n",
+        "- It covers only earlier reads.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_44 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)\n\n# Ordering\n\n",
+        "- It orders earlier accesses through the generic proxy before later ones through the async proxy.\n",
+        "- It is the releasing side, for the threads of the block, and needs an acquiring fence after it.\n",
+        "- It covers only earlier reads of shared memory.\n",
+    ) };
 }
 
 /// `fence.acq_rel.cluster;`
@@ -17,7 +379,7 @@ macro_rules! manual_9_7_15_4 {
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: executes
 /// - On sm_90: latency 265 cycles
-#[doc = manual_9_7_15_4!()]
+#[doc = manual_and_ordering_1!()]
 #[doc(alias = "fence.acq_rel.cluster")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -35,7 +397,7 @@ pub fn fence_acq_rel_cluster() {
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: executes
 /// - On sm_90: latency 9 cycles
-#[doc = manual_9_7_15_4!()]
+#[doc = manual_and_ordering_2!()]
 #[doc(alias = "fence.acq_rel.cta")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -53,7 +415,7 @@ pub fn fence_acq_rel_cta() {
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: executes
 /// - On sm_90: latency 265 cycles
-#[doc = manual_9_7_15_4!()]
+#[doc = manual_and_ordering_3!()]
 #[doc(alias = "fence.acq_rel.gpu")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -70,7 +432,7 @@ pub fn fence_acq_rel_gpu() {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: executes
-#[doc = manual_9_7_15_4!()]
+#[doc = manual_and_ordering_4!()]
 #[doc(alias = "fence.acq_rel.sys")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -88,7 +450,7 @@ pub fn fence_acq_rel_sys() {
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: executes
 /// - On sm_90: latency 4.31 cycles
-#[doc = manual_9_7_15_4!()]
+#[doc = manual_and_ordering_5!()]
 #[doc(alias = "fence.acquire.cluster")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -105,7 +467,7 @@ pub fn fence_acquire_cluster() {
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: executes
-#[doc = manual_9_7_15_4!()]
+#[doc = manual_and_ordering_6!()]
 #[doc(alias = "fence.acquire.cta")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -123,7 +485,7 @@ pub fn fence_acquire_cta() {
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: executes
 /// - On sm_90: latency 4.31 cycles
-#[doc = manual_9_7_15_4!()]
+#[doc = manual_and_ordering_7!()]
 #[doc(alias = "fence.acquire.gpu")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -140,7 +502,7 @@ pub fn fence_acquire_gpu() {
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: executes
-#[doc = manual_9_7_15_4!()]
+#[doc = manual_and_ordering_8!()]
 #[doc(alias = "fence.acquire.sys")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -158,7 +520,7 @@ pub fn fence_acquire_sys() {
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: executes
 /// - On sm_90: latency 265 cycles
-#[doc = manual_9_7_15_4!()]
+#[doc = manual_and_ordering_1!()]
 #[doc(alias = "fence.cluster")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -176,7 +538,7 @@ pub fn fence_cluster() {
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: executes
 /// - On sm_90: latency 9 cycles
-#[doc = manual_9_7_15_4!()]
+#[doc = manual_and_ordering_2!()]
 #[doc(alias = "fence.cta")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -194,7 +556,7 @@ pub fn fence_cta() {
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: executes
 /// - On sm_90: latency 265 cycles
-#[doc = manual_9_7_15_4!()]
+#[doc = manual_and_ordering_3!()]
 #[doc(alias = "fence.gpu")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -212,7 +574,7 @@ pub fn fence_gpu() {
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: executes
 /// - On sm_90: latency 262 cycles
-#[doc = manual_9_7_15_4!()]
+#[doc = manual_and_ordering_9!()]
 #[doc(alias = "fence.release.cluster")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -230,7 +592,7 @@ pub fn fence_release_cluster() {
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: executes
 /// - On sm_90: latency 8 cycles
-#[doc = manual_9_7_15_4!()]
+#[doc = manual_and_ordering_10!()]
 #[doc(alias = "fence.release.cta")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -248,7 +610,7 @@ pub fn fence_release_cta() {
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: executes
 /// - On sm_90: latency 262 cycles
-#[doc = manual_9_7_15_4!()]
+#[doc = manual_and_ordering_11!()]
 #[doc(alias = "fence.release.gpu")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -265,7 +627,7 @@ pub fn fence_release_gpu() {
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: executes
-#[doc = manual_9_7_15_4!()]
+#[doc = manual_and_ordering_12!()]
 #[doc(alias = "fence.release.sys")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -283,7 +645,7 @@ pub fn fence_release_sys() {
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: executes
 /// - On sm_90: latency 265 cycles
-#[doc = manual_9_7_15_4!()]
+#[doc = manual_and_ordering_13!()]
 #[doc(alias = "fence.sc.cluster")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -301,7 +663,7 @@ pub fn fence_sc_cluster() {
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: executes
 /// - On sm_90: latency 8 cycles
-#[doc = manual_9_7_15_4!()]
+#[doc = manual_and_ordering_14!()]
 #[doc(alias = "fence.sc.cta")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -319,7 +681,7 @@ pub fn fence_sc_cta() {
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: executes
 /// - On sm_90: latency 265 cycles
-#[doc = manual_9_7_15_4!()]
+#[doc = manual_and_ordering_15!()]
 #[doc(alias = "fence.sc.gpu")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -336,7 +698,7 @@ pub fn fence_sc_gpu() {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: executes
-#[doc = manual_9_7_15_4!()]
+#[doc = manual_and_ordering_16!()]
 #[doc(alias = "fence.sc.sys")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -353,7 +715,7 @@ pub fn fence_sc_sys() {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: executes
-#[doc = manual_9_7_15_4!()]
+#[doc = manual_and_ordering_4!()]
 #[doc(alias = "fence.sys")]
 #[cfg_attr(lacks = "sm70_ptx60", unavailable(sm70_ptx60))]
 #[inline(always)]
@@ -370,7 +732,7 @@ pub fn fence_sys() {
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: executes
-#[doc = manual_9_7_15_4!()]
+#[doc = manual_and_ordering_17!()]
 #[doc(alias = "fence.acquire.sync_restrict::shared::cluster.cluster")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -388,7 +750,7 @@ pub fn fence_acquire_sync_restrict_shared_cluster_cluster() {
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: executes
 /// - On sm_90: latency 9 cycles
-#[doc = manual_9_7_15_4!()]
+#[doc = manual_and_ordering_18!()]
 #[doc(alias = "fence.release.sync_restrict::shared::cta.cluster")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -405,7 +767,7 @@ pub fn fence_release_sync_restrict_shared_cta_cluster() {
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: executes
-#[doc = manual_9_7_15_4!()]
+#[doc = manual_and_ordering_19!()]
 #[doc(alias = "fence.mbarrier_init.release.cluster")]
 #[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
 #[inline(always)]
@@ -422,7 +784,7 @@ pub fn fence_mbarrier_init_release_cluster() {
 /// - Floors: sm_70 and later from PTX 7.5
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: executes
-#[doc = manual_9_7_15_4!()]
+#[doc = manual_and_ordering_20!()]
 #[doc(alias = "fence.proxy.alias")]
 #[cfg_attr(lacks = "sm70_ptx75", unavailable(sm70_ptx75))]
 #[inline(always)]
@@ -440,7 +802,7 @@ pub fn fence_proxy_alias() {
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: executes
 /// - On sm_90: latency 145 cycles
-#[doc = manual_9_7_15_4!()]
+#[doc = manual_and_ordering_21!()]
 #[doc(alias = "fence.proxy.async")]
 #[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
 #[inline(always)]
@@ -458,7 +820,7 @@ pub fn fence_proxy_async() {
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: executes
 /// - On sm_90: latency 4 cycles
-#[doc = manual_9_7_15_4!()]
+#[doc = manual_and_ordering_22!()]
 #[doc(alias = "fence.proxy.async.global")]
 #[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
 #[inline(always)]
@@ -476,7 +838,7 @@ pub fn fence_proxy_async_global() {
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: executes
 /// - On sm_90: latency 145 cycles
-#[doc = manual_9_7_15_4!()]
+#[doc = manual_and_ordering_23!()]
 #[doc(alias = "fence.proxy.async.shared::cluster")]
 #[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
 #[inline(always)]
@@ -494,7 +856,7 @@ pub fn fence_proxy_async_shared_cluster() {
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: executes
 /// - On sm_90: latency 9 cycles
-#[doc = manual_9_7_15_4!()]
+#[doc = manual_and_ordering_23!()]
 #[doc(alias = "fence.proxy.async.shared::cta")]
 #[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
 #[inline(always)]
@@ -511,7 +873,7 @@ pub fn fence_proxy_async_shared_cta() {
 /// - Floors: sm_90 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: executes
-#[doc = manual_9_7_15_4!()]
+#[doc = manual_and_ordering_24!()]
 #[doc(alias = "fence.proxy.alias.acquire.sys")]
 #[cfg_attr(lacks = "sm90_ptx94", unavailable(sm90_ptx94))]
 #[inline(always)]
@@ -528,7 +890,7 @@ pub fn fence_proxy_alias_acquire_sys() {
 /// - Floors: sm_90 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: executes
-#[doc = manual_9_7_15_4!()]
+#[doc = manual_and_ordering_25!()]
 #[doc(alias = "fence.proxy.alias.release.sys")]
 #[cfg_attr(lacks = "sm90_ptx94", unavailable(sm90_ptx94))]
 #[inline(always)]
@@ -545,7 +907,7 @@ pub fn fence_proxy_alias_release_sys() {
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: executes
-#[doc = manual_9_7_15_4!()]
+#[doc = manual_and_ordering_26!()]
 #[doc(alias = "fence.proxy.tensormap::generic.release.cluster")]
 #[cfg_attr(lacks = "sm90_ptx83", unavailable(sm90_ptx83))]
 #[inline(always)]
@@ -562,7 +924,7 @@ pub fn fence_proxy_tensormap_generic_release_cluster() {
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: executes
-#[doc = manual_9_7_15_4!()]
+#[doc = manual_and_ordering_27!()]
 #[doc(alias = "fence.proxy.tensormap::generic.release.cta")]
 #[cfg_attr(lacks = "sm90_ptx83", unavailable(sm90_ptx83))]
 #[inline(always)]
@@ -579,7 +941,7 @@ pub fn fence_proxy_tensormap_generic_release_cta() {
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: executes
-#[doc = manual_9_7_15_4!()]
+#[doc = manual_and_ordering_28!()]
 #[doc(alias = "fence.proxy.tensormap::generic.release.gpu")]
 #[cfg_attr(lacks = "sm90_ptx83", unavailable(sm90_ptx83))]
 #[inline(always)]
@@ -596,7 +958,7 @@ pub fn fence_proxy_tensormap_generic_release_gpu() {
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: executes
-#[doc = manual_9_7_15_4!()]
+#[doc = manual_and_ordering_29!()]
 #[doc(alias = "fence.proxy.tensormap::generic.release.sys")]
 #[cfg_attr(lacks = "sm90_ptx83", unavailable(sm90_ptx83))]
 #[inline(always)]
@@ -614,7 +976,7 @@ pub fn fence_proxy_tensormap_generic_release_sys() {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: executes
 /// - `SIZE`: 128
-#[doc = manual_9_7_15_4!()]
+#[doc = manual_and_ordering_30!()]
 ///
 /// # Safety
 ///
@@ -636,7 +998,7 @@ pub unsafe fn fence_proxy_tensormap_generic_acquire_cluster<const SIZE: u32>(add
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: executes
 /// - `SIZE`: 128
-#[doc = manual_9_7_15_4!()]
+#[doc = manual_and_ordering_31!()]
 ///
 /// # Safety
 ///
@@ -658,7 +1020,7 @@ pub unsafe fn fence_proxy_tensormap_generic_acquire_cta<const SIZE: u32>(addr: *
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: executes
 /// - `SIZE`: 128
-#[doc = manual_9_7_15_4!()]
+#[doc = manual_and_ordering_32!()]
 ///
 /// # Safety
 ///
@@ -680,7 +1042,7 @@ pub unsafe fn fence_proxy_tensormap_generic_acquire_gpu<const SIZE: u32>(addr: *
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: executes
 /// - `SIZE`: 128
-#[doc = manual_9_7_15_4!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -701,7 +1063,7 @@ pub unsafe fn fence_proxy_tensormap_generic_acquire_sys<const SIZE: u32>(addr: *
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: executes
-#[doc = manual_9_7_15_4!()]
+#[doc = manual_and_ordering_34!()]
 #[doc(alias = "fence.proxy.async::generic.acquire.sync_restrict::shared::cluster.cluster")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -719,7 +1081,7 @@ pub fn fence_proxy_async_generic_acquire_sync_restrict_shared_cluster_cluster() 
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: executes
 /// - On sm_90: latency 9 cycles
-#[doc = manual_9_7_15_4!()]
+#[doc = manual_and_ordering_35!()]
 #[doc(alias = "fence.proxy.async::generic.release.sync_restrict::shared::cta.cluster")]
 #[cfg_attr(lacks = "sm90_ptx86", unavailable(sm90_ptx86))]
 #[inline(always)]
@@ -736,7 +1098,7 @@ pub fn fence_proxy_async_generic_release_sync_restrict_shared_cta_cluster() {
 /// - Floors: sm_90 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: executes
-#[doc = manual_9_7_15_4!()]
+#[doc = manual_and_ordering_36!()]
 #[doc(alias = "fence.proxy.async::generic.release.sync_restrict::shared::cluster::read.cluster")]
 #[cfg_attr(lacks = "sm90_ptx94", unavailable(sm90_ptx94))]
 #[inline(always)]
@@ -753,7 +1115,7 @@ pub fn fence_proxy_async_generic_release_sync_restrict_shared_cluster_read_clust
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_4!()]
+#[doc = manual_and_ordering_37!()]
 #[doc(alias = "fence.proxy.fabric::fabric.alias.acquire.sys")]
 #[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
 #[inline(always)]
@@ -770,7 +1132,7 @@ pub fn fence_proxy_fabric_fabric_alias_acquire_sys() {
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_4!()]
+#[doc = manual_and_ordering_38!()]
 #[doc(alias = "fence.proxy.fabric::fabric.alias.release.sys")]
 #[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
 #[inline(always)]
@@ -787,7 +1149,7 @@ pub fn fence_proxy_fabric_fabric_alias_release_sys() {
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_4!()]
+#[doc = manual_and_ordering_39!()]
 #[doc(alias = "fence.proxy.fabric::generic.alias.acquire.sys")]
 #[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
 #[inline(always)]
@@ -804,7 +1166,7 @@ pub fn fence_proxy_fabric_generic_alias_acquire_sys() {
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_4!()]
+#[doc = manual_and_ordering_40!()]
 #[doc(alias = "fence.proxy.fabric::generic.alias.release.sys")]
 #[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
 #[inline(always)]
@@ -821,7 +1183,7 @@ pub fn fence_proxy_fabric_generic_alias_release_sys() {
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_4!()]
+#[doc = manual_and_ordering_41!()]
 #[doc(alias = "fence.proxy.generic::fabric.alias.acquire.sys")]
 #[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
 #[inline(always)]
@@ -838,7 +1200,7 @@ pub fn fence_proxy_generic_fabric_alias_acquire_sys() {
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_4!()]
+#[doc = manual_and_ordering_42!()]
 #[doc(alias = "fence.proxy.generic::fabric.alias.release.sys")]
 #[cfg_attr(lacks = "sm100_ptx93", unavailable(sm100_ptx93))]
 #[inline(always)]
@@ -855,7 +1217,7 @@ pub fn fence_proxy_generic_fabric_alias_release_sys() {
 /// - Floors: sm_90 and later from PTX 9.5
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: executes
-#[doc = manual_9_7_15_4!()]
+#[doc = manual_and_ordering_43!()]
 #[doc(alias = "fence.alias.sync_restrict::read.release.sys")]
 #[cfg_attr(lacks = "sm90_ptx95", unavailable(sm90_ptx95))]
 #[inline(always)]
@@ -872,7 +1234,7 @@ pub fn fence_alias_sync_restrict_read_release_sys() {
 /// - Floors: sm_90 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: executes
-#[doc = manual_9_7_15_4!()]
+#[doc = manual_and_ordering_44!()]
 #[doc(alias = "fence.proxy.async::generic.release.sync_restrict::shared::cluster::read.cta")]
 #[cfg_attr(lacks = "sm90_ptx94", unavailable(sm90_ptx94))]
 #[inline(always)]

@@ -5,8 +5,18 @@
 
 use crate::prelude::*;
 
-macro_rules! manual_9_7_15_14 {
-    () => { "- Manual: [section 9.7.15.14](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-griddepcontrol)" };
+macro_rules! manual_and_ordering_1 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.14](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-griddepcontrol)\n\n# Ordering\n\n",
+        "- It orders no access: a dependent grid needs `griddepcontrol.wait` to see this one's writes.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_2 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.14](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-griddepcontrol)\n\n# Ordering\n\n",
+        "- It completes the grids that this one depends on, and orders their accesses before the thread's later ones.\n",
+    ) };
 }
 
 /// `griddepcontrol.launch_dependents;`
@@ -17,7 +27,7 @@ macro_rules! manual_9_7_15_14 {
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: executes
 /// - On sm_90: throughput 0.996 a cycle
-#[doc = manual_9_7_15_14!()]
+#[doc = manual_and_ordering_1!()]
 #[doc(alias = "griddepcontrol.launch_dependents")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]
@@ -35,7 +45,7 @@ pub fn griddepcontrol_launch_dependents() {
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: executes
 /// - On sm_90: throughput 3.29 a cycle
-#[doc = manual_9_7_15_14!()]
+#[doc = manual_and_ordering_2!()]
 #[doc(alias = "griddepcontrol.wait")]
 #[cfg_attr(lacks = "sm90_ptx78", unavailable(sm90_ptx78))]
 #[inline(always)]

@@ -5,12 +5,317 @@
 
 use crate::prelude::*;
 
+macro_rules! manual_and_ordering_1 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Ordering\n\n",
+        "- It reads memory through the generic proxy.\n",
+        "- It is weak, and orders no other access.\n",
+    ) };
+}
+
 macro_rules! manual_9_7_10_8 {
     () => { "- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)" };
 }
 
-macro_rules! manual_9_7_10_9 {
-    () => { "- Manual: [section 9.7.10.9](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld-global-nc)" };
+macro_rules! manual_and_ordering_3 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Ordering\n\n",
+        "- It reads global memory through the generic proxy.\n",
+        "- It is weak, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_4 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Ordering\n\n",
+        "- It reads shared memory through the generic proxy.\n",
+        "- It is weak, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_5 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Ordering\n\n",
+        "- It reads the cluster's shared memory through the generic proxy.\n",
+        "- It is weak, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_6 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Ordering\n\n",
+        "- It reads memory through the generic proxy.\n",
+        "- It is strong for the threads of the whole system, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_7 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Ordering\n\n",
+        "- It reads global memory through the generic proxy.\n",
+        "- It is strong for the threads of the whole system, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_8 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Ordering\n\n",
+        "- It reads shared memory through the generic proxy.\n",
+        "- It is strong for the threads of the whole system, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_9 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Ordering\n\n",
+        "- It reads memory through the generic proxy.\n",
+        "- It is strong for the threads of the cluster, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_10 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Ordering\n\n",
+        "- It reads global memory through the generic proxy.\n",
+        "- It is strong for the threads of the cluster, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_11 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Ordering\n\n",
+        "- It reads shared memory through the generic proxy.\n",
+        "- It is strong for the threads of the cluster, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_12 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Ordering\n\n",
+        "- It reads the cluster's shared memory through the generic proxy.\n",
+        "- It is strong for the threads of the cluster, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_13 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Ordering\n\n",
+        "- It reads memory through the generic proxy.\n",
+        "- It is strong for the threads of the block, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_14 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Ordering\n\n",
+        "- It reads global memory through the generic proxy.\n",
+        "- It is strong for the threads of the block, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_15 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Ordering\n\n",
+        "- It reads shared memory through the generic proxy.\n",
+        "- It is strong for the threads of the block, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_16 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Ordering\n\n",
+        "- It reads the cluster's shared memory through the generic proxy.\n",
+        "- It is strong for the threads of the block, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_17 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Ordering\n\n",
+        "- It reads memory through the generic proxy.\n",
+        "- It is strong for the threads of the GPU, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_18 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Ordering\n\n",
+        "- It reads global memory through the generic proxy.\n",
+        "- It is strong for the threads of the GPU, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_19 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Ordering\n\n",
+        "- It reads shared memory through the generic proxy.\n",
+        "- It is strong for the threads of the GPU, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_20 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Ordering\n\n",
+        "- It reads the cluster's shared memory through the generic proxy.\n",
+        "- It is strong for the threads of the GPU, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_21 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Ordering\n\n",
+        "- It reads the cluster's shared memory through the generic proxy.\n",
+        "- It is strong for the threads of the whole system, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_22 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Ordering\n\n",
+        "- It reads memory through the generic proxy.\n",
+        "- It is strong for the threads of the cluster, and orders the thread's later accesses after it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_23 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Ordering\n\n",
+        "- It reads global memory through the generic proxy.\n",
+        "- It is strong for the threads of the cluster, and orders the thread's later accesses after it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_24 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Ordering\n\n",
+        "- It reads shared memory through the generic proxy.\n",
+        "- It is strong for the threads of the cluster, and orders the thread's later accesses after it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_25 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Ordering\n\n",
+        "- It reads the cluster's shared memory through the generic proxy.\n",
+        "- It is strong for the threads of the cluster, and orders the thread's later accesses after it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_26 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Ordering\n\n",
+        "- It reads memory through the generic proxy.\n",
+        "- It is strong for the threads of the block, and orders the thread's later accesses after it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_27 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Ordering\n\n",
+        "- It reads global memory through the generic proxy.\n",
+        "- It is strong for the threads of the block, and orders the thread's later accesses after it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_28 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Ordering\n\n",
+        "- It reads shared memory through the generic proxy.\n",
+        "- It is strong for the threads of the block, and orders the thread's later accesses after it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_29 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Ordering\n\n",
+        "- It reads the cluster's shared memory through the generic proxy.\n",
+        "- It is strong for the threads of the block, and orders the thread's later accesses after it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_30 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Ordering\n\n",
+        "- It reads memory through the generic proxy.\n",
+        "- It is strong for the threads of the GPU, and orders the thread's later accesses after it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_31 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Ordering\n\n",
+        "- It reads global memory through the generic proxy.\n",
+        "- It is strong for the threads of the GPU, and orders the thread's later accesses after it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_32 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Ordering\n\n",
+        "- It reads shared memory through the generic proxy.\n",
+        "- It is strong for the threads of the GPU, and orders the thread's later accesses after it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_33 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Ordering\n\n",
+        "- It reads the cluster's shared memory through the generic proxy.\n",
+        "- It is strong for the threads of the GPU, and orders the thread's later accesses after it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_34 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Ordering\n\n",
+        "- It reads memory through the generic proxy.\n",
+        "- It is strong for the threads of the whole system, and orders the thread's later accesses after it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_35 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Ordering\n\n",
+        "- It reads global memory through the generic proxy.\n",
+        "- It is strong for the threads of the whole system, and orders the thread's later accesses after it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_36 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Ordering\n\n",
+        "- It reads shared memory through the generic proxy.\n",
+        "- It is strong for the threads of the whole system, and orders the thread's later accesses after it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_37 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Ordering\n\n",
+        "- It reads the cluster's shared memory through the generic proxy.\n",
+        "- It is strong for the threads of the whole system, and orders the thread's later accesses after it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_38 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Ordering\n\n",
+        "- It reads memory through the read-only proxy, which no fence orders with this launch's ordinary accesses.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_39 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.8](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld)\n\n# Ordering\n\n",
+        "- It reads global memory through the read-only proxy, which no fence orders with this launch's ordinary accesses.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_40 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.9](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ld-global-nc)\n\n# Ordering\n\n",
+        "- It reads global memory through the read-only proxy, which no fence orders with this launch's ordinary accesses.\n",
+    ) };
 }
 
 macro_rules! safety_1 {
@@ -42,7 +347,7 @@ macro_rules! safety_3 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.7 cycles, throughput 0.246 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -66,7 +371,7 @@ pub unsafe fn ld_b128(a: *const impl Sized) -> u128 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36.5 cycles, throughput 0.83 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -90,7 +395,7 @@ pub unsafe fn ld_b16(a: *const impl Sized) -> u16 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 32.2 cycles, throughput 0.947 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -114,7 +419,7 @@ pub unsafe fn ld_b32(a: *const impl Sized) -> u32 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36.9 cycles, throughput 0.485 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -138,7 +443,7 @@ pub unsafe fn ld_b64(a: *const impl Sized) -> u64 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 32.5 cycles, throughput 0.942 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1098,7 +1403,7 @@ pub unsafe fn ld_const_v4_u8(a: Const<impl Sized>) -> [u8; 4] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 32.2 cycles, throughput 0.946 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1122,7 +1427,7 @@ pub unsafe fn ld_f32(a: *const impl Sized) -> f32 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36.9 cycles, throughput 0.485 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1145,7 +1450,7 @@ pub unsafe fn ld_f64(a: *const impl Sized) -> f64 {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1168,7 +1473,7 @@ pub unsafe fn ld_global_l2_128b_b32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1191,7 +1496,7 @@ pub unsafe fn ld_global_l2_128b_b64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1214,7 +1519,7 @@ pub unsafe fn ld_global_l2_128b_f32(a: Global<impl Sized>) -> f32 {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1237,7 +1542,7 @@ pub unsafe fn ld_global_l2_128b_u32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1260,7 +1565,7 @@ pub unsafe fn ld_global_l2_128b_v2_b32(a: Global<impl Sized>) -> [u32; 2] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1283,7 +1588,7 @@ pub unsafe fn ld_global_l2_128b_v2_b64(a: Global<impl Sized>) -> [u64; 2] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1306,7 +1611,7 @@ pub unsafe fn ld_global_l2_128b_v2_f32(a: Global<impl Sized>) -> [f32; 2] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1329,7 +1634,7 @@ pub unsafe fn ld_global_l2_128b_v2_u32(a: Global<impl Sized>) -> [u32; 2] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1352,7 +1657,7 @@ pub unsafe fn ld_global_l2_128b_v4_b32(a: Global<impl Sized>) -> [u32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1375,7 +1680,7 @@ pub unsafe fn ld_global_l2_128b_v4_b64(a: Global<impl Sized>) -> [u64; 4] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1398,7 +1703,7 @@ pub unsafe fn ld_global_l2_128b_v4_f32(a: Global<impl Sized>) -> [f32; 4] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1421,7 +1726,7 @@ pub unsafe fn ld_global_l2_128b_v4_u32(a: Global<impl Sized>) -> [u32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1444,7 +1749,7 @@ pub unsafe fn ld_global_l2_128b_v8_b32(a: Global<impl Sized>) -> [u32; 8] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1467,7 +1772,7 @@ pub unsafe fn ld_global_l2_128b_v8_f32(a: Global<impl Sized>) -> [f32; 8] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1490,7 +1795,7 @@ pub unsafe fn ld_global_l2_128b_v8_u32(a: Global<impl Sized>) -> [u32; 8] {
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1513,7 +1818,7 @@ pub unsafe fn ld_global_l2_256b_b32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1536,7 +1841,7 @@ pub unsafe fn ld_global_l2_256b_b64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1559,7 +1864,7 @@ pub unsafe fn ld_global_l2_256b_f32(a: Global<impl Sized>) -> f32 {
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1582,7 +1887,7 @@ pub unsafe fn ld_global_l2_256b_u32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1605,7 +1910,7 @@ pub unsafe fn ld_global_l2_256b_v2_b32(a: Global<impl Sized>) -> [u32; 2] {
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1628,7 +1933,7 @@ pub unsafe fn ld_global_l2_256b_v2_b64(a: Global<impl Sized>) -> [u64; 2] {
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1651,7 +1956,7 @@ pub unsafe fn ld_global_l2_256b_v2_f32(a: Global<impl Sized>) -> [f32; 2] {
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1674,7 +1979,7 @@ pub unsafe fn ld_global_l2_256b_v2_u32(a: Global<impl Sized>) -> [u32; 2] {
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1697,7 +2002,7 @@ pub unsafe fn ld_global_l2_256b_v4_b32(a: Global<impl Sized>) -> [u32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1720,7 +2025,7 @@ pub unsafe fn ld_global_l2_256b_v4_b64(a: Global<impl Sized>) -> [u64; 4] {
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1743,7 +2048,7 @@ pub unsafe fn ld_global_l2_256b_v4_f32(a: Global<impl Sized>) -> [f32; 4] {
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1766,7 +2071,7 @@ pub unsafe fn ld_global_l2_256b_v4_u32(a: Global<impl Sized>) -> [u32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1789,7 +2094,7 @@ pub unsafe fn ld_global_l2_256b_v8_b32(a: Global<impl Sized>) -> [u32; 8] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1812,7 +2117,7 @@ pub unsafe fn ld_global_l2_256b_v8_f32(a: Global<impl Sized>) -> [f32; 8] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1835,7 +2140,7 @@ pub unsafe fn ld_global_l2_256b_v8_u32(a: Global<impl Sized>) -> [u32; 8] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1858,7 +2163,7 @@ pub unsafe fn ld_global_l2_64b_b32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1881,7 +2186,7 @@ pub unsafe fn ld_global_l2_64b_b64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1904,7 +2209,7 @@ pub unsafe fn ld_global_l2_64b_f32(a: Global<impl Sized>) -> f32 {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1927,7 +2232,7 @@ pub unsafe fn ld_global_l2_64b_u32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1950,7 +2255,7 @@ pub unsafe fn ld_global_l2_64b_v2_b32(a: Global<impl Sized>) -> [u32; 2] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1973,7 +2278,7 @@ pub unsafe fn ld_global_l2_64b_v2_b64(a: Global<impl Sized>) -> [u64; 2] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1996,7 +2301,7 @@ pub unsafe fn ld_global_l2_64b_v2_f32(a: Global<impl Sized>) -> [f32; 2] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2019,7 +2324,7 @@ pub unsafe fn ld_global_l2_64b_v2_u32(a: Global<impl Sized>) -> [u32; 2] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2042,7 +2347,7 @@ pub unsafe fn ld_global_l2_64b_v4_b32(a: Global<impl Sized>) -> [u32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2065,7 +2370,7 @@ pub unsafe fn ld_global_l2_64b_v4_b64(a: Global<impl Sized>) -> [u64; 4] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2088,7 +2393,7 @@ pub unsafe fn ld_global_l2_64b_v4_f32(a: Global<impl Sized>) -> [f32; 4] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2111,7 +2416,7 @@ pub unsafe fn ld_global_l2_64b_v4_u32(a: Global<impl Sized>) -> [u32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2134,7 +2439,7 @@ pub unsafe fn ld_global_l2_64b_v8_b32(a: Global<impl Sized>) -> [u32; 8] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2157,7 +2462,7 @@ pub unsafe fn ld_global_l2_64b_v8_f32(a: Global<impl Sized>) -> [f32; 8] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2180,7 +2485,7 @@ pub unsafe fn ld_global_l2_64b_v8_u32(a: Global<impl Sized>) -> [u32; 8] {
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2205,7 +2510,7 @@ pub unsafe fn ld_global_l2_cache_hint_b32(a: Global<impl Sized>, cache_policy: u
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2230,7 +2535,7 @@ pub unsafe fn ld_global_l2_cache_hint_b64(a: Global<impl Sized>, cache_policy: u
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2255,7 +2560,7 @@ pub unsafe fn ld_global_l2_cache_hint_f32(a: Global<impl Sized>, cache_policy: u
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2280,7 +2585,7 @@ pub unsafe fn ld_global_l2_cache_hint_u32(a: Global<impl Sized>, cache_policy: u
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2305,7 +2610,7 @@ pub unsafe fn ld_global_l2_cache_hint_v2_b32(a: Global<impl Sized>, cache_policy
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2330,7 +2635,7 @@ pub unsafe fn ld_global_l2_cache_hint_v2_b64(a: Global<impl Sized>, cache_policy
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2355,7 +2660,7 @@ pub unsafe fn ld_global_l2_cache_hint_v2_f32(a: Global<impl Sized>, cache_policy
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2380,7 +2685,7 @@ pub unsafe fn ld_global_l2_cache_hint_v2_u32(a: Global<impl Sized>, cache_policy
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2405,7 +2710,7 @@ pub unsafe fn ld_global_l2_cache_hint_v4_b32(a: Global<impl Sized>, cache_policy
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2430,7 +2735,7 @@ pub unsafe fn ld_global_l2_cache_hint_v4_b64(a: Global<impl Sized>, cache_policy
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2455,7 +2760,7 @@ pub unsafe fn ld_global_l2_cache_hint_v4_f32(a: Global<impl Sized>, cache_policy
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2480,7 +2785,7 @@ pub unsafe fn ld_global_l2_cache_hint_v4_u32(a: Global<impl Sized>, cache_policy
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2505,7 +2810,7 @@ pub unsafe fn ld_global_l2_cache_hint_v8_b32(a: Global<impl Sized>, cache_policy
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2530,7 +2835,7 @@ pub unsafe fn ld_global_l2_cache_hint_v8_f32(a: Global<impl Sized>, cache_policy
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2556,7 +2861,7 @@ pub unsafe fn ld_global_l2_cache_hint_v8_u32(a: Global<impl Sized>, cache_policy
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.7 cycles, throughput 0.246 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2580,7 +2885,7 @@ pub unsafe fn ld_global_b128(a: Global<impl Sized>) -> u128 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36.6 cycles, throughput 0.83 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2604,7 +2909,7 @@ pub unsafe fn ld_global_b16(a: Global<impl Sized>) -> u16 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 32.2 cycles, throughput 0.946 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2628,7 +2933,7 @@ pub unsafe fn ld_global_b32(a: Global<impl Sized>) -> u32 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36.7 cycles, throughput 0.485 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2652,7 +2957,7 @@ pub unsafe fn ld_global_b64(a: Global<impl Sized>) -> u64 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 32.4 cycles, throughput 0.941 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2675,7 +2980,7 @@ pub unsafe fn ld_global_b8(a: Global<impl Sized>) -> u8 {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2698,7 +3003,7 @@ pub unsafe fn ld_global_ca_b32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2721,7 +3026,7 @@ pub unsafe fn ld_global_ca_b64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2744,7 +3049,7 @@ pub unsafe fn ld_global_ca_f32(a: Global<impl Sized>) -> f32 {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2767,7 +3072,7 @@ pub unsafe fn ld_global_ca_u32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2790,7 +3095,7 @@ pub unsafe fn ld_global_ca_v2_b32(a: Global<impl Sized>) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2813,7 +3118,7 @@ pub unsafe fn ld_global_ca_v2_b64(a: Global<impl Sized>) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2836,7 +3141,7 @@ pub unsafe fn ld_global_ca_v2_f32(a: Global<impl Sized>) -> [f32; 2] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2859,7 +3164,7 @@ pub unsafe fn ld_global_ca_v2_u32(a: Global<impl Sized>) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2882,7 +3187,7 @@ pub unsafe fn ld_global_ca_v4_b32(a: Global<impl Sized>) -> [u32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2905,7 +3210,7 @@ pub unsafe fn ld_global_ca_v4_b64(a: Global<impl Sized>) -> [u64; 4] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2928,7 +3233,7 @@ pub unsafe fn ld_global_ca_v4_f32(a: Global<impl Sized>) -> [f32; 4] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2951,7 +3256,7 @@ pub unsafe fn ld_global_ca_v4_u32(a: Global<impl Sized>) -> [u32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2974,7 +3279,7 @@ pub unsafe fn ld_global_ca_v8_b32(a: Global<impl Sized>) -> [u32; 8] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2997,7 +3302,7 @@ pub unsafe fn ld_global_ca_v8_f32(a: Global<impl Sized>) -> [f32; 8] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3020,7 +3325,7 @@ pub unsafe fn ld_global_ca_v8_u32(a: Global<impl Sized>) -> [u32; 8] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3043,7 +3348,7 @@ pub unsafe fn ld_global_cg_b32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3066,7 +3371,7 @@ pub unsafe fn ld_global_cg_b64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3089,7 +3394,7 @@ pub unsafe fn ld_global_cg_f32(a: Global<impl Sized>) -> f32 {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3112,7 +3417,7 @@ pub unsafe fn ld_global_cg_u32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3135,7 +3440,7 @@ pub unsafe fn ld_global_cg_v2_b32(a: Global<impl Sized>) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3158,7 +3463,7 @@ pub unsafe fn ld_global_cg_v2_b64(a: Global<impl Sized>) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3181,7 +3486,7 @@ pub unsafe fn ld_global_cg_v2_f32(a: Global<impl Sized>) -> [f32; 2] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3204,7 +3509,7 @@ pub unsafe fn ld_global_cg_v2_u32(a: Global<impl Sized>) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3227,7 +3532,7 @@ pub unsafe fn ld_global_cg_v4_b32(a: Global<impl Sized>) -> [u32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3250,7 +3555,7 @@ pub unsafe fn ld_global_cg_v4_b64(a: Global<impl Sized>) -> [u64; 4] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3273,7 +3578,7 @@ pub unsafe fn ld_global_cg_v4_f32(a: Global<impl Sized>) -> [f32; 4] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3296,7 +3601,7 @@ pub unsafe fn ld_global_cg_v4_u32(a: Global<impl Sized>) -> [u32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3319,7 +3624,7 @@ pub unsafe fn ld_global_cg_v8_b32(a: Global<impl Sized>) -> [u32; 8] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3342,7 +3647,7 @@ pub unsafe fn ld_global_cg_v8_f32(a: Global<impl Sized>) -> [f32; 8] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3365,7 +3670,7 @@ pub unsafe fn ld_global_cg_v8_u32(a: Global<impl Sized>) -> [u32; 8] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3388,7 +3693,7 @@ pub unsafe fn ld_global_cs_b32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3411,7 +3716,7 @@ pub unsafe fn ld_global_cs_b64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3434,7 +3739,7 @@ pub unsafe fn ld_global_cs_f32(a: Global<impl Sized>) -> f32 {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3457,7 +3762,7 @@ pub unsafe fn ld_global_cs_u32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3480,7 +3785,7 @@ pub unsafe fn ld_global_cs_v2_b32(a: Global<impl Sized>) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3503,7 +3808,7 @@ pub unsafe fn ld_global_cs_v2_b64(a: Global<impl Sized>) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3526,7 +3831,7 @@ pub unsafe fn ld_global_cs_v2_f32(a: Global<impl Sized>) -> [f32; 2] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3549,7 +3854,7 @@ pub unsafe fn ld_global_cs_v2_u32(a: Global<impl Sized>) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3572,7 +3877,7 @@ pub unsafe fn ld_global_cs_v4_b32(a: Global<impl Sized>) -> [u32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3595,7 +3900,7 @@ pub unsafe fn ld_global_cs_v4_b64(a: Global<impl Sized>) -> [u64; 4] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3618,7 +3923,7 @@ pub unsafe fn ld_global_cs_v4_f32(a: Global<impl Sized>) -> [f32; 4] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3641,7 +3946,7 @@ pub unsafe fn ld_global_cs_v4_u32(a: Global<impl Sized>) -> [u32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3664,7 +3969,7 @@ pub unsafe fn ld_global_cs_v8_b32(a: Global<impl Sized>) -> [u32; 8] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3687,7 +3992,7 @@ pub unsafe fn ld_global_cs_v8_f32(a: Global<impl Sized>) -> [f32; 8] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3710,7 +4015,7 @@ pub unsafe fn ld_global_cs_v8_u32(a: Global<impl Sized>) -> [u32; 8] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3733,7 +4038,7 @@ pub unsafe fn ld_global_cv_b32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3756,7 +4061,7 @@ pub unsafe fn ld_global_cv_b64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3779,7 +4084,7 @@ pub unsafe fn ld_global_cv_f32(a: Global<impl Sized>) -> f32 {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3802,7 +4107,7 @@ pub unsafe fn ld_global_cv_u32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3825,7 +4130,7 @@ pub unsafe fn ld_global_cv_v2_b32(a: Global<impl Sized>) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3848,7 +4153,7 @@ pub unsafe fn ld_global_cv_v2_b64(a: Global<impl Sized>) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3871,7 +4176,7 @@ pub unsafe fn ld_global_cv_v2_f32(a: Global<impl Sized>) -> [f32; 2] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3894,7 +4199,7 @@ pub unsafe fn ld_global_cv_v2_u32(a: Global<impl Sized>) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3917,7 +4222,7 @@ pub unsafe fn ld_global_cv_v4_b32(a: Global<impl Sized>) -> [u32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3940,7 +4245,7 @@ pub unsafe fn ld_global_cv_v4_b64(a: Global<impl Sized>) -> [u64; 4] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3963,7 +4268,7 @@ pub unsafe fn ld_global_cv_v4_f32(a: Global<impl Sized>) -> [f32; 4] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3986,7 +4291,7 @@ pub unsafe fn ld_global_cv_v4_u32(a: Global<impl Sized>) -> [u32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4009,7 +4314,7 @@ pub unsafe fn ld_global_cv_v8_b32(a: Global<impl Sized>) -> [u32; 8] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4032,7 +4337,7 @@ pub unsafe fn ld_global_cv_v8_f32(a: Global<impl Sized>) -> [f32; 8] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4056,7 +4361,7 @@ pub unsafe fn ld_global_cv_v8_u32(a: Global<impl Sized>) -> [u32; 8] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 32.2 cycles, throughput 0.946 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4080,7 +4385,7 @@ pub unsafe fn ld_global_f32(a: Global<impl Sized>) -> f32 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36.7 cycles, throughput 0.485 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4103,7 +4408,7 @@ pub unsafe fn ld_global_f64(a: Global<impl Sized>) -> f64 {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4126,7 +4431,7 @@ pub unsafe fn ld_global_lu_b32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4149,7 +4454,7 @@ pub unsafe fn ld_global_lu_b64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4172,7 +4477,7 @@ pub unsafe fn ld_global_lu_f32(a: Global<impl Sized>) -> f32 {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4195,7 +4500,7 @@ pub unsafe fn ld_global_lu_u32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4218,7 +4523,7 @@ pub unsafe fn ld_global_lu_v2_b32(a: Global<impl Sized>) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4241,7 +4546,7 @@ pub unsafe fn ld_global_lu_v2_b64(a: Global<impl Sized>) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4264,7 +4569,7 @@ pub unsafe fn ld_global_lu_v2_f32(a: Global<impl Sized>) -> [f32; 2] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4287,7 +4592,7 @@ pub unsafe fn ld_global_lu_v2_u32(a: Global<impl Sized>) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4310,7 +4615,7 @@ pub unsafe fn ld_global_lu_v4_b32(a: Global<impl Sized>) -> [u32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4333,7 +4638,7 @@ pub unsafe fn ld_global_lu_v4_b64(a: Global<impl Sized>) -> [u64; 4] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4356,7 +4661,7 @@ pub unsafe fn ld_global_lu_v4_f32(a: Global<impl Sized>) -> [f32; 4] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4379,7 +4684,7 @@ pub unsafe fn ld_global_lu_v4_u32(a: Global<impl Sized>) -> [u32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4402,7 +4707,7 @@ pub unsafe fn ld_global_lu_v8_b32(a: Global<impl Sized>) -> [u32; 8] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4425,7 +4730,7 @@ pub unsafe fn ld_global_lu_v8_f32(a: Global<impl Sized>) -> [f32; 8] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4449,7 +4754,7 @@ pub unsafe fn ld_global_lu_v8_u32(a: Global<impl Sized>) -> [u32; 8] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36.6 cycles, throughput 0.831 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4473,7 +4778,7 @@ pub unsafe fn ld_global_s16(a: Global<impl Sized>) -> i16 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 32.2 cycles, throughput 0.946 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4497,7 +4802,7 @@ pub unsafe fn ld_global_s32(a: Global<impl Sized>) -> i32 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36.7 cycles, throughput 0.485 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4521,7 +4826,7 @@ pub unsafe fn ld_global_s64(a: Global<impl Sized>) -> i64 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 37.3 cycles, throughput 0.912 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4545,7 +4850,7 @@ pub unsafe fn ld_global_s8(a: Global<impl Sized>) -> i8 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36.6 cycles, throughput 0.83 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4569,7 +4874,7 @@ pub unsafe fn ld_global_u16(a: Global<impl Sized>) -> u16 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 32.2 cycles, throughput 0.945 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4593,7 +4898,7 @@ pub unsafe fn ld_global_u32(a: Global<impl Sized>) -> u32 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36.7 cycles, throughput 0.484 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4617,7 +4922,7 @@ pub unsafe fn ld_global_u64(a: Global<impl Sized>) -> u64 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 32.4 cycles, throughput 0.94 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4641,7 +4946,7 @@ pub unsafe fn ld_global_u8(a: Global<impl Sized>) -> u8 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 49.3 cycles, throughput 0.551 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4665,7 +4970,7 @@ pub unsafe fn ld_global_v2_b16(a: Global<impl Sized>) -> [u16; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36.6 cycles, throughput 0.477 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4689,7 +4994,7 @@ pub unsafe fn ld_global_v2_b32(a: Global<impl Sized>) -> [u32; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.6 cycles, throughput 0.244 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4713,7 +5018,7 @@ pub unsafe fn ld_global_v2_b64(a: Global<impl Sized>) -> [u64; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 37.9 cycles, throughput 0.772 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4737,7 +5042,7 @@ pub unsafe fn ld_global_v2_b8(a: Global<impl Sized>) -> [u8; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36.6 cycles, throughput 0.478 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4761,7 +5066,7 @@ pub unsafe fn ld_global_v2_f32(a: Global<impl Sized>) -> [f32; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.6 cycles, throughput 0.244 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4785,7 +5090,7 @@ pub unsafe fn ld_global_v2_f64(a: Global<impl Sized>) -> [f64; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 49.3 cycles, throughput 0.551 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4809,7 +5114,7 @@ pub unsafe fn ld_global_v2_s16(a: Global<impl Sized>) -> [i16; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36.6 cycles, throughput 0.477 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4833,7 +5138,7 @@ pub unsafe fn ld_global_v2_s32(a: Global<impl Sized>) -> [i32; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.6 cycles, throughput 0.244 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4857,7 +5162,7 @@ pub unsafe fn ld_global_v2_s64(a: Global<impl Sized>) -> [i64; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 37.9 cycles, throughput 0.77 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4881,7 +5186,7 @@ pub unsafe fn ld_global_v2_s8(a: Global<impl Sized>) -> [i8; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 49.3 cycles, throughput 0.552 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4905,7 +5210,7 @@ pub unsafe fn ld_global_v2_u16(a: Global<impl Sized>) -> [u16; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36.6 cycles, throughput 0.477 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4929,7 +5234,7 @@ pub unsafe fn ld_global_v2_u32(a: Global<impl Sized>) -> [u32; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.6 cycles, throughput 0.244 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4953,7 +5258,7 @@ pub unsafe fn ld_global_v2_u64(a: Global<impl Sized>) -> [u64; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 37.9 cycles, throughput 0.772 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4976,7 +5281,7 @@ pub unsafe fn ld_global_v2_u8(a: Global<impl Sized>) -> [u8; 2] {
 /// - Floors: sm_10 and later from PTX 1.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -5000,7 +5305,7 @@ pub unsafe fn ld_global_v4_b16(a: Global<impl Sized>) -> [u16; 4] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.9 cycles, throughput 0.24 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -5023,7 +5328,7 @@ pub unsafe fn ld_global_v4_b32(a: Global<impl Sized>) -> [u32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -5047,7 +5352,7 @@ pub unsafe fn ld_global_v4_b64(a: Global<impl Sized>) -> [u64; 4] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 37.9 cycles, throughput 0.735 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -5071,7 +5376,7 @@ pub unsafe fn ld_global_v4_b8(a: Global<impl Sized>) -> [u8; 4] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.9 cycles, throughput 0.24 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -5094,7 +5399,7 @@ pub unsafe fn ld_global_v4_f32(a: Global<impl Sized>) -> [f32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -5117,7 +5422,7 @@ pub unsafe fn ld_global_v4_f64(a: Global<impl Sized>) -> [f64; 4] {
 /// - Floors: sm_10 and later from PTX 1.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -5141,7 +5446,7 @@ pub unsafe fn ld_global_v4_s16(a: Global<impl Sized>) -> [i16; 4] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.9 cycles, throughput 0.24 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -5164,7 +5469,7 @@ pub unsafe fn ld_global_v4_s32(a: Global<impl Sized>) -> [i32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -5188,7 +5493,7 @@ pub unsafe fn ld_global_v4_s64(a: Global<impl Sized>) -> [i64; 4] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 37.9 cycles, throughput 0.727 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -5211,7 +5516,7 @@ pub unsafe fn ld_global_v4_s8(a: Global<impl Sized>) -> [i8; 4] {
 /// - Floors: sm_10 and later from PTX 1.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -5235,7 +5540,7 @@ pub unsafe fn ld_global_v4_u16(a: Global<impl Sized>) -> [u16; 4] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.9 cycles, throughput 0.24 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -5258,7 +5563,7 @@ pub unsafe fn ld_global_v4_u32(a: Global<impl Sized>) -> [u32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -5282,7 +5587,7 @@ pub unsafe fn ld_global_v4_u64(a: Global<impl Sized>) -> [u64; 4] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 37.9 cycles, throughput 0.735 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -5305,7 +5610,7 @@ pub unsafe fn ld_global_v4_u8(a: Global<impl Sized>) -> [u8; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -5328,7 +5633,7 @@ pub unsafe fn ld_global_v8_b32(a: Global<impl Sized>) -> [u32; 8] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -5351,7 +5656,7 @@ pub unsafe fn ld_global_v8_f32(a: Global<impl Sized>) -> [f32; 8] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -5374,7 +5679,7 @@ pub unsafe fn ld_global_v8_s32(a: Global<impl Sized>) -> [i32; 8] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -8284,7 +8589,7 @@ pub unsafe fn ld_param_entry_v4_u8(a: Param<impl Sized>) -> [u8; 4] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36.5 cycles, throughput 0.83 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8308,7 +8613,7 @@ pub unsafe fn ld_s16(a: *const impl Sized) -> i16 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 32.2 cycles, throughput 0.946 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8332,7 +8637,7 @@ pub unsafe fn ld_s32(a: *const impl Sized) -> i32 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36.9 cycles, throughput 0.485 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8356,7 +8661,7 @@ pub unsafe fn ld_s64(a: *const impl Sized) -> i64 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 37.4 cycles, throughput 0.91 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8380,7 +8685,7 @@ pub unsafe fn ld_s8(a: *const impl Sized) -> i8 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 32.5 cycles, throughput 0.249 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8404,7 +8709,7 @@ pub unsafe fn ld_shared_b128(a: Shared<impl Sized>) -> u128 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 29.8 cycles, throughput 0.957 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8428,7 +8733,7 @@ pub unsafe fn ld_shared_b16(a: Shared<impl Sized>) -> u16 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 24.5 cycles, throughput 0.976 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8452,7 +8757,7 @@ pub unsafe fn ld_shared_b32(a: Shared<impl Sized>) -> u32 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 26.5 cycles, throughput 0.495 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8476,7 +8781,7 @@ pub unsafe fn ld_shared_b64(a: Shared<impl Sized>) -> u64 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 25.6 cycles, throughput 0.959 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8500,7 +8805,7 @@ pub unsafe fn ld_shared_b8(a: Shared<impl Sized>) -> u8 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 24.5 cycles, throughput 0.976 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8524,7 +8829,7 @@ pub unsafe fn ld_shared_f32(a: Shared<impl Sized>) -> f32 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 26.5 cycles, throughput 0.495 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8548,7 +8853,7 @@ pub unsafe fn ld_shared_f64(a: Shared<impl Sized>) -> f64 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 29.8 cycles, throughput 0.955 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8572,7 +8877,7 @@ pub unsafe fn ld_shared_s16(a: Shared<impl Sized>) -> i16 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 24.5 cycles, throughput 0.977 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8596,7 +8901,7 @@ pub unsafe fn ld_shared_s32(a: Shared<impl Sized>) -> i32 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 26.5 cycles, throughput 0.495 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8620,7 +8925,7 @@ pub unsafe fn ld_shared_s64(a: Shared<impl Sized>) -> i64 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 30.2 cycles, throughput 0.956 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8644,7 +8949,7 @@ pub unsafe fn ld_shared_s8(a: Shared<impl Sized>) -> i8 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 29.8 cycles, throughput 0.956 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8668,7 +8973,7 @@ pub unsafe fn ld_shared_u16(a: Shared<impl Sized>) -> u16 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 24.5 cycles, throughput 0.976 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8692,7 +8997,7 @@ pub unsafe fn ld_shared_u32(a: Shared<impl Sized>) -> u32 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 26.5 cycles, throughput 0.494 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8716,7 +9021,7 @@ pub unsafe fn ld_shared_u64(a: Shared<impl Sized>) -> u64 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 25.6 cycles, throughput 0.96 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8740,7 +9045,7 @@ pub unsafe fn ld_shared_u8(a: Shared<impl Sized>) -> u8 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 33.9 cycles, throughput 0.571 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8764,7 +9069,7 @@ pub unsafe fn ld_shared_v2_b16(a: Shared<impl Sized>) -> [u16; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 26.4 cycles, throughput 0.491 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8788,7 +9093,7 @@ pub unsafe fn ld_shared_v2_b32(a: Shared<impl Sized>) -> [u32; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 32.4 cycles, throughput 0.248 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8812,7 +9117,7 @@ pub unsafe fn ld_shared_v2_b64(a: Shared<impl Sized>) -> [u64; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 30 cycles, throughput 0.932 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8836,7 +9141,7 @@ pub unsafe fn ld_shared_v2_b8(a: Shared<impl Sized>) -> [u8; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 26.4 cycles, throughput 0.491 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8860,7 +9165,7 @@ pub unsafe fn ld_shared_v2_f32(a: Shared<impl Sized>) -> [f32; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 32.4 cycles, throughput 0.248 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8884,7 +9189,7 @@ pub unsafe fn ld_shared_v2_f64(a: Shared<impl Sized>) -> [f64; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 33.9 cycles, throughput 0.571 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8908,7 +9213,7 @@ pub unsafe fn ld_shared_v2_s16(a: Shared<impl Sized>) -> [i16; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 26.4 cycles, throughput 0.491 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8932,7 +9237,7 @@ pub unsafe fn ld_shared_v2_s32(a: Shared<impl Sized>) -> [i32; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 32.4 cycles, throughput 0.248 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8956,7 +9261,7 @@ pub unsafe fn ld_shared_v2_s64(a: Shared<impl Sized>) -> [i64; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 30 cycles, throughput 0.926 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8980,7 +9285,7 @@ pub unsafe fn ld_shared_v2_s8(a: Shared<impl Sized>) -> [i8; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 33.9 cycles, throughput 0.57 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -9004,7 +9309,7 @@ pub unsafe fn ld_shared_v2_u16(a: Shared<impl Sized>) -> [u16; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 26.4 cycles, throughput 0.491 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -9028,7 +9333,7 @@ pub unsafe fn ld_shared_v2_u32(a: Shared<impl Sized>) -> [u32; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 32.4 cycles, throughput 0.248 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -9052,7 +9357,7 @@ pub unsafe fn ld_shared_v2_u64(a: Shared<impl Sized>) -> [u64; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 30 cycles, throughput 0.93 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -9075,7 +9380,7 @@ pub unsafe fn ld_shared_v2_u8(a: Shared<impl Sized>) -> [u8; 2] {
 /// - Floors: sm_10 and later from PTX 1.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -9099,7 +9404,7 @@ pub unsafe fn ld_shared_v4_b16(a: Shared<impl Sized>) -> [u16; 4] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 32.5 cycles, throughput 0.246 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -9123,7 +9428,7 @@ pub unsafe fn ld_shared_v4_b32(a: Shared<impl Sized>) -> [u32; 4] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 30 cycles, throughput 0.833 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -9147,7 +9452,7 @@ pub unsafe fn ld_shared_v4_b8(a: Shared<impl Sized>) -> [u8; 4] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 32.5 cycles, throughput 0.246 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -9170,7 +9475,7 @@ pub unsafe fn ld_shared_v4_f32(a: Shared<impl Sized>) -> [f32; 4] {
 /// - Floors: sm_10 and later from PTX 1.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -9194,7 +9499,7 @@ pub unsafe fn ld_shared_v4_s16(a: Shared<impl Sized>) -> [i16; 4] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 32.5 cycles, throughput 0.246 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -9218,7 +9523,7 @@ pub unsafe fn ld_shared_v4_s32(a: Shared<impl Sized>) -> [i32; 4] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 30 cycles, throughput 0.813 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -9241,7 +9546,7 @@ pub unsafe fn ld_shared_v4_s8(a: Shared<impl Sized>) -> [i8; 4] {
 /// - Floors: sm_10 and later from PTX 1.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -9265,7 +9570,7 @@ pub unsafe fn ld_shared_v4_u16(a: Shared<impl Sized>) -> [u16; 4] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 32.5 cycles, throughput 0.246 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -9289,7 +9594,7 @@ pub unsafe fn ld_shared_v4_u32(a: Shared<impl Sized>) -> [u32; 4] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 30 cycles, throughput 0.822 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -9313,7 +9618,7 @@ pub unsafe fn ld_shared_v4_u8(a: Shared<impl Sized>) -> [u8; 4] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 60.9 cycles, throughput 0.247 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9337,7 +9642,7 @@ pub unsafe fn ld_shared_cluster_b128(a: SharedCluster<impl Sized>) -> u128 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 39 cycles, throughput 0.56 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9361,7 +9666,7 @@ pub unsafe fn ld_shared_cluster_b16(a: SharedCluster<impl Sized>) -> u16 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 32.9 cycles, throughput 0.771 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9385,7 +9690,7 @@ pub unsafe fn ld_shared_cluster_b32(a: SharedCluster<impl Sized>) -> u32 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 35.4 cycles, throughput 0.49 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9409,7 +9714,7 @@ pub unsafe fn ld_shared_cluster_b64(a: SharedCluster<impl Sized>) -> u64 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 32.9 cycles, throughput 0.69 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9433,7 +9738,7 @@ pub unsafe fn ld_shared_cluster_b8(a: SharedCluster<impl Sized>) -> u8 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 32.9 cycles, throughput 0.77 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9457,7 +9762,7 @@ pub unsafe fn ld_shared_cluster_f32(a: SharedCluster<impl Sized>) -> f32 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 35.4 cycles, throughput 0.49 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9481,7 +9786,7 @@ pub unsafe fn ld_shared_cluster_f64(a: SharedCluster<impl Sized>) -> f64 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 39 cycles, throughput 0.56 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9505,7 +9810,7 @@ pub unsafe fn ld_shared_cluster_s16(a: SharedCluster<impl Sized>) -> i16 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 32.9 cycles, throughput 0.772 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9529,7 +9834,7 @@ pub unsafe fn ld_shared_cluster_s32(a: SharedCluster<impl Sized>) -> i32 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 35.4 cycles, throughput 0.49 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9553,7 +9858,7 @@ pub unsafe fn ld_shared_cluster_s64(a: SharedCluster<impl Sized>) -> i64 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 38.4 cycles, throughput 0.566 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9577,7 +9882,7 @@ pub unsafe fn ld_shared_cluster_s8(a: SharedCluster<impl Sized>) -> i8 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 39 cycles, throughput 0.562 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9601,7 +9906,7 @@ pub unsafe fn ld_shared_cluster_u16(a: SharedCluster<impl Sized>) -> u16 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 32.9 cycles, throughput 0.771 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9625,7 +9930,7 @@ pub unsafe fn ld_shared_cluster_u32(a: SharedCluster<impl Sized>) -> u32 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 35.4 cycles, throughput 0.491 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9649,7 +9954,7 @@ pub unsafe fn ld_shared_cluster_u64(a: SharedCluster<impl Sized>) -> u64 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 32.9 cycles, throughput 0.691 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9673,7 +9978,7 @@ pub unsafe fn ld_shared_cluster_u8(a: SharedCluster<impl Sized>) -> u8 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 66.4 cycles, throughput 0.347 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9697,7 +10002,7 @@ pub unsafe fn ld_shared_cluster_v2_b16(a: SharedCluster<impl Sized>) -> [u16; 2]
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 35.3 cycles, throughput 0.488 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9721,7 +10026,7 @@ pub unsafe fn ld_shared_cluster_v2_b32(a: SharedCluster<impl Sized>) -> [u32; 2]
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 60.7 cycles, throughput 0.246 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9745,7 +10050,7 @@ pub unsafe fn ld_shared_cluster_v2_b64(a: SharedCluster<impl Sized>) -> [u64; 2]
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 39.7 cycles, throughput 0.512 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9769,7 +10074,7 @@ pub unsafe fn ld_shared_cluster_v2_b8(a: SharedCluster<impl Sized>) -> [u8; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 35.3 cycles, throughput 0.487 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9793,7 +10098,7 @@ pub unsafe fn ld_shared_cluster_v2_f32(a: SharedCluster<impl Sized>) -> [f32; 2]
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 60.7 cycles, throughput 0.246 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9817,7 +10122,7 @@ pub unsafe fn ld_shared_cluster_v2_f64(a: SharedCluster<impl Sized>) -> [f64; 2]
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 66.4 cycles, throughput 0.347 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9841,7 +10146,7 @@ pub unsafe fn ld_shared_cluster_v2_s16(a: SharedCluster<impl Sized>) -> [i16; 2]
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 35.3 cycles, throughput 0.488 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9865,7 +10170,7 @@ pub unsafe fn ld_shared_cluster_v2_s32(a: SharedCluster<impl Sized>) -> [i32; 2]
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 60.7 cycles, throughput 0.246 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9889,7 +10194,7 @@ pub unsafe fn ld_shared_cluster_v2_s64(a: SharedCluster<impl Sized>) -> [i64; 2]
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 39.7 cycles, throughput 0.519 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9913,7 +10218,7 @@ pub unsafe fn ld_shared_cluster_v2_s8(a: SharedCluster<impl Sized>) -> [i8; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 66.4 cycles, throughput 0.347 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9937,7 +10242,7 @@ pub unsafe fn ld_shared_cluster_v2_u16(a: SharedCluster<impl Sized>) -> [u16; 2]
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 35.3 cycles, throughput 0.487 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9961,7 +10266,7 @@ pub unsafe fn ld_shared_cluster_v2_u32(a: SharedCluster<impl Sized>) -> [u32; 2]
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 60.7 cycles, throughput 0.246 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9985,7 +10290,7 @@ pub unsafe fn ld_shared_cluster_v2_u64(a: SharedCluster<impl Sized>) -> [u64; 2]
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 39.7 cycles, throughput 0.512 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10008,7 +10313,7 @@ pub unsafe fn ld_shared_cluster_v2_u8(a: SharedCluster<impl Sized>) -> [u8; 2] {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10032,7 +10337,7 @@ pub unsafe fn ld_shared_cluster_v4_b16(a: SharedCluster<impl Sized>) -> [u16; 4]
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 60.9 cycles, throughput 0.244 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10056,7 +10361,7 @@ pub unsafe fn ld_shared_cluster_v4_b32(a: SharedCluster<impl Sized>) -> [u32; 4]
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 39.7 cycles, throughput 0.529 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10080,7 +10385,7 @@ pub unsafe fn ld_shared_cluster_v4_b8(a: SharedCluster<impl Sized>) -> [u8; 4] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 60.9 cycles, throughput 0.244 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10103,7 +10408,7 @@ pub unsafe fn ld_shared_cluster_v4_f32(a: SharedCluster<impl Sized>) -> [f32; 4]
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10127,7 +10432,7 @@ pub unsafe fn ld_shared_cluster_v4_s16(a: SharedCluster<impl Sized>) -> [i16; 4]
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 60.9 cycles, throughput 0.244 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10151,7 +10456,7 @@ pub unsafe fn ld_shared_cluster_v4_s32(a: SharedCluster<impl Sized>) -> [i32; 4]
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 39.7 cycles, throughput 0.507 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10174,7 +10479,7 @@ pub unsafe fn ld_shared_cluster_v4_s8(a: SharedCluster<impl Sized>) -> [i8; 4] {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10198,7 +10503,7 @@ pub unsafe fn ld_shared_cluster_v4_u16(a: SharedCluster<impl Sized>) -> [u16; 4]
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 60.9 cycles, throughput 0.244 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10222,7 +10527,7 @@ pub unsafe fn ld_shared_cluster_v4_u32(a: SharedCluster<impl Sized>) -> [u32; 4]
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 39.7 cycles, throughput 0.529 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10246,7 +10551,7 @@ pub unsafe fn ld_shared_cluster_v4_u8(a: SharedCluster<impl Sized>) -> [u8; 4] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 32.5 cycles, throughput 0.249 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -10270,7 +10575,7 @@ pub unsafe fn ld_shared_cta_b128(a: Shared<impl Sized>) -> u128 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 29.8 cycles, throughput 0.956 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -10294,7 +10599,7 @@ pub unsafe fn ld_shared_cta_b16(a: Shared<impl Sized>) -> u16 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 24.5 cycles, throughput 0.976 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -10318,7 +10623,7 @@ pub unsafe fn ld_shared_cta_b32(a: Shared<impl Sized>) -> u32 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 26.5 cycles, throughput 0.495 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -10342,7 +10647,7 @@ pub unsafe fn ld_shared_cta_b64(a: Shared<impl Sized>) -> u64 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 25.6 cycles, throughput 0.958 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -10366,7 +10671,7 @@ pub unsafe fn ld_shared_cta_b8(a: Shared<impl Sized>) -> u8 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 24.5 cycles, throughput 0.976 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -10390,7 +10695,7 @@ pub unsafe fn ld_shared_cta_f32(a: Shared<impl Sized>) -> f32 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 26.5 cycles, throughput 0.494 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -10414,7 +10719,7 @@ pub unsafe fn ld_shared_cta_f64(a: Shared<impl Sized>) -> f64 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 29.8 cycles, throughput 0.957 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -10438,7 +10743,7 @@ pub unsafe fn ld_shared_cta_s16(a: Shared<impl Sized>) -> i16 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 24.5 cycles, throughput 0.977 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -10462,7 +10767,7 @@ pub unsafe fn ld_shared_cta_s32(a: Shared<impl Sized>) -> i32 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 26.5 cycles, throughput 0.495 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -10486,7 +10791,7 @@ pub unsafe fn ld_shared_cta_s64(a: Shared<impl Sized>) -> i64 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 30.2 cycles, throughput 0.955 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -10510,7 +10815,7 @@ pub unsafe fn ld_shared_cta_s8(a: Shared<impl Sized>) -> i8 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 29.8 cycles, throughput 0.957 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -10534,7 +10839,7 @@ pub unsafe fn ld_shared_cta_u16(a: Shared<impl Sized>) -> u16 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 24.5 cycles, throughput 0.976 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -10558,7 +10863,7 @@ pub unsafe fn ld_shared_cta_u32(a: Shared<impl Sized>) -> u32 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 26.5 cycles, throughput 0.494 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -10582,7 +10887,7 @@ pub unsafe fn ld_shared_cta_u64(a: Shared<impl Sized>) -> u64 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 25.6 cycles, throughput 0.957 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -10606,7 +10911,7 @@ pub unsafe fn ld_shared_cta_u8(a: Shared<impl Sized>) -> u8 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 33.9 cycles, throughput 0.571 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -10630,7 +10935,7 @@ pub unsafe fn ld_shared_cta_v2_b16(a: Shared<impl Sized>) -> [u16; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 26.4 cycles, throughput 0.491 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -10654,7 +10959,7 @@ pub unsafe fn ld_shared_cta_v2_b32(a: Shared<impl Sized>) -> [u32; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 32.4 cycles, throughput 0.248 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -10678,7 +10983,7 @@ pub unsafe fn ld_shared_cta_v2_b64(a: Shared<impl Sized>) -> [u64; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 30 cycles, throughput 0.93 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -10702,7 +11007,7 @@ pub unsafe fn ld_shared_cta_v2_b8(a: Shared<impl Sized>) -> [u8; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 26.4 cycles, throughput 0.491 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -10726,7 +11031,7 @@ pub unsafe fn ld_shared_cta_v2_f32(a: Shared<impl Sized>) -> [f32; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 32.4 cycles, throughput 0.248 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -10750,7 +11055,7 @@ pub unsafe fn ld_shared_cta_v2_f64(a: Shared<impl Sized>) -> [f64; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 33.9 cycles, throughput 0.57 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -10774,7 +11079,7 @@ pub unsafe fn ld_shared_cta_v2_s16(a: Shared<impl Sized>) -> [i16; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 26.4 cycles, throughput 0.491 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -10798,7 +11103,7 @@ pub unsafe fn ld_shared_cta_v2_s32(a: Shared<impl Sized>) -> [i32; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 32.4 cycles, throughput 0.248 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -10822,7 +11127,7 @@ pub unsafe fn ld_shared_cta_v2_s64(a: Shared<impl Sized>) -> [i64; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 30 cycles, throughput 0.93 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -10846,7 +11151,7 @@ pub unsafe fn ld_shared_cta_v2_s8(a: Shared<impl Sized>) -> [i8; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 33.9 cycles, throughput 0.571 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -10870,7 +11175,7 @@ pub unsafe fn ld_shared_cta_v2_u16(a: Shared<impl Sized>) -> [u16; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 26.4 cycles, throughput 0.491 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -10894,7 +11199,7 @@ pub unsafe fn ld_shared_cta_v2_u32(a: Shared<impl Sized>) -> [u32; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 32.4 cycles, throughput 0.248 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -10918,7 +11223,7 @@ pub unsafe fn ld_shared_cta_v2_u64(a: Shared<impl Sized>) -> [u64; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 30 cycles, throughput 0.925 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -10941,7 +11246,7 @@ pub unsafe fn ld_shared_cta_v2_u8(a: Shared<impl Sized>) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 7.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -10965,7 +11270,7 @@ pub unsafe fn ld_shared_cta_v4_b16(a: Shared<impl Sized>) -> [u16; 4] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 32.5 cycles, throughput 0.246 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -10989,7 +11294,7 @@ pub unsafe fn ld_shared_cta_v4_b32(a: Shared<impl Sized>) -> [u32; 4] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 30 cycles, throughput 0.808 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -11013,7 +11318,7 @@ pub unsafe fn ld_shared_cta_v4_b8(a: Shared<impl Sized>) -> [u8; 4] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 32.5 cycles, throughput 0.246 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -11036,7 +11341,7 @@ pub unsafe fn ld_shared_cta_v4_f32(a: Shared<impl Sized>) -> [f32; 4] {
 /// - Floors: sm_20 and later from PTX 7.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -11060,7 +11365,7 @@ pub unsafe fn ld_shared_cta_v4_s16(a: Shared<impl Sized>) -> [i16; 4] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 32.5 cycles, throughput 0.246 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -11084,7 +11389,7 @@ pub unsafe fn ld_shared_cta_v4_s32(a: Shared<impl Sized>) -> [i32; 4] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 30 cycles, throughput 0.813 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -11107,7 +11412,7 @@ pub unsafe fn ld_shared_cta_v4_s8(a: Shared<impl Sized>) -> [i8; 4] {
 /// - Floors: sm_20 and later from PTX 7.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -11131,7 +11436,7 @@ pub unsafe fn ld_shared_cta_v4_u16(a: Shared<impl Sized>) -> [u16; 4] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 32.5 cycles, throughput 0.246 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -11155,7 +11460,7 @@ pub unsafe fn ld_shared_cta_v4_u32(a: Shared<impl Sized>) -> [u32; 4] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 30 cycles, throughput 0.811 a cycle, hitting shared
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -11179,7 +11484,7 @@ pub unsafe fn ld_shared_cta_v4_u8(a: Shared<impl Sized>) -> [u8; 4] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36.5 cycles, throughput 0.831 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11203,7 +11508,7 @@ pub unsafe fn ld_u16(a: *const impl Sized) -> u16 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 32.2 cycles, throughput 0.947 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11227,7 +11532,7 @@ pub unsafe fn ld_u32(a: *const impl Sized) -> u32 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36.9 cycles, throughput 0.485 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11251,7 +11556,7 @@ pub unsafe fn ld_u64(a: *const impl Sized) -> u64 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 32.5 cycles, throughput 0.94 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11275,7 +11580,7 @@ pub unsafe fn ld_u8(a: *const impl Sized) -> u8 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 49.3 cycles, throughput 0.553 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11299,7 +11604,7 @@ pub unsafe fn ld_v2_b16(a: *const impl Sized) -> [u16; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36.9 cycles, throughput 0.478 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11323,7 +11628,7 @@ pub unsafe fn ld_v2_b32(a: *const impl Sized) -> [u32; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.9 cycles, throughput 0.244 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11347,7 +11652,7 @@ pub unsafe fn ld_v2_b64(a: *const impl Sized) -> [u64; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 37.9 cycles, throughput 0.8 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11371,7 +11676,7 @@ pub unsafe fn ld_v2_b8(a: *const impl Sized) -> [u8; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36.9 cycles, throughput 0.478 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11395,7 +11700,7 @@ pub unsafe fn ld_v2_f32(a: *const impl Sized) -> [f32; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.9 cycles, throughput 0.244 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11419,7 +11724,7 @@ pub unsafe fn ld_v2_f64(a: *const impl Sized) -> [f64; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 49.3 cycles, throughput 0.552 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11443,7 +11748,7 @@ pub unsafe fn ld_v2_s16(a: *const impl Sized) -> [i16; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36.9 cycles, throughput 0.478 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11467,7 +11772,7 @@ pub unsafe fn ld_v2_s32(a: *const impl Sized) -> [i32; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.9 cycles, throughput 0.244 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11491,7 +11796,7 @@ pub unsafe fn ld_v2_s64(a: *const impl Sized) -> [i64; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 37.9 cycles, throughput 0.801 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11515,7 +11820,7 @@ pub unsafe fn ld_v2_s8(a: *const impl Sized) -> [i8; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 49.3 cycles, throughput 0.551 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11539,7 +11844,7 @@ pub unsafe fn ld_v2_u16(a: *const impl Sized) -> [u16; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36.9 cycles, throughput 0.478 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11563,7 +11868,7 @@ pub unsafe fn ld_v2_u32(a: *const impl Sized) -> [u32; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.9 cycles, throughput 0.244 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11587,7 +11892,7 @@ pub unsafe fn ld_v2_u64(a: *const impl Sized) -> [u64; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 37.9 cycles, throughput 0.8 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11610,7 +11915,7 @@ pub unsafe fn ld_v2_u8(a: *const impl Sized) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11634,7 +11939,7 @@ pub unsafe fn ld_v4_b16(a: *const impl Sized) -> [u16; 4] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.8 cycles, throughput 0.24 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11657,7 +11962,7 @@ pub unsafe fn ld_v4_b32(a: *const impl Sized) -> [u32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11683,7 +11988,7 @@ pub unsafe fn ld_v4_b64(a: *const impl Sized) -> [u64; 4] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 37.9 cycles, throughput 0.732 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11707,7 +12012,7 @@ pub unsafe fn ld_v4_b8(a: *const impl Sized) -> [u8; 4] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.8 cycles, throughput 0.24 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11730,7 +12035,7 @@ pub unsafe fn ld_v4_f32(a: *const impl Sized) -> [f32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11755,7 +12060,7 @@ pub unsafe fn ld_v4_f64(a: *const impl Sized) -> [f64; 4] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11779,7 +12084,7 @@ pub unsafe fn ld_v4_s16(a: *const impl Sized) -> [i16; 4] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.8 cycles, throughput 0.24 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11802,7 +12107,7 @@ pub unsafe fn ld_v4_s32(a: *const impl Sized) -> [i32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11828,7 +12133,7 @@ pub unsafe fn ld_v4_s64(a: *const impl Sized) -> [i64; 4] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 37.9 cycles, throughput 0.729 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11851,7 +12156,7 @@ pub unsafe fn ld_v4_s8(a: *const impl Sized) -> [i8; 4] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11875,7 +12180,7 @@ pub unsafe fn ld_v4_u16(a: *const impl Sized) -> [u16; 4] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.8 cycles, throughput 0.24 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11898,7 +12203,7 @@ pub unsafe fn ld_v4_u32(a: *const impl Sized) -> [u32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11924,7 +12229,7 @@ pub unsafe fn ld_v4_u64(a: *const impl Sized) -> [u64; 4] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 37.9 cycles, throughput 0.733 a cycle, hitting L1
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11947,7 +12252,7 @@ pub unsafe fn ld_v4_u8(a: *const impl Sized) -> [u8; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11972,7 +12277,7 @@ pub unsafe fn ld_v8_b32(a: *const impl Sized) -> [u32; 8] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11997,7 +12302,7 @@ pub unsafe fn ld_v8_f32(a: *const impl Sized) -> [f32; 8] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12022,7 +12327,7 @@ pub unsafe fn ld_v8_s32(a: *const impl Sized) -> [i32; 8] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12047,7 +12352,7 @@ pub unsafe fn ld_v8_u32(a: *const impl Sized) -> [u32; 8] {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12070,7 +12375,7 @@ pub unsafe fn ld_global_l1_evict_first_b32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12093,7 +12398,7 @@ pub unsafe fn ld_global_l1_evict_first_b64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12116,7 +12421,7 @@ pub unsafe fn ld_global_l1_evict_first_f32(a: Global<impl Sized>) -> f32 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12139,7 +12444,7 @@ pub unsafe fn ld_global_l1_evict_first_u32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12162,7 +12467,7 @@ pub unsafe fn ld_global_l1_evict_first_v2_b32(a: Global<impl Sized>) -> [u32; 2]
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12185,7 +12490,7 @@ pub unsafe fn ld_global_l1_evict_first_v2_b64(a: Global<impl Sized>) -> [u64; 2]
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12208,7 +12513,7 @@ pub unsafe fn ld_global_l1_evict_first_v2_f32(a: Global<impl Sized>) -> [f32; 2]
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12231,7 +12536,7 @@ pub unsafe fn ld_global_l1_evict_first_v2_u32(a: Global<impl Sized>) -> [u32; 2]
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12254,7 +12559,7 @@ pub unsafe fn ld_global_l1_evict_first_v4_b32(a: Global<impl Sized>) -> [u32; 4]
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12277,7 +12582,7 @@ pub unsafe fn ld_global_l1_evict_first_v4_b64(a: Global<impl Sized>) -> [u64; 4]
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12300,7 +12605,7 @@ pub unsafe fn ld_global_l1_evict_first_v4_f32(a: Global<impl Sized>) -> [f32; 4]
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12323,7 +12628,7 @@ pub unsafe fn ld_global_l1_evict_first_v4_u32(a: Global<impl Sized>) -> [u32; 4]
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12346,7 +12651,7 @@ pub unsafe fn ld_global_l1_evict_first_v8_b32(a: Global<impl Sized>) -> [u32; 8]
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12369,7 +12674,7 @@ pub unsafe fn ld_global_l1_evict_first_v8_f32(a: Global<impl Sized>) -> [f32; 8]
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12392,7 +12697,7 @@ pub unsafe fn ld_global_l1_evict_first_v8_u32(a: Global<impl Sized>) -> [u32; 8]
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12415,7 +12720,7 @@ pub unsafe fn ld_global_l1_evict_last_b32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12438,7 +12743,7 @@ pub unsafe fn ld_global_l1_evict_last_b64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12461,7 +12766,7 @@ pub unsafe fn ld_global_l1_evict_last_f32(a: Global<impl Sized>) -> f32 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12484,7 +12789,7 @@ pub unsafe fn ld_global_l1_evict_last_u32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12507,7 +12812,7 @@ pub unsafe fn ld_global_l1_evict_last_v2_b32(a: Global<impl Sized>) -> [u32; 2] 
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12530,7 +12835,7 @@ pub unsafe fn ld_global_l1_evict_last_v2_b64(a: Global<impl Sized>) -> [u64; 2] 
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12553,7 +12858,7 @@ pub unsafe fn ld_global_l1_evict_last_v2_f32(a: Global<impl Sized>) -> [f32; 2] 
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12576,7 +12881,7 @@ pub unsafe fn ld_global_l1_evict_last_v2_u32(a: Global<impl Sized>) -> [u32; 2] 
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12599,7 +12904,7 @@ pub unsafe fn ld_global_l1_evict_last_v4_b32(a: Global<impl Sized>) -> [u32; 4] 
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12622,7 +12927,7 @@ pub unsafe fn ld_global_l1_evict_last_v4_b64(a: Global<impl Sized>) -> [u64; 4] 
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12645,7 +12950,7 @@ pub unsafe fn ld_global_l1_evict_last_v4_f32(a: Global<impl Sized>) -> [f32; 4] 
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12668,7 +12973,7 @@ pub unsafe fn ld_global_l1_evict_last_v4_u32(a: Global<impl Sized>) -> [u32; 4] 
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12691,7 +12996,7 @@ pub unsafe fn ld_global_l1_evict_last_v8_b32(a: Global<impl Sized>) -> [u32; 8] 
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12714,7 +13019,7 @@ pub unsafe fn ld_global_l1_evict_last_v8_f32(a: Global<impl Sized>) -> [f32; 8] 
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12737,7 +13042,7 @@ pub unsafe fn ld_global_l1_evict_last_v8_u32(a: Global<impl Sized>) -> [u32; 8] 
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12760,7 +13065,7 @@ pub unsafe fn ld_global_l1_evict_normal_b32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12783,7 +13088,7 @@ pub unsafe fn ld_global_l1_evict_normal_b64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12806,7 +13111,7 @@ pub unsafe fn ld_global_l1_evict_normal_f32(a: Global<impl Sized>) -> f32 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12829,7 +13134,7 @@ pub unsafe fn ld_global_l1_evict_normal_u32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12852,7 +13157,7 @@ pub unsafe fn ld_global_l1_evict_normal_v2_b32(a: Global<impl Sized>) -> [u32; 2
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12875,7 +13180,7 @@ pub unsafe fn ld_global_l1_evict_normal_v2_b64(a: Global<impl Sized>) -> [u64; 2
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12898,7 +13203,7 @@ pub unsafe fn ld_global_l1_evict_normal_v2_f32(a: Global<impl Sized>) -> [f32; 2
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12921,7 +13226,7 @@ pub unsafe fn ld_global_l1_evict_normal_v2_u32(a: Global<impl Sized>) -> [u32; 2
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12944,7 +13249,7 @@ pub unsafe fn ld_global_l1_evict_normal_v4_b32(a: Global<impl Sized>) -> [u32; 4
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12967,7 +13272,7 @@ pub unsafe fn ld_global_l1_evict_normal_v4_b64(a: Global<impl Sized>) -> [u64; 4
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12990,7 +13295,7 @@ pub unsafe fn ld_global_l1_evict_normal_v4_f32(a: Global<impl Sized>) -> [f32; 4
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13013,7 +13318,7 @@ pub unsafe fn ld_global_l1_evict_normal_v4_u32(a: Global<impl Sized>) -> [u32; 4
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13036,7 +13341,7 @@ pub unsafe fn ld_global_l1_evict_normal_v8_b32(a: Global<impl Sized>) -> [u32; 8
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13059,7 +13364,7 @@ pub unsafe fn ld_global_l1_evict_normal_v8_f32(a: Global<impl Sized>) -> [f32; 8
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13082,7 +13387,7 @@ pub unsafe fn ld_global_l1_evict_normal_v8_u32(a: Global<impl Sized>) -> [u32; 8
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13105,7 +13410,7 @@ pub unsafe fn ld_global_l1_evict_unchanged_b32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13128,7 +13433,7 @@ pub unsafe fn ld_global_l1_evict_unchanged_b64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13151,7 +13456,7 @@ pub unsafe fn ld_global_l1_evict_unchanged_f32(a: Global<impl Sized>) -> f32 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13174,7 +13479,7 @@ pub unsafe fn ld_global_l1_evict_unchanged_u32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13197,7 +13502,7 @@ pub unsafe fn ld_global_l1_evict_unchanged_v2_b32(a: Global<impl Sized>) -> [u32
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13220,7 +13525,7 @@ pub unsafe fn ld_global_l1_evict_unchanged_v2_b64(a: Global<impl Sized>) -> [u64
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13243,7 +13548,7 @@ pub unsafe fn ld_global_l1_evict_unchanged_v2_f32(a: Global<impl Sized>) -> [f32
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13266,7 +13571,7 @@ pub unsafe fn ld_global_l1_evict_unchanged_v2_u32(a: Global<impl Sized>) -> [u32
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13289,7 +13594,7 @@ pub unsafe fn ld_global_l1_evict_unchanged_v4_b32(a: Global<impl Sized>) -> [u32
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13312,7 +13617,7 @@ pub unsafe fn ld_global_l1_evict_unchanged_v4_b64(a: Global<impl Sized>) -> [u64
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13335,7 +13640,7 @@ pub unsafe fn ld_global_l1_evict_unchanged_v4_f32(a: Global<impl Sized>) -> [f32
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13358,7 +13663,7 @@ pub unsafe fn ld_global_l1_evict_unchanged_v4_u32(a: Global<impl Sized>) -> [u32
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13381,7 +13686,7 @@ pub unsafe fn ld_global_l1_evict_unchanged_v8_b32(a: Global<impl Sized>) -> [u32
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13404,7 +13709,7 @@ pub unsafe fn ld_global_l1_evict_unchanged_v8_f32(a: Global<impl Sized>) -> [f32
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13427,7 +13732,7 @@ pub unsafe fn ld_global_l1_evict_unchanged_v8_u32(a: Global<impl Sized>) -> [u32
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13450,7 +13755,7 @@ pub unsafe fn ld_global_l1_no_allocate_b32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13473,7 +13778,7 @@ pub unsafe fn ld_global_l1_no_allocate_b64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13496,7 +13801,7 @@ pub unsafe fn ld_global_l1_no_allocate_f32(a: Global<impl Sized>) -> f32 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13519,7 +13824,7 @@ pub unsafe fn ld_global_l1_no_allocate_u32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13542,7 +13847,7 @@ pub unsafe fn ld_global_l1_no_allocate_v2_b32(a: Global<impl Sized>) -> [u32; 2]
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13565,7 +13870,7 @@ pub unsafe fn ld_global_l1_no_allocate_v2_b64(a: Global<impl Sized>) -> [u64; 2]
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13588,7 +13893,7 @@ pub unsafe fn ld_global_l1_no_allocate_v2_f32(a: Global<impl Sized>) -> [f32; 2]
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13611,7 +13916,7 @@ pub unsafe fn ld_global_l1_no_allocate_v2_u32(a: Global<impl Sized>) -> [u32; 2]
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13634,7 +13939,7 @@ pub unsafe fn ld_global_l1_no_allocate_v4_b32(a: Global<impl Sized>) -> [u32; 4]
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13657,7 +13962,7 @@ pub unsafe fn ld_global_l1_no_allocate_v4_b64(a: Global<impl Sized>) -> [u64; 4]
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13680,7 +13985,7 @@ pub unsafe fn ld_global_l1_no_allocate_v4_f32(a: Global<impl Sized>) -> [f32; 4]
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13703,7 +14008,7 @@ pub unsafe fn ld_global_l1_no_allocate_v4_u32(a: Global<impl Sized>) -> [u32; 4]
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13726,7 +14031,7 @@ pub unsafe fn ld_global_l1_no_allocate_v8_b32(a: Global<impl Sized>) -> [u32; 8]
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13749,7 +14054,7 @@ pub unsafe fn ld_global_l1_no_allocate_v8_f32(a: Global<impl Sized>) -> [f32; 8]
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13772,7 +14077,7 @@ pub unsafe fn ld_global_l1_no_allocate_v8_u32(a: Global<impl Sized>) -> [u32; 8]
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13795,7 +14100,7 @@ pub unsafe fn ld_global_l2_evict_first_v4_b64(a: Global<impl Sized>) -> [u64; 4]
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13818,7 +14123,7 @@ pub unsafe fn ld_global_l2_evict_first_v8_b32(a: Global<impl Sized>) -> [u32; 8]
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13841,7 +14146,7 @@ pub unsafe fn ld_global_l2_evict_first_v8_f32(a: Global<impl Sized>) -> [f32; 8]
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13864,7 +14169,7 @@ pub unsafe fn ld_global_l2_evict_first_v8_u32(a: Global<impl Sized>) -> [u32; 8]
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13887,7 +14192,7 @@ pub unsafe fn ld_global_l2_evict_last_v4_b64(a: Global<impl Sized>) -> [u64; 4] 
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13910,7 +14215,7 @@ pub unsafe fn ld_global_l2_evict_last_v8_b32(a: Global<impl Sized>) -> [u32; 8] 
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13933,7 +14238,7 @@ pub unsafe fn ld_global_l2_evict_last_v8_f32(a: Global<impl Sized>) -> [f32; 8] 
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13956,7 +14261,7 @@ pub unsafe fn ld_global_l2_evict_last_v8_u32(a: Global<impl Sized>) -> [u32; 8] 
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13979,7 +14284,7 @@ pub unsafe fn ld_global_l2_evict_normal_v4_b64(a: Global<impl Sized>) -> [u64; 4
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -14002,7 +14307,7 @@ pub unsafe fn ld_global_l2_evict_normal_v8_b32(a: Global<impl Sized>) -> [u32; 8
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -14025,7 +14330,7 @@ pub unsafe fn ld_global_l2_evict_normal_v8_f32(a: Global<impl Sized>) -> [f32; 8
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -14048,7 +14353,7 @@ pub unsafe fn ld_global_l2_evict_normal_v8_u32(a: Global<impl Sized>) -> [u32; 8
 /// - Floors: sm_70 and later from PTX 8.3
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -14073,7 +14378,7 @@ pub unsafe fn ld_volatile_b128(a: *const impl Sized) -> u128 {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -14098,7 +14403,7 @@ pub unsafe fn ld_volatile_b16(a: *const impl Sized) -> u16 {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -14123,7 +14428,7 @@ pub unsafe fn ld_volatile_b32(a: *const impl Sized) -> u32 {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -14148,7 +14453,7 @@ pub unsafe fn ld_volatile_b64(a: *const impl Sized) -> u64 {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -14173,7 +14478,7 @@ pub unsafe fn ld_volatile_b8(a: *const impl Sized) -> u8 {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -14198,7 +14503,7 @@ pub unsafe fn ld_volatile_f32(a: *const impl Sized) -> f32 {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -14223,7 +14528,7 @@ pub unsafe fn ld_volatile_f64(a: *const impl Sized) -> f64 {
 /// - Floors: sm_70 and later from PTX 8.3
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -14246,7 +14551,7 @@ pub unsafe fn ld_volatile_global_b128(a: Global<impl Sized>) -> u128 {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -14269,7 +14574,7 @@ pub unsafe fn ld_volatile_global_b16(a: Global<impl Sized>) -> u16 {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -14292,7 +14597,7 @@ pub unsafe fn ld_volatile_global_b32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -14315,7 +14620,7 @@ pub unsafe fn ld_volatile_global_b64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -14338,7 +14643,7 @@ pub unsafe fn ld_volatile_global_b8(a: Global<impl Sized>) -> u8 {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -14361,7 +14666,7 @@ pub unsafe fn ld_volatile_global_f32(a: Global<impl Sized>) -> f32 {
 /// - Floors: sm_13 and later from PTX 1.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -14384,7 +14689,7 @@ pub unsafe fn ld_volatile_global_f64(a: Global<impl Sized>) -> f64 {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -14407,7 +14712,7 @@ pub unsafe fn ld_volatile_global_s16(a: Global<impl Sized>) -> i16 {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -14430,7 +14735,7 @@ pub unsafe fn ld_volatile_global_s32(a: Global<impl Sized>) -> i32 {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -14453,7 +14758,7 @@ pub unsafe fn ld_volatile_global_s64(a: Global<impl Sized>) -> i64 {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -14476,7 +14781,7 @@ pub unsafe fn ld_volatile_global_s8(a: Global<impl Sized>) -> i8 {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -14499,7 +14804,7 @@ pub unsafe fn ld_volatile_global_u16(a: Global<impl Sized>) -> u16 {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -14522,7 +14827,7 @@ pub unsafe fn ld_volatile_global_u32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -14545,7 +14850,7 @@ pub unsafe fn ld_volatile_global_u64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -14568,7 +14873,7 @@ pub unsafe fn ld_volatile_global_u8(a: Global<impl Sized>) -> u8 {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -14591,7 +14896,7 @@ pub unsafe fn ld_volatile_global_v2_b16(a: Global<impl Sized>) -> [u16; 2] {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -14614,7 +14919,7 @@ pub unsafe fn ld_volatile_global_v2_b32(a: Global<impl Sized>) -> [u32; 2] {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -14637,7 +14942,7 @@ pub unsafe fn ld_volatile_global_v2_b64(a: Global<impl Sized>) -> [u64; 2] {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -14660,7 +14965,7 @@ pub unsafe fn ld_volatile_global_v2_b8(a: Global<impl Sized>) -> [u8; 2] {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -14683,7 +14988,7 @@ pub unsafe fn ld_volatile_global_v2_f32(a: Global<impl Sized>) -> [f32; 2] {
 /// - Floors: sm_13 and later from PTX 1.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -14706,7 +15011,7 @@ pub unsafe fn ld_volatile_global_v2_f64(a: Global<impl Sized>) -> [f64; 2] {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -14729,7 +15034,7 @@ pub unsafe fn ld_volatile_global_v2_s16(a: Global<impl Sized>) -> [i16; 2] {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -14752,7 +15057,7 @@ pub unsafe fn ld_volatile_global_v2_s32(a: Global<impl Sized>) -> [i32; 2] {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -14775,7 +15080,7 @@ pub unsafe fn ld_volatile_global_v2_s64(a: Global<impl Sized>) -> [i64; 2] {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -14798,7 +15103,7 @@ pub unsafe fn ld_volatile_global_v2_s8(a: Global<impl Sized>) -> [i8; 2] {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -14821,7 +15126,7 @@ pub unsafe fn ld_volatile_global_v2_u16(a: Global<impl Sized>) -> [u16; 2] {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -14844,7 +15149,7 @@ pub unsafe fn ld_volatile_global_v2_u32(a: Global<impl Sized>) -> [u32; 2] {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -14867,7 +15172,7 @@ pub unsafe fn ld_volatile_global_v2_u64(a: Global<impl Sized>) -> [u64; 2] {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -14890,7 +15195,7 @@ pub unsafe fn ld_volatile_global_v2_u8(a: Global<impl Sized>) -> [u8; 2] {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -14913,7 +15218,7 @@ pub unsafe fn ld_volatile_global_v4_b16(a: Global<impl Sized>) -> [u16; 4] {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -14936,7 +15241,7 @@ pub unsafe fn ld_volatile_global_v4_b32(a: Global<impl Sized>) -> [u32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -14959,7 +15264,7 @@ pub unsafe fn ld_volatile_global_v4_b64(a: Global<impl Sized>) -> [u64; 4] {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -14982,7 +15287,7 @@ pub unsafe fn ld_volatile_global_v4_b8(a: Global<impl Sized>) -> [u8; 4] {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -15005,7 +15310,7 @@ pub unsafe fn ld_volatile_global_v4_f32(a: Global<impl Sized>) -> [f32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -15028,7 +15333,7 @@ pub unsafe fn ld_volatile_global_v4_f64(a: Global<impl Sized>) -> [f64; 4] {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -15051,7 +15356,7 @@ pub unsafe fn ld_volatile_global_v4_s16(a: Global<impl Sized>) -> [i16; 4] {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -15074,7 +15379,7 @@ pub unsafe fn ld_volatile_global_v4_s32(a: Global<impl Sized>) -> [i32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -15097,7 +15402,7 @@ pub unsafe fn ld_volatile_global_v4_s64(a: Global<impl Sized>) -> [i64; 4] {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -15120,7 +15425,7 @@ pub unsafe fn ld_volatile_global_v4_s8(a: Global<impl Sized>) -> [i8; 4] {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -15143,7 +15448,7 @@ pub unsafe fn ld_volatile_global_v4_u16(a: Global<impl Sized>) -> [u16; 4] {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -15166,7 +15471,7 @@ pub unsafe fn ld_volatile_global_v4_u32(a: Global<impl Sized>) -> [u32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -15189,7 +15494,7 @@ pub unsafe fn ld_volatile_global_v4_u64(a: Global<impl Sized>) -> [u64; 4] {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -15212,7 +15517,7 @@ pub unsafe fn ld_volatile_global_v4_u8(a: Global<impl Sized>) -> [u8; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -15235,7 +15540,7 @@ pub unsafe fn ld_volatile_global_v8_b32(a: Global<impl Sized>) -> [u32; 8] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -15258,7 +15563,7 @@ pub unsafe fn ld_volatile_global_v8_f32(a: Global<impl Sized>) -> [f32; 8] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -15281,7 +15586,7 @@ pub unsafe fn ld_volatile_global_v8_s32(a: Global<impl Sized>) -> [i32; 8] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -15304,7 +15609,7 @@ pub unsafe fn ld_volatile_global_v8_u32(a: Global<impl Sized>) -> [u32; 8] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -15329,7 +15634,7 @@ pub unsafe fn ld_volatile_s16(a: *const impl Sized) -> i16 {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -15354,7 +15659,7 @@ pub unsafe fn ld_volatile_s32(a: *const impl Sized) -> i32 {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -15379,7 +15684,7 @@ pub unsafe fn ld_volatile_s64(a: *const impl Sized) -> i64 {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -15404,7 +15709,7 @@ pub unsafe fn ld_volatile_s8(a: *const impl Sized) -> i8 {
 /// - Floors: sm_70 and later from PTX 8.3
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15427,7 +15732,7 @@ pub unsafe fn ld_volatile_shared_b128(a: Shared<impl Sized>) -> u128 {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15450,7 +15755,7 @@ pub unsafe fn ld_volatile_shared_b16(a: Shared<impl Sized>) -> u16 {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15473,7 +15778,7 @@ pub unsafe fn ld_volatile_shared_b32(a: Shared<impl Sized>) -> u32 {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15496,7 +15801,7 @@ pub unsafe fn ld_volatile_shared_b64(a: Shared<impl Sized>) -> u64 {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15519,7 +15824,7 @@ pub unsafe fn ld_volatile_shared_b8(a: Shared<impl Sized>) -> u8 {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15542,7 +15847,7 @@ pub unsafe fn ld_volatile_shared_f32(a: Shared<impl Sized>) -> f32 {
 /// - Floors: sm_13 and later from PTX 1.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15565,7 +15870,7 @@ pub unsafe fn ld_volatile_shared_f64(a: Shared<impl Sized>) -> f64 {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15588,7 +15893,7 @@ pub unsafe fn ld_volatile_shared_s16(a: Shared<impl Sized>) -> i16 {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15611,7 +15916,7 @@ pub unsafe fn ld_volatile_shared_s32(a: Shared<impl Sized>) -> i32 {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15634,7 +15939,7 @@ pub unsafe fn ld_volatile_shared_s64(a: Shared<impl Sized>) -> i64 {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15657,7 +15962,7 @@ pub unsafe fn ld_volatile_shared_s8(a: Shared<impl Sized>) -> i8 {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15680,7 +15985,7 @@ pub unsafe fn ld_volatile_shared_u16(a: Shared<impl Sized>) -> u16 {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15703,7 +16008,7 @@ pub unsafe fn ld_volatile_shared_u32(a: Shared<impl Sized>) -> u32 {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15726,7 +16031,7 @@ pub unsafe fn ld_volatile_shared_u64(a: Shared<impl Sized>) -> u64 {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15749,7 +16054,7 @@ pub unsafe fn ld_volatile_shared_u8(a: Shared<impl Sized>) -> u8 {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15772,7 +16077,7 @@ pub unsafe fn ld_volatile_shared_v2_b16(a: Shared<impl Sized>) -> [u16; 2] {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15795,7 +16100,7 @@ pub unsafe fn ld_volatile_shared_v2_b32(a: Shared<impl Sized>) -> [u32; 2] {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15818,7 +16123,7 @@ pub unsafe fn ld_volatile_shared_v2_b64(a: Shared<impl Sized>) -> [u64; 2] {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15841,7 +16146,7 @@ pub unsafe fn ld_volatile_shared_v2_b8(a: Shared<impl Sized>) -> [u8; 2] {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15864,7 +16169,7 @@ pub unsafe fn ld_volatile_shared_v2_f32(a: Shared<impl Sized>) -> [f32; 2] {
 /// - Floors: sm_13 and later from PTX 1.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15887,7 +16192,7 @@ pub unsafe fn ld_volatile_shared_v2_f64(a: Shared<impl Sized>) -> [f64; 2] {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15910,7 +16215,7 @@ pub unsafe fn ld_volatile_shared_v2_s16(a: Shared<impl Sized>) -> [i16; 2] {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15933,7 +16238,7 @@ pub unsafe fn ld_volatile_shared_v2_s32(a: Shared<impl Sized>) -> [i32; 2] {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15956,7 +16261,7 @@ pub unsafe fn ld_volatile_shared_v2_s64(a: Shared<impl Sized>) -> [i64; 2] {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15979,7 +16284,7 @@ pub unsafe fn ld_volatile_shared_v2_s8(a: Shared<impl Sized>) -> [i8; 2] {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -16002,7 +16307,7 @@ pub unsafe fn ld_volatile_shared_v2_u16(a: Shared<impl Sized>) -> [u16; 2] {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -16025,7 +16330,7 @@ pub unsafe fn ld_volatile_shared_v2_u32(a: Shared<impl Sized>) -> [u32; 2] {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -16048,7 +16353,7 @@ pub unsafe fn ld_volatile_shared_v2_u64(a: Shared<impl Sized>) -> [u64; 2] {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -16071,7 +16376,7 @@ pub unsafe fn ld_volatile_shared_v2_u8(a: Shared<impl Sized>) -> [u8; 2] {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -16094,7 +16399,7 @@ pub unsafe fn ld_volatile_shared_v4_b16(a: Shared<impl Sized>) -> [u16; 4] {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -16117,7 +16422,7 @@ pub unsafe fn ld_volatile_shared_v4_b32(a: Shared<impl Sized>) -> [u32; 4] {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -16140,7 +16445,7 @@ pub unsafe fn ld_volatile_shared_v4_b8(a: Shared<impl Sized>) -> [u8; 4] {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -16163,7 +16468,7 @@ pub unsafe fn ld_volatile_shared_v4_f32(a: Shared<impl Sized>) -> [f32; 4] {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -16186,7 +16491,7 @@ pub unsafe fn ld_volatile_shared_v4_s16(a: Shared<impl Sized>) -> [i16; 4] {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -16209,7 +16514,7 @@ pub unsafe fn ld_volatile_shared_v4_s32(a: Shared<impl Sized>) -> [i32; 4] {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -16232,7 +16537,7 @@ pub unsafe fn ld_volatile_shared_v4_s8(a: Shared<impl Sized>) -> [i8; 4] {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -16255,7 +16560,7 @@ pub unsafe fn ld_volatile_shared_v4_u16(a: Shared<impl Sized>) -> [u16; 4] {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -16278,7 +16583,7 @@ pub unsafe fn ld_volatile_shared_v4_u32(a: Shared<impl Sized>) -> [u32; 4] {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -16301,7 +16606,7 @@ pub unsafe fn ld_volatile_shared_v4_u8(a: Shared<impl Sized>) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -16326,7 +16631,7 @@ pub unsafe fn ld_volatile_u16(a: *const impl Sized) -> u16 {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -16351,7 +16656,7 @@ pub unsafe fn ld_volatile_u32(a: *const impl Sized) -> u32 {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -16376,7 +16681,7 @@ pub unsafe fn ld_volatile_u64(a: *const impl Sized) -> u64 {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -16401,7 +16706,7 @@ pub unsafe fn ld_volatile_u8(a: *const impl Sized) -> u8 {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -16426,7 +16731,7 @@ pub unsafe fn ld_volatile_v2_b16(a: *const impl Sized) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -16451,7 +16756,7 @@ pub unsafe fn ld_volatile_v2_b32(a: *const impl Sized) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -16476,7 +16781,7 @@ pub unsafe fn ld_volatile_v2_b64(a: *const impl Sized) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -16501,7 +16806,7 @@ pub unsafe fn ld_volatile_v2_b8(a: *const impl Sized) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -16526,7 +16831,7 @@ pub unsafe fn ld_volatile_v2_f32(a: *const impl Sized) -> [f32; 2] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -16551,7 +16856,7 @@ pub unsafe fn ld_volatile_v2_f64(a: *const impl Sized) -> [f64; 2] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -16576,7 +16881,7 @@ pub unsafe fn ld_volatile_v2_s16(a: *const impl Sized) -> [i16; 2] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -16601,7 +16906,7 @@ pub unsafe fn ld_volatile_v2_s32(a: *const impl Sized) -> [i32; 2] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -16626,7 +16931,7 @@ pub unsafe fn ld_volatile_v2_s64(a: *const impl Sized) -> [i64; 2] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -16651,7 +16956,7 @@ pub unsafe fn ld_volatile_v2_s8(a: *const impl Sized) -> [i8; 2] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -16676,7 +16981,7 @@ pub unsafe fn ld_volatile_v2_u16(a: *const impl Sized) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -16701,7 +17006,7 @@ pub unsafe fn ld_volatile_v2_u32(a: *const impl Sized) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -16726,7 +17031,7 @@ pub unsafe fn ld_volatile_v2_u64(a: *const impl Sized) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -16751,7 +17056,7 @@ pub unsafe fn ld_volatile_v2_u8(a: *const impl Sized) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -16776,7 +17081,7 @@ pub unsafe fn ld_volatile_v4_b16(a: *const impl Sized) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -16801,7 +17106,7 @@ pub unsafe fn ld_volatile_v4_b32(a: *const impl Sized) -> [u32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -16827,7 +17132,7 @@ pub unsafe fn ld_volatile_v4_b64(a: *const impl Sized) -> [u64; 4] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -16852,7 +17157,7 @@ pub unsafe fn ld_volatile_v4_b8(a: *const impl Sized) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -16877,7 +17182,7 @@ pub unsafe fn ld_volatile_v4_f32(a: *const impl Sized) -> [f32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -16903,7 +17208,7 @@ pub unsafe fn ld_volatile_v4_f64(a: *const impl Sized) -> [f64; 4] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -16928,7 +17233,7 @@ pub unsafe fn ld_volatile_v4_s16(a: *const impl Sized) -> [i16; 4] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -16953,7 +17258,7 @@ pub unsafe fn ld_volatile_v4_s32(a: *const impl Sized) -> [i32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -16979,7 +17284,7 @@ pub unsafe fn ld_volatile_v4_s64(a: *const impl Sized) -> [i64; 4] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -17004,7 +17309,7 @@ pub unsafe fn ld_volatile_v4_s8(a: *const impl Sized) -> [i8; 4] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -17029,7 +17334,7 @@ pub unsafe fn ld_volatile_v4_u16(a: *const impl Sized) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -17054,7 +17359,7 @@ pub unsafe fn ld_volatile_v4_u32(a: *const impl Sized) -> [u32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -17080,7 +17385,7 @@ pub unsafe fn ld_volatile_v4_u64(a: *const impl Sized) -> [u64; 4] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -17105,7 +17410,7 @@ pub unsafe fn ld_volatile_v4_u8(a: *const impl Sized) -> [u8; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -17131,7 +17436,7 @@ pub unsafe fn ld_volatile_v8_b32(a: *const impl Sized) -> [u32; 8] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -17157,7 +17462,7 @@ pub unsafe fn ld_volatile_v8_f32(a: *const impl Sized) -> [f32; 8] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -17183,7 +17488,7 @@ pub unsafe fn ld_volatile_v8_s32(a: *const impl Sized) -> [i32; 8] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -17209,7 +17514,7 @@ pub unsafe fn ld_volatile_v8_u32(a: *const impl Sized) -> [u32; 8] {
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -17234,7 +17539,7 @@ pub unsafe fn ld_relaxed_cluster_b128(a: *const impl Sized) -> u128 {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -17259,7 +17564,7 @@ pub unsafe fn ld_relaxed_cluster_b32(a: *const impl Sized) -> u32 {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -17284,7 +17589,7 @@ pub unsafe fn ld_relaxed_cluster_b64(a: *const impl Sized) -> u64 {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -17309,7 +17614,7 @@ pub unsafe fn ld_relaxed_cluster_f32(a: *const impl Sized) -> f32 {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -17334,7 +17639,7 @@ pub unsafe fn ld_relaxed_cluster_f64(a: *const impl Sized) -> f64 {
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -17357,7 +17662,7 @@ pub unsafe fn ld_relaxed_cluster_global_b128(a: Global<impl Sized>) -> u128 {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -17380,7 +17685,7 @@ pub unsafe fn ld_relaxed_cluster_global_b32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -17403,7 +17708,7 @@ pub unsafe fn ld_relaxed_cluster_global_b64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -17426,7 +17731,7 @@ pub unsafe fn ld_relaxed_cluster_global_f32(a: Global<impl Sized>) -> f32 {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -17449,7 +17754,7 @@ pub unsafe fn ld_relaxed_cluster_global_f64(a: Global<impl Sized>) -> f64 {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -17472,7 +17777,7 @@ pub unsafe fn ld_relaxed_cluster_global_s32(a: Global<impl Sized>) -> i32 {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -17495,7 +17800,7 @@ pub unsafe fn ld_relaxed_cluster_global_s64(a: Global<impl Sized>) -> i64 {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -17518,7 +17823,7 @@ pub unsafe fn ld_relaxed_cluster_global_u32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -17541,7 +17846,7 @@ pub unsafe fn ld_relaxed_cluster_global_u64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -17566,7 +17871,7 @@ pub unsafe fn ld_relaxed_cluster_s32(a: *const impl Sized) -> i32 {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -17591,7 +17896,7 @@ pub unsafe fn ld_relaxed_cluster_s64(a: *const impl Sized) -> i64 {
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -17614,7 +17919,7 @@ pub unsafe fn ld_relaxed_cluster_shared_b128(a: Shared<impl Sized>) -> u128 {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -17637,7 +17942,7 @@ pub unsafe fn ld_relaxed_cluster_shared_b32(a: Shared<impl Sized>) -> u32 {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -17660,7 +17965,7 @@ pub unsafe fn ld_relaxed_cluster_shared_b64(a: Shared<impl Sized>) -> u64 {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -17683,7 +17988,7 @@ pub unsafe fn ld_relaxed_cluster_shared_f32(a: Shared<impl Sized>) -> f32 {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -17706,7 +18011,7 @@ pub unsafe fn ld_relaxed_cluster_shared_f64(a: Shared<impl Sized>) -> f64 {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -17729,7 +18034,7 @@ pub unsafe fn ld_relaxed_cluster_shared_s32(a: Shared<impl Sized>) -> i32 {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -17752,7 +18057,7 @@ pub unsafe fn ld_relaxed_cluster_shared_s64(a: Shared<impl Sized>) -> i64 {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -17775,7 +18080,7 @@ pub unsafe fn ld_relaxed_cluster_shared_u32(a: Shared<impl Sized>) -> u32 {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -17798,7 +18103,7 @@ pub unsafe fn ld_relaxed_cluster_shared_u64(a: Shared<impl Sized>) -> u64 {
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -17821,7 +18126,7 @@ pub unsafe fn ld_relaxed_cluster_shared_cluster_b128(a: SharedCluster<impl Sized
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -17844,7 +18149,7 @@ pub unsafe fn ld_relaxed_cluster_shared_cluster_b32(a: SharedCluster<impl Sized>
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -17867,7 +18172,7 @@ pub unsafe fn ld_relaxed_cluster_shared_cluster_b64(a: SharedCluster<impl Sized>
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -17890,7 +18195,7 @@ pub unsafe fn ld_relaxed_cluster_shared_cluster_f32(a: SharedCluster<impl Sized>
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -17913,7 +18218,7 @@ pub unsafe fn ld_relaxed_cluster_shared_cluster_f64(a: SharedCluster<impl Sized>
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -17936,7 +18241,7 @@ pub unsafe fn ld_relaxed_cluster_shared_cluster_s32(a: SharedCluster<impl Sized>
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -17959,7 +18264,7 @@ pub unsafe fn ld_relaxed_cluster_shared_cluster_s64(a: SharedCluster<impl Sized>
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -17982,7 +18287,7 @@ pub unsafe fn ld_relaxed_cluster_shared_cluster_u32(a: SharedCluster<impl Sized>
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -18005,7 +18310,7 @@ pub unsafe fn ld_relaxed_cluster_shared_cluster_u64(a: SharedCluster<impl Sized>
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -18030,7 +18335,7 @@ pub unsafe fn ld_relaxed_cluster_u32(a: *const impl Sized) -> u32 {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -18055,7 +18360,7 @@ pub unsafe fn ld_relaxed_cluster_u64(a: *const impl Sized) -> u64 {
 /// - Floors: sm_70 and later from PTX 8.3
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -18080,7 +18385,7 @@ pub unsafe fn ld_relaxed_cta_b128(a: *const impl Sized) -> u128 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -18105,7 +18410,7 @@ pub unsafe fn ld_relaxed_cta_b32(a: *const impl Sized) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -18130,7 +18435,7 @@ pub unsafe fn ld_relaxed_cta_b64(a: *const impl Sized) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -18155,7 +18460,7 @@ pub unsafe fn ld_relaxed_cta_f32(a: *const impl Sized) -> f32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -18180,7 +18485,7 @@ pub unsafe fn ld_relaxed_cta_f64(a: *const impl Sized) -> f64 {
 /// - Floors: sm_70 and later from PTX 8.3
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -18203,7 +18508,7 @@ pub unsafe fn ld_relaxed_cta_global_b128(a: Global<impl Sized>) -> u128 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -18226,7 +18531,7 @@ pub unsafe fn ld_relaxed_cta_global_b32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -18249,7 +18554,7 @@ pub unsafe fn ld_relaxed_cta_global_b64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -18272,7 +18577,7 @@ pub unsafe fn ld_relaxed_cta_global_f32(a: Global<impl Sized>) -> f32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -18295,7 +18600,7 @@ pub unsafe fn ld_relaxed_cta_global_f64(a: Global<impl Sized>) -> f64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -18318,7 +18623,7 @@ pub unsafe fn ld_relaxed_cta_global_s32(a: Global<impl Sized>) -> i32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -18341,7 +18646,7 @@ pub unsafe fn ld_relaxed_cta_global_s64(a: Global<impl Sized>) -> i64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -18364,7 +18669,7 @@ pub unsafe fn ld_relaxed_cta_global_u32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -18387,7 +18692,7 @@ pub unsafe fn ld_relaxed_cta_global_u64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -18412,7 +18717,7 @@ pub unsafe fn ld_relaxed_cta_s32(a: *const impl Sized) -> i32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -18437,7 +18742,7 @@ pub unsafe fn ld_relaxed_cta_s64(a: *const impl Sized) -> i64 {
 /// - Floors: sm_70 and later from PTX 8.3
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -18460,7 +18765,7 @@ pub unsafe fn ld_relaxed_cta_shared_b128(a: Shared<impl Sized>) -> u128 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -18483,7 +18788,7 @@ pub unsafe fn ld_relaxed_cta_shared_b32(a: Shared<impl Sized>) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -18506,7 +18811,7 @@ pub unsafe fn ld_relaxed_cta_shared_b64(a: Shared<impl Sized>) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -18529,7 +18834,7 @@ pub unsafe fn ld_relaxed_cta_shared_f32(a: Shared<impl Sized>) -> f32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -18552,7 +18857,7 @@ pub unsafe fn ld_relaxed_cta_shared_f64(a: Shared<impl Sized>) -> f64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -18575,7 +18880,7 @@ pub unsafe fn ld_relaxed_cta_shared_s32(a: Shared<impl Sized>) -> i32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -18598,7 +18903,7 @@ pub unsafe fn ld_relaxed_cta_shared_s64(a: Shared<impl Sized>) -> i64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -18621,7 +18926,7 @@ pub unsafe fn ld_relaxed_cta_shared_u32(a: Shared<impl Sized>) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -18644,7 +18949,7 @@ pub unsafe fn ld_relaxed_cta_shared_u64(a: Shared<impl Sized>) -> u64 {
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -18667,7 +18972,7 @@ pub unsafe fn ld_relaxed_cta_shared_cluster_b128(a: SharedCluster<impl Sized>) -
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -18690,7 +18995,7 @@ pub unsafe fn ld_relaxed_cta_shared_cluster_b32(a: SharedCluster<impl Sized>) ->
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -18713,7 +19018,7 @@ pub unsafe fn ld_relaxed_cta_shared_cluster_b64(a: SharedCluster<impl Sized>) ->
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -18736,7 +19041,7 @@ pub unsafe fn ld_relaxed_cta_shared_cluster_f32(a: SharedCluster<impl Sized>) ->
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -18759,7 +19064,7 @@ pub unsafe fn ld_relaxed_cta_shared_cluster_f64(a: SharedCluster<impl Sized>) ->
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -18782,7 +19087,7 @@ pub unsafe fn ld_relaxed_cta_shared_cluster_s32(a: SharedCluster<impl Sized>) ->
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -18805,7 +19110,7 @@ pub unsafe fn ld_relaxed_cta_shared_cluster_s64(a: SharedCluster<impl Sized>) ->
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -18828,7 +19133,7 @@ pub unsafe fn ld_relaxed_cta_shared_cluster_u32(a: SharedCluster<impl Sized>) ->
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -18851,7 +19156,7 @@ pub unsafe fn ld_relaxed_cta_shared_cluster_u64(a: SharedCluster<impl Sized>) ->
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -18876,7 +19181,7 @@ pub unsafe fn ld_relaxed_cta_u32(a: *const impl Sized) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -18901,7 +19206,7 @@ pub unsafe fn ld_relaxed_cta_u64(a: *const impl Sized) -> u64 {
 /// - Floors: sm_70 and later from PTX 8.3
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -18926,7 +19231,7 @@ pub unsafe fn ld_relaxed_gpu_b128(a: *const impl Sized) -> u128 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -18951,7 +19256,7 @@ pub unsafe fn ld_relaxed_gpu_b32(a: *const impl Sized) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -18976,7 +19281,7 @@ pub unsafe fn ld_relaxed_gpu_b64(a: *const impl Sized) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -19001,7 +19306,7 @@ pub unsafe fn ld_relaxed_gpu_f32(a: *const impl Sized) -> f32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -19026,7 +19331,7 @@ pub unsafe fn ld_relaxed_gpu_f64(a: *const impl Sized) -> f64 {
 /// - Floors: sm_70 and later from PTX 8.3
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -19049,7 +19354,7 @@ pub unsafe fn ld_relaxed_gpu_global_b128(a: Global<impl Sized>) -> u128 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -19072,7 +19377,7 @@ pub unsafe fn ld_relaxed_gpu_global_b32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -19095,7 +19400,7 @@ pub unsafe fn ld_relaxed_gpu_global_b64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -19118,7 +19423,7 @@ pub unsafe fn ld_relaxed_gpu_global_f32(a: Global<impl Sized>) -> f32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -19141,7 +19446,7 @@ pub unsafe fn ld_relaxed_gpu_global_f64(a: Global<impl Sized>) -> f64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -19164,7 +19469,7 @@ pub unsafe fn ld_relaxed_gpu_global_s32(a: Global<impl Sized>) -> i32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -19187,7 +19492,7 @@ pub unsafe fn ld_relaxed_gpu_global_s64(a: Global<impl Sized>) -> i64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -19210,7 +19515,7 @@ pub unsafe fn ld_relaxed_gpu_global_u32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -19233,7 +19538,7 @@ pub unsafe fn ld_relaxed_gpu_global_u64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -19258,7 +19563,7 @@ pub unsafe fn ld_relaxed_gpu_s32(a: *const impl Sized) -> i32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -19283,7 +19588,7 @@ pub unsafe fn ld_relaxed_gpu_s64(a: *const impl Sized) -> i64 {
 /// - Floors: sm_70 and later from PTX 8.3
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -19306,7 +19611,7 @@ pub unsafe fn ld_relaxed_gpu_shared_b128(a: Shared<impl Sized>) -> u128 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -19329,7 +19634,7 @@ pub unsafe fn ld_relaxed_gpu_shared_b32(a: Shared<impl Sized>) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -19352,7 +19657,7 @@ pub unsafe fn ld_relaxed_gpu_shared_b64(a: Shared<impl Sized>) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -19375,7 +19680,7 @@ pub unsafe fn ld_relaxed_gpu_shared_f32(a: Shared<impl Sized>) -> f32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -19398,7 +19703,7 @@ pub unsafe fn ld_relaxed_gpu_shared_f64(a: Shared<impl Sized>) -> f64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -19421,7 +19726,7 @@ pub unsafe fn ld_relaxed_gpu_shared_s32(a: Shared<impl Sized>) -> i32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -19444,7 +19749,7 @@ pub unsafe fn ld_relaxed_gpu_shared_s64(a: Shared<impl Sized>) -> i64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -19467,7 +19772,7 @@ pub unsafe fn ld_relaxed_gpu_shared_u32(a: Shared<impl Sized>) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -19490,7 +19795,7 @@ pub unsafe fn ld_relaxed_gpu_shared_u64(a: Shared<impl Sized>) -> u64 {
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -19513,7 +19818,7 @@ pub unsafe fn ld_relaxed_gpu_shared_cluster_b128(a: SharedCluster<impl Sized>) -
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -19536,7 +19841,7 @@ pub unsafe fn ld_relaxed_gpu_shared_cluster_b32(a: SharedCluster<impl Sized>) ->
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -19559,7 +19864,7 @@ pub unsafe fn ld_relaxed_gpu_shared_cluster_b64(a: SharedCluster<impl Sized>) ->
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -19582,7 +19887,7 @@ pub unsafe fn ld_relaxed_gpu_shared_cluster_f32(a: SharedCluster<impl Sized>) ->
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -19605,7 +19910,7 @@ pub unsafe fn ld_relaxed_gpu_shared_cluster_f64(a: SharedCluster<impl Sized>) ->
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -19628,7 +19933,7 @@ pub unsafe fn ld_relaxed_gpu_shared_cluster_s32(a: SharedCluster<impl Sized>) ->
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -19651,7 +19956,7 @@ pub unsafe fn ld_relaxed_gpu_shared_cluster_s64(a: SharedCluster<impl Sized>) ->
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -19674,7 +19979,7 @@ pub unsafe fn ld_relaxed_gpu_shared_cluster_u32(a: SharedCluster<impl Sized>) ->
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -19697,7 +20002,7 @@ pub unsafe fn ld_relaxed_gpu_shared_cluster_u64(a: SharedCluster<impl Sized>) ->
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -19722,7 +20027,7 @@ pub unsafe fn ld_relaxed_gpu_u32(a: *const impl Sized) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -19747,7 +20052,7 @@ pub unsafe fn ld_relaxed_gpu_u64(a: *const impl Sized) -> u64 {
 /// - Floors: sm_70 and later from PTX 8.4
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -19772,7 +20077,7 @@ pub unsafe fn ld_relaxed_sys_b128(a: *const impl Sized) -> u128 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -19797,7 +20102,7 @@ pub unsafe fn ld_relaxed_sys_b32(a: *const impl Sized) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -19822,7 +20127,7 @@ pub unsafe fn ld_relaxed_sys_b64(a: *const impl Sized) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -19847,7 +20152,7 @@ pub unsafe fn ld_relaxed_sys_f32(a: *const impl Sized) -> f32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -19872,7 +20177,7 @@ pub unsafe fn ld_relaxed_sys_f64(a: *const impl Sized) -> f64 {
 /// - Floors: sm_70 and later from PTX 8.4
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -19895,7 +20200,7 @@ pub unsafe fn ld_relaxed_sys_global_b128(a: Global<impl Sized>) -> u128 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -19918,7 +20223,7 @@ pub unsafe fn ld_relaxed_sys_global_b32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -19941,7 +20246,7 @@ pub unsafe fn ld_relaxed_sys_global_b64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -19964,7 +20269,7 @@ pub unsafe fn ld_relaxed_sys_global_f32(a: Global<impl Sized>) -> f32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -19987,7 +20292,7 @@ pub unsafe fn ld_relaxed_sys_global_f64(a: Global<impl Sized>) -> f64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -20010,7 +20315,7 @@ pub unsafe fn ld_relaxed_sys_global_s32(a: Global<impl Sized>) -> i32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -20033,7 +20338,7 @@ pub unsafe fn ld_relaxed_sys_global_s64(a: Global<impl Sized>) -> i64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -20056,7 +20361,7 @@ pub unsafe fn ld_relaxed_sys_global_u32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -20079,7 +20384,7 @@ pub unsafe fn ld_relaxed_sys_global_u64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -20104,7 +20409,7 @@ pub unsafe fn ld_relaxed_sys_s32(a: *const impl Sized) -> i32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -20129,7 +20434,7 @@ pub unsafe fn ld_relaxed_sys_s64(a: *const impl Sized) -> i64 {
 /// - Floors: sm_70 and later from PTX 8.4
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -20152,7 +20457,7 @@ pub unsafe fn ld_relaxed_sys_shared_b128(a: Shared<impl Sized>) -> u128 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -20175,7 +20480,7 @@ pub unsafe fn ld_relaxed_sys_shared_b32(a: Shared<impl Sized>) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -20198,7 +20503,7 @@ pub unsafe fn ld_relaxed_sys_shared_b64(a: Shared<impl Sized>) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -20221,7 +20526,7 @@ pub unsafe fn ld_relaxed_sys_shared_f32(a: Shared<impl Sized>) -> f32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -20244,7 +20549,7 @@ pub unsafe fn ld_relaxed_sys_shared_f64(a: Shared<impl Sized>) -> f64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -20267,7 +20572,7 @@ pub unsafe fn ld_relaxed_sys_shared_s32(a: Shared<impl Sized>) -> i32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -20290,7 +20595,7 @@ pub unsafe fn ld_relaxed_sys_shared_s64(a: Shared<impl Sized>) -> i64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -20313,7 +20618,7 @@ pub unsafe fn ld_relaxed_sys_shared_u32(a: Shared<impl Sized>) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -20336,7 +20641,7 @@ pub unsafe fn ld_relaxed_sys_shared_u64(a: Shared<impl Sized>) -> u64 {
 /// - Floors: sm_90 and later from PTX 8.4
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -20359,7 +20664,7 @@ pub unsafe fn ld_relaxed_sys_shared_cluster_b128(a: SharedCluster<impl Sized>) -
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -20382,7 +20687,7 @@ pub unsafe fn ld_relaxed_sys_shared_cluster_b32(a: SharedCluster<impl Sized>) ->
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -20405,7 +20710,7 @@ pub unsafe fn ld_relaxed_sys_shared_cluster_b64(a: SharedCluster<impl Sized>) ->
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -20428,7 +20733,7 @@ pub unsafe fn ld_relaxed_sys_shared_cluster_f32(a: SharedCluster<impl Sized>) ->
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -20451,7 +20756,7 @@ pub unsafe fn ld_relaxed_sys_shared_cluster_f64(a: SharedCluster<impl Sized>) ->
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -20474,7 +20779,7 @@ pub unsafe fn ld_relaxed_sys_shared_cluster_s32(a: SharedCluster<impl Sized>) ->
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -20497,7 +20802,7 @@ pub unsafe fn ld_relaxed_sys_shared_cluster_s64(a: SharedCluster<impl Sized>) ->
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -20520,7 +20825,7 @@ pub unsafe fn ld_relaxed_sys_shared_cluster_u32(a: SharedCluster<impl Sized>) ->
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -20543,7 +20848,7 @@ pub unsafe fn ld_relaxed_sys_shared_cluster_u64(a: SharedCluster<impl Sized>) ->
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -20568,7 +20873,7 @@ pub unsafe fn ld_relaxed_sys_u32(a: *const impl Sized) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -20593,7 +20898,7 @@ pub unsafe fn ld_relaxed_sys_u64(a: *const impl Sized) -> u64 {
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///
@@ -20618,7 +20923,7 @@ pub unsafe fn ld_acquire_cluster_b128(a: *const impl Sized) -> u128 {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///
@@ -20643,7 +20948,7 @@ pub unsafe fn ld_acquire_cluster_b32(a: *const impl Sized) -> u32 {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///
@@ -20668,7 +20973,7 @@ pub unsafe fn ld_acquire_cluster_b64(a: *const impl Sized) -> u64 {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///
@@ -20693,7 +20998,7 @@ pub unsafe fn ld_acquire_cluster_f32(a: *const impl Sized) -> f32 {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///
@@ -20718,7 +21023,7 @@ pub unsafe fn ld_acquire_cluster_f64(a: *const impl Sized) -> f64 {
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_23!()]
 ///
 /// # Safety
 ///
@@ -20741,7 +21046,7 @@ pub unsafe fn ld_acquire_cluster_global_b128(a: Global<impl Sized>) -> u128 {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_23!()]
 ///
 /// # Safety
 ///
@@ -20764,7 +21069,7 @@ pub unsafe fn ld_acquire_cluster_global_b32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_23!()]
 ///
 /// # Safety
 ///
@@ -20787,7 +21092,7 @@ pub unsafe fn ld_acquire_cluster_global_b64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_23!()]
 ///
 /// # Safety
 ///
@@ -20810,7 +21115,7 @@ pub unsafe fn ld_acquire_cluster_global_f32(a: Global<impl Sized>) -> f32 {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_23!()]
 ///
 /// # Safety
 ///
@@ -20833,7 +21138,7 @@ pub unsafe fn ld_acquire_cluster_global_f64(a: Global<impl Sized>) -> f64 {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_23!()]
 ///
 /// # Safety
 ///
@@ -20856,7 +21161,7 @@ pub unsafe fn ld_acquire_cluster_global_s32(a: Global<impl Sized>) -> i32 {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_23!()]
 ///
 /// # Safety
 ///
@@ -20879,7 +21184,7 @@ pub unsafe fn ld_acquire_cluster_global_s64(a: Global<impl Sized>) -> i64 {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_23!()]
 ///
 /// # Safety
 ///
@@ -20902,7 +21207,7 @@ pub unsafe fn ld_acquire_cluster_global_u32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_23!()]
 ///
 /// # Safety
 ///
@@ -20925,7 +21230,7 @@ pub unsafe fn ld_acquire_cluster_global_u64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///
@@ -20950,7 +21255,7 @@ pub unsafe fn ld_acquire_cluster_s32(a: *const impl Sized) -> i32 {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///
@@ -20975,7 +21280,7 @@ pub unsafe fn ld_acquire_cluster_s64(a: *const impl Sized) -> i64 {
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -20998,7 +21303,7 @@ pub unsafe fn ld_acquire_cluster_shared_b128(a: Shared<impl Sized>) -> u128 {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -21021,7 +21326,7 @@ pub unsafe fn ld_acquire_cluster_shared_b32(a: Shared<impl Sized>) -> u32 {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -21044,7 +21349,7 @@ pub unsafe fn ld_acquire_cluster_shared_b64(a: Shared<impl Sized>) -> u64 {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -21067,7 +21372,7 @@ pub unsafe fn ld_acquire_cluster_shared_f32(a: Shared<impl Sized>) -> f32 {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -21090,7 +21395,7 @@ pub unsafe fn ld_acquire_cluster_shared_f64(a: Shared<impl Sized>) -> f64 {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -21113,7 +21418,7 @@ pub unsafe fn ld_acquire_cluster_shared_s32(a: Shared<impl Sized>) -> i32 {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -21136,7 +21441,7 @@ pub unsafe fn ld_acquire_cluster_shared_s64(a: Shared<impl Sized>) -> i64 {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -21159,7 +21464,7 @@ pub unsafe fn ld_acquire_cluster_shared_u32(a: Shared<impl Sized>) -> u32 {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -21182,7 +21487,7 @@ pub unsafe fn ld_acquire_cluster_shared_u64(a: Shared<impl Sized>) -> u64 {
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -21205,7 +21510,7 @@ pub unsafe fn ld_acquire_cluster_shared_cluster_b128(a: SharedCluster<impl Sized
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -21228,7 +21533,7 @@ pub unsafe fn ld_acquire_cluster_shared_cluster_b32(a: SharedCluster<impl Sized>
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -21251,7 +21556,7 @@ pub unsafe fn ld_acquire_cluster_shared_cluster_b64(a: SharedCluster<impl Sized>
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -21274,7 +21579,7 @@ pub unsafe fn ld_acquire_cluster_shared_cluster_f32(a: SharedCluster<impl Sized>
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -21297,7 +21602,7 @@ pub unsafe fn ld_acquire_cluster_shared_cluster_f64(a: SharedCluster<impl Sized>
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -21320,7 +21625,7 @@ pub unsafe fn ld_acquire_cluster_shared_cluster_s32(a: SharedCluster<impl Sized>
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -21343,7 +21648,7 @@ pub unsafe fn ld_acquire_cluster_shared_cluster_s64(a: SharedCluster<impl Sized>
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -21366,7 +21671,7 @@ pub unsafe fn ld_acquire_cluster_shared_cluster_u32(a: SharedCluster<impl Sized>
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -21389,7 +21694,7 @@ pub unsafe fn ld_acquire_cluster_shared_cluster_u64(a: SharedCluster<impl Sized>
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///
@@ -21414,7 +21719,7 @@ pub unsafe fn ld_acquire_cluster_u32(a: *const impl Sized) -> u32 {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///
@@ -21439,7 +21744,7 @@ pub unsafe fn ld_acquire_cluster_u64(a: *const impl Sized) -> u64 {
 /// - Floors: sm_70 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -21464,7 +21769,7 @@ pub unsafe fn ld_acquire_cta_b128(a: *const impl Sized) -> u128 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -21489,7 +21794,7 @@ pub unsafe fn ld_acquire_cta_b32(a: *const impl Sized) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -21514,7 +21819,7 @@ pub unsafe fn ld_acquire_cta_b64(a: *const impl Sized) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -21539,7 +21844,7 @@ pub unsafe fn ld_acquire_cta_f32(a: *const impl Sized) -> f32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -21564,7 +21869,7 @@ pub unsafe fn ld_acquire_cta_f64(a: *const impl Sized) -> f64 {
 /// - Floors: sm_70 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -21587,7 +21892,7 @@ pub unsafe fn ld_acquire_cta_global_b128(a: Global<impl Sized>) -> u128 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -21610,7 +21915,7 @@ pub unsafe fn ld_acquire_cta_global_b32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -21633,7 +21938,7 @@ pub unsafe fn ld_acquire_cta_global_b64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -21656,7 +21961,7 @@ pub unsafe fn ld_acquire_cta_global_f32(a: Global<impl Sized>) -> f32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -21679,7 +21984,7 @@ pub unsafe fn ld_acquire_cta_global_f64(a: Global<impl Sized>) -> f64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -21702,7 +22007,7 @@ pub unsafe fn ld_acquire_cta_global_s32(a: Global<impl Sized>) -> i32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -21725,7 +22030,7 @@ pub unsafe fn ld_acquire_cta_global_s64(a: Global<impl Sized>) -> i64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -21748,7 +22053,7 @@ pub unsafe fn ld_acquire_cta_global_u32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -21771,7 +22076,7 @@ pub unsafe fn ld_acquire_cta_global_u64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -21796,7 +22101,7 @@ pub unsafe fn ld_acquire_cta_s32(a: *const impl Sized) -> i32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -21821,7 +22126,7 @@ pub unsafe fn ld_acquire_cta_s64(a: *const impl Sized) -> i64 {
 /// - Floors: sm_70 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_28!()]
 ///
 /// # Safety
 ///
@@ -21844,7 +22149,7 @@ pub unsafe fn ld_acquire_cta_shared_b128(a: Shared<impl Sized>) -> u128 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_28!()]
 ///
 /// # Safety
 ///
@@ -21867,7 +22172,7 @@ pub unsafe fn ld_acquire_cta_shared_b32(a: Shared<impl Sized>) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_28!()]
 ///
 /// # Safety
 ///
@@ -21890,7 +22195,7 @@ pub unsafe fn ld_acquire_cta_shared_b64(a: Shared<impl Sized>) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_28!()]
 ///
 /// # Safety
 ///
@@ -21913,7 +22218,7 @@ pub unsafe fn ld_acquire_cta_shared_f32(a: Shared<impl Sized>) -> f32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_28!()]
 ///
 /// # Safety
 ///
@@ -21936,7 +22241,7 @@ pub unsafe fn ld_acquire_cta_shared_f64(a: Shared<impl Sized>) -> f64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_28!()]
 ///
 /// # Safety
 ///
@@ -21959,7 +22264,7 @@ pub unsafe fn ld_acquire_cta_shared_s32(a: Shared<impl Sized>) -> i32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_28!()]
 ///
 /// # Safety
 ///
@@ -21982,7 +22287,7 @@ pub unsafe fn ld_acquire_cta_shared_s64(a: Shared<impl Sized>) -> i64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_28!()]
 ///
 /// # Safety
 ///
@@ -22005,7 +22310,7 @@ pub unsafe fn ld_acquire_cta_shared_u32(a: Shared<impl Sized>) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_28!()]
 ///
 /// # Safety
 ///
@@ -22028,7 +22333,7 @@ pub unsafe fn ld_acquire_cta_shared_u64(a: Shared<impl Sized>) -> u64 {
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_29!()]
 ///
 /// # Safety
 ///
@@ -22051,7 +22356,7 @@ pub unsafe fn ld_acquire_cta_shared_cluster_b128(a: SharedCluster<impl Sized>) -
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_29!()]
 ///
 /// # Safety
 ///
@@ -22074,7 +22379,7 @@ pub unsafe fn ld_acquire_cta_shared_cluster_b32(a: SharedCluster<impl Sized>) ->
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_29!()]
 ///
 /// # Safety
 ///
@@ -22097,7 +22402,7 @@ pub unsafe fn ld_acquire_cta_shared_cluster_b64(a: SharedCluster<impl Sized>) ->
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_29!()]
 ///
 /// # Safety
 ///
@@ -22120,7 +22425,7 @@ pub unsafe fn ld_acquire_cta_shared_cluster_f32(a: SharedCluster<impl Sized>) ->
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_29!()]
 ///
 /// # Safety
 ///
@@ -22143,7 +22448,7 @@ pub unsafe fn ld_acquire_cta_shared_cluster_f64(a: SharedCluster<impl Sized>) ->
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_29!()]
 ///
 /// # Safety
 ///
@@ -22166,7 +22471,7 @@ pub unsafe fn ld_acquire_cta_shared_cluster_s32(a: SharedCluster<impl Sized>) ->
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_29!()]
 ///
 /// # Safety
 ///
@@ -22189,7 +22494,7 @@ pub unsafe fn ld_acquire_cta_shared_cluster_s64(a: SharedCluster<impl Sized>) ->
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_29!()]
 ///
 /// # Safety
 ///
@@ -22212,7 +22517,7 @@ pub unsafe fn ld_acquire_cta_shared_cluster_u32(a: SharedCluster<impl Sized>) ->
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_29!()]
 ///
 /// # Safety
 ///
@@ -22235,7 +22540,7 @@ pub unsafe fn ld_acquire_cta_shared_cluster_u64(a: SharedCluster<impl Sized>) ->
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -22260,7 +22565,7 @@ pub unsafe fn ld_acquire_cta_u32(a: *const impl Sized) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -22285,7 +22590,7 @@ pub unsafe fn ld_acquire_cta_u64(a: *const impl Sized) -> u64 {
 /// - Floors: sm_70 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_30!()]
 ///
 /// # Safety
 ///
@@ -22310,7 +22615,7 @@ pub unsafe fn ld_acquire_gpu_b128(a: *const impl Sized) -> u128 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_30!()]
 ///
 /// # Safety
 ///
@@ -22335,7 +22640,7 @@ pub unsafe fn ld_acquire_gpu_b32(a: *const impl Sized) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_30!()]
 ///
 /// # Safety
 ///
@@ -22360,7 +22665,7 @@ pub unsafe fn ld_acquire_gpu_b64(a: *const impl Sized) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_30!()]
 ///
 /// # Safety
 ///
@@ -22385,7 +22690,7 @@ pub unsafe fn ld_acquire_gpu_f32(a: *const impl Sized) -> f32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_30!()]
 ///
 /// # Safety
 ///
@@ -22410,7 +22715,7 @@ pub unsafe fn ld_acquire_gpu_f64(a: *const impl Sized) -> f64 {
 /// - Floors: sm_70 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_31!()]
 ///
 /// # Safety
 ///
@@ -22433,7 +22738,7 @@ pub unsafe fn ld_acquire_gpu_global_b128(a: Global<impl Sized>) -> u128 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_31!()]
 ///
 /// # Safety
 ///
@@ -22456,7 +22761,7 @@ pub unsafe fn ld_acquire_gpu_global_b32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_31!()]
 ///
 /// # Safety
 ///
@@ -22479,7 +22784,7 @@ pub unsafe fn ld_acquire_gpu_global_b64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_31!()]
 ///
 /// # Safety
 ///
@@ -22502,7 +22807,7 @@ pub unsafe fn ld_acquire_gpu_global_f32(a: Global<impl Sized>) -> f32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_31!()]
 ///
 /// # Safety
 ///
@@ -22525,7 +22830,7 @@ pub unsafe fn ld_acquire_gpu_global_f64(a: Global<impl Sized>) -> f64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_31!()]
 ///
 /// # Safety
 ///
@@ -22548,7 +22853,7 @@ pub unsafe fn ld_acquire_gpu_global_s32(a: Global<impl Sized>) -> i32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_31!()]
 ///
 /// # Safety
 ///
@@ -22571,7 +22876,7 @@ pub unsafe fn ld_acquire_gpu_global_s64(a: Global<impl Sized>) -> i64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_31!()]
 ///
 /// # Safety
 ///
@@ -22594,7 +22899,7 @@ pub unsafe fn ld_acquire_gpu_global_u32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_31!()]
 ///
 /// # Safety
 ///
@@ -22617,7 +22922,7 @@ pub unsafe fn ld_acquire_gpu_global_u64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_30!()]
 ///
 /// # Safety
 ///
@@ -22642,7 +22947,7 @@ pub unsafe fn ld_acquire_gpu_s32(a: *const impl Sized) -> i32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_30!()]
 ///
 /// # Safety
 ///
@@ -22667,7 +22972,7 @@ pub unsafe fn ld_acquire_gpu_s64(a: *const impl Sized) -> i64 {
 /// - Floors: sm_70 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_32!()]
 ///
 /// # Safety
 ///
@@ -22690,7 +22995,7 @@ pub unsafe fn ld_acquire_gpu_shared_b128(a: Shared<impl Sized>) -> u128 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_32!()]
 ///
 /// # Safety
 ///
@@ -22713,7 +23018,7 @@ pub unsafe fn ld_acquire_gpu_shared_b32(a: Shared<impl Sized>) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_32!()]
 ///
 /// # Safety
 ///
@@ -22736,7 +23041,7 @@ pub unsafe fn ld_acquire_gpu_shared_b64(a: Shared<impl Sized>) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_32!()]
 ///
 /// # Safety
 ///
@@ -22759,7 +23064,7 @@ pub unsafe fn ld_acquire_gpu_shared_f32(a: Shared<impl Sized>) -> f32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_32!()]
 ///
 /// # Safety
 ///
@@ -22782,7 +23087,7 @@ pub unsafe fn ld_acquire_gpu_shared_f64(a: Shared<impl Sized>) -> f64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_32!()]
 ///
 /// # Safety
 ///
@@ -22805,7 +23110,7 @@ pub unsafe fn ld_acquire_gpu_shared_s32(a: Shared<impl Sized>) -> i32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_32!()]
 ///
 /// # Safety
 ///
@@ -22828,7 +23133,7 @@ pub unsafe fn ld_acquire_gpu_shared_s64(a: Shared<impl Sized>) -> i64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_32!()]
 ///
 /// # Safety
 ///
@@ -22851,7 +23156,7 @@ pub unsafe fn ld_acquire_gpu_shared_u32(a: Shared<impl Sized>) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_32!()]
 ///
 /// # Safety
 ///
@@ -22874,7 +23179,7 @@ pub unsafe fn ld_acquire_gpu_shared_u64(a: Shared<impl Sized>) -> u64 {
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -22897,7 +23202,7 @@ pub unsafe fn ld_acquire_gpu_shared_cluster_b128(a: SharedCluster<impl Sized>) -
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -22920,7 +23225,7 @@ pub unsafe fn ld_acquire_gpu_shared_cluster_b32(a: SharedCluster<impl Sized>) ->
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -22943,7 +23248,7 @@ pub unsafe fn ld_acquire_gpu_shared_cluster_b64(a: SharedCluster<impl Sized>) ->
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -22966,7 +23271,7 @@ pub unsafe fn ld_acquire_gpu_shared_cluster_f32(a: SharedCluster<impl Sized>) ->
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -22989,7 +23294,7 @@ pub unsafe fn ld_acquire_gpu_shared_cluster_f64(a: SharedCluster<impl Sized>) ->
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -23012,7 +23317,7 @@ pub unsafe fn ld_acquire_gpu_shared_cluster_s32(a: SharedCluster<impl Sized>) ->
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -23035,7 +23340,7 @@ pub unsafe fn ld_acquire_gpu_shared_cluster_s64(a: SharedCluster<impl Sized>) ->
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -23058,7 +23363,7 @@ pub unsafe fn ld_acquire_gpu_shared_cluster_u32(a: SharedCluster<impl Sized>) ->
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -23081,7 +23386,7 @@ pub unsafe fn ld_acquire_gpu_shared_cluster_u64(a: SharedCluster<impl Sized>) ->
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_30!()]
 ///
 /// # Safety
 ///
@@ -23106,7 +23411,7 @@ pub unsafe fn ld_acquire_gpu_u32(a: *const impl Sized) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_30!()]
 ///
 /// # Safety
 ///
@@ -23131,7 +23436,7 @@ pub unsafe fn ld_acquire_gpu_u64(a: *const impl Sized) -> u64 {
 /// - Floors: sm_70 and later from PTX 8.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -23156,7 +23461,7 @@ pub unsafe fn ld_acquire_sys_b128(a: *const impl Sized) -> u128 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -23181,7 +23486,7 @@ pub unsafe fn ld_acquire_sys_b32(a: *const impl Sized) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -23206,7 +23511,7 @@ pub unsafe fn ld_acquire_sys_b64(a: *const impl Sized) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -23231,7 +23536,7 @@ pub unsafe fn ld_acquire_sys_f32(a: *const impl Sized) -> f32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -23256,7 +23561,7 @@ pub unsafe fn ld_acquire_sys_f64(a: *const impl Sized) -> f64 {
 /// - Floors: sm_70 and later from PTX 8.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_35!()]
 ///
 /// # Safety
 ///
@@ -23279,7 +23584,7 @@ pub unsafe fn ld_acquire_sys_global_b128(a: Global<impl Sized>) -> u128 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_35!()]
 ///
 /// # Safety
 ///
@@ -23302,7 +23607,7 @@ pub unsafe fn ld_acquire_sys_global_b32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_35!()]
 ///
 /// # Safety
 ///
@@ -23325,7 +23630,7 @@ pub unsafe fn ld_acquire_sys_global_b64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_35!()]
 ///
 /// # Safety
 ///
@@ -23348,7 +23653,7 @@ pub unsafe fn ld_acquire_sys_global_f32(a: Global<impl Sized>) -> f32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_35!()]
 ///
 /// # Safety
 ///
@@ -23371,7 +23676,7 @@ pub unsafe fn ld_acquire_sys_global_f64(a: Global<impl Sized>) -> f64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_35!()]
 ///
 /// # Safety
 ///
@@ -23394,7 +23699,7 @@ pub unsafe fn ld_acquire_sys_global_s32(a: Global<impl Sized>) -> i32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_35!()]
 ///
 /// # Safety
 ///
@@ -23417,7 +23722,7 @@ pub unsafe fn ld_acquire_sys_global_s64(a: Global<impl Sized>) -> i64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_35!()]
 ///
 /// # Safety
 ///
@@ -23440,7 +23745,7 @@ pub unsafe fn ld_acquire_sys_global_u32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_35!()]
 ///
 /// # Safety
 ///
@@ -23463,7 +23768,7 @@ pub unsafe fn ld_acquire_sys_global_u64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -23488,7 +23793,7 @@ pub unsafe fn ld_acquire_sys_s32(a: *const impl Sized) -> i32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -23513,7 +23818,7 @@ pub unsafe fn ld_acquire_sys_s64(a: *const impl Sized) -> i64 {
 /// - Floors: sm_70 and later from PTX 8.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_36!()]
 ///
 /// # Safety
 ///
@@ -23536,7 +23841,7 @@ pub unsafe fn ld_acquire_sys_shared_b128(a: Shared<impl Sized>) -> u128 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_36!()]
 ///
 /// # Safety
 ///
@@ -23559,7 +23864,7 @@ pub unsafe fn ld_acquire_sys_shared_b32(a: Shared<impl Sized>) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_36!()]
 ///
 /// # Safety
 ///
@@ -23582,7 +23887,7 @@ pub unsafe fn ld_acquire_sys_shared_b64(a: Shared<impl Sized>) -> u64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_36!()]
 ///
 /// # Safety
 ///
@@ -23605,7 +23910,7 @@ pub unsafe fn ld_acquire_sys_shared_f32(a: Shared<impl Sized>) -> f32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_36!()]
 ///
 /// # Safety
 ///
@@ -23628,7 +23933,7 @@ pub unsafe fn ld_acquire_sys_shared_f64(a: Shared<impl Sized>) -> f64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_36!()]
 ///
 /// # Safety
 ///
@@ -23651,7 +23956,7 @@ pub unsafe fn ld_acquire_sys_shared_s32(a: Shared<impl Sized>) -> i32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_36!()]
 ///
 /// # Safety
 ///
@@ -23674,7 +23979,7 @@ pub unsafe fn ld_acquire_sys_shared_s64(a: Shared<impl Sized>) -> i64 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_36!()]
 ///
 /// # Safety
 ///
@@ -23697,7 +24002,7 @@ pub unsafe fn ld_acquire_sys_shared_u32(a: Shared<impl Sized>) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_36!()]
 ///
 /// # Safety
 ///
@@ -23720,7 +24025,7 @@ pub unsafe fn ld_acquire_sys_shared_u64(a: Shared<impl Sized>) -> u64 {
 /// - Floors: sm_90 and later from PTX 8.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_37!()]
 ///
 /// # Safety
 ///
@@ -23743,7 +24048,7 @@ pub unsafe fn ld_acquire_sys_shared_cluster_b128(a: SharedCluster<impl Sized>) -
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_37!()]
 ///
 /// # Safety
 ///
@@ -23766,7 +24071,7 @@ pub unsafe fn ld_acquire_sys_shared_cluster_b32(a: SharedCluster<impl Sized>) ->
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_37!()]
 ///
 /// # Safety
 ///
@@ -23789,7 +24094,7 @@ pub unsafe fn ld_acquire_sys_shared_cluster_b64(a: SharedCluster<impl Sized>) ->
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_37!()]
 ///
 /// # Safety
 ///
@@ -23812,7 +24117,7 @@ pub unsafe fn ld_acquire_sys_shared_cluster_f32(a: SharedCluster<impl Sized>) ->
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_37!()]
 ///
 /// # Safety
 ///
@@ -23835,7 +24140,7 @@ pub unsafe fn ld_acquire_sys_shared_cluster_f64(a: SharedCluster<impl Sized>) ->
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_37!()]
 ///
 /// # Safety
 ///
@@ -23858,7 +24163,7 @@ pub unsafe fn ld_acquire_sys_shared_cluster_s32(a: SharedCluster<impl Sized>) ->
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_37!()]
 ///
 /// # Safety
 ///
@@ -23881,7 +24186,7 @@ pub unsafe fn ld_acquire_sys_shared_cluster_s64(a: SharedCluster<impl Sized>) ->
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_37!()]
 ///
 /// # Safety
 ///
@@ -23904,7 +24209,7 @@ pub unsafe fn ld_acquire_sys_shared_cluster_u32(a: SharedCluster<impl Sized>) ->
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_37!()]
 ///
 /// # Safety
 ///
@@ -23927,7 +24232,7 @@ pub unsafe fn ld_acquire_sys_shared_cluster_u64(a: SharedCluster<impl Sized>) ->
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -23952,7 +24257,7 @@ pub unsafe fn ld_acquire_sys_u32(a: *const impl Sized) -> u32 {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -23977,7 +24282,7 @@ pub unsafe fn ld_acquire_sys_u64(a: *const impl Sized) -> u64 {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -24003,7 +24308,7 @@ pub unsafe fn ld_mmio_acquire_sys_b128(a: *const impl Sized) -> u128 {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -24029,7 +24334,7 @@ pub unsafe fn ld_mmio_acquire_sys_b16(a: *const impl Sized) -> u16 {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -24055,7 +24360,7 @@ pub unsafe fn ld_mmio_acquire_sys_b32(a: *const impl Sized) -> u32 {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -24081,7 +24386,7 @@ pub unsafe fn ld_mmio_acquire_sys_b64(a: *const impl Sized) -> u64 {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -24107,7 +24412,7 @@ pub unsafe fn ld_mmio_acquire_sys_b8(a: *const impl Sized) -> u8 {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -24133,7 +24438,7 @@ pub unsafe fn ld_mmio_acquire_sys_f32(a: *const impl Sized) -> f32 {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -24159,7 +24464,7 @@ pub unsafe fn ld_mmio_acquire_sys_f64(a: *const impl Sized) -> f64 {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_35!()]
 ///
 /// # Safety
 ///
@@ -24182,7 +24487,7 @@ pub unsafe fn ld_mmio_acquire_sys_global_b128(a: Global<impl Sized>) -> u128 {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_35!()]
 ///
 /// # Safety
 ///
@@ -24205,7 +24510,7 @@ pub unsafe fn ld_mmio_acquire_sys_global_b16(a: Global<impl Sized>) -> u16 {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_35!()]
 ///
 /// # Safety
 ///
@@ -24228,7 +24533,7 @@ pub unsafe fn ld_mmio_acquire_sys_global_b32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_35!()]
 ///
 /// # Safety
 ///
@@ -24251,7 +24556,7 @@ pub unsafe fn ld_mmio_acquire_sys_global_b64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_35!()]
 ///
 /// # Safety
 ///
@@ -24274,7 +24579,7 @@ pub unsafe fn ld_mmio_acquire_sys_global_b8(a: Global<impl Sized>) -> u8 {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_35!()]
 ///
 /// # Safety
 ///
@@ -24297,7 +24602,7 @@ pub unsafe fn ld_mmio_acquire_sys_global_f32(a: Global<impl Sized>) -> f32 {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_35!()]
 ///
 /// # Safety
 ///
@@ -24320,7 +24625,7 @@ pub unsafe fn ld_mmio_acquire_sys_global_f64(a: Global<impl Sized>) -> f64 {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_35!()]
 ///
 /// # Safety
 ///
@@ -24343,7 +24648,7 @@ pub unsafe fn ld_mmio_acquire_sys_global_s16(a: Global<impl Sized>) -> i16 {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_35!()]
 ///
 /// # Safety
 ///
@@ -24366,7 +24671,7 @@ pub unsafe fn ld_mmio_acquire_sys_global_s32(a: Global<impl Sized>) -> i32 {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_35!()]
 ///
 /// # Safety
 ///
@@ -24389,7 +24694,7 @@ pub unsafe fn ld_mmio_acquire_sys_global_s64(a: Global<impl Sized>) -> i64 {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_35!()]
 ///
 /// # Safety
 ///
@@ -24412,7 +24717,7 @@ pub unsafe fn ld_mmio_acquire_sys_global_s8(a: Global<impl Sized>) -> i8 {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_35!()]
 ///
 /// # Safety
 ///
@@ -24435,7 +24740,7 @@ pub unsafe fn ld_mmio_acquire_sys_global_u16(a: Global<impl Sized>) -> u16 {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_35!()]
 ///
 /// # Safety
 ///
@@ -24458,7 +24763,7 @@ pub unsafe fn ld_mmio_acquire_sys_global_u32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_35!()]
 ///
 /// # Safety
 ///
@@ -24481,7 +24786,7 @@ pub unsafe fn ld_mmio_acquire_sys_global_u64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_35!()]
 ///
 /// # Safety
 ///
@@ -24504,7 +24809,7 @@ pub unsafe fn ld_mmio_acquire_sys_global_u8(a: Global<impl Sized>) -> u8 {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -24530,7 +24835,7 @@ pub unsafe fn ld_mmio_acquire_sys_s16(a: *const impl Sized) -> i16 {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -24556,7 +24861,7 @@ pub unsafe fn ld_mmio_acquire_sys_s32(a: *const impl Sized) -> i32 {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -24582,7 +24887,7 @@ pub unsafe fn ld_mmio_acquire_sys_s64(a: *const impl Sized) -> i64 {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -24608,7 +24913,7 @@ pub unsafe fn ld_mmio_acquire_sys_s8(a: *const impl Sized) -> i8 {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -24634,7 +24939,7 @@ pub unsafe fn ld_mmio_acquire_sys_u16(a: *const impl Sized) -> u16 {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -24660,7 +24965,7 @@ pub unsafe fn ld_mmio_acquire_sys_u32(a: *const impl Sized) -> u32 {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -24686,7 +24991,7 @@ pub unsafe fn ld_mmio_acquire_sys_u64(a: *const impl Sized) -> u64 {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -24712,7 +25017,7 @@ pub unsafe fn ld_mmio_acquire_sys_u8(a: *const impl Sized) -> u8 {
 /// - Floors: sm_70 and later from PTX 8.4
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -24738,7 +25043,7 @@ pub unsafe fn ld_mmio_relaxed_sys_b128(a: *const impl Sized) -> u128 {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -24764,7 +25069,7 @@ pub unsafe fn ld_mmio_relaxed_sys_b16(a: *const impl Sized) -> u16 {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -24790,7 +25095,7 @@ pub unsafe fn ld_mmio_relaxed_sys_b32(a: *const impl Sized) -> u32 {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -24816,7 +25121,7 @@ pub unsafe fn ld_mmio_relaxed_sys_b64(a: *const impl Sized) -> u64 {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -24842,7 +25147,7 @@ pub unsafe fn ld_mmio_relaxed_sys_b8(a: *const impl Sized) -> u8 {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -24868,7 +25173,7 @@ pub unsafe fn ld_mmio_relaxed_sys_f32(a: *const impl Sized) -> f32 {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -24894,7 +25199,7 @@ pub unsafe fn ld_mmio_relaxed_sys_f64(a: *const impl Sized) -> f64 {
 /// - Floors: sm_70 and later from PTX 8.4
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -24917,7 +25222,7 @@ pub unsafe fn ld_mmio_relaxed_sys_global_b128(a: Global<impl Sized>) -> u128 {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -24940,7 +25245,7 @@ pub unsafe fn ld_mmio_relaxed_sys_global_b16(a: Global<impl Sized>) -> u16 {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -24963,7 +25268,7 @@ pub unsafe fn ld_mmio_relaxed_sys_global_b32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -24986,7 +25291,7 @@ pub unsafe fn ld_mmio_relaxed_sys_global_b64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -25009,7 +25314,7 @@ pub unsafe fn ld_mmio_relaxed_sys_global_b8(a: Global<impl Sized>) -> u8 {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -25032,7 +25337,7 @@ pub unsafe fn ld_mmio_relaxed_sys_global_f32(a: Global<impl Sized>) -> f32 {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -25055,7 +25360,7 @@ pub unsafe fn ld_mmio_relaxed_sys_global_f64(a: Global<impl Sized>) -> f64 {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -25078,7 +25383,7 @@ pub unsafe fn ld_mmio_relaxed_sys_global_s16(a: Global<impl Sized>) -> i16 {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -25101,7 +25406,7 @@ pub unsafe fn ld_mmio_relaxed_sys_global_s32(a: Global<impl Sized>) -> i32 {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -25124,7 +25429,7 @@ pub unsafe fn ld_mmio_relaxed_sys_global_s64(a: Global<impl Sized>) -> i64 {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -25147,7 +25452,7 @@ pub unsafe fn ld_mmio_relaxed_sys_global_s8(a: Global<impl Sized>) -> i8 {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -25170,7 +25475,7 @@ pub unsafe fn ld_mmio_relaxed_sys_global_u16(a: Global<impl Sized>) -> u16 {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -25193,7 +25498,7 @@ pub unsafe fn ld_mmio_relaxed_sys_global_u32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -25216,7 +25521,7 @@ pub unsafe fn ld_mmio_relaxed_sys_global_u64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -25239,7 +25544,7 @@ pub unsafe fn ld_mmio_relaxed_sys_global_u8(a: Global<impl Sized>) -> u8 {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -25265,7 +25570,7 @@ pub unsafe fn ld_mmio_relaxed_sys_s16(a: *const impl Sized) -> i16 {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -25291,7 +25596,7 @@ pub unsafe fn ld_mmio_relaxed_sys_s32(a: *const impl Sized) -> i32 {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -25317,7 +25622,7 @@ pub unsafe fn ld_mmio_relaxed_sys_s64(a: *const impl Sized) -> i64 {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -25343,7 +25648,7 @@ pub unsafe fn ld_mmio_relaxed_sys_s8(a: *const impl Sized) -> i8 {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -25369,7 +25674,7 @@ pub unsafe fn ld_mmio_relaxed_sys_u16(a: *const impl Sized) -> u16 {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -25395,7 +25700,7 @@ pub unsafe fn ld_mmio_relaxed_sys_u32(a: *const impl Sized) -> u32 {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -25421,7 +25726,7 @@ pub unsafe fn ld_mmio_relaxed_sys_u64(a: *const impl Sized) -> u64 {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -25447,7 +25752,7 @@ pub unsafe fn ld_mmio_relaxed_sys_u8(a: *const impl Sized) -> u8 {
 /// - Floors: sm_90 and later from PTX 9.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -25471,7 +25776,7 @@ pub unsafe fn ld_b16_proxy_readonly(a: *const impl Sized) -> u16 {
 /// - Floors: sm_90 and later from PTX 9.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -25495,7 +25800,7 @@ pub unsafe fn ld_b32_proxy_readonly(a: *const impl Sized) -> u32 {
 /// - Floors: sm_90 and later from PTX 9.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -25519,7 +25824,7 @@ pub unsafe fn ld_b64_proxy_readonly(a: *const impl Sized) -> u64 {
 /// - Floors: sm_90 and later from PTX 9.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -25543,7 +25848,7 @@ pub unsafe fn ld_b8_proxy_readonly(a: *const impl Sized) -> u8 {
 /// - Floors: sm_90 and later from PTX 9.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -25567,7 +25872,7 @@ pub unsafe fn ld_f32_proxy_readonly(a: *const impl Sized) -> f32 {
 /// - Floors: sm_90 and later from PTX 9.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -25591,7 +25896,7 @@ pub unsafe fn ld_f64_proxy_readonly(a: *const impl Sized) -> f64 {
 /// - Floors: sm_90 and later from PTX 9.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -25615,7 +25920,7 @@ pub unsafe fn ld_global_b16_proxy_readonly(a: Global<impl Sized>) -> u16 {
 /// - Floors: sm_90 and later from PTX 9.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -25639,7 +25944,7 @@ pub unsafe fn ld_global_b32_proxy_readonly(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_90 and later from PTX 9.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -25663,7 +25968,7 @@ pub unsafe fn ld_global_b64_proxy_readonly(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_90 and later from PTX 9.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -25687,7 +25992,7 @@ pub unsafe fn ld_global_b8_proxy_readonly(a: Global<impl Sized>) -> u8 {
 /// - Floors: sm_90 and later from PTX 9.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -25711,7 +26016,7 @@ pub unsafe fn ld_global_f32_proxy_readonly(a: Global<impl Sized>) -> f32 {
 /// - Floors: sm_90 and later from PTX 9.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -25735,7 +26040,7 @@ pub unsafe fn ld_global_f64_proxy_readonly(a: Global<impl Sized>) -> f64 {
 /// - Floors: sm_90 and later from PTX 9.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -25759,7 +26064,7 @@ pub unsafe fn ld_global_s16_proxy_readonly(a: Global<impl Sized>) -> i16 {
 /// - Floors: sm_90 and later from PTX 9.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -25783,7 +26088,7 @@ pub unsafe fn ld_global_s32_proxy_readonly(a: Global<impl Sized>) -> i32 {
 /// - Floors: sm_90 and later from PTX 9.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -25807,7 +26112,7 @@ pub unsafe fn ld_global_s64_proxy_readonly(a: Global<impl Sized>) -> i64 {
 /// - Floors: sm_90 and later from PTX 9.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -25831,7 +26136,7 @@ pub unsafe fn ld_global_s8_proxy_readonly(a: Global<impl Sized>) -> i8 {
 /// - Floors: sm_90 and later from PTX 9.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -25855,7 +26160,7 @@ pub unsafe fn ld_global_u16_proxy_readonly(a: Global<impl Sized>) -> u16 {
 /// - Floors: sm_90 and later from PTX 9.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -25879,7 +26184,7 @@ pub unsafe fn ld_global_u32_proxy_readonly(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_90 and later from PTX 9.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -25903,7 +26208,7 @@ pub unsafe fn ld_global_u64_proxy_readonly(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_90 and later from PTX 9.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -25927,7 +26232,7 @@ pub unsafe fn ld_global_u8_proxy_readonly(a: Global<impl Sized>) -> u8 {
 /// - Floors: sm_90 and later from PTX 9.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -25951,7 +26256,7 @@ pub unsafe fn ld_s16_proxy_readonly(a: *const impl Sized) -> i16 {
 /// - Floors: sm_90 and later from PTX 9.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -25975,7 +26280,7 @@ pub unsafe fn ld_s32_proxy_readonly(a: *const impl Sized) -> i32 {
 /// - Floors: sm_90 and later from PTX 9.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -25999,7 +26304,7 @@ pub unsafe fn ld_s64_proxy_readonly(a: *const impl Sized) -> i64 {
 /// - Floors: sm_90 and later from PTX 9.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -26023,7 +26328,7 @@ pub unsafe fn ld_s8_proxy_readonly(a: *const impl Sized) -> i8 {
 /// - Floors: sm_90 and later from PTX 9.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -26047,7 +26352,7 @@ pub unsafe fn ld_u16_proxy_readonly(a: *const impl Sized) -> u16 {
 /// - Floors: sm_90 and later from PTX 9.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -26071,7 +26376,7 @@ pub unsafe fn ld_u32_proxy_readonly(a: *const impl Sized) -> u32 {
 /// - Floors: sm_90 and later from PTX 9.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -26095,7 +26400,7 @@ pub unsafe fn ld_u64_proxy_readonly(a: *const impl Sized) -> u64 {
 /// - Floors: sm_90 and later from PTX 9.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_8!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -26119,7 +26424,7 @@ pub unsafe fn ld_u8_proxy_readonly(a: *const impl Sized) -> u8 {
 /// - Floors: sm_70 and later from PTX 8.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -26142,7 +26447,7 @@ pub unsafe fn ld_global_ca_nc_b128(a: Global<impl Sized>) -> u128 {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -26165,7 +26470,7 @@ pub unsafe fn ld_global_ca_nc_b16(a: Global<impl Sized>) -> u16 {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -26188,7 +26493,7 @@ pub unsafe fn ld_global_ca_nc_b32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -26211,7 +26516,7 @@ pub unsafe fn ld_global_ca_nc_b64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -26234,7 +26539,7 @@ pub unsafe fn ld_global_ca_nc_b8(a: Global<impl Sized>) -> u8 {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -26257,7 +26562,7 @@ pub unsafe fn ld_global_ca_nc_f32(a: Global<impl Sized>) -> f32 {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -26280,7 +26585,7 @@ pub unsafe fn ld_global_ca_nc_f64(a: Global<impl Sized>) -> f64 {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -26303,7 +26608,7 @@ pub unsafe fn ld_global_ca_nc_s16(a: Global<impl Sized>) -> i16 {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -26326,7 +26631,7 @@ pub unsafe fn ld_global_ca_nc_s32(a: Global<impl Sized>) -> i32 {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -26349,7 +26654,7 @@ pub unsafe fn ld_global_ca_nc_s64(a: Global<impl Sized>) -> i64 {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -26372,7 +26677,7 @@ pub unsafe fn ld_global_ca_nc_s8(a: Global<impl Sized>) -> i8 {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -26395,7 +26700,7 @@ pub unsafe fn ld_global_ca_nc_u16(a: Global<impl Sized>) -> u16 {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -26418,7 +26723,7 @@ pub unsafe fn ld_global_ca_nc_u32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -26441,7 +26746,7 @@ pub unsafe fn ld_global_ca_nc_u64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -26464,7 +26769,7 @@ pub unsafe fn ld_global_ca_nc_u8(a: Global<impl Sized>) -> u8 {
 /// - Floors: sm_70 and later from PTX 8.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -26487,7 +26792,7 @@ pub unsafe fn ld_global_cg_nc_b128(a: Global<impl Sized>) -> u128 {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -26510,7 +26815,7 @@ pub unsafe fn ld_global_cg_nc_b16(a: Global<impl Sized>) -> u16 {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -26533,7 +26838,7 @@ pub unsafe fn ld_global_cg_nc_b32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -26556,7 +26861,7 @@ pub unsafe fn ld_global_cg_nc_b64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -26579,7 +26884,7 @@ pub unsafe fn ld_global_cg_nc_b8(a: Global<impl Sized>) -> u8 {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -26602,7 +26907,7 @@ pub unsafe fn ld_global_cg_nc_f32(a: Global<impl Sized>) -> f32 {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -26625,7 +26930,7 @@ pub unsafe fn ld_global_cg_nc_f64(a: Global<impl Sized>) -> f64 {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -26648,7 +26953,7 @@ pub unsafe fn ld_global_cg_nc_s16(a: Global<impl Sized>) -> i16 {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -26671,7 +26976,7 @@ pub unsafe fn ld_global_cg_nc_s32(a: Global<impl Sized>) -> i32 {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -26694,7 +26999,7 @@ pub unsafe fn ld_global_cg_nc_s64(a: Global<impl Sized>) -> i64 {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -26717,7 +27022,7 @@ pub unsafe fn ld_global_cg_nc_s8(a: Global<impl Sized>) -> i8 {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -26740,7 +27045,7 @@ pub unsafe fn ld_global_cg_nc_u16(a: Global<impl Sized>) -> u16 {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -26763,7 +27068,7 @@ pub unsafe fn ld_global_cg_nc_u32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -26786,7 +27091,7 @@ pub unsafe fn ld_global_cg_nc_u64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -26809,7 +27114,7 @@ pub unsafe fn ld_global_cg_nc_u8(a: Global<impl Sized>) -> u8 {
 /// - Floors: sm_70 and later from PTX 8.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -26832,7 +27137,7 @@ pub unsafe fn ld_global_cs_nc_b128(a: Global<impl Sized>) -> u128 {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -26855,7 +27160,7 @@ pub unsafe fn ld_global_cs_nc_b16(a: Global<impl Sized>) -> u16 {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -26878,7 +27183,7 @@ pub unsafe fn ld_global_cs_nc_b32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -26901,7 +27206,7 @@ pub unsafe fn ld_global_cs_nc_b64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -26924,7 +27229,7 @@ pub unsafe fn ld_global_cs_nc_b8(a: Global<impl Sized>) -> u8 {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -26947,7 +27252,7 @@ pub unsafe fn ld_global_cs_nc_f32(a: Global<impl Sized>) -> f32 {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -26970,7 +27275,7 @@ pub unsafe fn ld_global_cs_nc_f64(a: Global<impl Sized>) -> f64 {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -26993,7 +27298,7 @@ pub unsafe fn ld_global_cs_nc_s16(a: Global<impl Sized>) -> i16 {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -27016,7 +27321,7 @@ pub unsafe fn ld_global_cs_nc_s32(a: Global<impl Sized>) -> i32 {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -27039,7 +27344,7 @@ pub unsafe fn ld_global_cs_nc_s64(a: Global<impl Sized>) -> i64 {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -27062,7 +27367,7 @@ pub unsafe fn ld_global_cs_nc_s8(a: Global<impl Sized>) -> i8 {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -27085,7 +27390,7 @@ pub unsafe fn ld_global_cs_nc_u16(a: Global<impl Sized>) -> u16 {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -27108,7 +27413,7 @@ pub unsafe fn ld_global_cs_nc_u32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -27131,7 +27436,7 @@ pub unsafe fn ld_global_cs_nc_u64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -27154,7 +27459,7 @@ pub unsafe fn ld_global_cs_nc_u8(a: Global<impl Sized>) -> u8 {
 /// - Floors: sm_75 and later from PTX 8.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -27177,7 +27482,7 @@ pub unsafe fn ld_global_nc_l2_128b_b128(a: Global<impl Sized>) -> u128 {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -27200,7 +27505,7 @@ pub unsafe fn ld_global_nc_l2_128b_b16(a: Global<impl Sized>) -> u16 {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -27223,7 +27528,7 @@ pub unsafe fn ld_global_nc_l2_128b_b32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -27246,7 +27551,7 @@ pub unsafe fn ld_global_nc_l2_128b_b64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -27269,7 +27574,7 @@ pub unsafe fn ld_global_nc_l2_128b_b8(a: Global<impl Sized>) -> u8 {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -27292,7 +27597,7 @@ pub unsafe fn ld_global_nc_l2_128b_f32(a: Global<impl Sized>) -> f32 {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -27315,7 +27620,7 @@ pub unsafe fn ld_global_nc_l2_128b_f64(a: Global<impl Sized>) -> f64 {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -27338,7 +27643,7 @@ pub unsafe fn ld_global_nc_l2_128b_s16(a: Global<impl Sized>) -> i16 {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -27361,7 +27666,7 @@ pub unsafe fn ld_global_nc_l2_128b_s32(a: Global<impl Sized>) -> i32 {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -27384,7 +27689,7 @@ pub unsafe fn ld_global_nc_l2_128b_s64(a: Global<impl Sized>) -> i64 {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -27407,7 +27712,7 @@ pub unsafe fn ld_global_nc_l2_128b_s8(a: Global<impl Sized>) -> i8 {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -27430,7 +27735,7 @@ pub unsafe fn ld_global_nc_l2_128b_u16(a: Global<impl Sized>) -> u16 {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -27453,7 +27758,7 @@ pub unsafe fn ld_global_nc_l2_128b_u32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -27476,7 +27781,7 @@ pub unsafe fn ld_global_nc_l2_128b_u64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -27499,7 +27804,7 @@ pub unsafe fn ld_global_nc_l2_128b_u8(a: Global<impl Sized>) -> u8 {
 /// - Floors: sm_80 and later from PTX 8.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -27522,7 +27827,7 @@ pub unsafe fn ld_global_nc_l2_256b_b128(a: Global<impl Sized>) -> u128 {
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -27545,7 +27850,7 @@ pub unsafe fn ld_global_nc_l2_256b_b16(a: Global<impl Sized>) -> u16 {
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -27568,7 +27873,7 @@ pub unsafe fn ld_global_nc_l2_256b_b32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -27591,7 +27896,7 @@ pub unsafe fn ld_global_nc_l2_256b_b64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -27614,7 +27919,7 @@ pub unsafe fn ld_global_nc_l2_256b_b8(a: Global<impl Sized>) -> u8 {
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -27637,7 +27942,7 @@ pub unsafe fn ld_global_nc_l2_256b_f32(a: Global<impl Sized>) -> f32 {
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -27660,7 +27965,7 @@ pub unsafe fn ld_global_nc_l2_256b_f64(a: Global<impl Sized>) -> f64 {
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -27683,7 +27988,7 @@ pub unsafe fn ld_global_nc_l2_256b_s16(a: Global<impl Sized>) -> i16 {
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -27706,7 +28011,7 @@ pub unsafe fn ld_global_nc_l2_256b_s32(a: Global<impl Sized>) -> i32 {
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -27729,7 +28034,7 @@ pub unsafe fn ld_global_nc_l2_256b_s64(a: Global<impl Sized>) -> i64 {
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -27752,7 +28057,7 @@ pub unsafe fn ld_global_nc_l2_256b_s8(a: Global<impl Sized>) -> i8 {
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -27775,7 +28080,7 @@ pub unsafe fn ld_global_nc_l2_256b_u16(a: Global<impl Sized>) -> u16 {
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -27798,7 +28103,7 @@ pub unsafe fn ld_global_nc_l2_256b_u32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -27821,7 +28126,7 @@ pub unsafe fn ld_global_nc_l2_256b_u64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -27844,7 +28149,7 @@ pub unsafe fn ld_global_nc_l2_256b_u8(a: Global<impl Sized>) -> u8 {
 /// - Floors: sm_75 and later from PTX 8.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -27867,7 +28172,7 @@ pub unsafe fn ld_global_nc_l2_64b_b128(a: Global<impl Sized>) -> u128 {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -27890,7 +28195,7 @@ pub unsafe fn ld_global_nc_l2_64b_b16(a: Global<impl Sized>) -> u16 {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -27913,7 +28218,7 @@ pub unsafe fn ld_global_nc_l2_64b_b32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -27936,7 +28241,7 @@ pub unsafe fn ld_global_nc_l2_64b_b64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -27959,7 +28264,7 @@ pub unsafe fn ld_global_nc_l2_64b_b8(a: Global<impl Sized>) -> u8 {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -27982,7 +28287,7 @@ pub unsafe fn ld_global_nc_l2_64b_f32(a: Global<impl Sized>) -> f32 {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -28005,7 +28310,7 @@ pub unsafe fn ld_global_nc_l2_64b_f64(a: Global<impl Sized>) -> f64 {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -28028,7 +28333,7 @@ pub unsafe fn ld_global_nc_l2_64b_s16(a: Global<impl Sized>) -> i16 {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -28051,7 +28356,7 @@ pub unsafe fn ld_global_nc_l2_64b_s32(a: Global<impl Sized>) -> i32 {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -28074,7 +28379,7 @@ pub unsafe fn ld_global_nc_l2_64b_s64(a: Global<impl Sized>) -> i64 {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -28097,7 +28402,7 @@ pub unsafe fn ld_global_nc_l2_64b_s8(a: Global<impl Sized>) -> i8 {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -28120,7 +28425,7 @@ pub unsafe fn ld_global_nc_l2_64b_u16(a: Global<impl Sized>) -> u16 {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -28143,7 +28448,7 @@ pub unsafe fn ld_global_nc_l2_64b_u32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -28166,7 +28471,7 @@ pub unsafe fn ld_global_nc_l2_64b_u64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -28189,7 +28494,7 @@ pub unsafe fn ld_global_nc_l2_64b_u8(a: Global<impl Sized>) -> u8 {
 /// - Floors: sm_80 and later from PTX 8.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -28214,7 +28519,7 @@ pub unsafe fn ld_global_nc_l2_cache_hint_b128(a: Global<impl Sized>, cache_polic
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -28239,7 +28544,7 @@ pub unsafe fn ld_global_nc_l2_cache_hint_b16(a: Global<impl Sized>, cache_policy
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -28264,7 +28569,7 @@ pub unsafe fn ld_global_nc_l2_cache_hint_b32(a: Global<impl Sized>, cache_policy
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -28289,7 +28594,7 @@ pub unsafe fn ld_global_nc_l2_cache_hint_b64(a: Global<impl Sized>, cache_policy
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -28314,7 +28619,7 @@ pub unsafe fn ld_global_nc_l2_cache_hint_b8(a: Global<impl Sized>, cache_policy:
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -28339,7 +28644,7 @@ pub unsafe fn ld_global_nc_l2_cache_hint_f32(a: Global<impl Sized>, cache_policy
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -28364,7 +28669,7 @@ pub unsafe fn ld_global_nc_l2_cache_hint_f64(a: Global<impl Sized>, cache_policy
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -28389,7 +28694,7 @@ pub unsafe fn ld_global_nc_l2_cache_hint_s16(a: Global<impl Sized>, cache_policy
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -28414,7 +28719,7 @@ pub unsafe fn ld_global_nc_l2_cache_hint_s32(a: Global<impl Sized>, cache_policy
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -28439,7 +28744,7 @@ pub unsafe fn ld_global_nc_l2_cache_hint_s64(a: Global<impl Sized>, cache_policy
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -28464,7 +28769,7 @@ pub unsafe fn ld_global_nc_l2_cache_hint_s8(a: Global<impl Sized>, cache_policy:
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -28489,7 +28794,7 @@ pub unsafe fn ld_global_nc_l2_cache_hint_u16(a: Global<impl Sized>, cache_policy
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -28514,7 +28819,7 @@ pub unsafe fn ld_global_nc_l2_cache_hint_u32(a: Global<impl Sized>, cache_policy
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -28539,7 +28844,7 @@ pub unsafe fn ld_global_nc_l2_cache_hint_u64(a: Global<impl Sized>, cache_policy
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -28565,7 +28870,7 @@ pub unsafe fn ld_global_nc_l2_cache_hint_u8(a: Global<impl Sized>, cache_policy:
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.7 cycles, throughput 0.246 a cycle, hitting L1
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -28589,7 +28894,7 @@ pub unsafe fn ld_global_nc_b128(a: Global<impl Sized>) -> u128 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36.6 cycles, throughput 0.829 a cycle, hitting L1
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -28613,7 +28918,7 @@ pub unsafe fn ld_global_nc_b16(a: Global<impl Sized>) -> u16 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 32.2 cycles, throughput 0.945 a cycle, hitting L1
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -28637,7 +28942,7 @@ pub unsafe fn ld_global_nc_b32(a: Global<impl Sized>) -> u32 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36.7 cycles, throughput 0.486 a cycle, hitting L1
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -28661,7 +28966,7 @@ pub unsafe fn ld_global_nc_b64(a: Global<impl Sized>) -> u64 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 32.4 cycles, throughput 0.943 a cycle, hitting L1
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -28685,7 +28990,7 @@ pub unsafe fn ld_global_nc_b8(a: Global<impl Sized>) -> u8 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 32.2 cycles, throughput 0.946 a cycle, hitting L1
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -28709,7 +29014,7 @@ pub unsafe fn ld_global_nc_f32(a: Global<impl Sized>) -> f32 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36.7 cycles, throughput 0.485 a cycle, hitting L1
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -28733,7 +29038,7 @@ pub unsafe fn ld_global_nc_f64(a: Global<impl Sized>) -> f64 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36.6 cycles, throughput 0.831 a cycle, hitting L1
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -28757,7 +29062,7 @@ pub unsafe fn ld_global_nc_s16(a: Global<impl Sized>) -> i16 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 32.2 cycles, throughput 0.948 a cycle, hitting L1
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -28781,7 +29086,7 @@ pub unsafe fn ld_global_nc_s32(a: Global<impl Sized>) -> i32 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36.7 cycles, throughput 0.484 a cycle, hitting L1
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -28805,7 +29110,7 @@ pub unsafe fn ld_global_nc_s64(a: Global<impl Sized>) -> i64 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 37.3 cycles, throughput 0.911 a cycle, hitting L1
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -28829,7 +29134,7 @@ pub unsafe fn ld_global_nc_s8(a: Global<impl Sized>) -> i8 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36.6 cycles, throughput 0.83 a cycle, hitting L1
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -28853,7 +29158,7 @@ pub unsafe fn ld_global_nc_u16(a: Global<impl Sized>) -> u16 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 32.2 cycles, throughput 0.944 a cycle, hitting L1
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -28877,7 +29182,7 @@ pub unsafe fn ld_global_nc_u32(a: Global<impl Sized>) -> u32 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36.7 cycles, throughput 0.485 a cycle, hitting L1
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -28901,7 +29206,7 @@ pub unsafe fn ld_global_nc_u64(a: Global<impl Sized>) -> u64 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 32.4 cycles, throughput 0.941 a cycle, hitting L1
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -28924,7 +29229,7 @@ pub unsafe fn ld_global_nc_u8(a: Global<impl Sized>) -> u8 {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -28947,7 +29252,7 @@ pub unsafe fn ld_global_ca_nc_v2_b16(a: Global<impl Sized>) -> [u16; 2] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -28970,7 +29275,7 @@ pub unsafe fn ld_global_ca_nc_v2_b32(a: Global<impl Sized>) -> [u32; 2] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -28993,7 +29298,7 @@ pub unsafe fn ld_global_ca_nc_v2_b64(a: Global<impl Sized>) -> [u64; 2] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -29016,7 +29321,7 @@ pub unsafe fn ld_global_ca_nc_v2_b8(a: Global<impl Sized>) -> [u8; 2] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -29039,7 +29344,7 @@ pub unsafe fn ld_global_ca_nc_v2_f32(a: Global<impl Sized>) -> [f32; 2] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -29062,7 +29367,7 @@ pub unsafe fn ld_global_ca_nc_v2_f64(a: Global<impl Sized>) -> [f64; 2] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -29085,7 +29390,7 @@ pub unsafe fn ld_global_ca_nc_v2_s16(a: Global<impl Sized>) -> [i16; 2] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -29108,7 +29413,7 @@ pub unsafe fn ld_global_ca_nc_v2_s32(a: Global<impl Sized>) -> [i32; 2] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -29131,7 +29436,7 @@ pub unsafe fn ld_global_ca_nc_v2_s64(a: Global<impl Sized>) -> [i64; 2] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -29154,7 +29459,7 @@ pub unsafe fn ld_global_ca_nc_v2_s8(a: Global<impl Sized>) -> [i8; 2] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -29177,7 +29482,7 @@ pub unsafe fn ld_global_ca_nc_v2_u16(a: Global<impl Sized>) -> [u16; 2] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -29200,7 +29505,7 @@ pub unsafe fn ld_global_ca_nc_v2_u32(a: Global<impl Sized>) -> [u32; 2] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -29223,7 +29528,7 @@ pub unsafe fn ld_global_ca_nc_v2_u64(a: Global<impl Sized>) -> [u64; 2] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -29246,7 +29551,7 @@ pub unsafe fn ld_global_ca_nc_v2_u8(a: Global<impl Sized>) -> [u8; 2] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -29269,7 +29574,7 @@ pub unsafe fn ld_global_ca_nc_v4_b16(a: Global<impl Sized>) -> [u16; 4] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -29292,7 +29597,7 @@ pub unsafe fn ld_global_ca_nc_v4_b32(a: Global<impl Sized>) -> [u32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -29315,7 +29620,7 @@ pub unsafe fn ld_global_ca_nc_v4_b64(a: Global<impl Sized>) -> [u64; 4] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -29338,7 +29643,7 @@ pub unsafe fn ld_global_ca_nc_v4_b8(a: Global<impl Sized>) -> [u8; 4] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -29361,7 +29666,7 @@ pub unsafe fn ld_global_ca_nc_v4_f32(a: Global<impl Sized>) -> [f32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -29384,7 +29689,7 @@ pub unsafe fn ld_global_ca_nc_v4_f64(a: Global<impl Sized>) -> [f64; 4] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -29407,7 +29712,7 @@ pub unsafe fn ld_global_ca_nc_v4_s16(a: Global<impl Sized>) -> [i16; 4] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -29430,7 +29735,7 @@ pub unsafe fn ld_global_ca_nc_v4_s32(a: Global<impl Sized>) -> [i32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -29453,7 +29758,7 @@ pub unsafe fn ld_global_ca_nc_v4_s64(a: Global<impl Sized>) -> [i64; 4] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -29476,7 +29781,7 @@ pub unsafe fn ld_global_ca_nc_v4_s8(a: Global<impl Sized>) -> [i8; 4] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -29499,7 +29804,7 @@ pub unsafe fn ld_global_ca_nc_v4_u16(a: Global<impl Sized>) -> [u16; 4] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -29522,7 +29827,7 @@ pub unsafe fn ld_global_ca_nc_v4_u32(a: Global<impl Sized>) -> [u32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -29545,7 +29850,7 @@ pub unsafe fn ld_global_ca_nc_v4_u64(a: Global<impl Sized>) -> [u64; 4] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -29568,7 +29873,7 @@ pub unsafe fn ld_global_ca_nc_v4_u8(a: Global<impl Sized>) -> [u8; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -29591,7 +29896,7 @@ pub unsafe fn ld_global_ca_nc_v8_b32(a: Global<impl Sized>) -> [u32; 8] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -29614,7 +29919,7 @@ pub unsafe fn ld_global_ca_nc_v8_f32(a: Global<impl Sized>) -> [f32; 8] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -29637,7 +29942,7 @@ pub unsafe fn ld_global_ca_nc_v8_s32(a: Global<impl Sized>) -> [i32; 8] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -29660,7 +29965,7 @@ pub unsafe fn ld_global_ca_nc_v8_u32(a: Global<impl Sized>) -> [u32; 8] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -29683,7 +29988,7 @@ pub unsafe fn ld_global_cg_nc_v2_b16(a: Global<impl Sized>) -> [u16; 2] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -29706,7 +30011,7 @@ pub unsafe fn ld_global_cg_nc_v2_b32(a: Global<impl Sized>) -> [u32; 2] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -29729,7 +30034,7 @@ pub unsafe fn ld_global_cg_nc_v2_b64(a: Global<impl Sized>) -> [u64; 2] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -29752,7 +30057,7 @@ pub unsafe fn ld_global_cg_nc_v2_b8(a: Global<impl Sized>) -> [u8; 2] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -29775,7 +30080,7 @@ pub unsafe fn ld_global_cg_nc_v2_f32(a: Global<impl Sized>) -> [f32; 2] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -29798,7 +30103,7 @@ pub unsafe fn ld_global_cg_nc_v2_f64(a: Global<impl Sized>) -> [f64; 2] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -29821,7 +30126,7 @@ pub unsafe fn ld_global_cg_nc_v2_s16(a: Global<impl Sized>) -> [i16; 2] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -29844,7 +30149,7 @@ pub unsafe fn ld_global_cg_nc_v2_s32(a: Global<impl Sized>) -> [i32; 2] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -29867,7 +30172,7 @@ pub unsafe fn ld_global_cg_nc_v2_s64(a: Global<impl Sized>) -> [i64; 2] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -29890,7 +30195,7 @@ pub unsafe fn ld_global_cg_nc_v2_s8(a: Global<impl Sized>) -> [i8; 2] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -29913,7 +30218,7 @@ pub unsafe fn ld_global_cg_nc_v2_u16(a: Global<impl Sized>) -> [u16; 2] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -29936,7 +30241,7 @@ pub unsafe fn ld_global_cg_nc_v2_u32(a: Global<impl Sized>) -> [u32; 2] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -29959,7 +30264,7 @@ pub unsafe fn ld_global_cg_nc_v2_u64(a: Global<impl Sized>) -> [u64; 2] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -29982,7 +30287,7 @@ pub unsafe fn ld_global_cg_nc_v2_u8(a: Global<impl Sized>) -> [u8; 2] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -30005,7 +30310,7 @@ pub unsafe fn ld_global_cg_nc_v4_b16(a: Global<impl Sized>) -> [u16; 4] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -30028,7 +30333,7 @@ pub unsafe fn ld_global_cg_nc_v4_b32(a: Global<impl Sized>) -> [u32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -30051,7 +30356,7 @@ pub unsafe fn ld_global_cg_nc_v4_b64(a: Global<impl Sized>) -> [u64; 4] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -30074,7 +30379,7 @@ pub unsafe fn ld_global_cg_nc_v4_b8(a: Global<impl Sized>) -> [u8; 4] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -30097,7 +30402,7 @@ pub unsafe fn ld_global_cg_nc_v4_f32(a: Global<impl Sized>) -> [f32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -30120,7 +30425,7 @@ pub unsafe fn ld_global_cg_nc_v4_f64(a: Global<impl Sized>) -> [f64; 4] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -30143,7 +30448,7 @@ pub unsafe fn ld_global_cg_nc_v4_s16(a: Global<impl Sized>) -> [i16; 4] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -30166,7 +30471,7 @@ pub unsafe fn ld_global_cg_nc_v4_s32(a: Global<impl Sized>) -> [i32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -30189,7 +30494,7 @@ pub unsafe fn ld_global_cg_nc_v4_s64(a: Global<impl Sized>) -> [i64; 4] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -30212,7 +30517,7 @@ pub unsafe fn ld_global_cg_nc_v4_s8(a: Global<impl Sized>) -> [i8; 4] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -30235,7 +30540,7 @@ pub unsafe fn ld_global_cg_nc_v4_u16(a: Global<impl Sized>) -> [u16; 4] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -30258,7 +30563,7 @@ pub unsafe fn ld_global_cg_nc_v4_u32(a: Global<impl Sized>) -> [u32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -30281,7 +30586,7 @@ pub unsafe fn ld_global_cg_nc_v4_u64(a: Global<impl Sized>) -> [u64; 4] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -30304,7 +30609,7 @@ pub unsafe fn ld_global_cg_nc_v4_u8(a: Global<impl Sized>) -> [u8; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -30327,7 +30632,7 @@ pub unsafe fn ld_global_cg_nc_v8_b32(a: Global<impl Sized>) -> [u32; 8] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -30350,7 +30655,7 @@ pub unsafe fn ld_global_cg_nc_v8_f32(a: Global<impl Sized>) -> [f32; 8] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -30373,7 +30678,7 @@ pub unsafe fn ld_global_cg_nc_v8_s32(a: Global<impl Sized>) -> [i32; 8] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -30396,7 +30701,7 @@ pub unsafe fn ld_global_cg_nc_v8_u32(a: Global<impl Sized>) -> [u32; 8] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -30419,7 +30724,7 @@ pub unsafe fn ld_global_cs_nc_v2_b16(a: Global<impl Sized>) -> [u16; 2] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -30442,7 +30747,7 @@ pub unsafe fn ld_global_cs_nc_v2_b32(a: Global<impl Sized>) -> [u32; 2] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -30465,7 +30770,7 @@ pub unsafe fn ld_global_cs_nc_v2_b64(a: Global<impl Sized>) -> [u64; 2] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -30488,7 +30793,7 @@ pub unsafe fn ld_global_cs_nc_v2_b8(a: Global<impl Sized>) -> [u8; 2] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -30511,7 +30816,7 @@ pub unsafe fn ld_global_cs_nc_v2_f32(a: Global<impl Sized>) -> [f32; 2] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -30534,7 +30839,7 @@ pub unsafe fn ld_global_cs_nc_v2_f64(a: Global<impl Sized>) -> [f64; 2] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -30557,7 +30862,7 @@ pub unsafe fn ld_global_cs_nc_v2_s16(a: Global<impl Sized>) -> [i16; 2] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -30580,7 +30885,7 @@ pub unsafe fn ld_global_cs_nc_v2_s32(a: Global<impl Sized>) -> [i32; 2] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -30603,7 +30908,7 @@ pub unsafe fn ld_global_cs_nc_v2_s64(a: Global<impl Sized>) -> [i64; 2] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -30626,7 +30931,7 @@ pub unsafe fn ld_global_cs_nc_v2_s8(a: Global<impl Sized>) -> [i8; 2] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -30649,7 +30954,7 @@ pub unsafe fn ld_global_cs_nc_v2_u16(a: Global<impl Sized>) -> [u16; 2] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -30672,7 +30977,7 @@ pub unsafe fn ld_global_cs_nc_v2_u32(a: Global<impl Sized>) -> [u32; 2] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -30695,7 +31000,7 @@ pub unsafe fn ld_global_cs_nc_v2_u64(a: Global<impl Sized>) -> [u64; 2] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -30718,7 +31023,7 @@ pub unsafe fn ld_global_cs_nc_v2_u8(a: Global<impl Sized>) -> [u8; 2] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -30741,7 +31046,7 @@ pub unsafe fn ld_global_cs_nc_v4_b16(a: Global<impl Sized>) -> [u16; 4] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -30764,7 +31069,7 @@ pub unsafe fn ld_global_cs_nc_v4_b32(a: Global<impl Sized>) -> [u32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -30787,7 +31092,7 @@ pub unsafe fn ld_global_cs_nc_v4_b64(a: Global<impl Sized>) -> [u64; 4] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -30810,7 +31115,7 @@ pub unsafe fn ld_global_cs_nc_v4_b8(a: Global<impl Sized>) -> [u8; 4] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -30833,7 +31138,7 @@ pub unsafe fn ld_global_cs_nc_v4_f32(a: Global<impl Sized>) -> [f32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -30856,7 +31161,7 @@ pub unsafe fn ld_global_cs_nc_v4_f64(a: Global<impl Sized>) -> [f64; 4] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -30879,7 +31184,7 @@ pub unsafe fn ld_global_cs_nc_v4_s16(a: Global<impl Sized>) -> [i16; 4] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -30902,7 +31207,7 @@ pub unsafe fn ld_global_cs_nc_v4_s32(a: Global<impl Sized>) -> [i32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -30925,7 +31230,7 @@ pub unsafe fn ld_global_cs_nc_v4_s64(a: Global<impl Sized>) -> [i64; 4] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -30948,7 +31253,7 @@ pub unsafe fn ld_global_cs_nc_v4_s8(a: Global<impl Sized>) -> [i8; 4] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -30971,7 +31276,7 @@ pub unsafe fn ld_global_cs_nc_v4_u16(a: Global<impl Sized>) -> [u16; 4] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -30994,7 +31299,7 @@ pub unsafe fn ld_global_cs_nc_v4_u32(a: Global<impl Sized>) -> [u32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -31017,7 +31322,7 @@ pub unsafe fn ld_global_cs_nc_v4_u64(a: Global<impl Sized>) -> [u64; 4] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -31040,7 +31345,7 @@ pub unsafe fn ld_global_cs_nc_v4_u8(a: Global<impl Sized>) -> [u8; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -31063,7 +31368,7 @@ pub unsafe fn ld_global_cs_nc_v8_b32(a: Global<impl Sized>) -> [u32; 8] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -31086,7 +31391,7 @@ pub unsafe fn ld_global_cs_nc_v8_f32(a: Global<impl Sized>) -> [f32; 8] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -31109,7 +31414,7 @@ pub unsafe fn ld_global_cs_nc_v8_s32(a: Global<impl Sized>) -> [i32; 8] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -31132,7 +31437,7 @@ pub unsafe fn ld_global_cs_nc_v8_u32(a: Global<impl Sized>) -> [u32; 8] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -31155,7 +31460,7 @@ pub unsafe fn ld_global_nc_l2_128b_v2_b16(a: Global<impl Sized>) -> [u16; 2] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -31178,7 +31483,7 @@ pub unsafe fn ld_global_nc_l2_128b_v2_b32(a: Global<impl Sized>) -> [u32; 2] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -31201,7 +31506,7 @@ pub unsafe fn ld_global_nc_l2_128b_v2_b64(a: Global<impl Sized>) -> [u64; 2] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -31224,7 +31529,7 @@ pub unsafe fn ld_global_nc_l2_128b_v2_b8(a: Global<impl Sized>) -> [u8; 2] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -31247,7 +31552,7 @@ pub unsafe fn ld_global_nc_l2_128b_v2_f32(a: Global<impl Sized>) -> [f32; 2] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -31270,7 +31575,7 @@ pub unsafe fn ld_global_nc_l2_128b_v2_f64(a: Global<impl Sized>) -> [f64; 2] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -31293,7 +31598,7 @@ pub unsafe fn ld_global_nc_l2_128b_v2_s16(a: Global<impl Sized>) -> [i16; 2] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -31316,7 +31621,7 @@ pub unsafe fn ld_global_nc_l2_128b_v2_s32(a: Global<impl Sized>) -> [i32; 2] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -31339,7 +31644,7 @@ pub unsafe fn ld_global_nc_l2_128b_v2_s64(a: Global<impl Sized>) -> [i64; 2] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -31362,7 +31667,7 @@ pub unsafe fn ld_global_nc_l2_128b_v2_s8(a: Global<impl Sized>) -> [i8; 2] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -31385,7 +31690,7 @@ pub unsafe fn ld_global_nc_l2_128b_v2_u16(a: Global<impl Sized>) -> [u16; 2] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -31408,7 +31713,7 @@ pub unsafe fn ld_global_nc_l2_128b_v2_u32(a: Global<impl Sized>) -> [u32; 2] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -31431,7 +31736,7 @@ pub unsafe fn ld_global_nc_l2_128b_v2_u64(a: Global<impl Sized>) -> [u64; 2] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -31454,7 +31759,7 @@ pub unsafe fn ld_global_nc_l2_128b_v2_u8(a: Global<impl Sized>) -> [u8; 2] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -31477,7 +31782,7 @@ pub unsafe fn ld_global_nc_l2_128b_v4_b16(a: Global<impl Sized>) -> [u16; 4] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -31500,7 +31805,7 @@ pub unsafe fn ld_global_nc_l2_128b_v4_b32(a: Global<impl Sized>) -> [u32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -31523,7 +31828,7 @@ pub unsafe fn ld_global_nc_l2_128b_v4_b64(a: Global<impl Sized>) -> [u64; 4] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -31546,7 +31851,7 @@ pub unsafe fn ld_global_nc_l2_128b_v4_b8(a: Global<impl Sized>) -> [u8; 4] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -31569,7 +31874,7 @@ pub unsafe fn ld_global_nc_l2_128b_v4_f32(a: Global<impl Sized>) -> [f32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -31592,7 +31897,7 @@ pub unsafe fn ld_global_nc_l2_128b_v4_f64(a: Global<impl Sized>) -> [f64; 4] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -31615,7 +31920,7 @@ pub unsafe fn ld_global_nc_l2_128b_v4_s16(a: Global<impl Sized>) -> [i16; 4] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -31638,7 +31943,7 @@ pub unsafe fn ld_global_nc_l2_128b_v4_s32(a: Global<impl Sized>) -> [i32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -31661,7 +31966,7 @@ pub unsafe fn ld_global_nc_l2_128b_v4_s64(a: Global<impl Sized>) -> [i64; 4] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -31684,7 +31989,7 @@ pub unsafe fn ld_global_nc_l2_128b_v4_s8(a: Global<impl Sized>) -> [i8; 4] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -31707,7 +32012,7 @@ pub unsafe fn ld_global_nc_l2_128b_v4_u16(a: Global<impl Sized>) -> [u16; 4] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -31730,7 +32035,7 @@ pub unsafe fn ld_global_nc_l2_128b_v4_u32(a: Global<impl Sized>) -> [u32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -31753,7 +32058,7 @@ pub unsafe fn ld_global_nc_l2_128b_v4_u64(a: Global<impl Sized>) -> [u64; 4] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -31776,7 +32081,7 @@ pub unsafe fn ld_global_nc_l2_128b_v4_u8(a: Global<impl Sized>) -> [u8; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -31799,7 +32104,7 @@ pub unsafe fn ld_global_nc_l2_128b_v8_b32(a: Global<impl Sized>) -> [u32; 8] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -31822,7 +32127,7 @@ pub unsafe fn ld_global_nc_l2_128b_v8_f32(a: Global<impl Sized>) -> [f32; 8] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -31845,7 +32150,7 @@ pub unsafe fn ld_global_nc_l2_128b_v8_s32(a: Global<impl Sized>) -> [i32; 8] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -31868,7 +32173,7 @@ pub unsafe fn ld_global_nc_l2_128b_v8_u32(a: Global<impl Sized>) -> [u32; 8] {
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -31891,7 +32196,7 @@ pub unsafe fn ld_global_nc_l2_256b_v2_b16(a: Global<impl Sized>) -> [u16; 2] {
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -31914,7 +32219,7 @@ pub unsafe fn ld_global_nc_l2_256b_v2_b32(a: Global<impl Sized>) -> [u32; 2] {
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -31937,7 +32242,7 @@ pub unsafe fn ld_global_nc_l2_256b_v2_b64(a: Global<impl Sized>) -> [u64; 2] {
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -31960,7 +32265,7 @@ pub unsafe fn ld_global_nc_l2_256b_v2_b8(a: Global<impl Sized>) -> [u8; 2] {
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -31983,7 +32288,7 @@ pub unsafe fn ld_global_nc_l2_256b_v2_f32(a: Global<impl Sized>) -> [f32; 2] {
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -32006,7 +32311,7 @@ pub unsafe fn ld_global_nc_l2_256b_v2_f64(a: Global<impl Sized>) -> [f64; 2] {
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -32029,7 +32334,7 @@ pub unsafe fn ld_global_nc_l2_256b_v2_s16(a: Global<impl Sized>) -> [i16; 2] {
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -32052,7 +32357,7 @@ pub unsafe fn ld_global_nc_l2_256b_v2_s32(a: Global<impl Sized>) -> [i32; 2] {
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -32075,7 +32380,7 @@ pub unsafe fn ld_global_nc_l2_256b_v2_s64(a: Global<impl Sized>) -> [i64; 2] {
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -32098,7 +32403,7 @@ pub unsafe fn ld_global_nc_l2_256b_v2_s8(a: Global<impl Sized>) -> [i8; 2] {
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -32121,7 +32426,7 @@ pub unsafe fn ld_global_nc_l2_256b_v2_u16(a: Global<impl Sized>) -> [u16; 2] {
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -32144,7 +32449,7 @@ pub unsafe fn ld_global_nc_l2_256b_v2_u32(a: Global<impl Sized>) -> [u32; 2] {
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -32167,7 +32472,7 @@ pub unsafe fn ld_global_nc_l2_256b_v2_u64(a: Global<impl Sized>) -> [u64; 2] {
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -32190,7 +32495,7 @@ pub unsafe fn ld_global_nc_l2_256b_v2_u8(a: Global<impl Sized>) -> [u8; 2] {
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -32213,7 +32518,7 @@ pub unsafe fn ld_global_nc_l2_256b_v4_b16(a: Global<impl Sized>) -> [u16; 4] {
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -32236,7 +32541,7 @@ pub unsafe fn ld_global_nc_l2_256b_v4_b32(a: Global<impl Sized>) -> [u32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -32259,7 +32564,7 @@ pub unsafe fn ld_global_nc_l2_256b_v4_b64(a: Global<impl Sized>) -> [u64; 4] {
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -32282,7 +32587,7 @@ pub unsafe fn ld_global_nc_l2_256b_v4_b8(a: Global<impl Sized>) -> [u8; 4] {
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -32305,7 +32610,7 @@ pub unsafe fn ld_global_nc_l2_256b_v4_f32(a: Global<impl Sized>) -> [f32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -32328,7 +32633,7 @@ pub unsafe fn ld_global_nc_l2_256b_v4_f64(a: Global<impl Sized>) -> [f64; 4] {
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -32351,7 +32656,7 @@ pub unsafe fn ld_global_nc_l2_256b_v4_s16(a: Global<impl Sized>) -> [i16; 4] {
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -32374,7 +32679,7 @@ pub unsafe fn ld_global_nc_l2_256b_v4_s32(a: Global<impl Sized>) -> [i32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -32397,7 +32702,7 @@ pub unsafe fn ld_global_nc_l2_256b_v4_s64(a: Global<impl Sized>) -> [i64; 4] {
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -32420,7 +32725,7 @@ pub unsafe fn ld_global_nc_l2_256b_v4_s8(a: Global<impl Sized>) -> [i8; 4] {
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -32443,7 +32748,7 @@ pub unsafe fn ld_global_nc_l2_256b_v4_u16(a: Global<impl Sized>) -> [u16; 4] {
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -32466,7 +32771,7 @@ pub unsafe fn ld_global_nc_l2_256b_v4_u32(a: Global<impl Sized>) -> [u32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -32489,7 +32794,7 @@ pub unsafe fn ld_global_nc_l2_256b_v4_u64(a: Global<impl Sized>) -> [u64; 4] {
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -32512,7 +32817,7 @@ pub unsafe fn ld_global_nc_l2_256b_v4_u8(a: Global<impl Sized>) -> [u8; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -32535,7 +32840,7 @@ pub unsafe fn ld_global_nc_l2_256b_v8_b32(a: Global<impl Sized>) -> [u32; 8] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -32558,7 +32863,7 @@ pub unsafe fn ld_global_nc_l2_256b_v8_f32(a: Global<impl Sized>) -> [f32; 8] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -32581,7 +32886,7 @@ pub unsafe fn ld_global_nc_l2_256b_v8_s32(a: Global<impl Sized>) -> [i32; 8] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -32604,7 +32909,7 @@ pub unsafe fn ld_global_nc_l2_256b_v8_u32(a: Global<impl Sized>) -> [u32; 8] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -32627,7 +32932,7 @@ pub unsafe fn ld_global_nc_l2_64b_v2_b16(a: Global<impl Sized>) -> [u16; 2] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -32650,7 +32955,7 @@ pub unsafe fn ld_global_nc_l2_64b_v2_b32(a: Global<impl Sized>) -> [u32; 2] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -32673,7 +32978,7 @@ pub unsafe fn ld_global_nc_l2_64b_v2_b64(a: Global<impl Sized>) -> [u64; 2] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -32696,7 +33001,7 @@ pub unsafe fn ld_global_nc_l2_64b_v2_b8(a: Global<impl Sized>) -> [u8; 2] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -32719,7 +33024,7 @@ pub unsafe fn ld_global_nc_l2_64b_v2_f32(a: Global<impl Sized>) -> [f32; 2] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -32742,7 +33047,7 @@ pub unsafe fn ld_global_nc_l2_64b_v2_f64(a: Global<impl Sized>) -> [f64; 2] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -32765,7 +33070,7 @@ pub unsafe fn ld_global_nc_l2_64b_v2_s16(a: Global<impl Sized>) -> [i16; 2] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -32788,7 +33093,7 @@ pub unsafe fn ld_global_nc_l2_64b_v2_s32(a: Global<impl Sized>) -> [i32; 2] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -32811,7 +33116,7 @@ pub unsafe fn ld_global_nc_l2_64b_v2_s64(a: Global<impl Sized>) -> [i64; 2] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -32834,7 +33139,7 @@ pub unsafe fn ld_global_nc_l2_64b_v2_s8(a: Global<impl Sized>) -> [i8; 2] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -32857,7 +33162,7 @@ pub unsafe fn ld_global_nc_l2_64b_v2_u16(a: Global<impl Sized>) -> [u16; 2] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -32880,7 +33185,7 @@ pub unsafe fn ld_global_nc_l2_64b_v2_u32(a: Global<impl Sized>) -> [u32; 2] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -32903,7 +33208,7 @@ pub unsafe fn ld_global_nc_l2_64b_v2_u64(a: Global<impl Sized>) -> [u64; 2] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -32926,7 +33231,7 @@ pub unsafe fn ld_global_nc_l2_64b_v2_u8(a: Global<impl Sized>) -> [u8; 2] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -32949,7 +33254,7 @@ pub unsafe fn ld_global_nc_l2_64b_v4_b16(a: Global<impl Sized>) -> [u16; 4] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -32972,7 +33277,7 @@ pub unsafe fn ld_global_nc_l2_64b_v4_b32(a: Global<impl Sized>) -> [u32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -32995,7 +33300,7 @@ pub unsafe fn ld_global_nc_l2_64b_v4_b64(a: Global<impl Sized>) -> [u64; 4] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -33018,7 +33323,7 @@ pub unsafe fn ld_global_nc_l2_64b_v4_b8(a: Global<impl Sized>) -> [u8; 4] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -33041,7 +33346,7 @@ pub unsafe fn ld_global_nc_l2_64b_v4_f32(a: Global<impl Sized>) -> [f32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -33064,7 +33369,7 @@ pub unsafe fn ld_global_nc_l2_64b_v4_f64(a: Global<impl Sized>) -> [f64; 4] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -33087,7 +33392,7 @@ pub unsafe fn ld_global_nc_l2_64b_v4_s16(a: Global<impl Sized>) -> [i16; 4] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -33110,7 +33415,7 @@ pub unsafe fn ld_global_nc_l2_64b_v4_s32(a: Global<impl Sized>) -> [i32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -33133,7 +33438,7 @@ pub unsafe fn ld_global_nc_l2_64b_v4_s64(a: Global<impl Sized>) -> [i64; 4] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -33156,7 +33461,7 @@ pub unsafe fn ld_global_nc_l2_64b_v4_s8(a: Global<impl Sized>) -> [i8; 4] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -33179,7 +33484,7 @@ pub unsafe fn ld_global_nc_l2_64b_v4_u16(a: Global<impl Sized>) -> [u16; 4] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -33202,7 +33507,7 @@ pub unsafe fn ld_global_nc_l2_64b_v4_u32(a: Global<impl Sized>) -> [u32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -33225,7 +33530,7 @@ pub unsafe fn ld_global_nc_l2_64b_v4_u64(a: Global<impl Sized>) -> [u64; 4] {
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -33248,7 +33553,7 @@ pub unsafe fn ld_global_nc_l2_64b_v4_u8(a: Global<impl Sized>) -> [u8; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -33271,7 +33576,7 @@ pub unsafe fn ld_global_nc_l2_64b_v8_b32(a: Global<impl Sized>) -> [u32; 8] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -33294,7 +33599,7 @@ pub unsafe fn ld_global_nc_l2_64b_v8_f32(a: Global<impl Sized>) -> [f32; 8] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -33317,7 +33622,7 @@ pub unsafe fn ld_global_nc_l2_64b_v8_s32(a: Global<impl Sized>) -> [i32; 8] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -33340,7 +33645,7 @@ pub unsafe fn ld_global_nc_l2_64b_v8_u32(a: Global<impl Sized>) -> [u32; 8] {
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -33365,7 +33670,7 @@ pub unsafe fn ld_global_nc_l2_cache_hint_v2_b16(a: Global<impl Sized>, cache_pol
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -33390,7 +33695,7 @@ pub unsafe fn ld_global_nc_l2_cache_hint_v2_b32(a: Global<impl Sized>, cache_pol
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -33415,7 +33720,7 @@ pub unsafe fn ld_global_nc_l2_cache_hint_v2_b64(a: Global<impl Sized>, cache_pol
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -33440,7 +33745,7 @@ pub unsafe fn ld_global_nc_l2_cache_hint_v2_b8(a: Global<impl Sized>, cache_poli
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -33465,7 +33770,7 @@ pub unsafe fn ld_global_nc_l2_cache_hint_v2_f32(a: Global<impl Sized>, cache_pol
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -33490,7 +33795,7 @@ pub unsafe fn ld_global_nc_l2_cache_hint_v2_f64(a: Global<impl Sized>, cache_pol
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -33515,7 +33820,7 @@ pub unsafe fn ld_global_nc_l2_cache_hint_v2_s16(a: Global<impl Sized>, cache_pol
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -33540,7 +33845,7 @@ pub unsafe fn ld_global_nc_l2_cache_hint_v2_s32(a: Global<impl Sized>, cache_pol
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -33565,7 +33870,7 @@ pub unsafe fn ld_global_nc_l2_cache_hint_v2_s64(a: Global<impl Sized>, cache_pol
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -33590,7 +33895,7 @@ pub unsafe fn ld_global_nc_l2_cache_hint_v2_s8(a: Global<impl Sized>, cache_poli
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -33615,7 +33920,7 @@ pub unsafe fn ld_global_nc_l2_cache_hint_v2_u16(a: Global<impl Sized>, cache_pol
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -33640,7 +33945,7 @@ pub unsafe fn ld_global_nc_l2_cache_hint_v2_u32(a: Global<impl Sized>, cache_pol
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -33665,7 +33970,7 @@ pub unsafe fn ld_global_nc_l2_cache_hint_v2_u64(a: Global<impl Sized>, cache_pol
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -33690,7 +33995,7 @@ pub unsafe fn ld_global_nc_l2_cache_hint_v2_u8(a: Global<impl Sized>, cache_poli
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -33715,7 +34020,7 @@ pub unsafe fn ld_global_nc_l2_cache_hint_v4_b16(a: Global<impl Sized>, cache_pol
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -33740,7 +34045,7 @@ pub unsafe fn ld_global_nc_l2_cache_hint_v4_b32(a: Global<impl Sized>, cache_pol
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -33765,7 +34070,7 @@ pub unsafe fn ld_global_nc_l2_cache_hint_v4_b64(a: Global<impl Sized>, cache_pol
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -33790,7 +34095,7 @@ pub unsafe fn ld_global_nc_l2_cache_hint_v4_b8(a: Global<impl Sized>, cache_poli
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -33815,7 +34120,7 @@ pub unsafe fn ld_global_nc_l2_cache_hint_v4_f32(a: Global<impl Sized>, cache_pol
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -33840,7 +34145,7 @@ pub unsafe fn ld_global_nc_l2_cache_hint_v4_f64(a: Global<impl Sized>, cache_pol
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -33865,7 +34170,7 @@ pub unsafe fn ld_global_nc_l2_cache_hint_v4_s16(a: Global<impl Sized>, cache_pol
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -33890,7 +34195,7 @@ pub unsafe fn ld_global_nc_l2_cache_hint_v4_s32(a: Global<impl Sized>, cache_pol
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -33915,7 +34220,7 @@ pub unsafe fn ld_global_nc_l2_cache_hint_v4_s64(a: Global<impl Sized>, cache_pol
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -33940,7 +34245,7 @@ pub unsafe fn ld_global_nc_l2_cache_hint_v4_s8(a: Global<impl Sized>, cache_poli
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -33965,7 +34270,7 @@ pub unsafe fn ld_global_nc_l2_cache_hint_v4_u16(a: Global<impl Sized>, cache_pol
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -33990,7 +34295,7 @@ pub unsafe fn ld_global_nc_l2_cache_hint_v4_u32(a: Global<impl Sized>, cache_pol
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -34015,7 +34320,7 @@ pub unsafe fn ld_global_nc_l2_cache_hint_v4_u64(a: Global<impl Sized>, cache_pol
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -34040,7 +34345,7 @@ pub unsafe fn ld_global_nc_l2_cache_hint_v4_u8(a: Global<impl Sized>, cache_poli
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -34065,7 +34370,7 @@ pub unsafe fn ld_global_nc_l2_cache_hint_v8_b32(a: Global<impl Sized>, cache_pol
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -34090,7 +34395,7 @@ pub unsafe fn ld_global_nc_l2_cache_hint_v8_f32(a: Global<impl Sized>, cache_pol
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -34115,7 +34420,7 @@ pub unsafe fn ld_global_nc_l2_cache_hint_v8_s32(a: Global<impl Sized>, cache_pol
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -34141,7 +34446,7 @@ pub unsafe fn ld_global_nc_l2_cache_hint_v8_u32(a: Global<impl Sized>, cache_pol
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 49.3 cycles, throughput 0.551 a cycle, hitting L1
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -34165,7 +34470,7 @@ pub unsafe fn ld_global_nc_v2_b16(a: Global<impl Sized>) -> [u16; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36.6 cycles, throughput 0.477 a cycle, hitting L1
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -34189,7 +34494,7 @@ pub unsafe fn ld_global_nc_v2_b32(a: Global<impl Sized>) -> [u32; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.6 cycles, throughput 0.244 a cycle, hitting L1
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -34213,7 +34518,7 @@ pub unsafe fn ld_global_nc_v2_b64(a: Global<impl Sized>) -> [u64; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 37.9 cycles, throughput 0.771 a cycle, hitting L1
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -34237,7 +34542,7 @@ pub unsafe fn ld_global_nc_v2_b8(a: Global<impl Sized>) -> [u8; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36.6 cycles, throughput 0.477 a cycle, hitting L1
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -34261,7 +34566,7 @@ pub unsafe fn ld_global_nc_v2_f32(a: Global<impl Sized>) -> [f32; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.6 cycles, throughput 0.244 a cycle, hitting L1
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -34285,7 +34590,7 @@ pub unsafe fn ld_global_nc_v2_f64(a: Global<impl Sized>) -> [f64; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 49.3 cycles, throughput 0.552 a cycle, hitting L1
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -34309,7 +34614,7 @@ pub unsafe fn ld_global_nc_v2_s16(a: Global<impl Sized>) -> [i16; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36.6 cycles, throughput 0.478 a cycle, hitting L1
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -34333,7 +34638,7 @@ pub unsafe fn ld_global_nc_v2_s32(a: Global<impl Sized>) -> [i32; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.6 cycles, throughput 0.244 a cycle, hitting L1
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -34357,7 +34662,7 @@ pub unsafe fn ld_global_nc_v2_s64(a: Global<impl Sized>) -> [i64; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 37.9 cycles, throughput 0.771 a cycle, hitting L1
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -34381,7 +34686,7 @@ pub unsafe fn ld_global_nc_v2_s8(a: Global<impl Sized>) -> [i8; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 49.3 cycles, throughput 0.553 a cycle, hitting L1
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -34405,7 +34710,7 @@ pub unsafe fn ld_global_nc_v2_u16(a: Global<impl Sized>) -> [u16; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36.6 cycles, throughput 0.477 a cycle, hitting L1
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -34429,7 +34734,7 @@ pub unsafe fn ld_global_nc_v2_u32(a: Global<impl Sized>) -> [u32; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.6 cycles, throughput 0.244 a cycle, hitting L1
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -34453,7 +34758,7 @@ pub unsafe fn ld_global_nc_v2_u64(a: Global<impl Sized>) -> [u64; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 37.9 cycles, throughput 0.771 a cycle, hitting L1
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -34476,7 +34781,7 @@ pub unsafe fn ld_global_nc_v2_u8(a: Global<impl Sized>) -> [u8; 2] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -34500,7 +34805,7 @@ pub unsafe fn ld_global_nc_v4_b16(a: Global<impl Sized>) -> [u16; 4] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.9 cycles, throughput 0.24 a cycle, hitting L1
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -34523,7 +34828,7 @@ pub unsafe fn ld_global_nc_v4_b32(a: Global<impl Sized>) -> [u32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -34547,7 +34852,7 @@ pub unsafe fn ld_global_nc_v4_b64(a: Global<impl Sized>) -> [u64; 4] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 37.9 cycles, throughput 0.74 a cycle, hitting L1
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -34571,7 +34876,7 @@ pub unsafe fn ld_global_nc_v4_b8(a: Global<impl Sized>) -> [u8; 4] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.9 cycles, throughput 0.24 a cycle, hitting L1
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -34594,7 +34899,7 @@ pub unsafe fn ld_global_nc_v4_f32(a: Global<impl Sized>) -> [f32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -34617,7 +34922,7 @@ pub unsafe fn ld_global_nc_v4_f64(a: Global<impl Sized>) -> [f64; 4] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -34641,7 +34946,7 @@ pub unsafe fn ld_global_nc_v4_s16(a: Global<impl Sized>) -> [i16; 4] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.9 cycles, throughput 0.24 a cycle, hitting L1
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -34664,7 +34969,7 @@ pub unsafe fn ld_global_nc_v4_s32(a: Global<impl Sized>) -> [i32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -34688,7 +34993,7 @@ pub unsafe fn ld_global_nc_v4_s64(a: Global<impl Sized>) -> [i64; 4] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 37.9 cycles, throughput 0.731 a cycle, hitting L1
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -34711,7 +35016,7 @@ pub unsafe fn ld_global_nc_v4_s8(a: Global<impl Sized>) -> [i8; 4] {
 /// - Floors: sm_35 from PTX 3.1; sm_32 and later from 4.0
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -34735,7 +35040,7 @@ pub unsafe fn ld_global_nc_v4_u16(a: Global<impl Sized>) -> [u16; 4] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.9 cycles, throughput 0.24 a cycle, hitting L1
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -34758,7 +35063,7 @@ pub unsafe fn ld_global_nc_v4_u32(a: Global<impl Sized>) -> [u32; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -34782,7 +35087,7 @@ pub unsafe fn ld_global_nc_v4_u64(a: Global<impl Sized>) -> [u64; 4] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 37.9 cycles, throughput 0.733 a cycle, hitting L1
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -34805,7 +35110,7 @@ pub unsafe fn ld_global_nc_v4_u8(a: Global<impl Sized>) -> [u8; 4] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -34828,7 +35133,7 @@ pub unsafe fn ld_global_nc_v8_b32(a: Global<impl Sized>) -> [u32; 8] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -34851,7 +35156,7 @@ pub unsafe fn ld_global_nc_v8_f32(a: Global<impl Sized>) -> [f32; 8] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -34874,7 +35179,7 @@ pub unsafe fn ld_global_nc_v8_s32(a: Global<impl Sized>) -> [i32; 8] {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -34897,7 +35202,7 @@ pub unsafe fn ld_global_nc_v8_u32(a: Global<impl Sized>) -> [u32; 8] {
 /// - Floors: sm_70 and later from PTX 8.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -34920,7 +35225,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_b128(a: Global<impl Sized>) -> u128 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -34943,7 +35248,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_b16(a: Global<impl Sized>) -> u16 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -34966,7 +35271,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_b32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -34989,7 +35294,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_b64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -35012,7 +35317,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_b8(a: Global<impl Sized>) -> u8 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -35035,7 +35340,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_f32(a: Global<impl Sized>) -> f32 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -35058,7 +35363,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_f64(a: Global<impl Sized>) -> f64 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -35081,7 +35386,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_s16(a: Global<impl Sized>) -> i16 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -35104,7 +35409,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_s32(a: Global<impl Sized>) -> i32 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -35127,7 +35432,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_s64(a: Global<impl Sized>) -> i64 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -35150,7 +35455,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_s8(a: Global<impl Sized>) -> i8 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -35173,7 +35478,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_u16(a: Global<impl Sized>) -> u16 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -35196,7 +35501,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_u32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -35219,7 +35524,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_u64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -35242,7 +35547,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_u8(a: Global<impl Sized>) -> u8 {
 /// - Floors: sm_70 and later from PTX 8.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -35265,7 +35570,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_b128(a: Global<impl Sized>) -> u128 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -35288,7 +35593,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_b16(a: Global<impl Sized>) -> u16 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -35311,7 +35616,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_b32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -35334,7 +35639,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_b64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -35357,7 +35662,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_b8(a: Global<impl Sized>) -> u8 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -35380,7 +35685,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_f32(a: Global<impl Sized>) -> f32 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -35403,7 +35708,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_f64(a: Global<impl Sized>) -> f64 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -35426,7 +35731,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_s16(a: Global<impl Sized>) -> i16 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -35449,7 +35754,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_s32(a: Global<impl Sized>) -> i32 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -35472,7 +35777,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_s64(a: Global<impl Sized>) -> i64 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -35495,7 +35800,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_s8(a: Global<impl Sized>) -> i8 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -35518,7 +35823,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_u16(a: Global<impl Sized>) -> u16 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -35541,7 +35846,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_u32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -35564,7 +35869,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_u64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -35587,7 +35892,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_u8(a: Global<impl Sized>) -> u8 {
 /// - Floors: sm_70 and later from PTX 8.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -35610,7 +35915,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_b128(a: Global<impl Sized>) -> u128 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -35633,7 +35938,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_b16(a: Global<impl Sized>) -> u16 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -35656,7 +35961,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_b32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -35679,7 +35984,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_b64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -35702,7 +36007,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_b8(a: Global<impl Sized>) -> u8 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -35725,7 +36030,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_f32(a: Global<impl Sized>) -> f32 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -35748,7 +36053,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_f64(a: Global<impl Sized>) -> f64 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -35771,7 +36076,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_s16(a: Global<impl Sized>) -> i16 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -35794,7 +36099,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_s32(a: Global<impl Sized>) -> i32 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -35817,7 +36122,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_s64(a: Global<impl Sized>) -> i64 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -35840,7 +36145,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_s8(a: Global<impl Sized>) -> i8 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -35863,7 +36168,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_u16(a: Global<impl Sized>) -> u16 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -35886,7 +36191,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_u32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -35909,7 +36214,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_u64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -35932,7 +36237,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_u8(a: Global<impl Sized>) -> u8 {
 /// - Floors: sm_70 and later from PTX 8.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -35955,7 +36260,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_b128(a: Global<impl Sized>) -> u12
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -35978,7 +36283,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_b16(a: Global<impl Sized>) -> u16 
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -36001,7 +36306,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_b32(a: Global<impl Sized>) -> u32 
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -36024,7 +36329,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_b64(a: Global<impl Sized>) -> u64 
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -36047,7 +36352,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_b8(a: Global<impl Sized>) -> u8 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -36070,7 +36375,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_f32(a: Global<impl Sized>) -> f32 
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -36093,7 +36398,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_f64(a: Global<impl Sized>) -> f64 
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -36116,7 +36421,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_s16(a: Global<impl Sized>) -> i16 
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -36139,7 +36444,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_s32(a: Global<impl Sized>) -> i32 
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -36162,7 +36467,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_s64(a: Global<impl Sized>) -> i64 
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -36185,7 +36490,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_s8(a: Global<impl Sized>) -> i8 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -36208,7 +36513,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_u16(a: Global<impl Sized>) -> u16 
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -36231,7 +36536,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_u32(a: Global<impl Sized>) -> u32 
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -36254,7 +36559,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_u64(a: Global<impl Sized>) -> u64 
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -36277,7 +36582,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_u8(a: Global<impl Sized>) -> u8 {
 /// - Floors: sm_75 and later from PTX 8.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -36300,7 +36605,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_b128(a: Global<impl Sized>) ->
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -36323,7 +36628,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_b16(a: Global<impl Sized>) -> 
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -36346,7 +36651,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_b32(a: Global<impl Sized>) -> 
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -36369,7 +36674,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_b64(a: Global<impl Sized>) -> 
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -36392,7 +36697,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_b8(a: Global<impl Sized>) -> u
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -36415,7 +36720,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_f32(a: Global<impl Sized>) -> 
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -36438,7 +36743,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_f64(a: Global<impl Sized>) -> 
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -36461,7 +36766,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_s16(a: Global<impl Sized>) -> 
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -36484,7 +36789,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_s32(a: Global<impl Sized>) -> 
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -36507,7 +36812,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_s64(a: Global<impl Sized>) -> 
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -36530,7 +36835,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_s8(a: Global<impl Sized>) -> i
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -36553,7 +36858,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_u16(a: Global<impl Sized>) -> 
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -36576,7 +36881,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_u32(a: Global<impl Sized>) -> 
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -36599,7 +36904,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_u64(a: Global<impl Sized>) -> 
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -36622,7 +36927,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_u8(a: Global<impl Sized>) -> u
 /// - Floors: sm_80 and later from PTX 8.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -36645,7 +36950,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_b128(a: Global<impl Sized>) ->
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -36668,7 +36973,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_b16(a: Global<impl Sized>) -> 
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -36691,7 +36996,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_b32(a: Global<impl Sized>) -> 
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -36714,7 +37019,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_b64(a: Global<impl Sized>) -> 
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -36737,7 +37042,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_b8(a: Global<impl Sized>) -> u
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -36760,7 +37065,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_f32(a: Global<impl Sized>) -> 
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -36783,7 +37088,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_f64(a: Global<impl Sized>) -> 
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -36806,7 +37111,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_s16(a: Global<impl Sized>) -> 
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -36829,7 +37134,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_s32(a: Global<impl Sized>) -> 
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -36852,7 +37157,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_s64(a: Global<impl Sized>) -> 
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -36875,7 +37180,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_s8(a: Global<impl Sized>) -> i
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -36898,7 +37203,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_u16(a: Global<impl Sized>) -> 
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -36921,7 +37226,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_u32(a: Global<impl Sized>) -> 
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -36944,7 +37249,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_u64(a: Global<impl Sized>) -> 
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -36967,7 +37272,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_u8(a: Global<impl Sized>) -> u
 /// - Floors: sm_75 and later from PTX 8.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -36990,7 +37295,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_b128(a: Global<impl Sized>) -> 
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -37013,7 +37318,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_b16(a: Global<impl Sized>) -> u
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -37036,7 +37341,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_b32(a: Global<impl Sized>) -> u
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -37059,7 +37364,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_b64(a: Global<impl Sized>) -> u
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -37082,7 +37387,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_b8(a: Global<impl Sized>) -> u8
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -37105,7 +37410,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_f32(a: Global<impl Sized>) -> f
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -37128,7 +37433,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_f64(a: Global<impl Sized>) -> f
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -37151,7 +37456,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_s16(a: Global<impl Sized>) -> i
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -37174,7 +37479,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_s32(a: Global<impl Sized>) -> i
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -37197,7 +37502,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_s64(a: Global<impl Sized>) -> i
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -37220,7 +37525,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_s8(a: Global<impl Sized>) -> i8
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -37243,7 +37548,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_u16(a: Global<impl Sized>) -> u
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -37266,7 +37571,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_u32(a: Global<impl Sized>) -> u
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -37289,7 +37594,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_u64(a: Global<impl Sized>) -> u
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -37312,7 +37617,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_u8(a: Global<impl Sized>) -> u8
 /// - Floors: sm_70 and later from PTX 8.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -37335,7 +37640,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_b128(a: Global<impl Sized>) -> u128 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -37358,7 +37663,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_b16(a: Global<impl Sized>) -> u16 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -37381,7 +37686,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_b32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -37404,7 +37709,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_b64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -37427,7 +37732,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_b8(a: Global<impl Sized>) -> u8 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -37450,7 +37755,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_f32(a: Global<impl Sized>) -> f32 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -37473,7 +37778,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_f64(a: Global<impl Sized>) -> f64 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -37496,7 +37801,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_s16(a: Global<impl Sized>) -> i16 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -37519,7 +37824,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_s32(a: Global<impl Sized>) -> i32 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -37542,7 +37847,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_s64(a: Global<impl Sized>) -> i64 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -37565,7 +37870,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_s8(a: Global<impl Sized>) -> i8 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -37588,7 +37893,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_u16(a: Global<impl Sized>) -> u16 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -37611,7 +37916,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_u32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -37634,7 +37939,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_u64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -37657,7 +37962,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_u8(a: Global<impl Sized>) -> u8 {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -37680,7 +37985,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v2_b16(a: Global<impl Sized>) -> [u16;
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -37703,7 +38008,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v2_b32(a: Global<impl Sized>) -> [u32;
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -37726,7 +38031,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v2_b64(a: Global<impl Sized>) -> [u64;
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -37749,7 +38054,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v2_b8(a: Global<impl Sized>) -> [u8; 2
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -37772,7 +38077,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v2_f32(a: Global<impl Sized>) -> [f32;
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -37795,7 +38100,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v2_f64(a: Global<impl Sized>) -> [f64;
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -37818,7 +38123,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v2_s16(a: Global<impl Sized>) -> [i16;
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -37841,7 +38146,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v2_s32(a: Global<impl Sized>) -> [i32;
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -37864,7 +38169,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v2_s64(a: Global<impl Sized>) -> [i64;
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -37887,7 +38192,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v2_s8(a: Global<impl Sized>) -> [i8; 2
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -37910,7 +38215,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v2_u16(a: Global<impl Sized>) -> [u16;
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -37933,7 +38238,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v2_u32(a: Global<impl Sized>) -> [u32;
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -37956,7 +38261,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v2_u64(a: Global<impl Sized>) -> [u64;
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -37979,7 +38284,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v2_u8(a: Global<impl Sized>) -> [u8; 2
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -38002,7 +38307,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v4_b16(a: Global<impl Sized>) -> [u16;
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -38025,7 +38330,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v4_b32(a: Global<impl Sized>) -> [u32;
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -38048,7 +38353,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v4_b64(a: Global<impl Sized>) -> [u64;
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -38071,7 +38376,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v4_b8(a: Global<impl Sized>) -> [u8; 4
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -38094,7 +38399,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v4_f32(a: Global<impl Sized>) -> [f32;
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -38117,7 +38422,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v4_f64(a: Global<impl Sized>) -> [f64;
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -38140,7 +38445,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v4_s16(a: Global<impl Sized>) -> [i16;
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -38163,7 +38468,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v4_s32(a: Global<impl Sized>) -> [i32;
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -38186,7 +38491,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v4_s64(a: Global<impl Sized>) -> [i64;
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -38209,7 +38514,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v4_s8(a: Global<impl Sized>) -> [i8; 4
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -38232,7 +38537,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v4_u16(a: Global<impl Sized>) -> [u16;
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -38255,7 +38560,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v4_u32(a: Global<impl Sized>) -> [u32;
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -38278,7 +38583,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v4_u64(a: Global<impl Sized>) -> [u64;
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -38301,7 +38606,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v4_u8(a: Global<impl Sized>) -> [u8; 4
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -38324,7 +38629,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v8_b32(a: Global<impl Sized>) -> [u32;
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -38347,7 +38652,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v8_f32(a: Global<impl Sized>) -> [f32;
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -38370,7 +38675,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v8_s32(a: Global<impl Sized>) -> [i32;
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -38393,7 +38698,7 @@ pub unsafe fn ld_global_nc_l1_evict_first_v8_u32(a: Global<impl Sized>) -> [u32;
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -38416,7 +38721,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v2_b16(a: Global<impl Sized>) -> [u16; 
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -38439,7 +38744,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v2_b32(a: Global<impl Sized>) -> [u32; 
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -38462,7 +38767,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v2_b64(a: Global<impl Sized>) -> [u64; 
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -38485,7 +38790,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v2_b8(a: Global<impl Sized>) -> [u8; 2]
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -38508,7 +38813,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v2_f32(a: Global<impl Sized>) -> [f32; 
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -38531,7 +38836,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v2_f64(a: Global<impl Sized>) -> [f64; 
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -38554,7 +38859,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v2_s16(a: Global<impl Sized>) -> [i16; 
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -38577,7 +38882,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v2_s32(a: Global<impl Sized>) -> [i32; 
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -38600,7 +38905,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v2_s64(a: Global<impl Sized>) -> [i64; 
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -38623,7 +38928,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v2_s8(a: Global<impl Sized>) -> [i8; 2]
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -38646,7 +38951,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v2_u16(a: Global<impl Sized>) -> [u16; 
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -38669,7 +38974,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v2_u32(a: Global<impl Sized>) -> [u32; 
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -38692,7 +38997,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v2_u64(a: Global<impl Sized>) -> [u64; 
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -38715,7 +39020,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v2_u8(a: Global<impl Sized>) -> [u8; 2]
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -38738,7 +39043,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v4_b16(a: Global<impl Sized>) -> [u16; 
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -38761,7 +39066,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v4_b32(a: Global<impl Sized>) -> [u32; 
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -38784,7 +39089,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v4_b64(a: Global<impl Sized>) -> [u64; 
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -38807,7 +39112,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v4_b8(a: Global<impl Sized>) -> [u8; 4]
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -38830,7 +39135,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v4_f32(a: Global<impl Sized>) -> [f32; 
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -38853,7 +39158,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v4_f64(a: Global<impl Sized>) -> [f64; 
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -38876,7 +39181,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v4_s16(a: Global<impl Sized>) -> [i16; 
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -38899,7 +39204,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v4_s32(a: Global<impl Sized>) -> [i32; 
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -38922,7 +39227,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v4_s64(a: Global<impl Sized>) -> [i64; 
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -38945,7 +39250,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v4_s8(a: Global<impl Sized>) -> [i8; 4]
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -38968,7 +39273,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v4_u16(a: Global<impl Sized>) -> [u16; 
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -38991,7 +39296,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v4_u32(a: Global<impl Sized>) -> [u32; 
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -39014,7 +39319,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v4_u64(a: Global<impl Sized>) -> [u64; 
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -39037,7 +39342,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v4_u8(a: Global<impl Sized>) -> [u8; 4]
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -39060,7 +39365,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v8_b32(a: Global<impl Sized>) -> [u32; 
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -39083,7 +39388,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v8_f32(a: Global<impl Sized>) -> [f32; 
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -39106,7 +39411,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v8_s32(a: Global<impl Sized>) -> [i32; 
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -39129,7 +39434,7 @@ pub unsafe fn ld_global_nc_l1_evict_last_v8_u32(a: Global<impl Sized>) -> [u32; 
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -39152,7 +39457,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v2_b16(a: Global<impl Sized>) -> [u16
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -39175,7 +39480,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v2_b32(a: Global<impl Sized>) -> [u32
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -39198,7 +39503,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v2_b64(a: Global<impl Sized>) -> [u64
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -39221,7 +39526,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v2_b8(a: Global<impl Sized>) -> [u8; 
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -39244,7 +39549,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v2_f32(a: Global<impl Sized>) -> [f32
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -39267,7 +39572,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v2_f64(a: Global<impl Sized>) -> [f64
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -39290,7 +39595,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v2_s16(a: Global<impl Sized>) -> [i16
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -39313,7 +39618,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v2_s32(a: Global<impl Sized>) -> [i32
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -39336,7 +39641,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v2_s64(a: Global<impl Sized>) -> [i64
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -39359,7 +39664,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v2_s8(a: Global<impl Sized>) -> [i8; 
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -39382,7 +39687,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v2_u16(a: Global<impl Sized>) -> [u16
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -39405,7 +39710,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v2_u32(a: Global<impl Sized>) -> [u32
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -39428,7 +39733,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v2_u64(a: Global<impl Sized>) -> [u64
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -39451,7 +39756,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v2_u8(a: Global<impl Sized>) -> [u8; 
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -39474,7 +39779,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v4_b16(a: Global<impl Sized>) -> [u16
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -39497,7 +39802,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v4_b32(a: Global<impl Sized>) -> [u32
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -39520,7 +39825,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v4_b64(a: Global<impl Sized>) -> [u64
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -39543,7 +39848,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v4_b8(a: Global<impl Sized>) -> [u8; 
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -39566,7 +39871,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v4_f32(a: Global<impl Sized>) -> [f32
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -39589,7 +39894,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v4_f64(a: Global<impl Sized>) -> [f64
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -39612,7 +39917,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v4_s16(a: Global<impl Sized>) -> [i16
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -39635,7 +39940,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v4_s32(a: Global<impl Sized>) -> [i32
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -39658,7 +39963,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v4_s64(a: Global<impl Sized>) -> [i64
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -39681,7 +39986,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v4_s8(a: Global<impl Sized>) -> [i8; 
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -39704,7 +40009,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v4_u16(a: Global<impl Sized>) -> [u16
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -39727,7 +40032,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v4_u32(a: Global<impl Sized>) -> [u32
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -39750,7 +40055,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v4_u64(a: Global<impl Sized>) -> [u64
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -39773,7 +40078,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v4_u8(a: Global<impl Sized>) -> [u8; 
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -39796,7 +40101,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v8_b32(a: Global<impl Sized>) -> [u32
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -39819,7 +40124,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v8_f32(a: Global<impl Sized>) -> [f32
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -39842,7 +40147,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v8_s32(a: Global<impl Sized>) -> [i32
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -39865,7 +40170,7 @@ pub unsafe fn ld_global_nc_l1_evict_normal_v8_u32(a: Global<impl Sized>) -> [u32
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -39888,7 +40193,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v2_b16(a: Global<impl Sized>) -> [
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -39911,7 +40216,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v2_b32(a: Global<impl Sized>) -> [
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -39934,7 +40239,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v2_b64(a: Global<impl Sized>) -> [
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -39957,7 +40262,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v2_b8(a: Global<impl Sized>) -> [u
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -39980,7 +40285,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v2_f32(a: Global<impl Sized>) -> [
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -40003,7 +40308,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v2_f64(a: Global<impl Sized>) -> [
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -40026,7 +40331,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v2_s16(a: Global<impl Sized>) -> [
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -40049,7 +40354,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v2_s32(a: Global<impl Sized>) -> [
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -40072,7 +40377,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v2_s64(a: Global<impl Sized>) -> [
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -40095,7 +40400,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v2_s8(a: Global<impl Sized>) -> [i
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -40118,7 +40423,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v2_u16(a: Global<impl Sized>) -> [
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -40141,7 +40446,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v2_u32(a: Global<impl Sized>) -> [
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -40164,7 +40469,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v2_u64(a: Global<impl Sized>) -> [
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -40187,7 +40492,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v2_u8(a: Global<impl Sized>) -> [u
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -40210,7 +40515,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v4_b16(a: Global<impl Sized>) -> [
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -40233,7 +40538,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v4_b32(a: Global<impl Sized>) -> [
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -40256,7 +40561,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v4_b64(a: Global<impl Sized>) -> [
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -40279,7 +40584,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v4_b8(a: Global<impl Sized>) -> [u
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -40302,7 +40607,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v4_f32(a: Global<impl Sized>) -> [
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -40325,7 +40630,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v4_f64(a: Global<impl Sized>) -> [
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -40348,7 +40653,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v4_s16(a: Global<impl Sized>) -> [
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -40371,7 +40676,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v4_s32(a: Global<impl Sized>) -> [
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -40394,7 +40699,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v4_s64(a: Global<impl Sized>) -> [
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -40417,7 +40722,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v4_s8(a: Global<impl Sized>) -> [i
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -40440,7 +40745,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v4_u16(a: Global<impl Sized>) -> [
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -40463,7 +40768,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v4_u32(a: Global<impl Sized>) -> [
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -40486,7 +40791,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v4_u64(a: Global<impl Sized>) -> [
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -40509,7 +40814,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v4_u8(a: Global<impl Sized>) -> [u
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -40532,7 +40837,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v8_b32(a: Global<impl Sized>) -> [
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -40555,7 +40860,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v8_f32(a: Global<impl Sized>) -> [
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -40578,7 +40883,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v8_s32(a: Global<impl Sized>) -> [
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -40601,7 +40906,7 @@ pub unsafe fn ld_global_nc_l1_evict_unchanged_v8_u32(a: Global<impl Sized>) -> [
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -40624,7 +40929,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v2_b16(a: Global<impl Sized>) 
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -40647,7 +40952,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v2_b32(a: Global<impl Sized>) 
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -40670,7 +40975,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v2_b64(a: Global<impl Sized>) 
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -40693,7 +40998,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v2_b8(a: Global<impl Sized>) -
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -40716,7 +41021,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v2_f32(a: Global<impl Sized>) 
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -40739,7 +41044,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v2_f64(a: Global<impl Sized>) 
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -40762,7 +41067,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v2_s16(a: Global<impl Sized>) 
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -40785,7 +41090,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v2_s32(a: Global<impl Sized>) 
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -40808,7 +41113,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v2_s64(a: Global<impl Sized>) 
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -40831,7 +41136,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v2_s8(a: Global<impl Sized>) -
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -40854,7 +41159,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v2_u16(a: Global<impl Sized>) 
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -40877,7 +41182,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v2_u32(a: Global<impl Sized>) 
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -40900,7 +41205,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v2_u64(a: Global<impl Sized>) 
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -40923,7 +41228,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v2_u8(a: Global<impl Sized>) -
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -40946,7 +41251,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v4_b16(a: Global<impl Sized>) 
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -40969,7 +41274,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v4_b32(a: Global<impl Sized>) 
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -40992,7 +41297,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v4_b64(a: Global<impl Sized>) 
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -41015,7 +41320,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v4_b8(a: Global<impl Sized>) -
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -41038,7 +41343,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v4_f32(a: Global<impl Sized>) 
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -41061,7 +41366,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v4_f64(a: Global<impl Sized>) 
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -41084,7 +41389,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v4_s16(a: Global<impl Sized>) 
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -41107,7 +41412,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v4_s32(a: Global<impl Sized>) 
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -41130,7 +41435,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v4_s64(a: Global<impl Sized>) 
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -41153,7 +41458,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v4_s8(a: Global<impl Sized>) -
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -41176,7 +41481,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v4_u16(a: Global<impl Sized>) 
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -41199,7 +41504,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v4_u32(a: Global<impl Sized>) 
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -41222,7 +41527,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v4_u64(a: Global<impl Sized>) 
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -41245,7 +41550,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v4_u8(a: Global<impl Sized>) -
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -41268,7 +41573,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v8_b32(a: Global<impl Sized>) 
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -41291,7 +41596,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v8_f32(a: Global<impl Sized>) 
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -41314,7 +41619,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v8_s32(a: Global<impl Sized>) 
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -41337,7 +41642,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_128b_v8_u32(a: Global<impl Sized>) 
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -41360,7 +41665,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v2_b16(a: Global<impl Sized>) 
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -41383,7 +41688,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v2_b32(a: Global<impl Sized>) 
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -41406,7 +41711,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v2_b64(a: Global<impl Sized>) 
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -41429,7 +41734,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v2_b8(a: Global<impl Sized>) -
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -41452,7 +41757,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v2_f32(a: Global<impl Sized>) 
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -41475,7 +41780,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v2_f64(a: Global<impl Sized>) 
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -41498,7 +41803,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v2_s16(a: Global<impl Sized>) 
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -41521,7 +41826,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v2_s32(a: Global<impl Sized>) 
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -41544,7 +41849,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v2_s64(a: Global<impl Sized>) 
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -41567,7 +41872,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v2_s8(a: Global<impl Sized>) -
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -41590,7 +41895,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v2_u16(a: Global<impl Sized>) 
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -41613,7 +41918,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v2_u32(a: Global<impl Sized>) 
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -41636,7 +41941,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v2_u64(a: Global<impl Sized>) 
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -41659,7 +41964,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v2_u8(a: Global<impl Sized>) -
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -41682,7 +41987,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v4_b16(a: Global<impl Sized>) 
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -41705,7 +42010,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v4_b32(a: Global<impl Sized>) 
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -41728,7 +42033,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v4_b64(a: Global<impl Sized>) 
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -41751,7 +42056,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v4_b8(a: Global<impl Sized>) -
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -41774,7 +42079,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v4_f32(a: Global<impl Sized>) 
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -41797,7 +42102,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v4_f64(a: Global<impl Sized>) 
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -41820,7 +42125,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v4_s16(a: Global<impl Sized>) 
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -41843,7 +42148,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v4_s32(a: Global<impl Sized>) 
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -41866,7 +42171,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v4_s64(a: Global<impl Sized>) 
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -41889,7 +42194,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v4_s8(a: Global<impl Sized>) -
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -41912,7 +42217,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v4_u16(a: Global<impl Sized>) 
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -41935,7 +42240,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v4_u32(a: Global<impl Sized>) 
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -41958,7 +42263,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v4_u64(a: Global<impl Sized>) 
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -41981,7 +42286,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v4_u8(a: Global<impl Sized>) -
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -42004,7 +42309,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v8_b32(a: Global<impl Sized>) 
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -42027,7 +42332,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v8_f32(a: Global<impl Sized>) 
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -42050,7 +42355,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v8_s32(a: Global<impl Sized>) 
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -42073,7 +42378,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_256b_v8_u32(a: Global<impl Sized>) 
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -42096,7 +42401,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v2_b16(a: Global<impl Sized>) -
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -42119,7 +42424,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v2_b32(a: Global<impl Sized>) -
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -42142,7 +42447,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v2_b64(a: Global<impl Sized>) -
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -42165,7 +42470,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v2_b8(a: Global<impl Sized>) ->
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -42188,7 +42493,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v2_f32(a: Global<impl Sized>) -
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -42211,7 +42516,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v2_f64(a: Global<impl Sized>) -
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -42234,7 +42539,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v2_s16(a: Global<impl Sized>) -
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -42257,7 +42562,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v2_s32(a: Global<impl Sized>) -
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -42280,7 +42585,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v2_s64(a: Global<impl Sized>) -
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -42303,7 +42608,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v2_s8(a: Global<impl Sized>) ->
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -42326,7 +42631,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v2_u16(a: Global<impl Sized>) -
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -42349,7 +42654,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v2_u32(a: Global<impl Sized>) -
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -42372,7 +42677,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v2_u64(a: Global<impl Sized>) -
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -42395,7 +42700,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v2_u8(a: Global<impl Sized>) ->
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -42418,7 +42723,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v4_b16(a: Global<impl Sized>) -
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -42441,7 +42746,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v4_b32(a: Global<impl Sized>) -
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -42464,7 +42769,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v4_b64(a: Global<impl Sized>) -
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -42487,7 +42792,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v4_b8(a: Global<impl Sized>) ->
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -42510,7 +42815,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v4_f32(a: Global<impl Sized>) -
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -42533,7 +42838,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v4_f64(a: Global<impl Sized>) -
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -42556,7 +42861,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v4_s16(a: Global<impl Sized>) -
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -42579,7 +42884,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v4_s32(a: Global<impl Sized>) -
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -42602,7 +42907,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v4_s64(a: Global<impl Sized>) -
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -42625,7 +42930,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v4_s8(a: Global<impl Sized>) ->
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -42648,7 +42953,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v4_u16(a: Global<impl Sized>) -
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -42671,7 +42976,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v4_u32(a: Global<impl Sized>) -
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -42694,7 +42999,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v4_u64(a: Global<impl Sized>) -
 /// - Floors: sm_75 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -42717,7 +43022,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v4_u8(a: Global<impl Sized>) ->
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -42740,7 +43045,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v8_b32(a: Global<impl Sized>) -
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -42763,7 +43068,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v8_f32(a: Global<impl Sized>) -
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -42786,7 +43091,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v8_s32(a: Global<impl Sized>) -
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -42809,7 +43114,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_l2_64b_v8_u32(a: Global<impl Sized>) -
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -42832,7 +43137,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v2_b16(a: Global<impl Sized>) -> [u16;
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -42855,7 +43160,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v2_b32(a: Global<impl Sized>) -> [u32;
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -42878,7 +43183,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v2_b64(a: Global<impl Sized>) -> [u64;
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -42901,7 +43206,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v2_b8(a: Global<impl Sized>) -> [u8; 2
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -42924,7 +43229,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v2_f32(a: Global<impl Sized>) -> [f32;
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -42947,7 +43252,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v2_f64(a: Global<impl Sized>) -> [f64;
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -42970,7 +43275,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v2_s16(a: Global<impl Sized>) -> [i16;
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -42993,7 +43298,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v2_s32(a: Global<impl Sized>) -> [i32;
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -43016,7 +43321,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v2_s64(a: Global<impl Sized>) -> [i64;
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -43039,7 +43344,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v2_s8(a: Global<impl Sized>) -> [i8; 2
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -43062,7 +43367,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v2_u16(a: Global<impl Sized>) -> [u16;
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -43085,7 +43390,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v2_u32(a: Global<impl Sized>) -> [u32;
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -43108,7 +43413,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v2_u64(a: Global<impl Sized>) -> [u64;
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -43131,7 +43436,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v2_u8(a: Global<impl Sized>) -> [u8; 2
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -43154,7 +43459,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v4_b16(a: Global<impl Sized>) -> [u16;
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -43177,7 +43482,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v4_b32(a: Global<impl Sized>) -> [u32;
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -43200,7 +43505,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v4_b64(a: Global<impl Sized>) -> [u64;
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -43223,7 +43528,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v4_b8(a: Global<impl Sized>) -> [u8; 4
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -43246,7 +43551,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v4_f32(a: Global<impl Sized>) -> [f32;
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -43269,7 +43574,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v4_f64(a: Global<impl Sized>) -> [f64;
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -43292,7 +43597,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v4_s16(a: Global<impl Sized>) -> [i16;
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -43315,7 +43620,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v4_s32(a: Global<impl Sized>) -> [i32;
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -43338,7 +43643,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v4_s64(a: Global<impl Sized>) -> [i64;
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -43361,7 +43666,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v4_s8(a: Global<impl Sized>) -> [i8; 4
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -43384,7 +43689,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v4_u16(a: Global<impl Sized>) -> [u16;
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -43407,7 +43712,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v4_u32(a: Global<impl Sized>) -> [u32;
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -43430,7 +43735,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v4_u64(a: Global<impl Sized>) -> [u64;
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -43453,7 +43758,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v4_u8(a: Global<impl Sized>) -> [u8; 4
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -43476,7 +43781,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v8_b32(a: Global<impl Sized>) -> [u32;
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -43499,7 +43804,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v8_f32(a: Global<impl Sized>) -> [f32;
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -43522,7 +43827,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v8_s32(a: Global<impl Sized>) -> [i32;
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -43545,7 +43850,7 @@ pub unsafe fn ld_global_nc_l1_no_allocate_v8_u32(a: Global<impl Sized>) -> [u32;
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -43568,7 +43873,7 @@ pub unsafe fn ld_global_nc_l2_evict_first_v4_b64(a: Global<impl Sized>) -> [u64;
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -43591,7 +43896,7 @@ pub unsafe fn ld_global_nc_l2_evict_first_v4_f64(a: Global<impl Sized>) -> [f64;
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -43614,7 +43919,7 @@ pub unsafe fn ld_global_nc_l2_evict_first_v4_s64(a: Global<impl Sized>) -> [i64;
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -43637,7 +43942,7 @@ pub unsafe fn ld_global_nc_l2_evict_first_v4_u64(a: Global<impl Sized>) -> [u64;
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -43660,7 +43965,7 @@ pub unsafe fn ld_global_nc_l2_evict_first_v8_b32(a: Global<impl Sized>) -> [u32;
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -43683,7 +43988,7 @@ pub unsafe fn ld_global_nc_l2_evict_first_v8_f32(a: Global<impl Sized>) -> [f32;
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -43706,7 +44011,7 @@ pub unsafe fn ld_global_nc_l2_evict_first_v8_s32(a: Global<impl Sized>) -> [i32;
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -43729,7 +44034,7 @@ pub unsafe fn ld_global_nc_l2_evict_first_v8_u32(a: Global<impl Sized>) -> [u32;
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -43752,7 +44057,7 @@ pub unsafe fn ld_global_nc_l2_evict_last_v4_b64(a: Global<impl Sized>) -> [u64; 
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -43775,7 +44080,7 @@ pub unsafe fn ld_global_nc_l2_evict_last_v4_f64(a: Global<impl Sized>) -> [f64; 
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -43798,7 +44103,7 @@ pub unsafe fn ld_global_nc_l2_evict_last_v4_s64(a: Global<impl Sized>) -> [i64; 
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -43821,7 +44126,7 @@ pub unsafe fn ld_global_nc_l2_evict_last_v4_u64(a: Global<impl Sized>) -> [u64; 
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -43844,7 +44149,7 @@ pub unsafe fn ld_global_nc_l2_evict_last_v8_b32(a: Global<impl Sized>) -> [u32; 
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -43867,7 +44172,7 @@ pub unsafe fn ld_global_nc_l2_evict_last_v8_f32(a: Global<impl Sized>) -> [f32; 
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -43890,7 +44195,7 @@ pub unsafe fn ld_global_nc_l2_evict_last_v8_s32(a: Global<impl Sized>) -> [i32; 
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -43913,7 +44218,7 @@ pub unsafe fn ld_global_nc_l2_evict_last_v8_u32(a: Global<impl Sized>) -> [u32; 
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -43936,7 +44241,7 @@ pub unsafe fn ld_global_nc_l2_evict_normal_v4_b64(a: Global<impl Sized>) -> [u64
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -43959,7 +44264,7 @@ pub unsafe fn ld_global_nc_l2_evict_normal_v4_f64(a: Global<impl Sized>) -> [f64
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -43982,7 +44287,7 @@ pub unsafe fn ld_global_nc_l2_evict_normal_v4_s64(a: Global<impl Sized>) -> [i64
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -44005,7 +44310,7 @@ pub unsafe fn ld_global_nc_l2_evict_normal_v4_u64(a: Global<impl Sized>) -> [u64
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -44028,7 +44333,7 @@ pub unsafe fn ld_global_nc_l2_evict_normal_v8_b32(a: Global<impl Sized>) -> [u32
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -44051,7 +44356,7 @@ pub unsafe fn ld_global_nc_l2_evict_normal_v8_f32(a: Global<impl Sized>) -> [f32
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -44074,7 +44379,7 @@ pub unsafe fn ld_global_nc_l2_evict_normal_v8_s32(a: Global<impl Sized>) -> [i32
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_9!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///

@@ -5,8 +5,20 @@
 
 use crate::prelude::*;
 
-macro_rules! manual_9_7_16_5_15 {
-    () => { "- Manual: [section 9.7.16.5.15](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#warp-level-matrix-instructions-ldmatrix)" };
+macro_rules! manual_and_ordering_1 {
+    () => { concat!(
+        "- Manual: [section 9.7.16.5.15](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#warp-level-matrix-instructions-ldmatrix)\n\n# Ordering\n\n",
+        "- It reads memory through the generic proxy.\n",
+        "- It is weak, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_2 {
+    () => { concat!(
+        "- Manual: [section 9.7.16.5.15](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#warp-level-matrix-instructions-ldmatrix)\n\n# Ordering\n\n",
+        "- It reads shared memory through the generic proxy.\n",
+        "- It is weak, and orders no other access.\n",
+    ) };
 }
 
 /// `ldmatrix.sync.aligned.m16n16.x1.trans.b8 r, [p];`
@@ -17,7 +29,7 @@ macro_rules! manual_9_7_16_5_15 {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_16rows_x1), [`r`](crate::layout::ldmatrix_m16n16_x1_trans)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -45,7 +57,7 @@ pub unsafe fn ldmatrix_sync_aligned_m16n16_x1_trans_b8(p: *const impl Sized) -> 
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_16rows_x1), [`r`](crate::layout::ldmatrix_m16n16_x1_trans)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -72,7 +84,7 @@ pub unsafe fn ldmatrix_sync_aligned_m16n16_x1_trans_shared_b8(p: Shared<impl Siz
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_16rows_x1), [`r`](crate::layout::ldmatrix_m16n16_x1_trans)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -99,7 +111,7 @@ pub unsafe fn ldmatrix_sync_aligned_m16n16_x1_trans_shared_cta_b8(p: Shared<impl
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_16rows_x2), [`r`](crate::layout::ldmatrix_m16n16_x2_trans)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -127,7 +139,7 @@ pub unsafe fn ldmatrix_sync_aligned_m16n16_x2_trans_b8(p: *const impl Sized) -> 
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_16rows_x2), [`r`](crate::layout::ldmatrix_m16n16_x2_trans)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -154,7 +166,7 @@ pub unsafe fn ldmatrix_sync_aligned_m16n16_x2_trans_shared_b8(p: Shared<impl Siz
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_16rows_x2), [`r`](crate::layout::ldmatrix_m16n16_x2_trans)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -182,7 +194,7 @@ pub unsafe fn ldmatrix_sync_aligned_m16n16_x2_trans_shared_cta_b8(p: Shared<impl
 /// - Evidence: validated
 /// - On sm_90: latency 28.4 cycles, throughput 0.953 a cycle, hitting shared
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x1), [`r`](crate::layout::ldmatrix_m8n8_x1)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -211,7 +223,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n8_x1_b16(p: *const impl Sized) -> [u32; 1
 /// - Evidence: validated
 /// - On sm_90: latency 24.5 cycles, throughput 0.977 a cycle, hitting shared
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x1), [`r`](crate::layout::ldmatrix_m8n8_x1)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -239,7 +251,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n8_x1_shared_b16(p: Shared<impl Sized>) ->
 /// - Evidence: validated
 /// - On sm_90: latency 24.5 cycles, throughput 0.976 a cycle, hitting shared
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x1), [`r`](crate::layout::ldmatrix_m8n8_x1)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -267,7 +279,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n8_x1_shared_cta_b16(p: Shared<impl Sized>
 /// - Evidence: validated
 /// - On sm_90: latency 28.4 cycles, throughput 0.953 a cycle, hitting shared
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x1), [`r`](crate::layout::ldmatrix_m8n8_x1_trans)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -296,7 +308,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n8_x1_trans_b16(p: *const impl Sized) -> [
 /// - Evidence: validated
 /// - On sm_90: latency 24.5 cycles, throughput 0.976 a cycle, hitting shared
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x1), [`r`](crate::layout::ldmatrix_m8n8_x1_trans)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -324,7 +336,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n8_x1_trans_shared_b16(p: Shared<impl Size
 /// - Evidence: validated
 /// - On sm_90: latency 24.5 cycles, throughput 0.976 a cycle, hitting shared
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x1), [`r`](crate::layout::ldmatrix_m8n8_x1_trans)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -352,7 +364,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n8_x1_trans_shared_cta_b16(p: Shared<impl 
 /// - Evidence: validated
 /// - On sm_90: latency 31.2 cycles, throughput 0.491 a cycle, hitting shared
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x2), [`r`](crate::layout::ldmatrix_m8n8_x2)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -381,7 +393,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n8_x2_b16(p: *const impl Sized) -> [u32; 2
 /// - Evidence: validated
 /// - On sm_90: latency 26.1 cycles, throughput 0.491 a cycle, hitting shared
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x2), [`r`](crate::layout::ldmatrix_m8n8_x2)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -409,7 +421,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n8_x2_shared_b16(p: Shared<impl Sized>) ->
 /// - Evidence: validated
 /// - On sm_90: latency 26.1 cycles, throughput 0.491 a cycle, hitting shared
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x2), [`r`](crate::layout::ldmatrix_m8n8_x2)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -437,7 +449,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n8_x2_shared_cta_b16(p: Shared<impl Sized>
 /// - Evidence: validated
 /// - On sm_90: latency 31.2 cycles, throughput 0.491 a cycle, hitting shared
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x2), [`r`](crate::layout::ldmatrix_m8n8_x2_trans)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -466,7 +478,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n8_x2_trans_b16(p: *const impl Sized) -> [
 /// - Evidence: validated
 /// - On sm_90: latency 26.1 cycles, throughput 0.491 a cycle, hitting shared
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x2), [`r`](crate::layout::ldmatrix_m8n8_x2_trans)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -494,7 +506,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n8_x2_trans_shared_b16(p: Shared<impl Size
 /// - Evidence: validated
 /// - On sm_90: latency 26.1 cycles, throughput 0.491 a cycle, hitting shared
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x2), [`r`](crate::layout::ldmatrix_m8n8_x2_trans)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -522,7 +534,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n8_x2_trans_shared_cta_b16(p: Shared<impl 
 /// - Evidence: validated
 /// - On sm_90: latency 35.2 cycles, throughput 0.246 a cycle, hitting shared
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x4), [`r`](crate::layout::ldmatrix_m8n8_x4)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -551,7 +563,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n8_x4_b16(p: *const impl Sized) -> [u32; 4
 /// - Evidence: validated
 /// - On sm_90: latency 29.7 cycles, throughput 0.246 a cycle, hitting shared
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x4), [`r`](crate::layout::ldmatrix_m8n8_x4)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -579,7 +591,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n8_x4_shared_b16(p: Shared<impl Sized>) ->
 /// - Evidence: validated
 /// - On sm_90: latency 29.7 cycles, throughput 0.246 a cycle, hitting shared
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x4), [`r`](crate::layout::ldmatrix_m8n8_x4)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -607,7 +619,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n8_x4_shared_cta_b16(p: Shared<impl Sized>
 /// - Evidence: validated
 /// - On sm_90: latency 35.2 cycles, throughput 0.246 a cycle, hitting shared
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x4), [`r`](crate::layout::ldmatrix_m8n8_x4_trans)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -636,7 +648,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n8_x4_trans_b16(p: *const impl Sized) -> [
 /// - Evidence: validated
 /// - On sm_90: latency 29.7 cycles, throughput 0.246 a cycle, hitting shared
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x4), [`r`](crate::layout::ldmatrix_m8n8_x4_trans)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -664,7 +676,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n8_x4_trans_shared_b16(p: Shared<impl Size
 /// - Evidence: validated
 /// - On sm_90: latency 29.7 cycles, throughput 0.246 a cycle, hitting shared
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x4), [`r`](crate::layout::ldmatrix_m8n8_x4_trans)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -691,7 +703,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n8_x4_trans_shared_cta_b16(p: Shared<impl 
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x1), [`r`](crate::layout::ldmatrix_m8n16_x1)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -719,7 +731,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n16_x1_b8x16_b4x16_p64(p: *const impl Size
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x1), [`r`](crate::layout::ldmatrix_m8n16_x1)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -747,7 +759,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n16_x1_b8x16_b6x16_p32(p: *const impl Size
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x1), [`r`](crate::layout::ldmatrix_m8n16_x1)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -774,7 +786,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n16_x1_shared_b8x16_b4x16_p64(p: Shared<im
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x1), [`r`](crate::layout::ldmatrix_m8n16_x1)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -801,7 +813,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n16_x1_shared_b8x16_b6x16_p32(p: Shared<im
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x1), [`r`](crate::layout::ldmatrix_m8n16_x1)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -828,7 +840,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n16_x1_shared_cta_b8x16_b4x16_p64(p: Share
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x1), [`r`](crate::layout::ldmatrix_m8n16_x1)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -855,7 +867,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n16_x1_shared_cta_b8x16_b6x16_p32(p: Share
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x2), [`r`](crate::layout::ldmatrix_m8n16_x2)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -883,7 +895,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n16_x2_b8x16_b4x16_p64(p: *const impl Size
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x2), [`r`](crate::layout::ldmatrix_m8n16_x2)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -911,7 +923,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n16_x2_b8x16_b6x16_p32(p: *const impl Size
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x2), [`r`](crate::layout::ldmatrix_m8n16_x2)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -938,7 +950,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n16_x2_shared_b8x16_b4x16_p64(p: Shared<im
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x2), [`r`](crate::layout::ldmatrix_m8n16_x2)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -965,7 +977,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n16_x2_shared_b8x16_b6x16_p32(p: Shared<im
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x2), [`r`](crate::layout::ldmatrix_m8n16_x2)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -992,7 +1004,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n16_x2_shared_cta_b8x16_b4x16_p64(p: Share
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x2), [`r`](crate::layout::ldmatrix_m8n16_x2)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1019,7 +1031,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n16_x2_shared_cta_b8x16_b6x16_p32(p: Share
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x4), [`r`](crate::layout::ldmatrix_m8n16_x4)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1047,7 +1059,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n16_x4_b8x16_b4x16_p64(p: *const impl Size
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x4), [`r`](crate::layout::ldmatrix_m8n16_x4)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1075,7 +1087,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n16_x4_b8x16_b6x16_p32(p: *const impl Size
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x4), [`r`](crate::layout::ldmatrix_m8n16_x4)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1102,7 +1114,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n16_x4_shared_b8x16_b4x16_p64(p: Shared<im
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x4), [`r`](crate::layout::ldmatrix_m8n16_x4)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1129,7 +1141,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n16_x4_shared_b8x16_b6x16_p32(p: Shared<im
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x4), [`r`](crate::layout::ldmatrix_m8n16_x4)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1156,7 +1168,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n16_x4_shared_cta_b8x16_b4x16_p64(p: Share
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x4), [`r`](crate::layout::ldmatrix_m8n16_x4)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1183,7 +1195,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n16_x4_shared_cta_b8x16_b6x16_p32(p: Share
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_16rows_x1), [`r`](crate::layout::ldmatrix_m16n16_x1_trans)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1211,7 +1223,7 @@ pub unsafe fn ldmatrix_sync_aligned_m16n16_x1_trans_b8x16_b4x16_p64(p: *const im
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_16rows_x1), [`r`](crate::layout::ldmatrix_m16n16_x1_trans)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1239,7 +1251,7 @@ pub unsafe fn ldmatrix_sync_aligned_m16n16_x1_trans_b8x16_b6x16_p32(p: *const im
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_16rows_x1), [`r`](crate::layout::ldmatrix_m16n16_x1_trans)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1266,7 +1278,7 @@ pub unsafe fn ldmatrix_sync_aligned_m16n16_x1_trans_shared_b8x16_b4x16_p64(p: Sh
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_16rows_x1), [`r`](crate::layout::ldmatrix_m16n16_x1_trans)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1293,7 +1305,7 @@ pub unsafe fn ldmatrix_sync_aligned_m16n16_x1_trans_shared_b8x16_b6x16_p32(p: Sh
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_16rows_x1), [`r`](crate::layout::ldmatrix_m16n16_x1_trans)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1320,7 +1332,7 @@ pub unsafe fn ldmatrix_sync_aligned_m16n16_x1_trans_shared_cta_b8x16_b4x16_p64(p
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_16rows_x1), [`r`](crate::layout::ldmatrix_m16n16_x1_trans)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1347,7 +1359,7 @@ pub unsafe fn ldmatrix_sync_aligned_m16n16_x1_trans_shared_cta_b8x16_b6x16_p32(p
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_16rows_x2), [`r`](crate::layout::ldmatrix_m16n16_x2_trans)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1375,7 +1387,7 @@ pub unsafe fn ldmatrix_sync_aligned_m16n16_x2_trans_b8x16_b4x16_p64(p: *const im
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_16rows_x2), [`r`](crate::layout::ldmatrix_m16n16_x2_trans)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1403,7 +1415,7 @@ pub unsafe fn ldmatrix_sync_aligned_m16n16_x2_trans_b8x16_b6x16_p32(p: *const im
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_16rows_x2), [`r`](crate::layout::ldmatrix_m16n16_x2_trans)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1430,7 +1442,7 @@ pub unsafe fn ldmatrix_sync_aligned_m16n16_x2_trans_shared_b8x16_b4x16_p64(p: Sh
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_16rows_x2), [`r`](crate::layout::ldmatrix_m16n16_x2_trans)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1457,7 +1469,7 @@ pub unsafe fn ldmatrix_sync_aligned_m16n16_x2_trans_shared_b8x16_b6x16_p32(p: Sh
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_16rows_x2), [`r`](crate::layout::ldmatrix_m16n16_x2_trans)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1484,7 +1496,7 @@ pub unsafe fn ldmatrix_sync_aligned_m16n16_x2_trans_shared_cta_b8x16_b4x16_p64(p
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_16rows_x2), [`r`](crate::layout::ldmatrix_m16n16_x2_trans)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1511,7 +1523,7 @@ pub unsafe fn ldmatrix_sync_aligned_m16n16_x2_trans_shared_cta_b8x16_b6x16_p32(p
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x1), [`r`](crate::layout::ldmatrix_m8n16_x1)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1539,7 +1551,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n16_x1_s8_s4(p: *const impl Sized) -> [u32
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x1), [`r`](crate::layout::ldmatrix_m8n16_x1)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1566,7 +1578,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n16_x1_shared_s8_s4(p: Shared<impl Sized>)
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x1), [`r`](crate::layout::ldmatrix_m8n16_x1)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1593,7 +1605,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n16_x1_shared_cta_s8_s4(p: Shared<impl Siz
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x2), [`r`](crate::layout::ldmatrix_m8n16_x2)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1621,7 +1633,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n16_x2_s8_s4(p: *const impl Sized) -> [u32
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x2), [`r`](crate::layout::ldmatrix_m8n16_x2)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1648,7 +1660,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n16_x2_shared_s8_s4(p: Shared<impl Sized>)
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x2), [`r`](crate::layout::ldmatrix_m8n16_x2)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1675,7 +1687,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n16_x2_shared_cta_s8_s4(p: Shared<impl Siz
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x4), [`r`](crate::layout::ldmatrix_m8n16_x4)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1703,7 +1715,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n16_x4_s8_s4(p: *const impl Sized) -> [u32
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x4), [`r`](crate::layout::ldmatrix_m8n16_x4)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1730,7 +1742,7 @@ pub unsafe fn ldmatrix_sync_aligned_m8n16_x4_shared_s8_s4(p: Shared<impl Sized>)
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - Layouts: [`p`](crate::layout::ldmatrix_address_8rows_x4), [`r`](crate::layout::ldmatrix_m8n16_x4)
-#[doc = manual_9_7_16_5_15!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///

@@ -5,8 +5,20 @@
 
 use crate::prelude::*;
 
-macro_rules! manual_9_7_10_10 {
-    () => { "- Manual: [section 9.7.10.10](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ldu)" };
+macro_rules! manual_and_ordering_1 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.10](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ldu)\n\n# Ordering\n\n",
+        "- It reads memory through the generic proxy.\n",
+        "- It is weak, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_2 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.10](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-ldu)\n\n# Ordering\n\n",
+        "- It reads global memory through the generic proxy.\n",
+        "- It is weak, and orders no other access.\n",
+    ) };
 }
 
 /// `ldu.b128 d, [a];`
@@ -17,7 +29,7 @@ macro_rules! manual_9_7_10_10 {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.7 cycles, throughput 0.247 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -45,7 +57,7 @@ pub unsafe fn ldu_b128(a: *const impl Sized) -> u128 {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36.6 cycles, throughput 0.83 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -73,7 +85,7 @@ pub unsafe fn ldu_b16(a: *const impl Sized) -> u16 {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 32.2 cycles, throughput 0.956 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -101,7 +113,7 @@ pub unsafe fn ldu_b32(a: *const impl Sized) -> u32 {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36.7 cycles, throughput 0.489 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -129,7 +141,7 @@ pub unsafe fn ldu_b64(a: *const impl Sized) -> u64 {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 32.5 cycles, throughput 0.941 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -157,7 +169,7 @@ pub unsafe fn ldu_b8(a: *const impl Sized) -> u8 {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 32.2 cycles, throughput 0.955 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -185,7 +197,7 @@ pub unsafe fn ldu_f32(a: *const impl Sized) -> f32 {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36.7 cycles, throughput 0.489 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -213,7 +225,7 @@ pub unsafe fn ldu_f64(a: *const impl Sized) -> f64 {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.7 cycles, throughput 0.247 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -241,7 +253,7 @@ pub unsafe fn ldu_global_b128(a: Global<impl Sized>) -> u128 {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36.6 cycles, throughput 0.831 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -269,7 +281,7 @@ pub unsafe fn ldu_global_b16(a: Global<impl Sized>) -> u16 {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 32 cycles, throughput 0.957 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -297,7 +309,7 @@ pub unsafe fn ldu_global_b32(a: Global<impl Sized>) -> u32 {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36.7 cycles, throughput 0.488 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -325,7 +337,7 @@ pub unsafe fn ldu_global_b64(a: Global<impl Sized>) -> u64 {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 32.5 cycles, throughput 0.941 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -353,7 +365,7 @@ pub unsafe fn ldu_global_b8(a: Global<impl Sized>) -> u8 {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 32 cycles, throughput 0.957 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -381,7 +393,7 @@ pub unsafe fn ldu_global_f32(a: Global<impl Sized>) -> f32 {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36.7 cycles, throughput 0.488 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -409,7 +421,7 @@ pub unsafe fn ldu_global_f64(a: Global<impl Sized>) -> f64 {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36.6 cycles, throughput 0.831 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -437,7 +449,7 @@ pub unsafe fn ldu_global_s16(a: Global<impl Sized>) -> i16 {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 32 cycles, throughput 0.956 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -465,7 +477,7 @@ pub unsafe fn ldu_global_s32(a: Global<impl Sized>) -> i32 {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36.7 cycles, throughput 0.488 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -493,7 +505,7 @@ pub unsafe fn ldu_global_s64(a: Global<impl Sized>) -> i64 {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 37.4 cycles, throughput 0.916 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -521,7 +533,7 @@ pub unsafe fn ldu_global_s8(a: Global<impl Sized>) -> i8 {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36.6 cycles, throughput 0.832 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -549,7 +561,7 @@ pub unsafe fn ldu_global_u16(a: Global<impl Sized>) -> u16 {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 32 cycles, throughput 0.956 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -577,7 +589,7 @@ pub unsafe fn ldu_global_u32(a: Global<impl Sized>) -> u32 {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36.7 cycles, throughput 0.489 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -605,7 +617,7 @@ pub unsafe fn ldu_global_u64(a: Global<impl Sized>) -> u64 {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 32.5 cycles, throughput 0.941 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -633,7 +645,7 @@ pub unsafe fn ldu_global_u8(a: Global<impl Sized>) -> u8 {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36.6 cycles, throughput 0.831 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -661,7 +673,7 @@ pub unsafe fn ldu_s16(a: *const impl Sized) -> i16 {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 32.2 cycles, throughput 0.957 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -689,7 +701,7 @@ pub unsafe fn ldu_s32(a: *const impl Sized) -> i32 {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36.7 cycles, throughput 0.489 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -717,7 +729,7 @@ pub unsafe fn ldu_s64(a: *const impl Sized) -> i64 {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 37.4 cycles, throughput 0.91 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -745,7 +757,7 @@ pub unsafe fn ldu_s8(a: *const impl Sized) -> i8 {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36.6 cycles, throughput 0.831 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -773,7 +785,7 @@ pub unsafe fn ldu_u16(a: *const impl Sized) -> u16 {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 32.2 cycles, throughput 0.957 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -801,7 +813,7 @@ pub unsafe fn ldu_u32(a: *const impl Sized) -> u32 {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36.7 cycles, throughput 0.489 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -829,7 +841,7 @@ pub unsafe fn ldu_u64(a: *const impl Sized) -> u64 {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 32.5 cycles, throughput 0.941 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -857,7 +869,7 @@ pub unsafe fn ldu_u8(a: *const impl Sized) -> u8 {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 49.2 cycles, throughput 0.553 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -885,7 +897,7 @@ pub unsafe fn ldu_global_v2_b16(a: Global<impl Sized>) -> [u16; 2] {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36.7 cycles, throughput 0.483 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -913,7 +925,7 @@ pub unsafe fn ldu_global_v2_b32(a: Global<impl Sized>) -> [u32; 2] {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.7 cycles, throughput 0.245 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -941,7 +953,7 @@ pub unsafe fn ldu_global_v2_b64(a: Global<impl Sized>) -> [u64; 2] {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 37.8 cycles, throughput 0.803 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -969,7 +981,7 @@ pub unsafe fn ldu_global_v2_b8(a: Global<impl Sized>) -> [u8; 2] {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36.7 cycles, throughput 0.483 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -997,7 +1009,7 @@ pub unsafe fn ldu_global_v2_f32(a: Global<impl Sized>) -> [f32; 2] {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.7 cycles, throughput 0.245 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1025,7 +1037,7 @@ pub unsafe fn ldu_global_v2_f64(a: Global<impl Sized>) -> [f64; 2] {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 49.2 cycles, throughput 0.554 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1053,7 +1065,7 @@ pub unsafe fn ldu_global_v2_s16(a: Global<impl Sized>) -> [i16; 2] {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36.7 cycles, throughput 0.483 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1081,7 +1093,7 @@ pub unsafe fn ldu_global_v2_s32(a: Global<impl Sized>) -> [i32; 2] {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.7 cycles, throughput 0.245 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1109,7 +1121,7 @@ pub unsafe fn ldu_global_v2_s64(a: Global<impl Sized>) -> [i64; 2] {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 37.8 cycles, throughput 0.802 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1137,7 +1149,7 @@ pub unsafe fn ldu_global_v2_s8(a: Global<impl Sized>) -> [i8; 2] {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 49.2 cycles, throughput 0.554 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1165,7 +1177,7 @@ pub unsafe fn ldu_global_v2_u16(a: Global<impl Sized>) -> [u16; 2] {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36.7 cycles, throughput 0.483 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1193,7 +1205,7 @@ pub unsafe fn ldu_global_v2_u32(a: Global<impl Sized>) -> [u32; 2] {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.7 cycles, throughput 0.245 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1221,7 +1233,7 @@ pub unsafe fn ldu_global_v2_u64(a: Global<impl Sized>) -> [u64; 2] {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 37.8 cycles, throughput 0.802 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1248,7 +1260,7 @@ pub unsafe fn ldu_global_v2_u8(a: Global<impl Sized>) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1276,7 +1288,7 @@ pub unsafe fn ldu_global_v4_b16(a: Global<impl Sized>) -> [u16; 4] {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.7 cycles, throughput 0.243 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1304,7 +1316,7 @@ pub unsafe fn ldu_global_v4_b32(a: Global<impl Sized>) -> [u32; 4] {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 37.9 cycles, throughput 0.738 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1332,7 +1344,7 @@ pub unsafe fn ldu_global_v4_b8(a: Global<impl Sized>) -> [u8; 4] {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.7 cycles, throughput 0.243 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1359,7 +1371,7 @@ pub unsafe fn ldu_global_v4_f32(a: Global<impl Sized>) -> [f32; 4] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1387,7 +1399,7 @@ pub unsafe fn ldu_global_v4_s16(a: Global<impl Sized>) -> [i16; 4] {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.7 cycles, throughput 0.243 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1415,7 +1427,7 @@ pub unsafe fn ldu_global_v4_s32(a: Global<impl Sized>) -> [i32; 4] {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 37.9 cycles, throughput 0.734 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1442,7 +1454,7 @@ pub unsafe fn ldu_global_v4_s8(a: Global<impl Sized>) -> [i8; 4] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1470,7 +1482,7 @@ pub unsafe fn ldu_global_v4_u16(a: Global<impl Sized>) -> [u16; 4] {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.7 cycles, throughput 0.243 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1498,7 +1510,7 @@ pub unsafe fn ldu_global_v4_u32(a: Global<impl Sized>) -> [u32; 4] {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 37.9 cycles, throughput 0.736 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1526,7 +1538,7 @@ pub unsafe fn ldu_global_v4_u8(a: Global<impl Sized>) -> [u8; 4] {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 49.2 cycles, throughput 0.553 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1554,7 +1566,7 @@ pub unsafe fn ldu_v2_b16(a: *const impl Sized) -> [u16; 2] {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36.7 cycles, throughput 0.483 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1582,7 +1594,7 @@ pub unsafe fn ldu_v2_b32(a: *const impl Sized) -> [u32; 2] {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.7 cycles, throughput 0.245 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1610,7 +1622,7 @@ pub unsafe fn ldu_v2_b64(a: *const impl Sized) -> [u64; 2] {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 37.9 cycles, throughput 0.77 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1638,7 +1650,7 @@ pub unsafe fn ldu_v2_b8(a: *const impl Sized) -> [u8; 2] {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36.7 cycles, throughput 0.483 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1666,7 +1678,7 @@ pub unsafe fn ldu_v2_f32(a: *const impl Sized) -> [f32; 2] {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.7 cycles, throughput 0.246 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1694,7 +1706,7 @@ pub unsafe fn ldu_v2_f64(a: *const impl Sized) -> [f64; 2] {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 49.2 cycles, throughput 0.553 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1722,7 +1734,7 @@ pub unsafe fn ldu_v2_s16(a: *const impl Sized) -> [i16; 2] {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36.7 cycles, throughput 0.483 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1750,7 +1762,7 @@ pub unsafe fn ldu_v2_s32(a: *const impl Sized) -> [i32; 2] {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.7 cycles, throughput 0.246 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1778,7 +1790,7 @@ pub unsafe fn ldu_v2_s64(a: *const impl Sized) -> [i64; 2] {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 37.9 cycles, throughput 0.771 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1806,7 +1818,7 @@ pub unsafe fn ldu_v2_s8(a: *const impl Sized) -> [i8; 2] {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 49.2 cycles, throughput 0.554 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1834,7 +1846,7 @@ pub unsafe fn ldu_v2_u16(a: *const impl Sized) -> [u16; 2] {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36.7 cycles, throughput 0.483 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1862,7 +1874,7 @@ pub unsafe fn ldu_v2_u32(a: *const impl Sized) -> [u32; 2] {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.7 cycles, throughput 0.245 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1890,7 +1902,7 @@ pub unsafe fn ldu_v2_u64(a: *const impl Sized) -> [u64; 2] {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 37.9 cycles, throughput 0.772 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1917,7 +1929,7 @@ pub unsafe fn ldu_v2_u8(a: *const impl Sized) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1945,7 +1957,7 @@ pub unsafe fn ldu_v4_b16(a: *const impl Sized) -> [u16; 4] {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.9 cycles, throughput 0.243 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1973,7 +1985,7 @@ pub unsafe fn ldu_v4_b32(a: *const impl Sized) -> [u32; 4] {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 37.9 cycles, throughput 0.742 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2001,7 +2013,7 @@ pub unsafe fn ldu_v4_b8(a: *const impl Sized) -> [u8; 4] {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.9 cycles, throughput 0.243 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2028,7 +2040,7 @@ pub unsafe fn ldu_v4_f32(a: *const impl Sized) -> [f32; 4] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2056,7 +2068,7 @@ pub unsafe fn ldu_v4_s16(a: *const impl Sized) -> [i16; 4] {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.9 cycles, throughput 0.243 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2084,7 +2096,7 @@ pub unsafe fn ldu_v4_s32(a: *const impl Sized) -> [i32; 4] {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 37.9 cycles, throughput 0.729 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2111,7 +2123,7 @@ pub unsafe fn ldu_v4_s8(a: *const impl Sized) -> [i8; 4] {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2139,7 +2151,7 @@ pub unsafe fn ldu_v4_u16(a: *const impl Sized) -> [u16; 4] {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.9 cycles, throughput 0.243 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2167,7 +2179,7 @@ pub unsafe fn ldu_v4_u32(a: *const impl Sized) -> [u32; 4] {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 37.9 cycles, throughput 0.74 a cycle, hitting L1
-#[doc = manual_9_7_10_10!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///

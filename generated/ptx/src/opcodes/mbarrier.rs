@@ -5,32 +5,134 @@
 
 use crate::prelude::*;
 
-macro_rules! manual_9_7_15_16_12 {
-    () => { "- Manual: [section 9.7.15.16.12](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-init)" };
+macro_rules! manual_and_ordering_1 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.16.12](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-init)\n\n# Ordering\n\n",
+        "- It writes the mbarrier through the generic proxy. Other threads may use the mbarrier after a barrier.\n",
+    ) };
 }
 
-macro_rules! manual_9_7_15_16_13 {
-    () => { "- Manual: [section 9.7.15.16.13](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-inval)" };
+macro_rules! manual_and_ordering_2 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.16.13](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-inval)\n\n# Ordering\n\n",
+        "- It writes the mbarrier through the generic proxy, and does not wait for its other users.\n",
+    ) };
 }
 
-macro_rules! manual_9_7_15_16_14 {
-    () => { "- Manual: [section 9.7.15.16.14](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-expect-tx)" };
+macro_rules! manual_and_ordering_3 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.16.14](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-expect-tx)\n\n# Ordering\n\n",
+        "- It uses the mbarrier through the generic proxy, for the threads of the block, and orders no other access.\n",
+    ) };
 }
 
-macro_rules! manual_9_7_15_16_15 {
-    () => { "- Manual: [section 9.7.15.16.15](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-complete-tx)" };
+macro_rules! manual_and_ordering_4 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.16.14](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-expect-tx)\n\n# Ordering\n\n",
+        "- It uses the mbarrier through the generic proxy, for the threads of the cluster, and orders no other access.\n",
+    ) };
 }
 
-macro_rules! manual_9_7_15_16_16 {
-    () => { "- Manual: [section 9.7.15.16.16](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive)" };
+macro_rules! manual_and_ordering_5 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.16.15](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-complete-tx)\n\n# Ordering\n\n",
+        "- It uses the mbarrier through the generic proxy, for the threads of the block, and orders no other access.\n",
+    ) };
 }
 
-macro_rules! manual_9_7_15_16_17 {
-    () => { "- Manual: [section 9.7.15.16.17](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive-drop)" };
+macro_rules! manual_and_ordering_6 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.16.15](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-complete-tx)\n\n# Ordering\n\n",
+        "- It uses the mbarrier through the generic proxy, for the threads of the cluster, and orders no other access.\n",
+    ) };
 }
 
-macro_rules! manual_9_7_15_16_19 {
-    () => { "- Manual: [section 9.7.15.16.19](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-test-wait-try-wait)" };
+macro_rules! manual_and_ordering_7 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.16.16](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive)\n\n# Ordering\n\n",
+        "- It uses the mbarrier through the generic proxy, for the threads of the block, and orders the thread's earlier accesses before it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_8 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.16.16](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive)\n\n# Ordering\n\n",
+        "- It uses the mbarrier through the generic proxy, for the threads of the cluster, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_9 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.16.16](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive)\n\n# Ordering\n\n",
+        "- It uses the mbarrier through the generic proxy, for the threads of the block, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_10 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.16.16](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive)\n\n# Ordering\n\n",
+        "- It uses the mbarrier through the generic proxy, for the threads of the cluster, and orders the thread's earlier accesses before it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_11 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.16.17](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive-drop)\n\n# Ordering\n\n",
+        "- It uses the mbarrier through the generic proxy, for the threads of the block, and orders the thread's earlier accesses before it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_12 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.16.17](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive-drop)\n\n# Ordering\n\n",
+        "- It uses the mbarrier through the generic proxy, for the threads of the cluster, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_13 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.16.17](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive-drop)\n\n# Ordering\n\n",
+        "- It uses the mbarrier through the generic proxy, for the threads of the block, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_14 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.16.17](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-arrive-drop)\n\n# Ordering\n\n",
+        "- It uses the mbarrier through the generic proxy, for the threads of the cluster, and orders the thread's earlier accesses before it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_15 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.16.19](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-test-wait-try-wait)\n\n# Ordering\n\n",
+        "- A true result completes the work in flight that the phase tracked.\n",
+        "- It uses the mbarrier through the generic proxy, for the threads of the cluster, and orders the thread's later accesses after it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_16 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.16.19](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-test-wait-try-wait)\n\n# Ordering\n\n",
+        "- A true result completes the work in flight that the phase tracked.\n",
+        "- It uses the mbarrier through the generic proxy, for the threads of the block, and orders the thread's later accesses after it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_17 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.16.19](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-test-wait-try-wait)\n\n# Ordering\n\n",
+        "- A true result completes the work in flight that the phase tracked.\n",
+        "- It uses the mbarrier through the generic proxy, for the threads of the cluster, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_18 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.16.19](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-mbarrier-test-wait-try-wait)\n\n# Ordering\n\n",
+        "- A true result completes the work in flight that the phase tracked.\n",
+        "- It uses the mbarrier through the generic proxy, for the threads of the block, and orders no other access.\n",
+    ) };
 }
 
 macro_rules! manual_9_7_15_16_20 {
@@ -56,7 +158,7 @@ macro_rules! safety_1 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.248 a cycle, hitting shared
-#[doc = manual_9_7_15_16_12!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -79,7 +181,7 @@ pub unsafe fn mbarrier_init_b64(addr: *const impl Sized, count: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.248 a cycle, hitting shared
-#[doc = manual_9_7_15_16_12!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -102,7 +204,7 @@ pub unsafe fn mbarrier_init_layout_v0_b64(addr: *const impl Sized, count: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.248 a cycle, hitting shared
-#[doc = manual_9_7_15_16_12!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -125,7 +227,7 @@ pub unsafe fn mbarrier_init_layout_v0_shared_b64(addr: Shared<impl Sized>, count
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.248 a cycle, hitting shared
-#[doc = manual_9_7_15_16_12!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -148,7 +250,7 @@ pub unsafe fn mbarrier_init_layout_v0_shared_cta_b64(addr: Shared<impl Sized>, c
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.248 a cycle, hitting shared
-#[doc = manual_9_7_15_16_12!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -171,7 +273,7 @@ pub unsafe fn mbarrier_init_layout_v1_b64(addr: *const impl Sized, count: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.248 a cycle, hitting shared
-#[doc = manual_9_7_15_16_12!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -194,7 +296,7 @@ pub unsafe fn mbarrier_init_layout_v1_shared_b64(addr: Shared<impl Sized>, count
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.248 a cycle, hitting shared
-#[doc = manual_9_7_15_16_12!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -217,7 +319,7 @@ pub unsafe fn mbarrier_init_layout_v1_shared_cta_b64(addr: Shared<impl Sized>, c
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.248 a cycle, hitting shared
-#[doc = manual_9_7_15_16_12!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -240,7 +342,7 @@ pub unsafe fn mbarrier_init_shared_b64(addr: Shared<impl Sized>, count: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.248 a cycle, hitting shared
-#[doc = manual_9_7_15_16_12!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -263,7 +365,7 @@ pub unsafe fn mbarrier_init_shared_cta_b64(addr: Shared<impl Sized>, count: u32)
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: executes
 /// - On sm_90: throughput 0.499 a cycle, hitting shared
-#[doc = manual_9_7_15_16_13!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -286,7 +388,7 @@ pub unsafe fn mbarrier_inval_b64(addr: *const impl Sized) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: executes
 /// - On sm_90: throughput 0.499 a cycle, hitting shared
-#[doc = manual_9_7_15_16_13!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -309,7 +411,7 @@ pub unsafe fn mbarrier_inval_shared_b64(addr: Shared<impl Sized>) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: executes
 /// - On sm_90: throughput 0.499 a cycle, hitting shared
-#[doc = manual_9_7_15_16_13!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -332,7 +434,7 @@ pub unsafe fn mbarrier_inval_shared_cta_b64(addr: Shared<impl Sized>) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_14!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -355,7 +457,7 @@ pub unsafe fn mbarrier_expect_tx_b64(addr: *const impl Sized, tx_count: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_14!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -378,7 +480,7 @@ pub unsafe fn mbarrier_expect_tx_relaxed_cluster_b64(addr: *const impl Sized, tx
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_14!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -401,7 +503,7 @@ pub unsafe fn mbarrier_expect_tx_relaxed_cluster_shared_b64(addr: Shared<impl Si
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_14!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -424,7 +526,7 @@ pub unsafe fn mbarrier_expect_tx_relaxed_cluster_shared_cta_b64(addr: Shared<imp
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_14!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -447,7 +549,7 @@ pub unsafe fn mbarrier_expect_tx_relaxed_cta_b64(addr: *const impl Sized, tx_cou
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_14!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -470,7 +572,7 @@ pub unsafe fn mbarrier_expect_tx_relaxed_cta_shared_b64(addr: Shared<impl Sized>
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_14!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -493,7 +595,7 @@ pub unsafe fn mbarrier_expect_tx_relaxed_cta_shared_cta_b64(addr: Shared<impl Si
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_14!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -516,7 +618,7 @@ pub unsafe fn mbarrier_expect_tx_shared_b64(addr: Shared<impl Sized>, tx_count: 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_14!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -538,7 +640,7 @@ pub unsafe fn mbarrier_expect_tx_shared_cta_b64(addr: Shared<impl Sized>, tx_cou
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_14!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -561,7 +663,7 @@ pub unsafe fn mbarrier_expect_tx_multicast_cluster_32b_b64(addr: *const impl Siz
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_14!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -585,7 +687,7 @@ pub unsafe fn mbarrier_expect_tx_relaxed_cluster_multicast_cluster_32b_b64(addr:
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_14!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -607,7 +709,7 @@ pub unsafe fn mbarrier_expect_tx_relaxed_cluster_shared_cluster_b64(addr: Shared
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_14!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -630,7 +732,7 @@ pub unsafe fn mbarrier_expect_tx_relaxed_cluster_shared_cluster_multicast_cluste
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_14!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -654,7 +756,7 @@ pub unsafe fn mbarrier_expect_tx_relaxed_cta_multicast_cluster_32b_b64(addr: *co
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_14!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -676,7 +778,7 @@ pub unsafe fn mbarrier_expect_tx_relaxed_cta_shared_cluster_b64(addr: SharedClus
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_14!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -700,7 +802,7 @@ pub unsafe fn mbarrier_expect_tx_relaxed_cta_shared_cluster_multicast_cluster_32
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_14!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -722,7 +824,7 @@ pub unsafe fn mbarrier_expect_tx_shared_cluster_b64(addr: SharedCluster<impl Siz
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_14!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -746,7 +848,7 @@ pub unsafe fn mbarrier_expect_tx_shared_cluster_multicast_cluster_32b_b64(addr: 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -769,7 +871,7 @@ pub unsafe fn mbarrier_complete_tx_b64(addr: *const impl Sized, tx_count: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -792,7 +894,7 @@ pub unsafe fn mbarrier_complete_tx_relaxed_cluster_b64(addr: *const impl Sized, 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -815,7 +917,7 @@ pub unsafe fn mbarrier_complete_tx_relaxed_cluster_shared_b64(addr: Shared<impl 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -838,7 +940,7 @@ pub unsafe fn mbarrier_complete_tx_relaxed_cluster_shared_cta_b64(addr: Shared<i
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -861,7 +963,7 @@ pub unsafe fn mbarrier_complete_tx_relaxed_cta_b64(addr: *const impl Sized, tx_c
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -884,7 +986,7 @@ pub unsafe fn mbarrier_complete_tx_relaxed_cta_shared_b64(addr: Shared<impl Size
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -907,7 +1009,7 @@ pub unsafe fn mbarrier_complete_tx_relaxed_cta_shared_cta_b64(addr: Shared<impl 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -930,7 +1032,7 @@ pub unsafe fn mbarrier_complete_tx_shared_b64(addr: Shared<impl Sized>, tx_count
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -952,7 +1054,7 @@ pub unsafe fn mbarrier_complete_tx_shared_cta_b64(addr: Shared<impl Sized>, tx_c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -975,7 +1077,7 @@ pub unsafe fn mbarrier_complete_tx_multicast_cluster_32b_b64(addr: *const impl S
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -999,7 +1101,7 @@ pub unsafe fn mbarrier_complete_tx_relaxed_cluster_multicast_cluster_32b_b64(add
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -1021,7 +1123,7 @@ pub unsafe fn mbarrier_complete_tx_relaxed_cluster_shared_cluster_b64(addr: Shar
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -1044,7 +1146,7 @@ pub unsafe fn mbarrier_complete_tx_relaxed_cluster_shared_cluster_multicast_clus
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -1068,7 +1170,7 @@ pub unsafe fn mbarrier_complete_tx_relaxed_cta_multicast_cluster_32b_b64(addr: *
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -1090,7 +1192,7 @@ pub unsafe fn mbarrier_complete_tx_relaxed_cta_shared_cluster_b64(addr: SharedCl
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -1114,7 +1216,7 @@ pub unsafe fn mbarrier_complete_tx_relaxed_cta_shared_cluster_multicast_cluster_
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -1136,7 +1238,7 @@ pub unsafe fn mbarrier_complete_tx_shared_cluster_b64(addr: SharedCluster<impl S
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -1160,7 +1262,7 @@ pub unsafe fn mbarrier_complete_tx_shared_cluster_multicast_cluster_32b_b64(addr
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36 cycles, throughput 0.497 a cycle, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -1184,7 +1286,7 @@ pub unsafe fn mbarrier_arrive_b64(addr: *const impl Sized) -> u64 {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -1209,7 +1311,7 @@ pub unsafe fn mbarrier_arrive_b64_count(addr: *const impl Sized, count: u32) -> 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36 cycles, throughput 0.497 a cycle, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -1233,7 +1335,7 @@ pub unsafe fn mbarrier_arrive_relaxed_cluster_b64(addr: *const impl Sized) -> u6
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -1258,7 +1360,7 @@ pub unsafe fn mbarrier_arrive_relaxed_cluster_b64_count(addr: *const impl Sized,
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 30.4 cycles, throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -1282,7 +1384,7 @@ pub unsafe fn mbarrier_arrive_relaxed_cluster_shared_b64(addr: Shared<impl Sized
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -1307,7 +1409,7 @@ pub unsafe fn mbarrier_arrive_relaxed_cluster_shared_b64_count(addr: Shared<impl
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 30.4 cycles, throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -1331,7 +1433,7 @@ pub unsafe fn mbarrier_arrive_relaxed_cluster_shared_cta_b64(addr: Shared<impl S
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -1356,7 +1458,7 @@ pub unsafe fn mbarrier_arrive_relaxed_cluster_shared_cta_b64_count(addr: Shared<
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36 cycles, throughput 0.497 a cycle, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -1380,7 +1482,7 @@ pub unsafe fn mbarrier_arrive_relaxed_cta_b64(addr: *const impl Sized) -> u64 {
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -1405,7 +1507,7 @@ pub unsafe fn mbarrier_arrive_relaxed_cta_b64_count(addr: *const impl Sized, cou
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 30.4 cycles, throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -1429,7 +1531,7 @@ pub unsafe fn mbarrier_arrive_relaxed_cta_shared_b64(addr: Shared<impl Sized>) -
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -1454,7 +1556,7 @@ pub unsafe fn mbarrier_arrive_relaxed_cta_shared_b64_count(addr: Shared<impl Siz
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 30.4 cycles, throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -1478,7 +1580,7 @@ pub unsafe fn mbarrier_arrive_relaxed_cta_shared_cta_b64(addr: Shared<impl Sized
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -1503,7 +1605,7 @@ pub unsafe fn mbarrier_arrive_relaxed_cta_shared_cta_b64_count(addr: Shared<impl
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 300 cycles, throughput 0.0847 a cycle, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -1527,7 +1629,7 @@ pub unsafe fn mbarrier_arrive_release_cluster_b64(addr: *const impl Sized) -> u6
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -1552,7 +1654,7 @@ pub unsafe fn mbarrier_arrive_release_cluster_b64_count(addr: *const impl Sized,
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 295 cycles, throughput 0.092 a cycle, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -1576,7 +1678,7 @@ pub unsafe fn mbarrier_arrive_release_cluster_shared_b64(addr: Shared<impl Sized
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -1601,7 +1703,7 @@ pub unsafe fn mbarrier_arrive_release_cluster_shared_b64_count(addr: Shared<impl
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 295 cycles, throughput 0.0921 a cycle, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -1625,7 +1727,7 @@ pub unsafe fn mbarrier_arrive_release_cluster_shared_cta_b64(addr: Shared<impl S
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -1650,7 +1752,7 @@ pub unsafe fn mbarrier_arrive_release_cluster_shared_cta_b64_count(addr: Shared<
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36 cycles, throughput 0.497 a cycle, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -1674,7 +1776,7 @@ pub unsafe fn mbarrier_arrive_release_cta_b64(addr: *const impl Sized) -> u64 {
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -1699,7 +1801,7 @@ pub unsafe fn mbarrier_arrive_release_cta_b64_count(addr: *const impl Sized, cou
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 30.4 cycles, throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -1723,7 +1825,7 @@ pub unsafe fn mbarrier_arrive_release_cta_shared_b64(addr: Shared<impl Sized>) -
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -1748,7 +1850,7 @@ pub unsafe fn mbarrier_arrive_release_cta_shared_b64_count(addr: Shared<impl Siz
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 30.4 cycles, throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -1772,7 +1874,7 @@ pub unsafe fn mbarrier_arrive_release_cta_shared_cta_b64(addr: Shared<impl Sized
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -1797,7 +1899,7 @@ pub unsafe fn mbarrier_arrive_release_cta_shared_cta_b64_count(addr: Shared<impl
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 30.4 cycles, throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -1821,7 +1923,7 @@ pub unsafe fn mbarrier_arrive_shared_b64(addr: Shared<impl Sized>) -> u64 {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -1846,7 +1948,7 @@ pub unsafe fn mbarrier_arrive_shared_b64_count(addr: Shared<impl Sized>, count: 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 30.4 cycles, throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -1870,7 +1972,7 @@ pub unsafe fn mbarrier_arrive_shared_cta_b64(addr: Shared<impl Sized>) -> u64 {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -1895,7 +1997,7 @@ pub unsafe fn mbarrier_arrive_shared_cta_b64_count(addr: Shared<impl Sized>, cou
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.5 a cycle, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -1917,7 +2019,7 @@ pub unsafe fn mbarrier_arrive_b64_sink(addr: *const impl Sized) {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -1939,7 +2041,7 @@ pub unsafe fn mbarrier_arrive_b64_sink_count(addr: *const impl Sized, count: u32
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -1962,7 +2064,7 @@ pub unsafe fn mbarrier_arrive_multicast_cluster_32b_b64(addr: *const impl Sized,
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -1986,7 +2088,7 @@ pub unsafe fn mbarrier_arrive_multicast_cluster_32b_b64_count(addr: *const impl 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.5 a cycle, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -2008,7 +2110,7 @@ pub unsafe fn mbarrier_arrive_relaxed_cluster_b64_sink(addr: *const impl Sized) 
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -2030,7 +2132,7 @@ pub unsafe fn mbarrier_arrive_relaxed_cluster_b64_sink_count(addr: *const impl S
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -2053,7 +2155,7 @@ pub unsafe fn mbarrier_arrive_relaxed_cluster_multicast_cluster_32b_b64(addr: *c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -2077,7 +2179,7 @@ pub unsafe fn mbarrier_arrive_relaxed_cluster_multicast_cluster_32b_b64_count(ad
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.5 a cycle, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -2099,7 +2201,7 @@ pub unsafe fn mbarrier_arrive_relaxed_cluster_shared_cluster_b64(addr: SharedClu
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -2121,7 +2223,7 @@ pub unsafe fn mbarrier_arrive_relaxed_cluster_shared_cluster_b64_count(addr: Sha
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -2144,7 +2246,7 @@ pub unsafe fn mbarrier_arrive_relaxed_cluster_shared_cluster_multicast_cluster_3
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -2168,7 +2270,7 @@ pub unsafe fn mbarrier_arrive_relaxed_cluster_shared_cluster_multicast_cluster_3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.5 a cycle, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -2190,7 +2292,7 @@ pub unsafe fn mbarrier_arrive_relaxed_cta_b64_sink(addr: *const impl Sized) {
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -2212,7 +2314,7 @@ pub unsafe fn mbarrier_arrive_relaxed_cta_b64_sink_count(addr: *const impl Sized
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -2235,7 +2337,7 @@ pub unsafe fn mbarrier_arrive_relaxed_cta_multicast_cluster_32b_b64(addr: *const
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -2259,7 +2361,7 @@ pub unsafe fn mbarrier_arrive_relaxed_cta_multicast_cluster_32b_b64_count(addr: 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.5 a cycle, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -2281,7 +2383,7 @@ pub unsafe fn mbarrier_arrive_relaxed_cta_shared_cluster_b64(addr: SharedCluster
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -2303,7 +2405,7 @@ pub unsafe fn mbarrier_arrive_relaxed_cta_shared_cluster_b64_count(addr: SharedC
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -2326,7 +2428,7 @@ pub unsafe fn mbarrier_arrive_relaxed_cta_shared_cluster_multicast_cluster_32b_b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -2350,7 +2452,7 @@ pub unsafe fn mbarrier_arrive_relaxed_cta_shared_cluster_multicast_cluster_32b_b
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.104 a cycle, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -2372,7 +2474,7 @@ pub unsafe fn mbarrier_arrive_release_cluster_b64_sink(addr: *const impl Sized) 
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -2394,7 +2496,7 @@ pub unsafe fn mbarrier_arrive_release_cluster_b64_sink_count(addr: *const impl S
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -2417,7 +2519,7 @@ pub unsafe fn mbarrier_arrive_release_cluster_multicast_cluster_32b_b64(addr: *c
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -2441,7 +2543,7 @@ pub unsafe fn mbarrier_arrive_release_cluster_multicast_cluster_32b_b64_count(ad
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.104 a cycle, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -2463,7 +2565,7 @@ pub unsafe fn mbarrier_arrive_release_cluster_shared_cluster_b64(addr: SharedClu
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -2485,7 +2587,7 @@ pub unsafe fn mbarrier_arrive_release_cluster_shared_cluster_b64_count(addr: Sha
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -2508,7 +2610,7 @@ pub unsafe fn mbarrier_arrive_release_cluster_shared_cluster_multicast_cluster_3
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -2532,7 +2634,7 @@ pub unsafe fn mbarrier_arrive_release_cluster_shared_cluster_multicast_cluster_3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.5 a cycle, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -2554,7 +2656,7 @@ pub unsafe fn mbarrier_arrive_release_cta_b64_sink(addr: *const impl Sized) {
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -2576,7 +2678,7 @@ pub unsafe fn mbarrier_arrive_release_cta_b64_sink_count(addr: *const impl Sized
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -2599,7 +2701,7 @@ pub unsafe fn mbarrier_arrive_release_cta_multicast_cluster_32b_b64(addr: *const
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -2623,7 +2725,7 @@ pub unsafe fn mbarrier_arrive_release_cta_multicast_cluster_32b_b64_count(addr: 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.5 a cycle, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -2645,7 +2747,7 @@ pub unsafe fn mbarrier_arrive_release_cta_shared_cluster_b64(addr: SharedCluster
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -2667,7 +2769,7 @@ pub unsafe fn mbarrier_arrive_release_cta_shared_cluster_b64_count(addr: SharedC
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -2690,7 +2792,7 @@ pub unsafe fn mbarrier_arrive_release_cta_shared_cluster_multicast_cluster_32b_b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -2714,7 +2816,7 @@ pub unsafe fn mbarrier_arrive_release_cta_shared_cluster_multicast_cluster_32b_b
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.5 a cycle, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -2736,7 +2838,7 @@ pub unsafe fn mbarrier_arrive_shared_cluster_b64(addr: SharedCluster<impl Sized>
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -2758,7 +2860,7 @@ pub unsafe fn mbarrier_arrive_shared_cluster_b64_count(addr: SharedCluster<impl 
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -2781,7 +2883,7 @@ pub unsafe fn mbarrier_arrive_shared_cluster_multicast_cluster_32b_b64(addr: Sha
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -2805,7 +2907,7 @@ pub unsafe fn mbarrier_arrive_shared_cluster_multicast_cluster_32b_b64_count(add
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 40.2 cycles, throughput 0.249 a cycle, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -2831,7 +2933,7 @@ pub unsafe fn mbarrier_arrive_expect_tx_b64(addr: *const impl Sized, tx_count: u
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 40.2 cycles, throughput 0.249 a cycle, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -2857,7 +2959,7 @@ pub unsafe fn mbarrier_arrive_expect_tx_relaxed_cluster_b64(addr: *const impl Si
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 34.4 cycles, throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -2883,7 +2985,7 @@ pub unsafe fn mbarrier_arrive_expect_tx_relaxed_cluster_shared_b64(addr: Shared<
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 34.4 cycles, throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -2909,7 +3011,7 @@ pub unsafe fn mbarrier_arrive_expect_tx_relaxed_cluster_shared_cta_b64(addr: Sha
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 40.2 cycles, throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -2935,7 +3037,7 @@ pub unsafe fn mbarrier_arrive_expect_tx_relaxed_cta_b64(addr: *const impl Sized,
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 34.4 cycles, throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -2961,7 +3063,7 @@ pub unsafe fn mbarrier_arrive_expect_tx_relaxed_cta_shared_b64(addr: Shared<impl
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 34.4 cycles, throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -2987,7 +3089,7 @@ pub unsafe fn mbarrier_arrive_expect_tx_relaxed_cta_shared_cta_b64(addr: Shared<
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 305 cycles, throughput 0.0814 a cycle, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -3013,7 +3115,7 @@ pub unsafe fn mbarrier_arrive_expect_tx_release_cluster_b64(addr: *const impl Si
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 299 cycles, throughput 0.0996 a cycle, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -3039,7 +3141,7 @@ pub unsafe fn mbarrier_arrive_expect_tx_release_cluster_shared_b64(addr: Shared<
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 299 cycles, throughput 0.0993 a cycle, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -3065,7 +3167,7 @@ pub unsafe fn mbarrier_arrive_expect_tx_release_cluster_shared_cta_b64(addr: Sha
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 40.2 cycles, throughput 0.249 a cycle, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -3091,7 +3193,7 @@ pub unsafe fn mbarrier_arrive_expect_tx_release_cta_b64(addr: *const impl Sized,
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 34.4 cycles, throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -3117,7 +3219,7 @@ pub unsafe fn mbarrier_arrive_expect_tx_release_cta_shared_b64(addr: Shared<impl
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 34.4 cycles, throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -3143,7 +3245,7 @@ pub unsafe fn mbarrier_arrive_expect_tx_release_cta_shared_cta_b64(addr: Shared<
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 34.4 cycles, throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -3169,7 +3271,7 @@ pub unsafe fn mbarrier_arrive_expect_tx_shared_b64(addr: Shared<impl Sized>, tx_
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 34.4 cycles, throughput 0.249 a cycle, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -3195,7 +3297,7 @@ pub unsafe fn mbarrier_arrive_expect_tx_shared_cta_b64(addr: Shared<impl Sized>,
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -3218,7 +3320,7 @@ pub unsafe fn mbarrier_arrive_expect_tx_b64_sink(addr: *const impl Sized, tx_cou
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -3243,7 +3345,7 @@ pub unsafe fn mbarrier_arrive_expect_tx_multicast_cluster_32b_b64(addr: *const i
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -3266,7 +3368,7 @@ pub unsafe fn mbarrier_arrive_expect_tx_relaxed_cluster_b64_sink(addr: *const im
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -3291,7 +3393,7 @@ pub unsafe fn mbarrier_arrive_expect_tx_relaxed_cluster_multicast_cluster_32b_b6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -3314,7 +3416,7 @@ pub unsafe fn mbarrier_arrive_expect_tx_relaxed_cluster_shared_cluster_b64(addr:
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -3339,7 +3441,7 @@ pub unsafe fn mbarrier_arrive_expect_tx_relaxed_cluster_shared_cluster_multicast
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -3362,7 +3464,7 @@ pub unsafe fn mbarrier_arrive_expect_tx_relaxed_cta_b64_sink(addr: *const impl S
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -3387,7 +3489,7 @@ pub unsafe fn mbarrier_arrive_expect_tx_relaxed_cta_multicast_cluster_32b_b64(ad
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -3410,7 +3512,7 @@ pub unsafe fn mbarrier_arrive_expect_tx_relaxed_cta_shared_cluster_b64(addr: Sha
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -3435,7 +3537,7 @@ pub unsafe fn mbarrier_arrive_expect_tx_relaxed_cta_shared_cluster_multicast_clu
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.101 a cycle, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -3458,7 +3560,7 @@ pub unsafe fn mbarrier_arrive_expect_tx_release_cluster_b64_sink(addr: *const im
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -3483,7 +3585,7 @@ pub unsafe fn mbarrier_arrive_expect_tx_release_cluster_multicast_cluster_32b_b6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.101 a cycle, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -3506,7 +3608,7 @@ pub unsafe fn mbarrier_arrive_expect_tx_release_cluster_shared_cluster_b64(addr:
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -3531,7 +3633,7 @@ pub unsafe fn mbarrier_arrive_expect_tx_release_cluster_shared_cluster_multicast
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -3554,7 +3656,7 @@ pub unsafe fn mbarrier_arrive_expect_tx_release_cta_b64_sink(addr: *const impl S
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -3579,7 +3681,7 @@ pub unsafe fn mbarrier_arrive_expect_tx_release_cta_multicast_cluster_32b_b64(ad
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -3602,7 +3704,7 @@ pub unsafe fn mbarrier_arrive_expect_tx_release_cta_shared_cluster_b64(addr: Sha
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -3627,7 +3729,7 @@ pub unsafe fn mbarrier_arrive_expect_tx_release_cta_shared_cluster_multicast_clu
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -3650,7 +3752,7 @@ pub unsafe fn mbarrier_arrive_expect_tx_shared_cluster_b64(addr: SharedCluster<i
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -3675,7 +3777,7 @@ pub unsafe fn mbarrier_arrive_expect_tx_shared_cluster_multicast_cluster_32b_b64
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 172 cycles, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -3701,7 +3803,7 @@ pub unsafe fn mbarrier_arrive_nocomplete_b64(addr: *const impl Sized, count: u32
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 172 cycles, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -3727,7 +3829,7 @@ pub unsafe fn mbarrier_arrive_nocomplete_release_cta_b64(addr: *const impl Sized
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 171 cycles, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -3753,7 +3855,7 @@ pub unsafe fn mbarrier_arrive_nocomplete_release_cta_shared_b64(addr: Shared<imp
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 171 cycles, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -3779,7 +3881,7 @@ pub unsafe fn mbarrier_arrive_nocomplete_release_cta_shared_cta_b64(addr: Shared
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 171 cycles, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -3805,7 +3907,7 @@ pub unsafe fn mbarrier_arrive_nocomplete_shared_b64(addr: Shared<impl Sized>, co
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 171 cycles, hitting shared
-#[doc = manual_9_7_15_16_16!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -3831,7 +3933,7 @@ pub unsafe fn mbarrier_arrive_nocomplete_shared_cta_b64(addr: Shared<impl Sized>
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36 cycles, throughput 0.497 a cycle, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -3855,7 +3957,7 @@ pub unsafe fn mbarrier_arrive_drop_b64(addr: *const impl Sized) -> u64 {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -3880,7 +3982,7 @@ pub unsafe fn mbarrier_arrive_drop_b64_count(addr: *const impl Sized, count: u32
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36 cycles, throughput 0.497 a cycle, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -3904,7 +4006,7 @@ pub unsafe fn mbarrier_arrive_drop_relaxed_cluster_b64(addr: *const impl Sized) 
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -3929,7 +4031,7 @@ pub unsafe fn mbarrier_arrive_drop_relaxed_cluster_b64_count(addr: *const impl S
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 30.4 cycles, throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -3953,7 +4055,7 @@ pub unsafe fn mbarrier_arrive_drop_relaxed_cluster_shared_b64(addr: Shared<impl 
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -3978,7 +4080,7 @@ pub unsafe fn mbarrier_arrive_drop_relaxed_cluster_shared_b64_count(addr: Shared
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 30.4 cycles, throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -4002,7 +4104,7 @@ pub unsafe fn mbarrier_arrive_drop_relaxed_cluster_shared_cta_b64(addr: Shared<i
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -4027,7 +4129,7 @@ pub unsafe fn mbarrier_arrive_drop_relaxed_cluster_shared_cta_b64_count(addr: Sh
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36 cycles, throughput 0.497 a cycle, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -4051,7 +4153,7 @@ pub unsafe fn mbarrier_arrive_drop_relaxed_cta_b64(addr: *const impl Sized) -> u
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -4076,7 +4178,7 @@ pub unsafe fn mbarrier_arrive_drop_relaxed_cta_b64_count(addr: *const impl Sized
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 30.4 cycles, throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -4100,7 +4202,7 @@ pub unsafe fn mbarrier_arrive_drop_relaxed_cta_shared_b64(addr: Shared<impl Size
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -4125,7 +4227,7 @@ pub unsafe fn mbarrier_arrive_drop_relaxed_cta_shared_b64_count(addr: Shared<imp
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 30.4 cycles, throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -4149,7 +4251,7 @@ pub unsafe fn mbarrier_arrive_drop_relaxed_cta_shared_cta_b64(addr: Shared<impl 
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -4174,7 +4276,7 @@ pub unsafe fn mbarrier_arrive_drop_relaxed_cta_shared_cta_b64_count(addr: Shared
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 300 cycles, throughput 0.0847 a cycle, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -4198,7 +4300,7 @@ pub unsafe fn mbarrier_arrive_drop_release_cluster_b64(addr: *const impl Sized) 
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -4223,7 +4325,7 @@ pub unsafe fn mbarrier_arrive_drop_release_cluster_b64_count(addr: *const impl S
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 295 cycles, throughput 0.092 a cycle, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -4247,7 +4349,7 @@ pub unsafe fn mbarrier_arrive_drop_release_cluster_shared_b64(addr: Shared<impl 
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -4272,7 +4374,7 @@ pub unsafe fn mbarrier_arrive_drop_release_cluster_shared_b64_count(addr: Shared
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 295 cycles, throughput 0.0922 a cycle, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -4296,7 +4398,7 @@ pub unsafe fn mbarrier_arrive_drop_release_cluster_shared_cta_b64(addr: Shared<i
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -4321,7 +4423,7 @@ pub unsafe fn mbarrier_arrive_drop_release_cluster_shared_cta_b64_count(addr: Sh
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 36 cycles, throughput 0.497 a cycle, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -4345,7 +4447,7 @@ pub unsafe fn mbarrier_arrive_drop_release_cta_b64(addr: *const impl Sized) -> u
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -4370,7 +4472,7 @@ pub unsafe fn mbarrier_arrive_drop_release_cta_b64_count(addr: *const impl Sized
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 30.4 cycles, throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -4394,7 +4496,7 @@ pub unsafe fn mbarrier_arrive_drop_release_cta_shared_b64(addr: Shared<impl Size
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -4419,7 +4521,7 @@ pub unsafe fn mbarrier_arrive_drop_release_cta_shared_b64_count(addr: Shared<imp
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 30.4 cycles, throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -4443,7 +4545,7 @@ pub unsafe fn mbarrier_arrive_drop_release_cta_shared_cta_b64(addr: Shared<impl 
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -4468,7 +4570,7 @@ pub unsafe fn mbarrier_arrive_drop_release_cta_shared_cta_b64_count(addr: Shared
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 30.4 cycles, throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -4492,7 +4594,7 @@ pub unsafe fn mbarrier_arrive_drop_shared_b64(addr: Shared<impl Sized>) -> u64 {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -4517,7 +4619,7 @@ pub unsafe fn mbarrier_arrive_drop_shared_b64_count(addr: Shared<impl Sized>, co
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 30.4 cycles, throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -4541,7 +4643,7 @@ pub unsafe fn mbarrier_arrive_drop_shared_cta_b64(addr: Shared<impl Sized>) -> u
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -4566,7 +4668,7 @@ pub unsafe fn mbarrier_arrive_drop_shared_cta_b64_count(addr: Shared<impl Sized>
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.5 a cycle, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -4588,7 +4690,7 @@ pub unsafe fn mbarrier_arrive_drop_b64_sink(addr: *const impl Sized) {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -4610,7 +4712,7 @@ pub unsafe fn mbarrier_arrive_drop_b64_sink_count(addr: *const impl Sized, count
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -4633,7 +4735,7 @@ pub unsafe fn mbarrier_arrive_drop_multicast_cluster_32b_b64(addr: *const impl S
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -4657,7 +4759,7 @@ pub unsafe fn mbarrier_arrive_drop_multicast_cluster_32b_b64_count(addr: *const 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.5 a cycle, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -4679,7 +4781,7 @@ pub unsafe fn mbarrier_arrive_drop_relaxed_cluster_b64_sink(addr: *const impl Si
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -4701,7 +4803,7 @@ pub unsafe fn mbarrier_arrive_drop_relaxed_cluster_b64_sink_count(addr: *const i
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -4724,7 +4826,7 @@ pub unsafe fn mbarrier_arrive_drop_relaxed_cluster_multicast_cluster_32b_b64(add
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -4748,7 +4850,7 @@ pub unsafe fn mbarrier_arrive_drop_relaxed_cluster_multicast_cluster_32b_b64_cou
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.5 a cycle, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -4770,7 +4872,7 @@ pub unsafe fn mbarrier_arrive_drop_relaxed_cluster_shared_cluster_b64(addr: Shar
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -4792,7 +4894,7 @@ pub unsafe fn mbarrier_arrive_drop_relaxed_cluster_shared_cluster_b64_count(addr
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -4815,7 +4917,7 @@ pub unsafe fn mbarrier_arrive_drop_relaxed_cluster_shared_cluster_multicast_clus
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -4839,7 +4941,7 @@ pub unsafe fn mbarrier_arrive_drop_relaxed_cluster_shared_cluster_multicast_clus
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.5 a cycle, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -4861,7 +4963,7 @@ pub unsafe fn mbarrier_arrive_drop_relaxed_cta_b64_sink(addr: *const impl Sized)
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -4883,7 +4985,7 @@ pub unsafe fn mbarrier_arrive_drop_relaxed_cta_b64_sink_count(addr: *const impl 
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -4906,7 +5008,7 @@ pub unsafe fn mbarrier_arrive_drop_relaxed_cta_multicast_cluster_32b_b64(addr: *
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -4930,7 +5032,7 @@ pub unsafe fn mbarrier_arrive_drop_relaxed_cta_multicast_cluster_32b_b64_count(a
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.5 a cycle, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -4952,7 +5054,7 @@ pub unsafe fn mbarrier_arrive_drop_relaxed_cta_shared_cluster_b64(addr: SharedCl
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -4974,7 +5076,7 @@ pub unsafe fn mbarrier_arrive_drop_relaxed_cta_shared_cluster_b64_count(addr: Sh
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -4997,7 +5099,7 @@ pub unsafe fn mbarrier_arrive_drop_relaxed_cta_shared_cluster_multicast_cluster_
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -5021,7 +5123,7 @@ pub unsafe fn mbarrier_arrive_drop_relaxed_cta_shared_cluster_multicast_cluster_
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.103 a cycle, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -5043,7 +5145,7 @@ pub unsafe fn mbarrier_arrive_drop_release_cluster_b64_sink(addr: *const impl Si
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -5065,7 +5167,7 @@ pub unsafe fn mbarrier_arrive_drop_release_cluster_b64_sink_count(addr: *const i
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -5088,7 +5190,7 @@ pub unsafe fn mbarrier_arrive_drop_release_cluster_multicast_cluster_32b_b64(add
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -5112,7 +5214,7 @@ pub unsafe fn mbarrier_arrive_drop_release_cluster_multicast_cluster_32b_b64_cou
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.103 a cycle, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -5134,7 +5236,7 @@ pub unsafe fn mbarrier_arrive_drop_release_cluster_shared_cluster_b64(addr: Shar
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -5156,7 +5258,7 @@ pub unsafe fn mbarrier_arrive_drop_release_cluster_shared_cluster_b64_count(addr
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -5179,7 +5281,7 @@ pub unsafe fn mbarrier_arrive_drop_release_cluster_shared_cluster_multicast_clus
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -5203,7 +5305,7 @@ pub unsafe fn mbarrier_arrive_drop_release_cluster_shared_cluster_multicast_clus
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.5 a cycle, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5225,7 +5327,7 @@ pub unsafe fn mbarrier_arrive_drop_release_cta_b64_sink(addr: *const impl Sized)
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5247,7 +5349,7 @@ pub unsafe fn mbarrier_arrive_drop_release_cta_b64_sink_count(addr: *const impl 
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5270,7 +5372,7 @@ pub unsafe fn mbarrier_arrive_drop_release_cta_multicast_cluster_32b_b64(addr: *
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5294,7 +5396,7 @@ pub unsafe fn mbarrier_arrive_drop_release_cta_multicast_cluster_32b_b64_count(a
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.5 a cycle, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5316,7 +5418,7 @@ pub unsafe fn mbarrier_arrive_drop_release_cta_shared_cluster_b64(addr: SharedCl
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5338,7 +5440,7 @@ pub unsafe fn mbarrier_arrive_drop_release_cta_shared_cluster_b64_count(addr: Sh
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5361,7 +5463,7 @@ pub unsafe fn mbarrier_arrive_drop_release_cta_shared_cluster_multicast_cluster_
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5385,7 +5487,7 @@ pub unsafe fn mbarrier_arrive_drop_release_cta_shared_cluster_multicast_cluster_
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.5 a cycle, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5407,7 +5509,7 @@ pub unsafe fn mbarrier_arrive_drop_shared_cluster_b64(addr: SharedCluster<impl S
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5429,7 +5531,7 @@ pub unsafe fn mbarrier_arrive_drop_shared_cluster_b64_count(addr: SharedCluster<
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5452,7 +5554,7 @@ pub unsafe fn mbarrier_arrive_drop_shared_cluster_multicast_cluster_32b_b64(addr
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5476,7 +5578,7 @@ pub unsafe fn mbarrier_arrive_drop_shared_cluster_multicast_cluster_32b_b64_coun
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 40.2 cycles, throughput 0.249 a cycle, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5502,7 +5604,7 @@ pub unsafe fn mbarrier_arrive_drop_expect_tx_b64(addr: *const impl Sized, tx_cou
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 40.2 cycles, throughput 0.249 a cycle, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -5528,7 +5630,7 @@ pub unsafe fn mbarrier_arrive_drop_expect_tx_relaxed_cluster_b64(addr: *const im
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 34.4 cycles, throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -5554,7 +5656,7 @@ pub unsafe fn mbarrier_arrive_drop_expect_tx_relaxed_cluster_shared_b64(addr: Sh
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 34.4 cycles, throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -5580,7 +5682,7 @@ pub unsafe fn mbarrier_arrive_drop_expect_tx_relaxed_cluster_shared_cta_b64(addr
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 40.2 cycles, throughput 0.249 a cycle, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -5606,7 +5708,7 @@ pub unsafe fn mbarrier_arrive_drop_expect_tx_relaxed_cta_b64(addr: *const impl S
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 34.4 cycles, throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -5632,7 +5734,7 @@ pub unsafe fn mbarrier_arrive_drop_expect_tx_relaxed_cta_shared_b64(addr: Shared
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 34.4 cycles, throughput 0.249 a cycle, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -5658,7 +5760,7 @@ pub unsafe fn mbarrier_arrive_drop_expect_tx_relaxed_cta_shared_cta_b64(addr: Sh
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 305 cycles, throughput 0.0812 a cycle, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -5684,7 +5786,7 @@ pub unsafe fn mbarrier_arrive_drop_expect_tx_release_cluster_b64(addr: *const im
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 299 cycles, throughput 0.0992 a cycle, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -5710,7 +5812,7 @@ pub unsafe fn mbarrier_arrive_drop_expect_tx_release_cluster_shared_b64(addr: Sh
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 299 cycles, throughput 0.0989 a cycle, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -5736,7 +5838,7 @@ pub unsafe fn mbarrier_arrive_drop_expect_tx_release_cluster_shared_cta_b64(addr
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 40.2 cycles, throughput 0.249 a cycle, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5762,7 +5864,7 @@ pub unsafe fn mbarrier_arrive_drop_expect_tx_release_cta_b64(addr: *const impl S
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 34.4 cycles, throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5788,7 +5890,7 @@ pub unsafe fn mbarrier_arrive_drop_expect_tx_release_cta_shared_b64(addr: Shared
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 34.4 cycles, throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5814,7 +5916,7 @@ pub unsafe fn mbarrier_arrive_drop_expect_tx_release_cta_shared_cta_b64(addr: Sh
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 34.4 cycles, throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5840,7 +5942,7 @@ pub unsafe fn mbarrier_arrive_drop_expect_tx_shared_b64(addr: Shared<impl Sized>
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 34.4 cycles, throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5866,7 +5968,7 @@ pub unsafe fn mbarrier_arrive_drop_expect_tx_shared_cta_b64(addr: Shared<impl Si
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5889,7 +5991,7 @@ pub unsafe fn mbarrier_arrive_drop_expect_tx_b64_sink(addr: *const impl Sized, t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5914,7 +6016,7 @@ pub unsafe fn mbarrier_arrive_drop_expect_tx_multicast_cluster_32b_b64(addr: *co
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -5937,7 +6039,7 @@ pub unsafe fn mbarrier_arrive_drop_expect_tx_relaxed_cluster_b64_sink(addr: *con
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -5962,7 +6064,7 @@ pub unsafe fn mbarrier_arrive_drop_expect_tx_relaxed_cluster_multicast_cluster_3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -5985,7 +6087,7 @@ pub unsafe fn mbarrier_arrive_drop_expect_tx_relaxed_cluster_shared_cluster_b64(
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -6010,7 +6112,7 @@ pub unsafe fn mbarrier_arrive_drop_expect_tx_relaxed_cluster_shared_cluster_mult
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -6033,7 +6135,7 @@ pub unsafe fn mbarrier_arrive_drop_expect_tx_relaxed_cta_b64_sink(addr: *const i
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -6058,7 +6160,7 @@ pub unsafe fn mbarrier_arrive_drop_expect_tx_relaxed_cta_multicast_cluster_32b_b
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -6081,7 +6183,7 @@ pub unsafe fn mbarrier_arrive_drop_expect_tx_relaxed_cta_shared_cluster_b64(addr
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -6106,7 +6208,7 @@ pub unsafe fn mbarrier_arrive_drop_expect_tx_relaxed_cta_shared_cluster_multicas
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.101 a cycle, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -6129,7 +6231,7 @@ pub unsafe fn mbarrier_arrive_drop_expect_tx_release_cluster_b64_sink(addr: *con
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -6154,7 +6256,7 @@ pub unsafe fn mbarrier_arrive_drop_expect_tx_release_cluster_multicast_cluster_3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.101 a cycle, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -6177,7 +6279,7 @@ pub unsafe fn mbarrier_arrive_drop_expect_tx_release_cluster_shared_cluster_b64(
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -6202,7 +6304,7 @@ pub unsafe fn mbarrier_arrive_drop_expect_tx_release_cluster_shared_cluster_mult
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -6225,7 +6327,7 @@ pub unsafe fn mbarrier_arrive_drop_expect_tx_release_cta_b64_sink(addr: *const i
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -6250,7 +6352,7 @@ pub unsafe fn mbarrier_arrive_drop_expect_tx_release_cta_multicast_cluster_32b_b
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -6273,7 +6375,7 @@ pub unsafe fn mbarrier_arrive_drop_expect_tx_release_cta_shared_cluster_b64(addr
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -6298,7 +6400,7 @@ pub unsafe fn mbarrier_arrive_drop_expect_tx_release_cta_shared_cluster_multicas
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -6321,7 +6423,7 @@ pub unsafe fn mbarrier_arrive_drop_expect_tx_shared_cluster_b64(addr: SharedClus
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -6346,7 +6448,7 @@ pub unsafe fn mbarrier_arrive_drop_expect_tx_shared_cluster_multicast_cluster_32
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 172 cycles, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -6372,7 +6474,7 @@ pub unsafe fn mbarrier_arrive_drop_nocomplete_b64(addr: *const impl Sized, count
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 172 cycles, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -6398,7 +6500,7 @@ pub unsafe fn mbarrier_arrive_drop_nocomplete_release_cta_b64(addr: *const impl 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 171 cycles, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -6424,7 +6526,7 @@ pub unsafe fn mbarrier_arrive_drop_nocomplete_release_cta_shared_b64(addr: Share
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 171 cycles, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -6450,7 +6552,7 @@ pub unsafe fn mbarrier_arrive_drop_nocomplete_release_cta_shared_cta_b64(addr: S
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 171 cycles, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -6476,7 +6578,7 @@ pub unsafe fn mbarrier_arrive_drop_nocomplete_shared_b64(addr: Shared<impl Sized
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 171 cycles, hitting shared
-#[doc = manual_9_7_15_16_17!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -6501,7 +6603,7 @@ pub unsafe fn mbarrier_arrive_drop_nocomplete_shared_cta_b64(addr: Shared<impl S
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -6525,7 +6627,7 @@ pub unsafe fn mbarrier_test_wait_acquire_cluster_b64(addr: *const impl Sized, st
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -6549,7 +6651,7 @@ pub unsafe fn mbarrier_test_wait_acquire_cluster_shared_b64(addr: Shared<impl Si
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -6573,7 +6675,7 @@ pub unsafe fn mbarrier_test_wait_acquire_cluster_shared_cta_b64(addr: Shared<imp
 /// - Floors: sm_80 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -6597,7 +6699,7 @@ pub unsafe fn mbarrier_test_wait_acquire_cta_b64(addr: *const impl Sized, state:
 /// - Floors: sm_80 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -6621,7 +6723,7 @@ pub unsafe fn mbarrier_test_wait_acquire_cta_shared_b64(addr: Shared<impl Sized>
 /// - Floors: sm_80 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -6646,7 +6748,7 @@ pub unsafe fn mbarrier_test_wait_acquire_cta_shared_cta_b64(addr: Shared<impl Si
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 43.5 cycles, throughput 0.249 a cycle, hitting shared
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -6670,7 +6772,7 @@ pub unsafe fn mbarrier_test_wait_b64(addr: *const impl Sized, state: u64) -> boo
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -6694,7 +6796,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_acquire_cluster_b64(addr: *c
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -6718,7 +6820,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_acquire_cluster_shared_b64(a
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -6742,7 +6844,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_acquire_cluster_shared_cta_b
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -6766,7 +6868,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_acquire_cta_b64(addr: *const
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -6790,7 +6892,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_acquire_cta_shared_b64(addr:
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -6814,7 +6916,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_acquire_cta_shared_cta_b64(a
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -6838,7 +6940,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_b64(addr: *const impl Sized,
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -6862,7 +6964,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_relaxed_cluster_b64(addr: *c
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -6886,7 +6988,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_relaxed_cluster_shared_b64(a
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -6910,7 +7012,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_relaxed_cluster_shared_cta_b
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -6934,7 +7036,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_relaxed_cta_b64(addr: *const
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -6958,7 +7060,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_relaxed_cta_shared_b64(addr:
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -6982,7 +7084,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_relaxed_cta_shared_cta_b64(a
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7006,7 +7108,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_shared_b64(addr: Shared<impl
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7030,7 +7132,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_shared_cta_b64(addr: Shared<
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -7054,7 +7156,7 @@ pub unsafe fn mbarrier_test_wait_relaxed_cluster_b64(addr: *const impl Sized, st
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -7078,7 +7180,7 @@ pub unsafe fn mbarrier_test_wait_relaxed_cluster_shared_b64(addr: Shared<impl Si
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -7102,7 +7204,7 @@ pub unsafe fn mbarrier_test_wait_relaxed_cluster_shared_cta_b64(addr: Shared<imp
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -7126,7 +7228,7 @@ pub unsafe fn mbarrier_test_wait_relaxed_cta_b64(addr: *const impl Sized, state:
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -7150,7 +7252,7 @@ pub unsafe fn mbarrier_test_wait_relaxed_cta_shared_b64(addr: Shared<impl Sized>
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -7175,7 +7277,7 @@ pub unsafe fn mbarrier_test_wait_relaxed_cta_shared_cta_b64(addr: Shared<impl Si
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 38.5 cycles, throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7200,7 +7302,7 @@ pub unsafe fn mbarrier_test_wait_shared_b64(addr: Shared<impl Sized>, state: u64
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 38.5 cycles, throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7224,7 +7326,7 @@ pub unsafe fn mbarrier_test_wait_shared_cta_b64(addr: Shared<impl Sized>, state:
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -7250,7 +7352,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_acquire_cluster_b64_pred(add
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -7277,7 +7379,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_acquire_cluster_b64_pred_rep
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -7303,7 +7405,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_acquire_cluster_shared_b64_p
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -7330,7 +7432,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_acquire_cluster_shared_b64_p
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -7356,7 +7458,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_acquire_cluster_shared_cta_b
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -7383,7 +7485,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_acquire_cluster_shared_cta_b
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7409,7 +7511,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_acquire_cta_b64_pred(addr: *
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7436,7 +7538,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_acquire_cta_b64_pred_report(
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7462,7 +7564,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_acquire_cta_shared_b64_pred(
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7489,7 +7591,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_acquire_cta_shared_b64_pred_
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7515,7 +7617,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_acquire_cta_shared_cta_b64_p
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7542,7 +7644,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_acquire_cta_shared_cta_b64_p
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7568,7 +7670,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_b64_pred(addr: *const impl S
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7595,7 +7697,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_b64_pred_report(addr: *const
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -7621,7 +7723,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_relaxed_cluster_b64_pred(add
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -7648,7 +7750,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_relaxed_cluster_b64_pred_rep
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -7674,7 +7776,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_relaxed_cluster_shared_b64_p
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -7701,7 +7803,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_relaxed_cluster_shared_b64_p
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -7727,7 +7829,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_relaxed_cluster_shared_cta_b
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -7754,7 +7856,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_relaxed_cluster_shared_cta_b
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -7780,7 +7882,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_relaxed_cta_b64_pred(addr: *
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -7807,7 +7909,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_relaxed_cta_b64_pred_report(
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -7833,7 +7935,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_relaxed_cta_shared_b64_pred(
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -7860,7 +7962,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_relaxed_cta_shared_b64_pred_
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -7886,7 +7988,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_relaxed_cta_shared_cta_b64_p
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -7913,7 +8015,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_relaxed_cta_shared_cta_b64_p
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7939,7 +8041,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_shared_b64_pred(addr: Shared
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7966,7 +8068,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_shared_b64_pred_report(addr:
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7992,7 +8094,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_shared_cta_b64_pred(addr: Sh
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -8019,7 +8121,7 @@ pub unsafe fn mbarrier_test_wait_phase_type_primary_shared_cta_b64_pred_report(a
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -8042,7 +8144,7 @@ pub unsafe fn mbarrier_test_wait_parity_acquire_cluster_b64(addr: *const impl Si
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -8065,7 +8167,7 @@ pub unsafe fn mbarrier_test_wait_parity_acquire_cluster_shared_b64(addr: Shared<
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -8088,7 +8190,7 @@ pub unsafe fn mbarrier_test_wait_parity_acquire_cluster_shared_cta_b64(addr: Sha
 /// - Floors: sm_80 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -8111,7 +8213,7 @@ pub unsafe fn mbarrier_test_wait_parity_acquire_cta_b64(addr: *const impl Sized,
 /// - Floors: sm_80 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -8134,7 +8236,7 @@ pub unsafe fn mbarrier_test_wait_parity_acquire_cta_shared_b64(addr: Shared<impl
 /// - Floors: sm_80 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -8158,7 +8260,7 @@ pub unsafe fn mbarrier_test_wait_parity_acquire_cta_shared_cta_b64(addr: Shared<
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 43.5 cycles, throughput 0.249 a cycle, hitting shared
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -8181,7 +8283,7 @@ pub unsafe fn mbarrier_test_wait_parity_b64(addr: *const impl Sized, phase_parit
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -8204,7 +8306,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_conditional_acquire_cluster_b
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -8227,7 +8329,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_conditional_acquire_cluster_s
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -8250,7 +8352,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_conditional_acquire_cluster_s
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -8273,7 +8375,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_conditional_acquire_cta_b64(a
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -8296,7 +8398,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_conditional_acquire_cta_share
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -8319,7 +8421,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_conditional_acquire_cta_share
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -8342,7 +8444,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_conditional_b64(addr: *const 
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -8365,7 +8467,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_conditional_relaxed_cluster_b
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -8388,7 +8490,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_conditional_relaxed_cluster_s
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -8411,7 +8513,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_conditional_relaxed_cluster_s
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -8434,7 +8536,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_conditional_relaxed_cta_b64(a
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -8457,7 +8559,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_conditional_relaxed_cta_share
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -8480,7 +8582,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_conditional_relaxed_cta_share
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -8503,7 +8605,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_conditional_shared_b64(addr: 
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -8526,7 +8628,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_conditional_shared_cta_b64(ad
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -8549,7 +8651,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_acquire_cluster_b64(a
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -8572,7 +8674,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_acquire_cluster_share
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -8595,7 +8697,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_acquire_cluster_share
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -8618,7 +8720,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_acquire_cta_b64(addr:
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -8641,7 +8743,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_acquire_cta_shared_b6
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -8664,7 +8766,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_acquire_cta_shared_ct
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -8687,7 +8789,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_b64(addr: *const impl
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -8710,7 +8812,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_relaxed_cluster_b64(a
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -8733,7 +8835,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_relaxed_cluster_share
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -8756,7 +8858,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_relaxed_cluster_share
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -8779,7 +8881,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_relaxed_cta_b64(addr:
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -8802,7 +8904,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_relaxed_cta_shared_b6
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -8825,7 +8927,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_relaxed_cta_shared_ct
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -8848,7 +8950,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_shared_b64(addr: Shar
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -8871,7 +8973,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_shared_cta_b64(addr: 
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -8894,7 +8996,7 @@ pub unsafe fn mbarrier_test_wait_parity_relaxed_cluster_b64(addr: *const impl Si
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -8917,7 +9019,7 @@ pub unsafe fn mbarrier_test_wait_parity_relaxed_cluster_shared_b64(addr: Shared<
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -8940,7 +9042,7 @@ pub unsafe fn mbarrier_test_wait_parity_relaxed_cluster_shared_cta_b64(addr: Sha
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -8963,7 +9065,7 @@ pub unsafe fn mbarrier_test_wait_parity_relaxed_cta_b64(addr: *const impl Sized,
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -8986,7 +9088,7 @@ pub unsafe fn mbarrier_test_wait_parity_relaxed_cta_shared_b64(addr: Shared<impl
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -9010,7 +9112,7 @@ pub unsafe fn mbarrier_test_wait_parity_relaxed_cta_shared_cta_b64(addr: Shared<
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 38.5 cycles, throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -9034,7 +9136,7 @@ pub unsafe fn mbarrier_test_wait_parity_shared_b64(addr: Shared<impl Sized>, pha
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 38.5 cycles, throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -9057,7 +9159,7 @@ pub unsafe fn mbarrier_test_wait_parity_shared_cta_b64(addr: Shared<impl Sized>,
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -9083,7 +9185,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_acquire_cluster_b64_p
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -9110,7 +9212,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_acquire_cluster_b64_p
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -9136,7 +9238,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_acquire_cluster_share
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -9163,7 +9265,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_acquire_cluster_share
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -9189,7 +9291,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_acquire_cluster_share
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -9216,7 +9318,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_acquire_cluster_share
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -9242,7 +9344,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_acquire_cta_b64_pred(
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -9269,7 +9371,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_acquire_cta_b64_pred_
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -9295,7 +9397,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_acquire_cta_shared_b6
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -9322,7 +9424,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_acquire_cta_shared_b6
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -9348,7 +9450,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_acquire_cta_shared_ct
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -9375,7 +9477,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_acquire_cta_shared_ct
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -9401,7 +9503,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_b64_pred(addr: *const
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -9428,7 +9530,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_b64_pred_report(addr:
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -9454,7 +9556,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_relaxed_cluster_b64_p
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -9481,7 +9583,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_relaxed_cluster_b64_p
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -9507,7 +9609,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_relaxed_cluster_share
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -9534,7 +9636,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_relaxed_cluster_share
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -9560,7 +9662,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_relaxed_cluster_share
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -9587,7 +9689,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_relaxed_cluster_share
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -9613,7 +9715,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_relaxed_cta_b64_pred(
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -9640,7 +9742,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_relaxed_cta_b64_pred_
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -9666,7 +9768,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_relaxed_cta_shared_b6
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -9693,7 +9795,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_relaxed_cta_shared_b6
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -9719,7 +9821,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_relaxed_cta_shared_ct
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -9746,7 +9848,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_relaxed_cta_shared_ct
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -9772,7 +9874,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_shared_b64_pred(addr:
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -9799,7 +9901,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_shared_b64_pred_repor
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -9825,7 +9927,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_shared_cta_b64_pred(a
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -9852,7 +9954,7 @@ pub unsafe fn mbarrier_test_wait_parity_phase_type_primary_shared_cta_b64_pred_r
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -9876,7 +9978,7 @@ pub unsafe fn mbarrier_try_wait_acquire_cluster_b64(addr: *const impl Sized, sta
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -9900,7 +10002,7 @@ pub unsafe fn mbarrier_try_wait_acquire_cluster_b64_timed(addr: *const impl Size
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -9924,7 +10026,7 @@ pub unsafe fn mbarrier_try_wait_acquire_cluster_shared_b64(addr: Shared<impl Siz
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -9948,7 +10050,7 @@ pub unsafe fn mbarrier_try_wait_acquire_cluster_shared_b64_timed(addr: Shared<im
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -9972,7 +10074,7 @@ pub unsafe fn mbarrier_try_wait_acquire_cluster_shared_cta_b64(addr: Shared<impl
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -9996,7 +10098,7 @@ pub unsafe fn mbarrier_try_wait_acquire_cluster_shared_cta_b64_timed(addr: Share
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -10020,7 +10122,7 @@ pub unsafe fn mbarrier_try_wait_acquire_cta_b64(addr: *const impl Sized, state: 
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -10044,7 +10146,7 @@ pub unsafe fn mbarrier_try_wait_acquire_cta_b64_timed(addr: *const impl Sized, s
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -10068,7 +10170,7 @@ pub unsafe fn mbarrier_try_wait_acquire_cta_shared_b64(addr: Shared<impl Sized>,
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -10092,7 +10194,7 @@ pub unsafe fn mbarrier_try_wait_acquire_cta_shared_b64_timed(addr: Shared<impl S
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -10116,7 +10218,7 @@ pub unsafe fn mbarrier_try_wait_acquire_cta_shared_cta_b64(addr: Shared<impl Siz
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -10140,7 +10242,7 @@ pub unsafe fn mbarrier_try_wait_acquire_cta_shared_cta_b64_timed(addr: Shared<im
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -10164,7 +10266,7 @@ pub unsafe fn mbarrier_try_wait_b64(addr: *const impl Sized, state: u64) -> bool
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -10188,7 +10290,7 @@ pub unsafe fn mbarrier_try_wait_b64_timed(addr: *const impl Sized, state: u64, t
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -10212,7 +10314,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cluster_b64(addr: *co
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -10236,7 +10338,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cluster_b64_timed(add
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -10260,7 +10362,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cluster_shared_b64(ad
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -10284,7 +10386,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cluster_shared_b64_ti
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -10308,7 +10410,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cluster_shared_cta_b6
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -10332,7 +10434,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cluster_shared_cta_b6
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -10356,7 +10458,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cta_b64(addr: *const 
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -10380,7 +10482,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cta_b64_timed(addr: *
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -10404,7 +10506,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cta_shared_b64(addr: 
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -10428,7 +10530,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cta_shared_b64_timed(
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -10452,7 +10554,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cta_shared_cta_b64(ad
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -10476,7 +10578,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cta_shared_cta_b64_ti
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -10500,7 +10602,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_b64(addr: *const impl Sized, 
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -10524,7 +10626,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_b64_timed(addr: *const impl S
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -10548,7 +10650,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cluster_b64(addr: *co
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -10572,7 +10674,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cluster_b64_timed(add
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -10596,7 +10698,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cluster_shared_b64(ad
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -10620,7 +10722,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cluster_shared_b64_ti
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -10644,7 +10746,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cluster_shared_cta_b6
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -10668,7 +10770,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cluster_shared_cta_b6
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -10692,7 +10794,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cta_b64(addr: *const 
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -10716,7 +10818,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cta_b64_timed(addr: *
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -10740,7 +10842,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cta_shared_b64(addr: 
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -10764,7 +10866,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cta_shared_b64_timed(
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -10788,7 +10890,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cta_shared_cta_b64(ad
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -10812,7 +10914,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cta_shared_cta_b64_ti
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -10836,7 +10938,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_shared_b64(addr: Shared<impl 
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -10860,7 +10962,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_shared_b64_timed(addr: Shared
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -10884,7 +10986,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_shared_cta_b64(addr: Shared<i
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -10908,7 +11010,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_shared_cta_b64_timed(addr: Sh
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -10932,7 +11034,7 @@ pub unsafe fn mbarrier_try_wait_relaxed_cluster_b64(addr: *const impl Sized, sta
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -10956,7 +11058,7 @@ pub unsafe fn mbarrier_try_wait_relaxed_cluster_b64_timed(addr: *const impl Size
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -10980,7 +11082,7 @@ pub unsafe fn mbarrier_try_wait_relaxed_cluster_shared_b64(addr: Shared<impl Siz
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -11004,7 +11106,7 @@ pub unsafe fn mbarrier_try_wait_relaxed_cluster_shared_b64_timed(addr: Shared<im
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -11028,7 +11130,7 @@ pub unsafe fn mbarrier_try_wait_relaxed_cluster_shared_cta_b64(addr: Shared<impl
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -11052,7 +11154,7 @@ pub unsafe fn mbarrier_try_wait_relaxed_cluster_shared_cta_b64_timed(addr: Share
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -11076,7 +11178,7 @@ pub unsafe fn mbarrier_try_wait_relaxed_cta_b64(addr: *const impl Sized, state: 
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -11100,7 +11202,7 @@ pub unsafe fn mbarrier_try_wait_relaxed_cta_b64_timed(addr: *const impl Sized, s
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -11124,7 +11226,7 @@ pub unsafe fn mbarrier_try_wait_relaxed_cta_shared_b64(addr: Shared<impl Sized>,
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -11148,7 +11250,7 @@ pub unsafe fn mbarrier_try_wait_relaxed_cta_shared_b64_timed(addr: Shared<impl S
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -11172,7 +11274,7 @@ pub unsafe fn mbarrier_try_wait_relaxed_cta_shared_cta_b64(addr: Shared<impl Siz
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -11196,7 +11298,7 @@ pub unsafe fn mbarrier_try_wait_relaxed_cta_shared_cta_b64_timed(addr: Shared<im
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -11220,7 +11322,7 @@ pub unsafe fn mbarrier_try_wait_shared_b64(addr: Shared<impl Sized>, state: u64)
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -11244,7 +11346,7 @@ pub unsafe fn mbarrier_try_wait_shared_b64_timed(addr: Shared<impl Sized>, state
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -11268,7 +11370,7 @@ pub unsafe fn mbarrier_try_wait_shared_cta_b64(addr: Shared<impl Sized>, state: 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -11292,7 +11394,7 @@ pub unsafe fn mbarrier_try_wait_shared_cta_b64_timed(addr: Shared<impl Sized>, s
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -11318,7 +11420,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cluster_b64_pred(addr
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -11344,7 +11446,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cluster_b64_pred_time
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -11371,7 +11473,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cluster_b64_pred_repo
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -11398,7 +11500,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cluster_b64_pred_repo
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -11424,7 +11526,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cluster_shared_b64_pr
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -11450,7 +11552,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cluster_shared_b64_pr
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -11477,7 +11579,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cluster_shared_b64_pr
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -11504,7 +11606,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cluster_shared_b64_pr
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -11530,7 +11632,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cluster_shared_cta_b6
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -11556,7 +11658,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cluster_shared_cta_b6
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -11583,7 +11685,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cluster_shared_cta_b6
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -11610,7 +11712,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cluster_shared_cta_b6
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -11636,7 +11738,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cta_b64_pred(addr: *c
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -11662,7 +11764,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cta_b64_pred_timed(ad
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -11689,7 +11791,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cta_b64_pred_report(a
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -11716,7 +11818,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cta_b64_pred_report_t
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -11742,7 +11844,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cta_shared_b64_pred(a
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -11768,7 +11870,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cta_shared_b64_pred_t
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -11795,7 +11897,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cta_shared_b64_pred_r
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -11822,7 +11924,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cta_shared_b64_pred_r
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -11848,7 +11950,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cta_shared_cta_b64_pr
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -11874,7 +11976,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cta_shared_cta_b64_pr
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -11901,7 +12003,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cta_shared_cta_b64_pr
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -11928,7 +12030,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_acquire_cta_shared_cta_b64_pr
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -11954,7 +12056,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_b64_pred(addr: *const impl Si
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -11980,7 +12082,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_b64_pred_timed(addr: *const i
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -12007,7 +12109,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_b64_pred_report(addr: *const 
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -12034,7 +12136,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_b64_pred_report_timed(addr: *
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -12060,7 +12162,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cluster_b64_pred(addr
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -12086,7 +12188,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cluster_b64_pred_time
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -12113,7 +12215,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cluster_b64_pred_repo
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -12140,7 +12242,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cluster_b64_pred_repo
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -12166,7 +12268,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cluster_shared_b64_pr
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -12192,7 +12294,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cluster_shared_b64_pr
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -12219,7 +12321,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cluster_shared_b64_pr
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -12246,7 +12348,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cluster_shared_b64_pr
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -12272,7 +12374,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cluster_shared_cta_b6
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -12298,7 +12400,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cluster_shared_cta_b6
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -12325,7 +12427,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cluster_shared_cta_b6
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -12352,7 +12454,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cluster_shared_cta_b6
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -12378,7 +12480,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cta_b64_pred(addr: *c
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -12404,7 +12506,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cta_b64_pred_timed(ad
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -12431,7 +12533,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cta_b64_pred_report(a
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -12458,7 +12560,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cta_b64_pred_report_t
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -12484,7 +12586,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cta_shared_b64_pred(a
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -12510,7 +12612,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cta_shared_b64_pred_t
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -12537,7 +12639,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cta_shared_b64_pred_r
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -12564,7 +12666,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cta_shared_b64_pred_r
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -12590,7 +12692,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cta_shared_cta_b64_pr
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -12616,7 +12718,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cta_shared_cta_b64_pr
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -12643,7 +12745,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cta_shared_cta_b64_pr
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -12670,7 +12772,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_relaxed_cta_shared_cta_b64_pr
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -12696,7 +12798,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_shared_b64_pred(addr: Shared<
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -12722,7 +12824,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_shared_b64_pred_timed(addr: S
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -12749,7 +12851,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_shared_b64_pred_report(addr: 
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -12776,7 +12878,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_shared_b64_pred_report_timed(
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -12802,7 +12904,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_shared_cta_b64_pred(addr: Sha
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -12828,7 +12930,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_shared_cta_b64_pred_timed(add
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -12855,7 +12957,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_shared_cta_b64_pred_report(ad
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -12882,7 +12984,7 @@ pub unsafe fn mbarrier_try_wait_phase_type_primary_shared_cta_b64_pred_report_ti
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -12905,7 +13007,7 @@ pub unsafe fn mbarrier_try_wait_parity_acquire_cluster_b64(addr: *const impl Siz
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -12928,7 +13030,7 @@ pub unsafe fn mbarrier_try_wait_parity_acquire_cluster_b64_timed(addr: *const im
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -12951,7 +13053,7 @@ pub unsafe fn mbarrier_try_wait_parity_acquire_cluster_shared_b64(addr: Shared<i
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -12974,7 +13076,7 @@ pub unsafe fn mbarrier_try_wait_parity_acquire_cluster_shared_b64_timed(addr: Sh
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -12997,7 +13099,7 @@ pub unsafe fn mbarrier_try_wait_parity_acquire_cluster_shared_cta_b64(addr: Shar
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -13020,7 +13122,7 @@ pub unsafe fn mbarrier_try_wait_parity_acquire_cluster_shared_cta_b64_timed(addr
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -13043,7 +13145,7 @@ pub unsafe fn mbarrier_try_wait_parity_acquire_cta_b64(addr: *const impl Sized, 
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -13066,7 +13168,7 @@ pub unsafe fn mbarrier_try_wait_parity_acquire_cta_b64_timed(addr: *const impl S
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -13089,7 +13191,7 @@ pub unsafe fn mbarrier_try_wait_parity_acquire_cta_shared_b64(addr: Shared<impl 
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -13112,7 +13214,7 @@ pub unsafe fn mbarrier_try_wait_parity_acquire_cta_shared_b64_timed(addr: Shared
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -13135,7 +13237,7 @@ pub unsafe fn mbarrier_try_wait_parity_acquire_cta_shared_cta_b64(addr: Shared<i
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -13159,7 +13261,7 @@ pub unsafe fn mbarrier_try_wait_parity_acquire_cta_shared_cta_b64_timed(addr: Sh
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 43.5 cycles, throughput 0.249 a cycle, hitting shared
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -13182,7 +13284,7 @@ pub unsafe fn mbarrier_try_wait_parity_b64(addr: *const impl Sized, phase_parity
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -13205,7 +13307,7 @@ pub unsafe fn mbarrier_try_wait_parity_b64_timed(addr: *const impl Sized, phase_
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -13228,7 +13330,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_acquire_cluster_b6
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -13251,7 +13353,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_acquire_cluster_b6
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -13274,7 +13376,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_acquire_cluster_sh
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -13297,7 +13399,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_acquire_cluster_sh
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -13320,7 +13422,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_acquire_cluster_sh
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -13343,7 +13445,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_acquire_cluster_sh
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -13366,7 +13468,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_acquire_cta_b64(ad
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -13389,7 +13491,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_acquire_cta_b64_ti
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -13412,7 +13514,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_acquire_cta_shared
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -13435,7 +13537,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_acquire_cta_shared
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -13458,7 +13560,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_acquire_cta_shared
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -13481,7 +13583,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_acquire_cta_shared
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -13504,7 +13606,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_b64(addr: *const i
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -13527,7 +13629,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_b64_timed(addr: *c
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -13550,7 +13652,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_relaxed_cluster_b6
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -13573,7 +13675,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_relaxed_cluster_b6
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -13596,7 +13698,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_relaxed_cluster_sh
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -13619,7 +13721,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_relaxed_cluster_sh
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -13642,7 +13744,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_relaxed_cluster_sh
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -13665,7 +13767,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_relaxed_cluster_sh
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -13688,7 +13790,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_relaxed_cta_b64(ad
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -13711,7 +13813,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_relaxed_cta_b64_ti
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -13734,7 +13836,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_relaxed_cta_shared
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -13757,7 +13859,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_relaxed_cta_shared
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -13780,7 +13882,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_relaxed_cta_shared
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -13803,7 +13905,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_relaxed_cta_shared
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -13826,7 +13928,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_shared_b64(addr: S
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -13849,7 +13951,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_shared_b64_timed(a
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -13872,7 +13974,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_shared_cta_b64(add
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -13895,7 +13997,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_conditional_shared_cta_b64_tim
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -13918,7 +14020,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cluster_b64(ad
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -13941,7 +14043,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cluster_b64_ti
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -13964,7 +14066,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cluster_shared
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -13987,7 +14089,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cluster_shared
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -14010,7 +14112,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cluster_shared
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -14033,7 +14135,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cluster_shared
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -14056,7 +14158,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cta_b64(addr: 
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -14079,7 +14181,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cta_b64_timed(
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -14102,7 +14204,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cta_shared_b64
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -14125,7 +14227,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cta_shared_b64
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -14148,7 +14250,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cta_shared_cta
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -14171,7 +14273,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cta_shared_cta
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -14194,7 +14296,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_b64(addr: *const impl 
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -14217,7 +14319,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_b64_timed(addr: *const
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -14240,7 +14342,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cluster_b64(ad
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -14263,7 +14365,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cluster_b64_ti
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -14286,7 +14388,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cluster_shared
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -14309,7 +14411,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cluster_shared
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -14332,7 +14434,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cluster_shared
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -14355,7 +14457,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cluster_shared
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -14378,7 +14480,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cta_b64(addr: 
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -14401,7 +14503,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cta_b64_timed(
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -14424,7 +14526,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cta_shared_b64
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -14447,7 +14549,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cta_shared_b64
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -14470,7 +14572,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cta_shared_cta
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -14493,7 +14595,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cta_shared_cta
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -14516,7 +14618,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_shared_b64(addr: Share
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -14539,7 +14641,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_shared_b64_timed(addr:
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -14562,7 +14664,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_shared_cta_b64(addr: S
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -14585,7 +14687,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_shared_cta_b64_timed(a
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -14608,7 +14710,7 @@ pub unsafe fn mbarrier_try_wait_parity_relaxed_cluster_b64(addr: *const impl Siz
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -14631,7 +14733,7 @@ pub unsafe fn mbarrier_try_wait_parity_relaxed_cluster_b64_timed(addr: *const im
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -14654,7 +14756,7 @@ pub unsafe fn mbarrier_try_wait_parity_relaxed_cluster_shared_b64(addr: Shared<i
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -14677,7 +14779,7 @@ pub unsafe fn mbarrier_try_wait_parity_relaxed_cluster_shared_b64_timed(addr: Sh
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -14700,7 +14802,7 @@ pub unsafe fn mbarrier_try_wait_parity_relaxed_cluster_shared_cta_b64(addr: Shar
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -14723,7 +14825,7 @@ pub unsafe fn mbarrier_try_wait_parity_relaxed_cluster_shared_cta_b64_timed(addr
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -14746,7 +14848,7 @@ pub unsafe fn mbarrier_try_wait_parity_relaxed_cta_b64(addr: *const impl Sized, 
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -14769,7 +14871,7 @@ pub unsafe fn mbarrier_try_wait_parity_relaxed_cta_b64_timed(addr: *const impl S
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -14792,7 +14894,7 @@ pub unsafe fn mbarrier_try_wait_parity_relaxed_cta_shared_b64(addr: Shared<impl 
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -14815,7 +14917,7 @@ pub unsafe fn mbarrier_try_wait_parity_relaxed_cta_shared_b64_timed(addr: Shared
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -14838,7 +14940,7 @@ pub unsafe fn mbarrier_try_wait_parity_relaxed_cta_shared_cta_b64(addr: Shared<i
 /// - Floors: sm_90 and later from PTX 8.6
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -14862,7 +14964,7 @@ pub unsafe fn mbarrier_try_wait_parity_relaxed_cta_shared_cta_b64_timed(addr: Sh
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 38.5 cycles, throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -14885,7 +14987,7 @@ pub unsafe fn mbarrier_try_wait_parity_shared_b64(addr: Shared<impl Sized>, phas
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -14909,7 +15011,7 @@ pub unsafe fn mbarrier_try_wait_parity_shared_b64_timed(addr: Shared<impl Sized>
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 38.5 cycles, throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -14932,7 +15034,7 @@ pub unsafe fn mbarrier_try_wait_parity_shared_cta_b64(addr: Shared<impl Sized>, 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -14955,7 +15057,7 @@ pub unsafe fn mbarrier_try_wait_parity_shared_cta_b64_timed(addr: Shared<impl Si
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -14981,7 +15083,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cluster_b64_pr
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -15007,7 +15109,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cluster_b64_pr
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -15034,7 +15136,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cluster_b64_pr
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -15061,7 +15163,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cluster_b64_pr
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -15087,7 +15189,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cluster_shared
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -15113,7 +15215,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cluster_shared
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -15140,7 +15242,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cluster_shared
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -15167,7 +15269,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cluster_shared
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -15193,7 +15295,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cluster_shared
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -15219,7 +15321,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cluster_shared
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -15246,7 +15348,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cluster_shared
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -15273,7 +15375,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cluster_shared
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -15299,7 +15401,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cta_b64_pred(a
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -15325,7 +15427,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cta_b64_pred_t
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -15352,7 +15454,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cta_b64_pred_r
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -15379,7 +15481,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cta_b64_pred_r
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -15405,7 +15507,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cta_shared_b64
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -15431,7 +15533,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cta_shared_b64
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -15458,7 +15560,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cta_shared_b64
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -15485,7 +15587,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cta_shared_b64
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -15511,7 +15613,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cta_shared_cta
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -15537,7 +15639,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cta_shared_cta
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -15564,7 +15666,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cta_shared_cta
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -15591,7 +15693,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_acquire_cta_shared_cta
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -15617,7 +15719,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_b64_pred(addr: *const 
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -15643,7 +15745,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_b64_pred_timed(addr: *
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -15670,7 +15772,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_b64_pred_report(addr: 
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -15697,7 +15799,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_b64_pred_report_timed(
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -15723,7 +15825,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cluster_b64_pr
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -15749,7 +15851,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cluster_b64_pr
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -15776,7 +15878,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cluster_b64_pr
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -15803,7 +15905,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cluster_b64_pr
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -15829,7 +15931,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cluster_shared
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -15855,7 +15957,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cluster_shared
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -15882,7 +15984,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cluster_shared
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -15909,7 +16011,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cluster_shared
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -15935,7 +16037,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cluster_shared
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -15961,7 +16063,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cluster_shared
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -15988,7 +16090,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cluster_shared
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -16015,7 +16117,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cluster_shared
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -16041,7 +16143,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cta_b64_pred(a
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -16067,7 +16169,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cta_b64_pred_t
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -16094,7 +16196,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cta_b64_pred_r
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -16121,7 +16223,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cta_b64_pred_r
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -16147,7 +16249,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cta_shared_b64
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -16173,7 +16275,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cta_shared_b64
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -16200,7 +16302,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cta_shared_b64
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -16227,7 +16329,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cta_shared_b64
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -16253,7 +16355,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cta_shared_cta
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -16279,7 +16381,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cta_shared_cta
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -16306,7 +16408,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cta_shared_cta
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -16333,7 +16435,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_relaxed_cta_shared_cta
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -16359,7 +16461,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_shared_b64_pred(addr: 
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -16385,7 +16487,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_shared_b64_pred_timed(
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -16412,7 +16514,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_shared_b64_pred_report
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -16439,7 +16541,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_shared_b64_pred_report
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -16465,7 +16567,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_shared_cta_b64_pred(ad
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -16491,7 +16593,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_shared_cta_b64_pred_ti
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -16518,7 +16620,7 @@ pub unsafe fn mbarrier_try_wait_parity_phase_type_primary_shared_cta_b64_pred_re
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_16_19!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///

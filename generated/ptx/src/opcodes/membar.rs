@@ -5,8 +5,47 @@
 
 use crate::prelude::*;
 
-macro_rules! manual_9_7_15_4 {
-    () => { "- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)" };
+macro_rules! manual_and_ordering_1 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)\n\n# Ordering\n\n",
+        "- It is a fence for the threads of the block, and orders the thread's earlier accesses before it and its later ones after it.\n",
+        "- All such fences of that scope take effect in one order.\n",
+        "- It completes no work in flight, and is no proxy fence.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_2 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)\n\n# Ordering\n\n",
+        "- It is a fence for the threads of the GPU, and orders the thread's earlier accesses before it and its later ones after it.\n",
+        "- All such fences of that scope take effect in one order.\n",
+        "- It completes no work in flight, and is no proxy fence.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_3 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)\n\n# Ordering\n\n",
+        "- It is a fence for the threads of the whole system, and orders the thread's earlier accesses before it and its later ones after it.\n",
+        "- All such fences of that scope take effect in one order.\n",
+        "- It completes no work in flight, and is no proxy fence.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_4 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)\n\n# Ordering\n\n",
+        "- It orders accesses to one location through different addresses.\n",
+        "- It does not synchronise threads, and completes no work in flight.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_5 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-membar)\n\n# Ordering\n\n",
+        "- It orders accesses through the generic proxy and the async proxy, in both directions.\n",
+        "- It does not synchronise threads, and completes no work in flight.\n",
+    ) };
 }
 
 /// `membar.cta;`
@@ -17,7 +56,7 @@ macro_rules! manual_9_7_15_4 {
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: executes
 /// - On sm_90: latency 8 cycles
-#[doc = manual_9_7_15_4!()]
+#[doc = manual_and_ordering_1!()]
 #[doc(alias = "membar.cta")]
 #[cfg_attr(lacks = "sm10_ptx14", unavailable(sm10_ptx14))]
 #[inline(always)]
@@ -35,7 +74,7 @@ pub fn membar_cta() {
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: executes
 /// - On sm_90: latency 265 cycles
-#[doc = manual_9_7_15_4!()]
+#[doc = manual_and_ordering_2!()]
 #[doc(alias = "membar.gl")]
 #[cfg_attr(lacks = "sm10_ptx14", unavailable(sm10_ptx14))]
 #[inline(always)]
@@ -52,7 +91,7 @@ pub fn membar_gl() {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: executes
-#[doc = manual_9_7_15_4!()]
+#[doc = manual_and_ordering_3!()]
 #[doc(alias = "membar.sys")]
 #[cfg_attr(lacks = "sm20_ptx20", unavailable(sm20_ptx20))]
 #[inline(always)]
@@ -69,7 +108,7 @@ pub fn membar_sys() {
 /// - Floors: sm_60 and later from PTX 7.5
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: executes
-#[doc = manual_9_7_15_4!()]
+#[doc = manual_and_ordering_4!()]
 #[doc(alias = "membar.proxy.alias")]
 #[cfg_attr(lacks = "sm60_ptx75", unavailable(sm60_ptx75))]
 #[inline(always)]
@@ -87,7 +126,7 @@ pub fn membar_proxy_alias() {
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: executes
 /// - On sm_90: latency 145 cycles
-#[doc = manual_9_7_15_4!()]
+#[doc = manual_and_ordering_5!()]
 #[doc(alias = "membar.proxy.async")]
 #[cfg_attr(lacks = "sm90_ptx80", unavailable(sm90_ptx80))]
 #[inline(always)]

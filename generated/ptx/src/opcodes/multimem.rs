@@ -5,24 +5,269 @@
 
 use crate::prelude::*;
 
-macro_rules! manual_9_7_10_13 {
-    () => { "- Manual: [section 9.7.10.13](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-multimem-st-async)" };
+macro_rules! manual_and_ordering_1 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.13](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-multimem-st-async)\n\n# Ordering\n\n",
+        "- It writes memory through the generic proxy.\n",
+        "- It stays in flight, and no statement waits for it.\n",
+        "- It is strong for the threads of the GPU, and orders the thread's earlier accesses before it.\n",
+    ) };
 }
 
-macro_rules! manual_9_7_10_15 {
-    () => { "- Manual: [section 9.7.10.15](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-multimem)" };
+macro_rules! manual_and_ordering_2 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.13](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-multimem-st-async)\n\n# Ordering\n\n",
+        "- It writes global memory through the generic proxy.\n",
+        "- It stays in flight, and no statement waits for it.\n",
+        "- It is strong for the threads of the GPU, and orders the thread's earlier accesses before it.\n",
+    ) };
 }
 
-macro_rules! manual_9_7_10_28_4_4 {
-    () => { "- Manual: [section 9.7.10.28.4.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-multimem-cp-async-bulk)" };
+macro_rules! manual_and_ordering_3 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.13](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-multimem-st-async)\n\n# Ordering\n\n",
+        "- It writes memory through the generic proxy.\n",
+        "- It stays in flight, and no statement waits for it.\n",
+        "- It is strong for the threads of the whole system, and orders the thread's earlier accesses before it.\n",
+    ) };
 }
 
-macro_rules! manual_9_7_10_28_4_5 {
-    () => { "- Manual: [section 9.7.10.28.4.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-multimem-cp-reduce-async-bulk)" };
+macro_rules! manual_and_ordering_4 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.13](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-multimem-st-async)\n\n# Ordering\n\n",
+        "- It writes global memory through the generic proxy.\n",
+        "- It stays in flight, and no statement waits for it.\n",
+        "- It is strong for the threads of the whole system, and orders the thread's earlier accesses before it.\n",
+    ) };
 }
 
-macro_rules! manual_9_7_15_8 {
-    () => { "- Manual: [section 9.7.15.8](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-multimem-red-async)" };
+macro_rules! manual_and_ordering_5 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.15](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-multimem)\n\n# Ordering\n\n",
+        "- It reads global memory through the generic proxy.\n",
+        "- It is strong for the threads of the GPU, and orders the thread's later accesses after it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_6 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.15](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-multimem)\n\n# Ordering\n\n",
+        "- It reads global memory through the generic proxy.\n",
+        "- It is strong for the threads of the whole system, and orders the thread's later accesses after it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_7 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.15](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-multimem)\n\n# Ordering\n\n",
+        "- It reads global memory through the generic proxy.\n",
+        "- It is weak, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_8 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.15](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-multimem)\n\n# Ordering\n\n",
+        "- It reads global memory through the generic proxy.\n",
+        "- It is strong for the threads of the GPU, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_9 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.15](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-multimem)\n\n# Ordering\n\n",
+        "- It reads global memory through the generic proxy.\n",
+        "- It is strong for the threads of the whole system, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_10 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.15](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-multimem)\n\n# Ordering\n\n",
+        "- It writes global memory through the generic proxy.\n",
+        "- It is weak, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_11 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.15](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-multimem)\n\n# Ordering\n\n",
+        "- It writes global memory through the generic proxy.\n",
+        "- It is strong for the threads of the GPU, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_12 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.15](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-multimem)\n\n# Ordering\n\n",
+        "- It writes global memory through the generic proxy.\n",
+        "- It is strong for the threads of the whole system, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_13 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.15](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-multimem)\n\n# Ordering\n\n",
+        "- It writes global memory through the generic proxy.\n",
+        "- It is strong for the threads of the GPU, and orders the thread's earlier accesses before it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_14 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.15](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-multimem)\n\n# Ordering\n\n",
+        "- It writes global memory through the generic proxy.\n",
+        "- It is strong for the threads of the whole system, and orders the thread's earlier accesses before it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_15 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.15](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-multimem)\n\n# Ordering\n\n",
+        "- It updates global memory through the generic proxy.\n",
+        "- It is strong for the threads of the whole system, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_16 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.15](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-multimem)\n\n# Ordering\n\n",
+        "- It updates global memory through the generic proxy.\n",
+        "- It is strong for the threads of the GPU, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_17 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.15](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-multimem)\n\n# Ordering\n\n",
+        "- It updates global memory through the generic proxy.\n",
+        "- It is strong for the threads of the GPU, and orders the thread's earlier accesses before it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_18 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.15](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-multimem)\n\n# Ordering\n\n",
+        "- It updates global memory through the generic proxy.\n",
+        "- It is strong for the threads of the whole system, and orders the thread's earlier accesses before it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_19 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.28.4.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-multimem-cp-async-bulk)\n\n# Ordering\n\n",
+        "- It reads shared memory and writes global memory through the async proxy, so it needs `fence.proxy.async` after an ordinary read or write there.\n",
+        "- It stays in flight until `cp.async.bulk.commit_group` commits it and `cp.async.bulk.wait_group` completes it.\n",
+        "- It is weak, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_20 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.28.4.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-multimem-cp-async-bulk)\n\n# Ordering\n\n",
+        "- It reads shared memory and writes global memory through the async proxy, so it needs `fence.proxy.async` after an ordinary read or write there.\n",
+        "- It stays in flight until `cp.async.bulk.commit_group` commits it and `cp.async.bulk.wait_group` completes it.\n",
+        "- It is strong for the threads of the cluster, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_21 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.28.4.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-multimem-cp-async-bulk)\n\n# Ordering\n\n",
+        "- It reads shared memory and writes global memory through the async proxy, so it needs `fence.proxy.async` after an ordinary read or write there.\n",
+        "- It stays in flight until `cp.async.bulk.commit_group` commits it and `cp.async.bulk.wait_group` completes it.\n",
+        "- It is strong for the threads of the block, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_22 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.28.4.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-multimem-cp-async-bulk)\n\n# Ordering\n\n",
+        "- It reads shared memory and writes global memory through the async proxy, so it needs `fence.proxy.async` after an ordinary read or write there.\n",
+        "- It stays in flight until `cp.async.bulk.commit_group` commits it and `cp.async.bulk.wait_group` completes it.\n",
+        "- It is strong for the threads of the GPU, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_23 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.28.4.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-multimem-cp-async-bulk)\n\n# Ordering\n\n",
+        "- It reads shared memory and writes global memory through the async proxy, so it needs `fence.proxy.async` after an ordinary read or write there.\n",
+        "- It stays in flight until `cp.async.bulk.commit_group` commits it and `cp.async.bulk.wait_group` completes it.\n",
+        "- It is strong for the threads of the whole system, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_24 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.28.4.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-multimem-cp-reduce-async-bulk)\n\n# Ordering\n\n",
+        "- It reads shared memory and updates global memory through the async proxy, so it needs `fence.proxy.async` after an ordinary read or write there.\n",
+        "- It stays in flight until `cp.async.bulk.commit_group` commits it and `cp.async.bulk.wait_group` completes it.\n",
+        "- It is strong for the threads of the whole system, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_25 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.28.4.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-multimem-cp-reduce-async-bulk)\n\n# Ordering\n\n",
+        "- It reads shared memory and updates global memory through the async proxy, so it needs `fence.proxy.async` after an ordinary read or write there.\n",
+        "- It stays in flight until `cp.async.bulk.commit_group` commits it and `cp.async.bulk.wait_group` completes it.\n",
+        "- It is strong for the threads of the cluster, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_26 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.28.4.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-multimem-cp-reduce-async-bulk)\n\n# Ordering\n\n",
+        "- It reads shared memory and updates global memory through the async proxy, so it needs `fence.proxy.async` after an ordinary read or write there.\n",
+        "- It stays in flight until `cp.async.bulk.commit_group` commits it and `cp.async.bulk.wait_group` completes it.\n",
+        "- It is strong for the threads of the block, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_27 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.28.4.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-multimem-cp-reduce-async-bulk)\n\n# Ordering\n\n",
+        "- It reads shared memory and updates global memory through the async proxy, so it needs `fence.proxy.async` after an ordinary read or write there.\n",
+        "- It stays in flight until `cp.async.bulk.commit_group` commits it and `cp.async.bulk.wait_group` completes it.\n",
+        "- It is strong for the threads of the GPU, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_28 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.8](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-multimem-red-async)\n\n# Ordering\n\n",
+        "- It updates memory through the generic proxy.\n",
+        "- It stays in flight, and no statement waits for it.\n",
+        "- It is strong for the threads of the GPU, and orders the thread's earlier accesses before it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_29 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.8](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-multimem-red-async)\n\n# Ordering\n\n",
+        "- It updates global memory through the generic proxy.\n",
+        "- It stays in flight, and no statement waits for it.\n",
+        "- It is strong for the threads of the GPU, and orders the thread's earlier accesses before it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_30 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.8](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-multimem-red-async)\n\n# Ordering\n\n",
+        "- It updates memory through the generic proxy.\n",
+        "- It stays in flight, and no statement waits for it.\n",
+        "- It is strong for the threads of the whole system, and orders the thread's earlier accesses before it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_31 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.8](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-multimem-red-async)\n\n# Ordering\n\n",
+        "- It updates global memory through the generic proxy.\n",
+        "- It stays in flight, and no statement waits for it.\n",
+        "- It is strong for the threads of the whole system, and orders the thread's earlier accesses before it.\n",
+    ) };
 }
 
 macro_rules! safety_1 {
@@ -55,7 +300,7 @@ macro_rules! safety_3 {
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -76,7 +321,7 @@ pub unsafe fn multimem_st_async_release_gpu_b16(a: *const impl Sized, b: u16) {
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -97,7 +342,7 @@ pub unsafe fn multimem_st_async_release_gpu_b32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -118,7 +363,7 @@ pub unsafe fn multimem_st_async_release_gpu_b64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -139,7 +384,7 @@ pub unsafe fn multimem_st_async_release_gpu_b8(a: *const impl Sized, b: u8) {
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -160,7 +405,7 @@ pub unsafe fn multimem_st_async_release_gpu_f32(a: *const impl Sized, b: f32) {
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -181,7 +426,7 @@ pub unsafe fn multimem_st_async_release_gpu_f64(a: *const impl Sized, b: f64) {
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -202,7 +447,7 @@ pub unsafe fn multimem_st_async_release_gpu_global_b16(a: Global<impl Sized>, b:
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -223,7 +468,7 @@ pub unsafe fn multimem_st_async_release_gpu_global_b32(a: Global<impl Sized>, b:
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -244,7 +489,7 @@ pub unsafe fn multimem_st_async_release_gpu_global_b64(a: Global<impl Sized>, b:
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -265,7 +510,7 @@ pub unsafe fn multimem_st_async_release_gpu_global_b8(a: Global<impl Sized>, b: 
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -286,7 +531,7 @@ pub unsafe fn multimem_st_async_release_gpu_global_f32(a: Global<impl Sized>, b:
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -307,7 +552,7 @@ pub unsafe fn multimem_st_async_release_gpu_global_f64(a: Global<impl Sized>, b:
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -328,7 +573,7 @@ pub unsafe fn multimem_st_async_release_gpu_global_s16(a: Global<impl Sized>, b:
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -349,7 +594,7 @@ pub unsafe fn multimem_st_async_release_gpu_global_s32(a: Global<impl Sized>, b:
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -370,7 +615,7 @@ pub unsafe fn multimem_st_async_release_gpu_global_s64(a: Global<impl Sized>, b:
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -391,7 +636,7 @@ pub unsafe fn multimem_st_async_release_gpu_global_s8(a: Global<impl Sized>, b: 
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -412,7 +657,7 @@ pub unsafe fn multimem_st_async_release_gpu_global_u16(a: Global<impl Sized>, b:
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -433,7 +678,7 @@ pub unsafe fn multimem_st_async_release_gpu_global_u32(a: Global<impl Sized>, b:
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -454,7 +699,7 @@ pub unsafe fn multimem_st_async_release_gpu_global_u64(a: Global<impl Sized>, b:
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -475,7 +720,7 @@ pub unsafe fn multimem_st_async_release_gpu_global_u8(a: Global<impl Sized>, b: 
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -496,7 +741,7 @@ pub unsafe fn multimem_st_async_release_gpu_s16(a: *const impl Sized, b: i16) {
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -517,7 +762,7 @@ pub unsafe fn multimem_st_async_release_gpu_s32(a: *const impl Sized, b: i32) {
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -538,7 +783,7 @@ pub unsafe fn multimem_st_async_release_gpu_s64(a: *const impl Sized, b: i64) {
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -559,7 +804,7 @@ pub unsafe fn multimem_st_async_release_gpu_s8(a: *const impl Sized, b: i8) {
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -580,7 +825,7 @@ pub unsafe fn multimem_st_async_release_gpu_u16(a: *const impl Sized, b: u16) {
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -601,7 +846,7 @@ pub unsafe fn multimem_st_async_release_gpu_u32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -622,7 +867,7 @@ pub unsafe fn multimem_st_async_release_gpu_u64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -643,7 +888,7 @@ pub unsafe fn multimem_st_async_release_gpu_u8(a: *const impl Sized, b: u8) {
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -664,7 +909,7 @@ pub unsafe fn multimem_st_async_release_sys_b16(a: *const impl Sized, b: u16) {
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -685,7 +930,7 @@ pub unsafe fn multimem_st_async_release_sys_b32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -706,7 +951,7 @@ pub unsafe fn multimem_st_async_release_sys_b64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -727,7 +972,7 @@ pub unsafe fn multimem_st_async_release_sys_b8(a: *const impl Sized, b: u8) {
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -748,7 +993,7 @@ pub unsafe fn multimem_st_async_release_sys_f32(a: *const impl Sized, b: f32) {
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -769,7 +1014,7 @@ pub unsafe fn multimem_st_async_release_sys_f64(a: *const impl Sized, b: f64) {
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -790,7 +1035,7 @@ pub unsafe fn multimem_st_async_release_sys_global_b16(a: Global<impl Sized>, b:
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -811,7 +1056,7 @@ pub unsafe fn multimem_st_async_release_sys_global_b32(a: Global<impl Sized>, b:
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -832,7 +1077,7 @@ pub unsafe fn multimem_st_async_release_sys_global_b64(a: Global<impl Sized>, b:
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -853,7 +1098,7 @@ pub unsafe fn multimem_st_async_release_sys_global_b8(a: Global<impl Sized>, b: 
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -874,7 +1119,7 @@ pub unsafe fn multimem_st_async_release_sys_global_f32(a: Global<impl Sized>, b:
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -895,7 +1140,7 @@ pub unsafe fn multimem_st_async_release_sys_global_f64(a: Global<impl Sized>, b:
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -916,7 +1161,7 @@ pub unsafe fn multimem_st_async_release_sys_global_s16(a: Global<impl Sized>, b:
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -937,7 +1182,7 @@ pub unsafe fn multimem_st_async_release_sys_global_s32(a: Global<impl Sized>, b:
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -958,7 +1203,7 @@ pub unsafe fn multimem_st_async_release_sys_global_s64(a: Global<impl Sized>, b:
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -979,7 +1224,7 @@ pub unsafe fn multimem_st_async_release_sys_global_s8(a: Global<impl Sized>, b: 
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1000,7 +1245,7 @@ pub unsafe fn multimem_st_async_release_sys_global_u16(a: Global<impl Sized>, b:
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1021,7 +1266,7 @@ pub unsafe fn multimem_st_async_release_sys_global_u32(a: Global<impl Sized>, b:
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1042,7 +1287,7 @@ pub unsafe fn multimem_st_async_release_sys_global_u64(a: Global<impl Sized>, b:
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1063,7 +1308,7 @@ pub unsafe fn multimem_st_async_release_sys_global_u8(a: Global<impl Sized>, b: 
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1084,7 +1329,7 @@ pub unsafe fn multimem_st_async_release_sys_s16(a: *const impl Sized, b: i16) {
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1105,7 +1350,7 @@ pub unsafe fn multimem_st_async_release_sys_s32(a: *const impl Sized, b: i32) {
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1126,7 +1371,7 @@ pub unsafe fn multimem_st_async_release_sys_s64(a: *const impl Sized, b: i64) {
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1147,7 +1392,7 @@ pub unsafe fn multimem_st_async_release_sys_s8(a: *const impl Sized, b: i8) {
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1168,7 +1413,7 @@ pub unsafe fn multimem_st_async_release_sys_u16(a: *const impl Sized, b: u16) {
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1189,7 +1434,7 @@ pub unsafe fn multimem_st_async_release_sys_u32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1210,7 +1455,7 @@ pub unsafe fn multimem_st_async_release_sys_u64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_13!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1231,7 +1476,7 @@ pub unsafe fn multimem_st_async_release_sys_u8(a: *const impl Sized, b: u8) {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -1254,7 +1499,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_s32(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -1277,7 +1522,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_u32(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -1300,7 +1545,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_u64(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -1323,7 +1568,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_and_b32(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -1346,7 +1591,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_and_b64(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -1369,7 +1614,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_max_s32(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -1392,7 +1637,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_max_s64(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -1415,7 +1660,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_max_u32(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -1438,7 +1683,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_max_u64(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -1461,7 +1706,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_min_s32(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -1484,7 +1729,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_min_s64(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -1507,7 +1752,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_min_u32(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -1530,7 +1775,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_min_u64(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -1553,7 +1798,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_or_b32(a: Global<impl Sized>
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -1576,7 +1821,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_or_b64(a: Global<impl Sized>
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -1599,7 +1844,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_xor_b32(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -1622,7 +1867,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_xor_b64(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -1645,7 +1890,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_s32(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -1668,7 +1913,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_u32(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -1691,7 +1936,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_u64(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -1714,7 +1959,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_and_b32(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -1737,7 +1982,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_and_b64(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -1760,7 +2005,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_max_s32(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -1783,7 +2028,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_max_s64(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -1806,7 +2051,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_max_u32(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -1829,7 +2074,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_max_u64(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -1852,7 +2097,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_min_s32(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -1875,7 +2120,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_min_s64(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -1898,7 +2143,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_min_u32(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -1921,7 +2166,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_min_u64(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -1944,7 +2189,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_or_b32(a: Global<impl Sized>
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -1967,7 +2212,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_or_b64(a: Global<impl Sized>
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -1990,7 +2235,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_xor_b32(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -2013,7 +2258,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_xor_b64(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -2036,7 +2281,7 @@ pub unsafe fn multimem_ld_reduce_global_add_s32(a: Global<impl Sized>) -> i32 {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -2059,7 +2304,7 @@ pub unsafe fn multimem_ld_reduce_global_add_u32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -2082,7 +2327,7 @@ pub unsafe fn multimem_ld_reduce_global_add_u64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -2105,7 +2350,7 @@ pub unsafe fn multimem_ld_reduce_global_and_b32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -2128,7 +2373,7 @@ pub unsafe fn multimem_ld_reduce_global_and_b64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -2151,7 +2396,7 @@ pub unsafe fn multimem_ld_reduce_global_max_s32(a: Global<impl Sized>) -> i32 {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -2174,7 +2419,7 @@ pub unsafe fn multimem_ld_reduce_global_max_s64(a: Global<impl Sized>) -> i64 {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -2197,7 +2442,7 @@ pub unsafe fn multimem_ld_reduce_global_max_u32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -2220,7 +2465,7 @@ pub unsafe fn multimem_ld_reduce_global_max_u64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -2243,7 +2488,7 @@ pub unsafe fn multimem_ld_reduce_global_min_s32(a: Global<impl Sized>) -> i32 {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -2266,7 +2511,7 @@ pub unsafe fn multimem_ld_reduce_global_min_s64(a: Global<impl Sized>) -> i64 {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -2289,7 +2534,7 @@ pub unsafe fn multimem_ld_reduce_global_min_u32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -2312,7 +2557,7 @@ pub unsafe fn multimem_ld_reduce_global_min_u64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -2335,7 +2580,7 @@ pub unsafe fn multimem_ld_reduce_global_or_b32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -2358,7 +2603,7 @@ pub unsafe fn multimem_ld_reduce_global_or_b64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -2381,7 +2626,7 @@ pub unsafe fn multimem_ld_reduce_global_xor_b32(a: Global<impl Sized>) -> u32 {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -2404,7 +2649,7 @@ pub unsafe fn multimem_ld_reduce_global_xor_b64(a: Global<impl Sized>) -> u64 {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -2427,7 +2672,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_s32(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -2450,7 +2695,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_u32(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -2473,7 +2718,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_u64(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -2496,7 +2741,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_and_b32(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -2519,7 +2764,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_and_b64(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -2542,7 +2787,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_max_s32(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -2565,7 +2810,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_max_s64(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -2588,7 +2833,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_max_u32(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -2611,7 +2856,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_max_u64(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -2634,7 +2879,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_min_s32(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -2657,7 +2902,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_min_s64(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -2680,7 +2925,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_min_u32(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -2703,7 +2948,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_min_u64(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -2726,7 +2971,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_or_b32(a: Global<impl Sized>
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -2749,7 +2994,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_or_b64(a: Global<impl Sized>
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -2772,7 +3017,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_xor_b32(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -2795,7 +3040,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_xor_b64(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -2818,7 +3063,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_s32(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -2841,7 +3086,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_u32(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -2864,7 +3109,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_u64(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -2887,7 +3132,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_and_b32(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -2910,7 +3155,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_and_b64(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -2933,7 +3178,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_max_s32(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -2956,7 +3201,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_max_s64(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -2979,7 +3224,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_max_u32(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -3002,7 +3247,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_max_u64(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -3025,7 +3270,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_min_s32(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -3048,7 +3293,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_min_s64(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -3071,7 +3316,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_min_u32(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -3094,7 +3339,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_min_u64(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -3117,7 +3362,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_or_b32(a: Global<impl Sized>
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -3140,7 +3385,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_or_b64(a: Global<impl Sized>
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -3163,7 +3408,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_xor_b32(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -3186,7 +3431,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_xor_b64(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -3207,7 +3452,7 @@ pub unsafe fn multimem_st_global_b32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -3228,7 +3473,7 @@ pub unsafe fn multimem_st_global_b64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -3249,7 +3494,7 @@ pub unsafe fn multimem_st_global_s32(a: Global<impl Sized>, b: i32) {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -3270,7 +3515,7 @@ pub unsafe fn multimem_st_global_s64(a: Global<impl Sized>, b: i64) {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -3291,7 +3536,7 @@ pub unsafe fn multimem_st_global_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -3312,7 +3557,7 @@ pub unsafe fn multimem_st_global_u64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -3333,7 +3578,7 @@ pub unsafe fn multimem_st_relaxed_gpu_global_b32(a: Global<impl Sized>, b: u32) 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -3354,7 +3599,7 @@ pub unsafe fn multimem_st_relaxed_gpu_global_b64(a: Global<impl Sized>, b: u64) 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -3375,7 +3620,7 @@ pub unsafe fn multimem_st_relaxed_gpu_global_s32(a: Global<impl Sized>, b: i32) 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -3396,7 +3641,7 @@ pub unsafe fn multimem_st_relaxed_gpu_global_s64(a: Global<impl Sized>, b: i64) 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -3417,7 +3662,7 @@ pub unsafe fn multimem_st_relaxed_gpu_global_u32(a: Global<impl Sized>, b: u32) 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -3438,7 +3683,7 @@ pub unsafe fn multimem_st_relaxed_gpu_global_u64(a: Global<impl Sized>, b: u64) 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -3459,7 +3704,7 @@ pub unsafe fn multimem_st_relaxed_sys_global_b32(a: Global<impl Sized>, b: u32) 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -3480,7 +3725,7 @@ pub unsafe fn multimem_st_relaxed_sys_global_b64(a: Global<impl Sized>, b: u64) 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -3501,7 +3746,7 @@ pub unsafe fn multimem_st_relaxed_sys_global_s32(a: Global<impl Sized>, b: i32) 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -3522,7 +3767,7 @@ pub unsafe fn multimem_st_relaxed_sys_global_s64(a: Global<impl Sized>, b: i64) 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -3543,7 +3788,7 @@ pub unsafe fn multimem_st_relaxed_sys_global_u32(a: Global<impl Sized>, b: u32) 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -3564,7 +3809,7 @@ pub unsafe fn multimem_st_relaxed_sys_global_u64(a: Global<impl Sized>, b: u64) 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -3585,7 +3830,7 @@ pub unsafe fn multimem_st_release_gpu_global_b32(a: Global<impl Sized>, b: u32) 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -3606,7 +3851,7 @@ pub unsafe fn multimem_st_release_gpu_global_b64(a: Global<impl Sized>, b: u64) 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -3627,7 +3872,7 @@ pub unsafe fn multimem_st_release_gpu_global_s32(a: Global<impl Sized>, b: i32) 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -3648,7 +3893,7 @@ pub unsafe fn multimem_st_release_gpu_global_s64(a: Global<impl Sized>, b: i64) 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -3669,7 +3914,7 @@ pub unsafe fn multimem_st_release_gpu_global_u32(a: Global<impl Sized>, b: u32) 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -3690,7 +3935,7 @@ pub unsafe fn multimem_st_release_gpu_global_u64(a: Global<impl Sized>, b: u64) 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -3711,7 +3956,7 @@ pub unsafe fn multimem_st_release_sys_global_b32(a: Global<impl Sized>, b: u32) 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -3732,7 +3977,7 @@ pub unsafe fn multimem_st_release_sys_global_b64(a: Global<impl Sized>, b: u64) 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -3753,7 +3998,7 @@ pub unsafe fn multimem_st_release_sys_global_s32(a: Global<impl Sized>, b: i32) 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -3774,7 +4019,7 @@ pub unsafe fn multimem_st_release_sys_global_s64(a: Global<impl Sized>, b: i64) 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -3795,7 +4040,7 @@ pub unsafe fn multimem_st_release_sys_global_u32(a: Global<impl Sized>, b: u32) 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -3816,7 +4061,7 @@ pub unsafe fn multimem_st_release_sys_global_u64(a: Global<impl Sized>, b: u64) 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -3837,7 +4082,7 @@ pub unsafe fn multimem_red_global_add_s32(a: Global<impl Sized>, b: i32) {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -3858,7 +4103,7 @@ pub unsafe fn multimem_red_global_add_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -3879,7 +4124,7 @@ pub unsafe fn multimem_red_global_add_u64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -3900,7 +4145,7 @@ pub unsafe fn multimem_red_global_and_b32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -3921,7 +4166,7 @@ pub unsafe fn multimem_red_global_and_b64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -3942,7 +4187,7 @@ pub unsafe fn multimem_red_global_max_s32(a: Global<impl Sized>, b: i32) {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -3963,7 +4208,7 @@ pub unsafe fn multimem_red_global_max_s64(a: Global<impl Sized>, b: i64) {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -3984,7 +4229,7 @@ pub unsafe fn multimem_red_global_max_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -4005,7 +4250,7 @@ pub unsafe fn multimem_red_global_max_u64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -4026,7 +4271,7 @@ pub unsafe fn multimem_red_global_min_s32(a: Global<impl Sized>, b: i32) {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -4047,7 +4292,7 @@ pub unsafe fn multimem_red_global_min_s64(a: Global<impl Sized>, b: i64) {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -4068,7 +4313,7 @@ pub unsafe fn multimem_red_global_min_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -4089,7 +4334,7 @@ pub unsafe fn multimem_red_global_min_u64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -4110,7 +4355,7 @@ pub unsafe fn multimem_red_global_or_b32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -4131,7 +4376,7 @@ pub unsafe fn multimem_red_global_or_b64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -4152,7 +4397,7 @@ pub unsafe fn multimem_red_global_xor_b32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -4173,7 +4418,7 @@ pub unsafe fn multimem_red_global_xor_b64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -4194,7 +4439,7 @@ pub unsafe fn multimem_red_relaxed_gpu_global_add_s32(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -4215,7 +4460,7 @@ pub unsafe fn multimem_red_relaxed_gpu_global_add_u32(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -4236,7 +4481,7 @@ pub unsafe fn multimem_red_relaxed_gpu_global_add_u64(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -4257,7 +4502,7 @@ pub unsafe fn multimem_red_relaxed_gpu_global_and_b32(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -4278,7 +4523,7 @@ pub unsafe fn multimem_red_relaxed_gpu_global_and_b64(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -4299,7 +4544,7 @@ pub unsafe fn multimem_red_relaxed_gpu_global_max_s32(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -4320,7 +4565,7 @@ pub unsafe fn multimem_red_relaxed_gpu_global_max_s64(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -4341,7 +4586,7 @@ pub unsafe fn multimem_red_relaxed_gpu_global_max_u32(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -4362,7 +4607,7 @@ pub unsafe fn multimem_red_relaxed_gpu_global_max_u64(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -4383,7 +4628,7 @@ pub unsafe fn multimem_red_relaxed_gpu_global_min_s32(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -4404,7 +4649,7 @@ pub unsafe fn multimem_red_relaxed_gpu_global_min_s64(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -4425,7 +4670,7 @@ pub unsafe fn multimem_red_relaxed_gpu_global_min_u32(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -4446,7 +4691,7 @@ pub unsafe fn multimem_red_relaxed_gpu_global_min_u64(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -4467,7 +4712,7 @@ pub unsafe fn multimem_red_relaxed_gpu_global_or_b32(a: Global<impl Sized>, b: u
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -4488,7 +4733,7 @@ pub unsafe fn multimem_red_relaxed_gpu_global_or_b64(a: Global<impl Sized>, b: u
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -4509,7 +4754,7 @@ pub unsafe fn multimem_red_relaxed_gpu_global_xor_b32(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -4530,7 +4775,7 @@ pub unsafe fn multimem_red_relaxed_gpu_global_xor_b64(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -4551,7 +4796,7 @@ pub unsafe fn multimem_red_relaxed_sys_global_add_s32(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -4572,7 +4817,7 @@ pub unsafe fn multimem_red_relaxed_sys_global_add_u32(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -4593,7 +4838,7 @@ pub unsafe fn multimem_red_relaxed_sys_global_add_u64(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -4614,7 +4859,7 @@ pub unsafe fn multimem_red_relaxed_sys_global_and_b32(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -4635,7 +4880,7 @@ pub unsafe fn multimem_red_relaxed_sys_global_and_b64(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -4656,7 +4901,7 @@ pub unsafe fn multimem_red_relaxed_sys_global_max_s32(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -4677,7 +4922,7 @@ pub unsafe fn multimem_red_relaxed_sys_global_max_s64(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -4698,7 +4943,7 @@ pub unsafe fn multimem_red_relaxed_sys_global_max_u32(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -4719,7 +4964,7 @@ pub unsafe fn multimem_red_relaxed_sys_global_max_u64(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -4740,7 +4985,7 @@ pub unsafe fn multimem_red_relaxed_sys_global_min_s32(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -4761,7 +5006,7 @@ pub unsafe fn multimem_red_relaxed_sys_global_min_s64(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -4782,7 +5027,7 @@ pub unsafe fn multimem_red_relaxed_sys_global_min_u32(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -4803,7 +5048,7 @@ pub unsafe fn multimem_red_relaxed_sys_global_min_u64(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -4824,7 +5069,7 @@ pub unsafe fn multimem_red_relaxed_sys_global_or_b32(a: Global<impl Sized>, b: u
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -4845,7 +5090,7 @@ pub unsafe fn multimem_red_relaxed_sys_global_or_b64(a: Global<impl Sized>, b: u
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -4866,7 +5111,7 @@ pub unsafe fn multimem_red_relaxed_sys_global_xor_b32(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -4887,7 +5132,7 @@ pub unsafe fn multimem_red_relaxed_sys_global_xor_b64(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -4908,7 +5153,7 @@ pub unsafe fn multimem_red_release_gpu_global_add_s32(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -4929,7 +5174,7 @@ pub unsafe fn multimem_red_release_gpu_global_add_u32(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -4950,7 +5195,7 @@ pub unsafe fn multimem_red_release_gpu_global_add_u64(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -4971,7 +5216,7 @@ pub unsafe fn multimem_red_release_gpu_global_and_b32(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -4992,7 +5237,7 @@ pub unsafe fn multimem_red_release_gpu_global_and_b64(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -5013,7 +5258,7 @@ pub unsafe fn multimem_red_release_gpu_global_max_s32(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -5034,7 +5279,7 @@ pub unsafe fn multimem_red_release_gpu_global_max_s64(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -5055,7 +5300,7 @@ pub unsafe fn multimem_red_release_gpu_global_max_u32(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -5076,7 +5321,7 @@ pub unsafe fn multimem_red_release_gpu_global_max_u64(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -5097,7 +5342,7 @@ pub unsafe fn multimem_red_release_gpu_global_min_s32(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -5118,7 +5363,7 @@ pub unsafe fn multimem_red_release_gpu_global_min_s64(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -5139,7 +5384,7 @@ pub unsafe fn multimem_red_release_gpu_global_min_u32(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -5160,7 +5405,7 @@ pub unsafe fn multimem_red_release_gpu_global_min_u64(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -5181,7 +5426,7 @@ pub unsafe fn multimem_red_release_gpu_global_or_b32(a: Global<impl Sized>, b: u
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -5202,7 +5447,7 @@ pub unsafe fn multimem_red_release_gpu_global_or_b64(a: Global<impl Sized>, b: u
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -5223,7 +5468,7 @@ pub unsafe fn multimem_red_release_gpu_global_xor_b32(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -5244,7 +5489,7 @@ pub unsafe fn multimem_red_release_gpu_global_xor_b64(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -5265,7 +5510,7 @@ pub unsafe fn multimem_red_release_sys_global_add_s32(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -5286,7 +5531,7 @@ pub unsafe fn multimem_red_release_sys_global_add_u32(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -5307,7 +5552,7 @@ pub unsafe fn multimem_red_release_sys_global_add_u64(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -5328,7 +5573,7 @@ pub unsafe fn multimem_red_release_sys_global_and_b32(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -5349,7 +5594,7 @@ pub unsafe fn multimem_red_release_sys_global_and_b64(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -5370,7 +5615,7 @@ pub unsafe fn multimem_red_release_sys_global_max_s32(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -5391,7 +5636,7 @@ pub unsafe fn multimem_red_release_sys_global_max_s64(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -5412,7 +5657,7 @@ pub unsafe fn multimem_red_release_sys_global_max_u32(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -5433,7 +5678,7 @@ pub unsafe fn multimem_red_release_sys_global_max_u64(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -5454,7 +5699,7 @@ pub unsafe fn multimem_red_release_sys_global_min_s32(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -5475,7 +5720,7 @@ pub unsafe fn multimem_red_release_sys_global_min_s64(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -5496,7 +5741,7 @@ pub unsafe fn multimem_red_release_sys_global_min_u32(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -5517,7 +5762,7 @@ pub unsafe fn multimem_red_release_sys_global_min_u64(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -5538,7 +5783,7 @@ pub unsafe fn multimem_red_release_sys_global_or_b32(a: Global<impl Sized>, b: u
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -5559,7 +5804,7 @@ pub unsafe fn multimem_red_release_sys_global_or_b64(a: Global<impl Sized>, b: u
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -5580,7 +5825,7 @@ pub unsafe fn multimem_red_release_sys_global_xor_b32(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -5601,7 +5846,7 @@ pub unsafe fn multimem_red_release_sys_global_xor_b64(a: Global<impl Sized>, b: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -5624,7 +5869,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_acc_f16_e4m3x4(a: Global
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -5647,7 +5892,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_acc_f16_e5m2x4(a: Global
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -5670,7 +5915,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_acc_f16_v2_e4m3x2(a: Glo
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -5693,7 +5938,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_acc_f16_v2_e4m3x4(a: Glo
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -5716,7 +5961,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_acc_f16_v2_e5m2x2(a: Glo
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -5739,7 +5984,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_acc_f16_v2_e5m2x4(a: Glo
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -5762,7 +6007,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_acc_f16_v4_e4m3(a: Globa
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -5785,7 +6030,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_acc_f16_v4_e4m3x2(a: Glo
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -5808,7 +6053,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_acc_f16_v4_e4m3x4(a: Glo
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -5831,7 +6076,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_acc_f16_v4_e5m2(a: Globa
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -5854,7 +6099,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_acc_f16_v4_e5m2x2(a: Glo
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -5877,7 +6122,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_acc_f16_v4_e5m2x4(a: Glo
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -5900,7 +6145,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_acc_f16_v8_e4m3(a: Globa
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -5923,7 +6168,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_acc_f16_v8_e4m3x2(a: Glo
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -5946,7 +6191,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_acc_f16_v8_e5m2(a: Globa
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -5969,7 +6214,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_acc_f16_v8_e5m2x2(a: Glo
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -5992,7 +6237,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_acc_f32_bf16x2(a: Global
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -6015,7 +6260,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_acc_f32_f16x2(a: Global<
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -6038,7 +6283,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_acc_f32_v2_bf16(a: Globa
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -6061,7 +6306,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_acc_f32_v2_bf16x2(a: Glo
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -6084,7 +6329,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_acc_f32_v2_f16(a: Global
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -6107,7 +6352,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_acc_f32_v2_f16x2(a: Glob
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -6130,7 +6375,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_acc_f32_v4_bf16(a: Globa
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -6153,7 +6398,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_acc_f32_v4_bf16x2(a: Glo
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -6176,7 +6421,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_acc_f32_v4_f16(a: Global
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -6199,7 +6444,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_acc_f32_v4_f16x2(a: Glob
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -6222,7 +6467,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_acc_f32_v8_bf16(a: Globa
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -6245,7 +6490,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_acc_f32_v8_f16(a: Global
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -6268,7 +6513,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_bf16x2(a: Global<impl Si
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -6291,7 +6536,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_e4m3x4(a: Global<impl Si
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -6314,7 +6559,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_e5m2x4(a: Global<impl Si
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -6337,7 +6582,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_f16x2(a: Global<impl Siz
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -6360,7 +6605,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_f32(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -6383,7 +6628,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_f64(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -6406,7 +6651,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_v2_bf16(a: Global<impl S
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -6429,7 +6674,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_v2_bf16x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -6452,7 +6697,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_v2_e4m3x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -6475,7 +6720,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_v2_e4m3x4(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -6498,7 +6743,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_v2_e5m2x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -6521,7 +6766,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_v2_e5m2x4(a: Global<impl
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -6544,7 +6789,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_v2_f16(a: Global<impl Si
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -6567,7 +6812,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_v2_f16x2(a: Global<impl 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -6590,7 +6835,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_v2_f32(a: Global<impl Si
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -6613,7 +6858,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_v4_bf16(a: Global<impl S
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -6636,7 +6881,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_v4_bf16x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -6659,7 +6904,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_v4_e4m3(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -6682,7 +6927,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_v4_e4m3x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -6705,7 +6950,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_v4_e4m3x4(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -6728,7 +6973,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_v4_e5m2(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -6751,7 +6996,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_v4_e5m2x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -6774,7 +7019,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_v4_e5m2x4(a: Global<impl
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -6797,7 +7042,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_v4_f16(a: Global<impl Si
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -6820,7 +7065,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_v4_f16x2(a: Global<impl 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -6843,7 +7088,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_v4_f32(a: Global<impl Si
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -6866,7 +7111,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_v8_bf16(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -6889,7 +7134,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_v8_e4m3(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -6912,7 +7157,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_v8_e4m3x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -6935,7 +7180,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_v8_e5m2(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -6958,7 +7203,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_v8_e5m2x2(a: Global<impl
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -6981,7 +7226,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_add_v8_f16(a: Global<impl Si
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -7004,7 +7249,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_max_bf16x2(a: Global<impl Si
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -7027,7 +7272,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_max_e4m3x4(a: Global<impl Si
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -7050,7 +7295,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_max_e5m2x4(a: Global<impl Si
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -7073,7 +7318,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_max_f16x2(a: Global<impl Siz
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -7096,7 +7341,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_max_v2_bf16(a: Global<impl S
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -7119,7 +7364,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_max_v2_bf16x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -7142,7 +7387,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_max_v2_e4m3x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -7165,7 +7410,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_max_v2_e4m3x4(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -7188,7 +7433,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_max_v2_e5m2x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -7211,7 +7456,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_max_v2_e5m2x4(a: Global<impl
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -7234,7 +7479,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_max_v2_f16(a: Global<impl Si
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -7257,7 +7502,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_max_v2_f16x2(a: Global<impl 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -7280,7 +7525,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_max_v4_bf16(a: Global<impl S
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -7303,7 +7548,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_max_v4_bf16x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -7326,7 +7571,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_max_v4_e4m3(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -7349,7 +7594,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_max_v4_e4m3x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -7372,7 +7617,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_max_v4_e4m3x4(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -7395,7 +7640,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_max_v4_e5m2(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -7418,7 +7663,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_max_v4_e5m2x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -7441,7 +7686,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_max_v4_e5m2x4(a: Global<impl
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -7464,7 +7709,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_max_v4_f16(a: Global<impl Si
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -7487,7 +7732,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_max_v4_f16x2(a: Global<impl 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -7510,7 +7755,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_max_v8_bf16(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -7533,7 +7778,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_max_v8_e4m3(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -7556,7 +7801,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_max_v8_e4m3x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -7579,7 +7824,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_max_v8_e5m2(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -7602,7 +7847,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_max_v8_e5m2x2(a: Global<impl
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -7625,7 +7870,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_max_v8_f16(a: Global<impl Si
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -7648,7 +7893,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_min_bf16x2(a: Global<impl Si
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -7671,7 +7916,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_min_e4m3x4(a: Global<impl Si
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -7694,7 +7939,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_min_e5m2x4(a: Global<impl Si
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -7717,7 +7962,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_min_f16x2(a: Global<impl Siz
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -7740,7 +7985,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_min_v2_bf16(a: Global<impl S
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -7763,7 +8008,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_min_v2_bf16x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -7786,7 +8031,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_min_v2_e4m3x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -7809,7 +8054,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_min_v2_e4m3x4(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -7832,7 +8077,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_min_v2_e5m2x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -7855,7 +8100,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_min_v2_e5m2x4(a: Global<impl
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -7878,7 +8123,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_min_v2_f16(a: Global<impl Si
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -7901,7 +8146,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_min_v2_f16x2(a: Global<impl 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -7924,7 +8169,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_min_v4_bf16(a: Global<impl S
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -7947,7 +8192,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_min_v4_bf16x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -7970,7 +8215,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_min_v4_e4m3(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -7993,7 +8238,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_min_v4_e4m3x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -8016,7 +8261,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_min_v4_e4m3x4(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -8039,7 +8284,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_min_v4_e5m2(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -8062,7 +8307,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_min_v4_e5m2x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -8085,7 +8330,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_min_v4_e5m2x4(a: Global<impl
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -8108,7 +8353,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_min_v4_f16(a: Global<impl Si
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -8131,7 +8376,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_min_v4_f16x2(a: Global<impl 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -8154,7 +8399,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_min_v8_bf16(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -8177,7 +8422,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_min_v8_e4m3(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -8200,7 +8445,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_min_v8_e4m3x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -8223,7 +8468,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_min_v8_e5m2(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -8246,7 +8491,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_min_v8_e5m2x2(a: Global<impl
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -8269,7 +8514,7 @@ pub unsafe fn multimem_ld_reduce_acquire_gpu_global_min_v8_f16(a: Global<impl Si
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -8292,7 +8537,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_acc_f16_e4m3x4(a: Global
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -8315,7 +8560,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_acc_f16_e5m2x4(a: Global
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -8338,7 +8583,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_acc_f16_v2_e4m3x2(a: Glo
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -8361,7 +8606,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_acc_f16_v2_e4m3x4(a: Glo
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -8384,7 +8629,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_acc_f16_v2_e5m2x2(a: Glo
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -8407,7 +8652,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_acc_f16_v2_e5m2x4(a: Glo
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -8430,7 +8675,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_acc_f16_v4_e4m3(a: Globa
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -8453,7 +8698,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_acc_f16_v4_e4m3x2(a: Glo
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -8476,7 +8721,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_acc_f16_v4_e4m3x4(a: Glo
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -8499,7 +8744,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_acc_f16_v4_e5m2(a: Globa
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -8522,7 +8767,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_acc_f16_v4_e5m2x2(a: Glo
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -8545,7 +8790,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_acc_f16_v4_e5m2x4(a: Glo
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -8568,7 +8813,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_acc_f16_v8_e4m3(a: Globa
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -8591,7 +8836,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_acc_f16_v8_e4m3x2(a: Glo
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -8614,7 +8859,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_acc_f16_v8_e5m2(a: Globa
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -8637,7 +8882,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_acc_f16_v8_e5m2x2(a: Glo
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -8660,7 +8905,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_acc_f32_bf16x2(a: Global
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -8683,7 +8928,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_acc_f32_f16x2(a: Global<
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -8706,7 +8951,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_acc_f32_v2_bf16(a: Globa
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -8729,7 +8974,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_acc_f32_v2_bf16x2(a: Glo
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -8752,7 +8997,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_acc_f32_v2_f16(a: Global
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -8775,7 +9020,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_acc_f32_v2_f16x2(a: Glob
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -8798,7 +9043,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_acc_f32_v4_bf16(a: Globa
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -8821,7 +9066,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_acc_f32_v4_bf16x2(a: Glo
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -8844,7 +9089,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_acc_f32_v4_f16(a: Global
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -8867,7 +9112,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_acc_f32_v4_f16x2(a: Glob
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -8890,7 +9135,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_acc_f32_v8_bf16(a: Globa
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -8913,7 +9158,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_acc_f32_v8_f16(a: Global
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -8936,7 +9181,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_bf16x2(a: Global<impl Si
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -8959,7 +9204,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_e4m3x4(a: Global<impl Si
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -8982,7 +9227,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_e5m2x4(a: Global<impl Si
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -9005,7 +9250,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_f16x2(a: Global<impl Siz
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -9028,7 +9273,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_f32(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -9051,7 +9296,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_f64(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -9074,7 +9319,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_v2_bf16(a: Global<impl S
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -9097,7 +9342,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_v2_bf16x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -9120,7 +9365,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_v2_e4m3x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -9143,7 +9388,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_v2_e4m3x4(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -9166,7 +9411,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_v2_e5m2x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -9189,7 +9434,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_v2_e5m2x4(a: Global<impl
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -9212,7 +9457,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_v2_f16(a: Global<impl Si
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -9235,7 +9480,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_v2_f16x2(a: Global<impl 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -9258,7 +9503,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_v2_f32(a: Global<impl Si
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -9281,7 +9526,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_v4_bf16(a: Global<impl S
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -9304,7 +9549,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_v4_bf16x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -9327,7 +9572,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_v4_e4m3(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -9350,7 +9595,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_v4_e4m3x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -9373,7 +9618,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_v4_e4m3x4(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -9396,7 +9641,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_v4_e5m2(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -9419,7 +9664,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_v4_e5m2x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -9442,7 +9687,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_v4_e5m2x4(a: Global<impl
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -9465,7 +9710,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_v4_f16(a: Global<impl Si
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -9488,7 +9733,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_v4_f16x2(a: Global<impl 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -9511,7 +9756,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_v4_f32(a: Global<impl Si
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -9534,7 +9779,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_v8_bf16(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -9557,7 +9802,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_v8_e4m3(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -9580,7 +9825,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_v8_e4m3x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -9603,7 +9848,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_v8_e5m2(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -9626,7 +9871,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_v8_e5m2x2(a: Global<impl
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -9649,7 +9894,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_add_v8_f16(a: Global<impl Si
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -9672,7 +9917,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_max_bf16x2(a: Global<impl Si
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -9695,7 +9940,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_max_e4m3x4(a: Global<impl Si
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -9718,7 +9963,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_max_e5m2x4(a: Global<impl Si
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -9741,7 +9986,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_max_f16x2(a: Global<impl Siz
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -9764,7 +10009,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_max_v2_bf16(a: Global<impl S
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -9787,7 +10032,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_max_v2_bf16x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -9810,7 +10055,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_max_v2_e4m3x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -9833,7 +10078,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_max_v2_e4m3x4(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -9856,7 +10101,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_max_v2_e5m2x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -9879,7 +10124,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_max_v2_e5m2x4(a: Global<impl
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -9902,7 +10147,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_max_v2_f16(a: Global<impl Si
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -9925,7 +10170,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_max_v2_f16x2(a: Global<impl 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -9948,7 +10193,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_max_v4_bf16(a: Global<impl S
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -9971,7 +10216,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_max_v4_bf16x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -9994,7 +10239,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_max_v4_e4m3(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -10017,7 +10262,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_max_v4_e4m3x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -10040,7 +10285,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_max_v4_e4m3x4(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -10063,7 +10308,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_max_v4_e5m2(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -10086,7 +10331,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_max_v4_e5m2x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -10109,7 +10354,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_max_v4_e5m2x4(a: Global<impl
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -10132,7 +10377,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_max_v4_f16(a: Global<impl Si
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -10155,7 +10400,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_max_v4_f16x2(a: Global<impl 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -10178,7 +10423,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_max_v8_bf16(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -10201,7 +10446,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_max_v8_e4m3(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -10224,7 +10469,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_max_v8_e4m3x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -10247,7 +10492,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_max_v8_e5m2(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -10270,7 +10515,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_max_v8_e5m2x2(a: Global<impl
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -10293,7 +10538,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_max_v8_f16(a: Global<impl Si
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -10316,7 +10561,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_min_bf16x2(a: Global<impl Si
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -10339,7 +10584,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_min_e4m3x4(a: Global<impl Si
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -10362,7 +10607,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_min_e5m2x4(a: Global<impl Si
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -10385,7 +10630,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_min_f16x2(a: Global<impl Siz
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -10408,7 +10653,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_min_v2_bf16(a: Global<impl S
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -10431,7 +10676,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_min_v2_bf16x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -10454,7 +10699,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_min_v2_e4m3x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -10477,7 +10722,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_min_v2_e4m3x4(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -10500,7 +10745,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_min_v2_e5m2x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -10523,7 +10768,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_min_v2_e5m2x4(a: Global<impl
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -10546,7 +10791,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_min_v2_f16(a: Global<impl Si
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -10569,7 +10814,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_min_v2_f16x2(a: Global<impl 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -10592,7 +10837,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_min_v4_bf16(a: Global<impl S
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -10615,7 +10860,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_min_v4_bf16x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -10638,7 +10883,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_min_v4_e4m3(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -10661,7 +10906,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_min_v4_e4m3x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -10684,7 +10929,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_min_v4_e4m3x4(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -10707,7 +10952,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_min_v4_e5m2(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -10730,7 +10975,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_min_v4_e5m2x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -10753,7 +10998,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_min_v4_e5m2x4(a: Global<impl
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -10776,7 +11021,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_min_v4_f16(a: Global<impl Si
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -10799,7 +11044,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_min_v4_f16x2(a: Global<impl 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -10822,7 +11067,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_min_v8_bf16(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -10845,7 +11090,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_min_v8_e4m3(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -10868,7 +11113,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_min_v8_e4m3x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -10891,7 +11136,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_min_v8_e5m2(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -10914,7 +11159,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_min_v8_e5m2x2(a: Global<impl
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -10937,7 +11182,7 @@ pub unsafe fn multimem_ld_reduce_acquire_sys_global_min_v8_f16(a: Global<impl Si
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -10960,7 +11205,7 @@ pub unsafe fn multimem_ld_reduce_global_add_acc_f16_e4m3x4(a: Global<impl Sized>
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -10983,7 +11228,7 @@ pub unsafe fn multimem_ld_reduce_global_add_acc_f16_e5m2x4(a: Global<impl Sized>
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -11006,7 +11251,7 @@ pub unsafe fn multimem_ld_reduce_global_add_acc_f16_v2_e4m3x2(a: Global<impl Siz
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -11029,7 +11274,7 @@ pub unsafe fn multimem_ld_reduce_global_add_acc_f16_v2_e4m3x4(a: Global<impl Siz
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -11052,7 +11297,7 @@ pub unsafe fn multimem_ld_reduce_global_add_acc_f16_v2_e5m2x2(a: Global<impl Siz
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -11075,7 +11320,7 @@ pub unsafe fn multimem_ld_reduce_global_add_acc_f16_v2_e5m2x4(a: Global<impl Siz
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -11098,7 +11343,7 @@ pub unsafe fn multimem_ld_reduce_global_add_acc_f16_v4_e4m3(a: Global<impl Sized
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -11121,7 +11366,7 @@ pub unsafe fn multimem_ld_reduce_global_add_acc_f16_v4_e4m3x2(a: Global<impl Siz
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -11144,7 +11389,7 @@ pub unsafe fn multimem_ld_reduce_global_add_acc_f16_v4_e4m3x4(a: Global<impl Siz
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -11167,7 +11412,7 @@ pub unsafe fn multimem_ld_reduce_global_add_acc_f16_v4_e5m2(a: Global<impl Sized
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -11190,7 +11435,7 @@ pub unsafe fn multimem_ld_reduce_global_add_acc_f16_v4_e5m2x2(a: Global<impl Siz
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -11213,7 +11458,7 @@ pub unsafe fn multimem_ld_reduce_global_add_acc_f16_v4_e5m2x4(a: Global<impl Siz
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -11236,7 +11481,7 @@ pub unsafe fn multimem_ld_reduce_global_add_acc_f16_v8_e4m3(a: Global<impl Sized
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -11259,7 +11504,7 @@ pub unsafe fn multimem_ld_reduce_global_add_acc_f16_v8_e4m3x2(a: Global<impl Siz
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -11282,7 +11527,7 @@ pub unsafe fn multimem_ld_reduce_global_add_acc_f16_v8_e5m2(a: Global<impl Sized
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -11305,7 +11550,7 @@ pub unsafe fn multimem_ld_reduce_global_add_acc_f16_v8_e5m2x2(a: Global<impl Siz
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -11328,7 +11573,7 @@ pub unsafe fn multimem_ld_reduce_global_add_acc_f32_bf16x2(a: Global<impl Sized>
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -11351,7 +11596,7 @@ pub unsafe fn multimem_ld_reduce_global_add_acc_f32_f16x2(a: Global<impl Sized>)
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -11374,7 +11619,7 @@ pub unsafe fn multimem_ld_reduce_global_add_acc_f32_v2_bf16(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -11397,7 +11642,7 @@ pub unsafe fn multimem_ld_reduce_global_add_acc_f32_v2_bf16x2(a: Global<impl Siz
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -11420,7 +11665,7 @@ pub unsafe fn multimem_ld_reduce_global_add_acc_f32_v2_f16(a: Global<impl Sized>
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -11443,7 +11688,7 @@ pub unsafe fn multimem_ld_reduce_global_add_acc_f32_v2_f16x2(a: Global<impl Size
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -11466,7 +11711,7 @@ pub unsafe fn multimem_ld_reduce_global_add_acc_f32_v4_bf16(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -11489,7 +11734,7 @@ pub unsafe fn multimem_ld_reduce_global_add_acc_f32_v4_bf16x2(a: Global<impl Siz
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -11512,7 +11757,7 @@ pub unsafe fn multimem_ld_reduce_global_add_acc_f32_v4_f16(a: Global<impl Sized>
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -11535,7 +11780,7 @@ pub unsafe fn multimem_ld_reduce_global_add_acc_f32_v4_f16x2(a: Global<impl Size
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -11558,7 +11803,7 @@ pub unsafe fn multimem_ld_reduce_global_add_acc_f32_v8_bf16(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -11581,7 +11826,7 @@ pub unsafe fn multimem_ld_reduce_global_add_acc_f32_v8_f16(a: Global<impl Sized>
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -11604,7 +11849,7 @@ pub unsafe fn multimem_ld_reduce_global_add_bf16x2(a: Global<impl Sized>) -> Bf1
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -11627,7 +11872,7 @@ pub unsafe fn multimem_ld_reduce_global_add_e4m3x4(a: Global<impl Sized>) -> E4m
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -11650,7 +11895,7 @@ pub unsafe fn multimem_ld_reduce_global_add_e5m2x4(a: Global<impl Sized>) -> E5m
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -11673,7 +11918,7 @@ pub unsafe fn multimem_ld_reduce_global_add_f16x2(a: Global<impl Sized>) -> F16x
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -11696,7 +11941,7 @@ pub unsafe fn multimem_ld_reduce_global_add_f32(a: Global<impl Sized>) -> f32 {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -11719,7 +11964,7 @@ pub unsafe fn multimem_ld_reduce_global_add_f64(a: Global<impl Sized>) -> f64 {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -11742,7 +11987,7 @@ pub unsafe fn multimem_ld_reduce_global_add_v2_bf16(a: Global<impl Sized>) -> [B
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -11765,7 +12010,7 @@ pub unsafe fn multimem_ld_reduce_global_add_v2_bf16x2(a: Global<impl Sized>) -> 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -11788,7 +12033,7 @@ pub unsafe fn multimem_ld_reduce_global_add_v2_e4m3x2(a: Global<impl Sized>) -> 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -11811,7 +12056,7 @@ pub unsafe fn multimem_ld_reduce_global_add_v2_e4m3x4(a: Global<impl Sized>) -> 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -11834,7 +12079,7 @@ pub unsafe fn multimem_ld_reduce_global_add_v2_e5m2x2(a: Global<impl Sized>) -> 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -11857,7 +12102,7 @@ pub unsafe fn multimem_ld_reduce_global_add_v2_e5m2x4(a: Global<impl Sized>) -> 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -11880,7 +12125,7 @@ pub unsafe fn multimem_ld_reduce_global_add_v2_f16(a: Global<impl Sized>) -> [F1
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -11903,7 +12148,7 @@ pub unsafe fn multimem_ld_reduce_global_add_v2_f16x2(a: Global<impl Sized>) -> [
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -11926,7 +12171,7 @@ pub unsafe fn multimem_ld_reduce_global_add_v2_f32(a: Global<impl Sized>) -> [f3
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -11949,7 +12194,7 @@ pub unsafe fn multimem_ld_reduce_global_add_v4_bf16(a: Global<impl Sized>) -> [B
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -11972,7 +12217,7 @@ pub unsafe fn multimem_ld_reduce_global_add_v4_bf16x2(a: Global<impl Sized>) -> 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -11995,7 +12240,7 @@ pub unsafe fn multimem_ld_reduce_global_add_v4_e4m3(a: Global<impl Sized>) -> [E
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -12018,7 +12263,7 @@ pub unsafe fn multimem_ld_reduce_global_add_v4_e4m3x2(a: Global<impl Sized>) -> 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -12041,7 +12286,7 @@ pub unsafe fn multimem_ld_reduce_global_add_v4_e4m3x4(a: Global<impl Sized>) -> 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -12064,7 +12309,7 @@ pub unsafe fn multimem_ld_reduce_global_add_v4_e5m2(a: Global<impl Sized>) -> [E
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -12087,7 +12332,7 @@ pub unsafe fn multimem_ld_reduce_global_add_v4_e5m2x2(a: Global<impl Sized>) -> 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -12110,7 +12355,7 @@ pub unsafe fn multimem_ld_reduce_global_add_v4_e5m2x4(a: Global<impl Sized>) -> 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -12133,7 +12378,7 @@ pub unsafe fn multimem_ld_reduce_global_add_v4_f16(a: Global<impl Sized>) -> [F1
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -12156,7 +12401,7 @@ pub unsafe fn multimem_ld_reduce_global_add_v4_f16x2(a: Global<impl Sized>) -> [
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -12179,7 +12424,7 @@ pub unsafe fn multimem_ld_reduce_global_add_v4_f32(a: Global<impl Sized>) -> [f3
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -12202,7 +12447,7 @@ pub unsafe fn multimem_ld_reduce_global_add_v8_bf16(a: Global<impl Sized>) -> [B
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -12225,7 +12470,7 @@ pub unsafe fn multimem_ld_reduce_global_add_v8_e4m3(a: Global<impl Sized>) -> [E
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -12248,7 +12493,7 @@ pub unsafe fn multimem_ld_reduce_global_add_v8_e4m3x2(a: Global<impl Sized>) -> 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -12271,7 +12516,7 @@ pub unsafe fn multimem_ld_reduce_global_add_v8_e5m2(a: Global<impl Sized>) -> [E
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -12294,7 +12539,7 @@ pub unsafe fn multimem_ld_reduce_global_add_v8_e5m2x2(a: Global<impl Sized>) -> 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -12317,7 +12562,7 @@ pub unsafe fn multimem_ld_reduce_global_add_v8_f16(a: Global<impl Sized>) -> [F1
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -12340,7 +12585,7 @@ pub unsafe fn multimem_ld_reduce_global_max_bf16x2(a: Global<impl Sized>) -> Bf1
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -12363,7 +12608,7 @@ pub unsafe fn multimem_ld_reduce_global_max_e4m3x4(a: Global<impl Sized>) -> E4m
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -12386,7 +12631,7 @@ pub unsafe fn multimem_ld_reduce_global_max_e5m2x4(a: Global<impl Sized>) -> E5m
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -12409,7 +12654,7 @@ pub unsafe fn multimem_ld_reduce_global_max_f16x2(a: Global<impl Sized>) -> F16x
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -12432,7 +12677,7 @@ pub unsafe fn multimem_ld_reduce_global_max_v2_bf16(a: Global<impl Sized>) -> [B
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -12455,7 +12700,7 @@ pub unsafe fn multimem_ld_reduce_global_max_v2_bf16x2(a: Global<impl Sized>) -> 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -12478,7 +12723,7 @@ pub unsafe fn multimem_ld_reduce_global_max_v2_e4m3x2(a: Global<impl Sized>) -> 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -12501,7 +12746,7 @@ pub unsafe fn multimem_ld_reduce_global_max_v2_e4m3x4(a: Global<impl Sized>) -> 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -12524,7 +12769,7 @@ pub unsafe fn multimem_ld_reduce_global_max_v2_e5m2x2(a: Global<impl Sized>) -> 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -12547,7 +12792,7 @@ pub unsafe fn multimem_ld_reduce_global_max_v2_e5m2x4(a: Global<impl Sized>) -> 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -12570,7 +12815,7 @@ pub unsafe fn multimem_ld_reduce_global_max_v2_f16(a: Global<impl Sized>) -> [F1
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -12593,7 +12838,7 @@ pub unsafe fn multimem_ld_reduce_global_max_v2_f16x2(a: Global<impl Sized>) -> [
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -12616,7 +12861,7 @@ pub unsafe fn multimem_ld_reduce_global_max_v4_bf16(a: Global<impl Sized>) -> [B
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -12639,7 +12884,7 @@ pub unsafe fn multimem_ld_reduce_global_max_v4_bf16x2(a: Global<impl Sized>) -> 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -12662,7 +12907,7 @@ pub unsafe fn multimem_ld_reduce_global_max_v4_e4m3(a: Global<impl Sized>) -> [E
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -12685,7 +12930,7 @@ pub unsafe fn multimem_ld_reduce_global_max_v4_e4m3x2(a: Global<impl Sized>) -> 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -12708,7 +12953,7 @@ pub unsafe fn multimem_ld_reduce_global_max_v4_e4m3x4(a: Global<impl Sized>) -> 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -12731,7 +12976,7 @@ pub unsafe fn multimem_ld_reduce_global_max_v4_e5m2(a: Global<impl Sized>) -> [E
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -12754,7 +12999,7 @@ pub unsafe fn multimem_ld_reduce_global_max_v4_e5m2x2(a: Global<impl Sized>) -> 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -12777,7 +13022,7 @@ pub unsafe fn multimem_ld_reduce_global_max_v4_e5m2x4(a: Global<impl Sized>) -> 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -12800,7 +13045,7 @@ pub unsafe fn multimem_ld_reduce_global_max_v4_f16(a: Global<impl Sized>) -> [F1
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -12823,7 +13068,7 @@ pub unsafe fn multimem_ld_reduce_global_max_v4_f16x2(a: Global<impl Sized>) -> [
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -12846,7 +13091,7 @@ pub unsafe fn multimem_ld_reduce_global_max_v8_bf16(a: Global<impl Sized>) -> [B
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -12869,7 +13114,7 @@ pub unsafe fn multimem_ld_reduce_global_max_v8_e4m3(a: Global<impl Sized>) -> [E
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -12892,7 +13137,7 @@ pub unsafe fn multimem_ld_reduce_global_max_v8_e4m3x2(a: Global<impl Sized>) -> 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -12915,7 +13160,7 @@ pub unsafe fn multimem_ld_reduce_global_max_v8_e5m2(a: Global<impl Sized>) -> [E
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -12938,7 +13183,7 @@ pub unsafe fn multimem_ld_reduce_global_max_v8_e5m2x2(a: Global<impl Sized>) -> 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -12961,7 +13206,7 @@ pub unsafe fn multimem_ld_reduce_global_max_v8_f16(a: Global<impl Sized>) -> [F1
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -12984,7 +13229,7 @@ pub unsafe fn multimem_ld_reduce_global_min_bf16x2(a: Global<impl Sized>) -> Bf1
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -13007,7 +13252,7 @@ pub unsafe fn multimem_ld_reduce_global_min_e4m3x4(a: Global<impl Sized>) -> E4m
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -13030,7 +13275,7 @@ pub unsafe fn multimem_ld_reduce_global_min_e5m2x4(a: Global<impl Sized>) -> E5m
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -13053,7 +13298,7 @@ pub unsafe fn multimem_ld_reduce_global_min_f16x2(a: Global<impl Sized>) -> F16x
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -13076,7 +13321,7 @@ pub unsafe fn multimem_ld_reduce_global_min_v2_bf16(a: Global<impl Sized>) -> [B
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -13099,7 +13344,7 @@ pub unsafe fn multimem_ld_reduce_global_min_v2_bf16x2(a: Global<impl Sized>) -> 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -13122,7 +13367,7 @@ pub unsafe fn multimem_ld_reduce_global_min_v2_e4m3x2(a: Global<impl Sized>) -> 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -13145,7 +13390,7 @@ pub unsafe fn multimem_ld_reduce_global_min_v2_e4m3x4(a: Global<impl Sized>) -> 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -13168,7 +13413,7 @@ pub unsafe fn multimem_ld_reduce_global_min_v2_e5m2x2(a: Global<impl Sized>) -> 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -13191,7 +13436,7 @@ pub unsafe fn multimem_ld_reduce_global_min_v2_e5m2x4(a: Global<impl Sized>) -> 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -13214,7 +13459,7 @@ pub unsafe fn multimem_ld_reduce_global_min_v2_f16(a: Global<impl Sized>) -> [F1
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -13237,7 +13482,7 @@ pub unsafe fn multimem_ld_reduce_global_min_v2_f16x2(a: Global<impl Sized>) -> [
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -13260,7 +13505,7 @@ pub unsafe fn multimem_ld_reduce_global_min_v4_bf16(a: Global<impl Sized>) -> [B
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -13283,7 +13528,7 @@ pub unsafe fn multimem_ld_reduce_global_min_v4_bf16x2(a: Global<impl Sized>) -> 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -13306,7 +13551,7 @@ pub unsafe fn multimem_ld_reduce_global_min_v4_e4m3(a: Global<impl Sized>) -> [E
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -13329,7 +13574,7 @@ pub unsafe fn multimem_ld_reduce_global_min_v4_e4m3x2(a: Global<impl Sized>) -> 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -13352,7 +13597,7 @@ pub unsafe fn multimem_ld_reduce_global_min_v4_e4m3x4(a: Global<impl Sized>) -> 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -13375,7 +13620,7 @@ pub unsafe fn multimem_ld_reduce_global_min_v4_e5m2(a: Global<impl Sized>) -> [E
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -13398,7 +13643,7 @@ pub unsafe fn multimem_ld_reduce_global_min_v4_e5m2x2(a: Global<impl Sized>) -> 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -13421,7 +13666,7 @@ pub unsafe fn multimem_ld_reduce_global_min_v4_e5m2x4(a: Global<impl Sized>) -> 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -13444,7 +13689,7 @@ pub unsafe fn multimem_ld_reduce_global_min_v4_f16(a: Global<impl Sized>) -> [F1
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -13467,7 +13712,7 @@ pub unsafe fn multimem_ld_reduce_global_min_v4_f16x2(a: Global<impl Sized>) -> [
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -13490,7 +13735,7 @@ pub unsafe fn multimem_ld_reduce_global_min_v8_bf16(a: Global<impl Sized>) -> [B
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -13513,7 +13758,7 @@ pub unsafe fn multimem_ld_reduce_global_min_v8_e4m3(a: Global<impl Sized>) -> [E
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -13536,7 +13781,7 @@ pub unsafe fn multimem_ld_reduce_global_min_v8_e4m3x2(a: Global<impl Sized>) -> 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -13559,7 +13804,7 @@ pub unsafe fn multimem_ld_reduce_global_min_v8_e5m2(a: Global<impl Sized>) -> [E
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -13582,7 +13827,7 @@ pub unsafe fn multimem_ld_reduce_global_min_v8_e5m2x2(a: Global<impl Sized>) -> 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -13605,7 +13850,7 @@ pub unsafe fn multimem_ld_reduce_global_min_v8_f16(a: Global<impl Sized>) -> [F1
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -13628,7 +13873,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_acc_f16_e4m3x4(a: Global
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -13651,7 +13896,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_acc_f16_e5m2x4(a: Global
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -13674,7 +13919,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_acc_f16_v2_e4m3x2(a: Glo
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -13697,7 +13942,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_acc_f16_v2_e4m3x4(a: Glo
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -13720,7 +13965,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_acc_f16_v2_e5m2x2(a: Glo
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -13743,7 +13988,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_acc_f16_v2_e5m2x4(a: Glo
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -13766,7 +14011,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_acc_f16_v4_e4m3(a: Globa
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -13789,7 +14034,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_acc_f16_v4_e4m3x2(a: Glo
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -13812,7 +14057,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_acc_f16_v4_e4m3x4(a: Glo
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -13835,7 +14080,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_acc_f16_v4_e5m2(a: Globa
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -13858,7 +14103,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_acc_f16_v4_e5m2x2(a: Glo
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -13881,7 +14126,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_acc_f16_v4_e5m2x4(a: Glo
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -13904,7 +14149,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_acc_f16_v8_e4m3(a: Globa
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -13927,7 +14172,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_acc_f16_v8_e4m3x2(a: Glo
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -13950,7 +14195,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_acc_f16_v8_e5m2(a: Globa
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -13973,7 +14218,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_acc_f16_v8_e5m2x2(a: Glo
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -13996,7 +14241,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_acc_f32_bf16x2(a: Global
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -14019,7 +14264,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_acc_f32_f16x2(a: Global<
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -14042,7 +14287,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_acc_f32_v2_bf16(a: Globa
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -14065,7 +14310,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_acc_f32_v2_bf16x2(a: Glo
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -14088,7 +14333,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_acc_f32_v2_f16(a: Global
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -14111,7 +14356,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_acc_f32_v2_f16x2(a: Glob
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -14134,7 +14379,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_acc_f32_v4_bf16(a: Globa
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -14157,7 +14402,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_acc_f32_v4_bf16x2(a: Glo
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -14180,7 +14425,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_acc_f32_v4_f16(a: Global
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -14203,7 +14448,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_acc_f32_v4_f16x2(a: Glob
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -14226,7 +14471,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_acc_f32_v8_bf16(a: Globa
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -14249,7 +14494,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_acc_f32_v8_f16(a: Global
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -14272,7 +14517,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_bf16x2(a: Global<impl Si
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -14295,7 +14540,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_e4m3x4(a: Global<impl Si
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -14318,7 +14563,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_e5m2x4(a: Global<impl Si
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -14341,7 +14586,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_f16x2(a: Global<impl Siz
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -14364,7 +14609,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_f32(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -14387,7 +14632,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_f64(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -14410,7 +14655,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_v2_bf16(a: Global<impl S
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -14433,7 +14678,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_v2_bf16x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -14456,7 +14701,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_v2_e4m3x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -14479,7 +14724,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_v2_e4m3x4(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -14502,7 +14747,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_v2_e5m2x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -14525,7 +14770,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_v2_e5m2x4(a: Global<impl
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -14548,7 +14793,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_v2_f16(a: Global<impl Si
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -14571,7 +14816,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_v2_f16x2(a: Global<impl 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -14594,7 +14839,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_v2_f32(a: Global<impl Si
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -14617,7 +14862,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_v4_bf16(a: Global<impl S
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -14640,7 +14885,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_v4_bf16x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -14663,7 +14908,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_v4_e4m3(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -14686,7 +14931,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_v4_e4m3x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -14709,7 +14954,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_v4_e4m3x4(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -14732,7 +14977,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_v4_e5m2(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -14755,7 +15000,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_v4_e5m2x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -14778,7 +15023,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_v4_e5m2x4(a: Global<impl
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -14801,7 +15046,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_v4_f16(a: Global<impl Si
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -14824,7 +15069,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_v4_f16x2(a: Global<impl 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -14847,7 +15092,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_v4_f32(a: Global<impl Si
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -14870,7 +15115,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_v8_bf16(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -14893,7 +15138,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_v8_e4m3(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -14916,7 +15161,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_v8_e4m3x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -14939,7 +15184,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_v8_e5m2(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -14962,7 +15207,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_v8_e5m2x2(a: Global<impl
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -14985,7 +15230,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_add_v8_f16(a: Global<impl Si
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15008,7 +15253,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_max_bf16x2(a: Global<impl Si
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15031,7 +15276,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_max_e4m3x4(a: Global<impl Si
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15054,7 +15299,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_max_e5m2x4(a: Global<impl Si
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15077,7 +15322,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_max_f16x2(a: Global<impl Siz
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15100,7 +15345,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_max_v2_bf16(a: Global<impl S
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15123,7 +15368,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_max_v2_bf16x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15146,7 +15391,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_max_v2_e4m3x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15169,7 +15414,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_max_v2_e4m3x4(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15192,7 +15437,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_max_v2_e5m2x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15215,7 +15460,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_max_v2_e5m2x4(a: Global<impl
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15238,7 +15483,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_max_v2_f16(a: Global<impl Si
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15261,7 +15506,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_max_v2_f16x2(a: Global<impl 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15284,7 +15529,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_max_v4_bf16(a: Global<impl S
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15307,7 +15552,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_max_v4_bf16x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15330,7 +15575,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_max_v4_e4m3(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15353,7 +15598,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_max_v4_e4m3x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15376,7 +15621,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_max_v4_e4m3x4(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15399,7 +15644,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_max_v4_e5m2(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15422,7 +15667,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_max_v4_e5m2x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15445,7 +15690,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_max_v4_e5m2x4(a: Global<impl
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15468,7 +15713,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_max_v4_f16(a: Global<impl Si
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15491,7 +15736,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_max_v4_f16x2(a: Global<impl 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15514,7 +15759,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_max_v8_bf16(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15537,7 +15782,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_max_v8_e4m3(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15560,7 +15805,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_max_v8_e4m3x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15583,7 +15828,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_max_v8_e5m2(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15606,7 +15851,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_max_v8_e5m2x2(a: Global<impl
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15629,7 +15874,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_max_v8_f16(a: Global<impl Si
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15652,7 +15897,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_min_bf16x2(a: Global<impl Si
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15675,7 +15920,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_min_e4m3x4(a: Global<impl Si
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15698,7 +15943,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_min_e5m2x4(a: Global<impl Si
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15721,7 +15966,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_min_f16x2(a: Global<impl Siz
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15744,7 +15989,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_min_v2_bf16(a: Global<impl S
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15767,7 +16012,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_min_v2_bf16x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15790,7 +16035,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_min_v2_e4m3x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15813,7 +16058,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_min_v2_e4m3x4(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15836,7 +16081,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_min_v2_e5m2x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15859,7 +16104,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_min_v2_e5m2x4(a: Global<impl
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15882,7 +16127,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_min_v2_f16(a: Global<impl Si
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15905,7 +16150,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_min_v2_f16x2(a: Global<impl 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15928,7 +16173,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_min_v4_bf16(a: Global<impl S
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15951,7 +16196,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_min_v4_bf16x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15974,7 +16219,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_min_v4_e4m3(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15997,7 +16242,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_min_v4_e4m3x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -16020,7 +16265,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_min_v4_e4m3x4(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -16043,7 +16288,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_min_v4_e5m2(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -16066,7 +16311,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_min_v4_e5m2x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -16089,7 +16334,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_min_v4_e5m2x4(a: Global<impl
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -16112,7 +16357,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_min_v4_f16(a: Global<impl Si
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -16135,7 +16380,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_min_v4_f16x2(a: Global<impl 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -16158,7 +16403,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_min_v8_bf16(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -16181,7 +16426,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_min_v8_e4m3(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -16204,7 +16449,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_min_v8_e4m3x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -16227,7 +16472,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_min_v8_e5m2(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -16250,7 +16495,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_min_v8_e5m2x2(a: Global<impl
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -16273,7 +16518,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_gpu_global_min_v8_f16(a: Global<impl Si
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -16296,7 +16541,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_acc_f16_e4m3x4(a: Global
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -16319,7 +16564,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_acc_f16_e5m2x4(a: Global
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -16342,7 +16587,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_acc_f16_v2_e4m3x2(a: Glo
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -16365,7 +16610,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_acc_f16_v2_e4m3x4(a: Glo
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -16388,7 +16633,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_acc_f16_v2_e5m2x2(a: Glo
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -16411,7 +16656,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_acc_f16_v2_e5m2x4(a: Glo
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -16434,7 +16679,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_acc_f16_v4_e4m3(a: Globa
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -16457,7 +16702,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_acc_f16_v4_e4m3x2(a: Glo
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -16480,7 +16725,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_acc_f16_v4_e4m3x4(a: Glo
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -16503,7 +16748,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_acc_f16_v4_e5m2(a: Globa
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -16526,7 +16771,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_acc_f16_v4_e5m2x2(a: Glo
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -16549,7 +16794,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_acc_f16_v4_e5m2x4(a: Glo
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -16572,7 +16817,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_acc_f16_v8_e4m3(a: Globa
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -16595,7 +16840,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_acc_f16_v8_e4m3x2(a: Glo
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -16618,7 +16863,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_acc_f16_v8_e5m2(a: Globa
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -16641,7 +16886,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_acc_f16_v8_e5m2x2(a: Glo
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -16664,7 +16909,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_acc_f32_bf16x2(a: Global
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -16687,7 +16932,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_acc_f32_f16x2(a: Global<
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -16710,7 +16955,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_acc_f32_v2_bf16(a: Globa
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -16733,7 +16978,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_acc_f32_v2_bf16x2(a: Glo
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -16756,7 +17001,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_acc_f32_v2_f16(a: Global
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -16779,7 +17024,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_acc_f32_v2_f16x2(a: Glob
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -16802,7 +17047,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_acc_f32_v4_bf16(a: Globa
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -16825,7 +17070,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_acc_f32_v4_bf16x2(a: Glo
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -16848,7 +17093,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_acc_f32_v4_f16(a: Global
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -16871,7 +17116,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_acc_f32_v4_f16x2(a: Glob
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -16894,7 +17139,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_acc_f32_v8_bf16(a: Globa
 /// - Floors: sm_90 and later from PTX 8.2
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -16917,7 +17162,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_acc_f32_v8_f16(a: Global
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -16940,7 +17185,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_bf16x2(a: Global<impl Si
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -16963,7 +17208,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_e4m3x4(a: Global<impl Si
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -16986,7 +17231,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_e5m2x4(a: Global<impl Si
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -17009,7 +17254,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_f16x2(a: Global<impl Siz
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -17032,7 +17277,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_f32(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -17055,7 +17300,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_f64(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -17078,7 +17323,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_v2_bf16(a: Global<impl S
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -17101,7 +17346,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_v2_bf16x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -17124,7 +17369,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_v2_e4m3x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -17147,7 +17392,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_v2_e4m3x4(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -17170,7 +17415,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_v2_e5m2x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -17193,7 +17438,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_v2_e5m2x4(a: Global<impl
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -17216,7 +17461,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_v2_f16(a: Global<impl Si
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -17239,7 +17484,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_v2_f16x2(a: Global<impl 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -17262,7 +17507,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_v2_f32(a: Global<impl Si
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -17285,7 +17530,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_v4_bf16(a: Global<impl S
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -17308,7 +17553,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_v4_bf16x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -17331,7 +17576,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_v4_e4m3(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -17354,7 +17599,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_v4_e4m3x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -17377,7 +17622,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_v4_e4m3x4(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -17400,7 +17645,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_v4_e5m2(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -17423,7 +17668,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_v4_e5m2x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -17446,7 +17691,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_v4_e5m2x4(a: Global<impl
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -17469,7 +17714,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_v4_f16(a: Global<impl Si
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -17492,7 +17737,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_v4_f16x2(a: Global<impl 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -17515,7 +17760,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_v4_f32(a: Global<impl Si
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -17538,7 +17783,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_v8_bf16(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -17561,7 +17806,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_v8_e4m3(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -17584,7 +17829,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_v8_e4m3x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -17607,7 +17852,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_v8_e5m2(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -17630,7 +17875,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_v8_e5m2x2(a: Global<impl
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -17653,7 +17898,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_add_v8_f16(a: Global<impl Si
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -17676,7 +17921,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_max_bf16x2(a: Global<impl Si
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -17699,7 +17944,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_max_e4m3x4(a: Global<impl Si
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -17722,7 +17967,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_max_e5m2x4(a: Global<impl Si
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -17745,7 +17990,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_max_f16x2(a: Global<impl Siz
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -17768,7 +18013,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_max_v2_bf16(a: Global<impl S
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -17791,7 +18036,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_max_v2_bf16x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -17814,7 +18059,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_max_v2_e4m3x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -17837,7 +18082,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_max_v2_e4m3x4(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -17860,7 +18105,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_max_v2_e5m2x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -17883,7 +18128,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_max_v2_e5m2x4(a: Global<impl
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -17906,7 +18151,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_max_v2_f16(a: Global<impl Si
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -17929,7 +18174,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_max_v2_f16x2(a: Global<impl 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -17952,7 +18197,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_max_v4_bf16(a: Global<impl S
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -17975,7 +18220,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_max_v4_bf16x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -17998,7 +18243,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_max_v4_e4m3(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -18021,7 +18266,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_max_v4_e4m3x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -18044,7 +18289,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_max_v4_e4m3x4(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -18067,7 +18312,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_max_v4_e5m2(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -18090,7 +18335,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_max_v4_e5m2x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -18113,7 +18358,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_max_v4_e5m2x4(a: Global<impl
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -18136,7 +18381,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_max_v4_f16(a: Global<impl Si
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -18159,7 +18404,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_max_v4_f16x2(a: Global<impl 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -18182,7 +18427,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_max_v8_bf16(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -18205,7 +18450,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_max_v8_e4m3(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -18228,7 +18473,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_max_v8_e4m3x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -18251,7 +18496,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_max_v8_e5m2(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -18274,7 +18519,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_max_v8_e5m2x2(a: Global<impl
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -18297,7 +18542,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_max_v8_f16(a: Global<impl Si
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -18320,7 +18565,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_min_bf16x2(a: Global<impl Si
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -18343,7 +18588,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_min_e4m3x4(a: Global<impl Si
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -18366,7 +18611,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_min_e5m2x4(a: Global<impl Si
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -18389,7 +18634,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_min_f16x2(a: Global<impl Siz
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -18412,7 +18657,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_min_v2_bf16(a: Global<impl S
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -18435,7 +18680,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_min_v2_bf16x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -18458,7 +18703,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_min_v2_e4m3x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -18481,7 +18726,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_min_v2_e4m3x4(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -18504,7 +18749,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_min_v2_e5m2x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -18527,7 +18772,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_min_v2_e5m2x4(a: Global<impl
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -18550,7 +18795,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_min_v2_f16(a: Global<impl Si
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -18573,7 +18818,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_min_v2_f16x2(a: Global<impl 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -18596,7 +18841,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_min_v4_bf16(a: Global<impl S
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -18619,7 +18864,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_min_v4_bf16x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -18642,7 +18887,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_min_v4_e4m3(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -18665,7 +18910,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_min_v4_e4m3x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -18688,7 +18933,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_min_v4_e4m3x4(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -18711,7 +18956,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_min_v4_e5m2(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -18734,7 +18979,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_min_v4_e5m2x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -18757,7 +19002,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_min_v4_e5m2x4(a: Global<impl
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -18780,7 +19025,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_min_v4_f16(a: Global<impl Si
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -18803,7 +19048,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_min_v4_f16x2(a: Global<impl 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -18826,7 +19071,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_min_v8_bf16(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -18849,7 +19094,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_min_v8_e4m3(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -18872,7 +19117,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_min_v8_e4m3x2(a: Global<impl
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -18895,7 +19140,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_min_v8_e5m2(a: Global<impl S
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -18918,7 +19163,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_min_v8_e5m2x2(a: Global<impl
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -18941,7 +19186,7 @@ pub unsafe fn multimem_ld_reduce_relaxed_sys_global_min_v8_f16(a: Global<impl Si
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -18962,7 +19207,7 @@ pub unsafe fn multimem_st_global_bf16x2(a: Global<impl Sized>, b: Bf16x2) {
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -18983,7 +19228,7 @@ pub unsafe fn multimem_st_global_e4m3x4(a: Global<impl Sized>, b: E4m3x4) {
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19004,7 +19249,7 @@ pub unsafe fn multimem_st_global_e5m2x4(a: Global<impl Sized>, b: E5m2x4) {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19025,7 +19270,7 @@ pub unsafe fn multimem_st_global_f16x2(a: Global<impl Sized>, b: F16x2) {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19046,7 +19291,7 @@ pub unsafe fn multimem_st_global_f32(a: Global<impl Sized>, b: f32) {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19067,7 +19312,7 @@ pub unsafe fn multimem_st_global_f64(a: Global<impl Sized>, b: f64) {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19089,7 +19334,7 @@ pub unsafe fn multimem_st_global_v2_bf16(a: Global<impl Sized>, b: [Bf16; 2]) {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19111,7 +19356,7 @@ pub unsafe fn multimem_st_global_v2_bf16x2(a: Global<impl Sized>, b: [Bf16x2; 2]
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19133,7 +19378,7 @@ pub unsafe fn multimem_st_global_v2_e4m3x2(a: Global<impl Sized>, b: [E4m3x2; 2]
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19155,7 +19400,7 @@ pub unsafe fn multimem_st_global_v2_e4m3x4(a: Global<impl Sized>, b: [E4m3x4; 2]
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19177,7 +19422,7 @@ pub unsafe fn multimem_st_global_v2_e5m2x2(a: Global<impl Sized>, b: [E5m2x2; 2]
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19199,7 +19444,7 @@ pub unsafe fn multimem_st_global_v2_e5m2x4(a: Global<impl Sized>, b: [E5m2x4; 2]
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19221,7 +19466,7 @@ pub unsafe fn multimem_st_global_v2_f16(a: Global<impl Sized>, b: [F16; 2]) {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19243,7 +19488,7 @@ pub unsafe fn multimem_st_global_v2_f16x2(a: Global<impl Sized>, b: [F16x2; 2]) 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19265,7 +19510,7 @@ pub unsafe fn multimem_st_global_v2_f32(a: Global<impl Sized>, b: [f32; 2]) {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19287,7 +19532,7 @@ pub unsafe fn multimem_st_global_v4_bf16(a: Global<impl Sized>, b: [Bf16; 4]) {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19309,7 +19554,7 @@ pub unsafe fn multimem_st_global_v4_bf16x2(a: Global<impl Sized>, b: [Bf16x2; 4]
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19331,7 +19576,7 @@ pub unsafe fn multimem_st_global_v4_e4m3(a: Global<impl Sized>, b: [E4m3; 4]) {
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19353,7 +19598,7 @@ pub unsafe fn multimem_st_global_v4_e4m3x2(a: Global<impl Sized>, b: [E4m3x2; 4]
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19375,7 +19620,7 @@ pub unsafe fn multimem_st_global_v4_e4m3x4(a: Global<impl Sized>, b: [E4m3x4; 4]
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19397,7 +19642,7 @@ pub unsafe fn multimem_st_global_v4_e5m2(a: Global<impl Sized>, b: [E5m2; 4]) {
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19419,7 +19664,7 @@ pub unsafe fn multimem_st_global_v4_e5m2x2(a: Global<impl Sized>, b: [E5m2x2; 4]
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19441,7 +19686,7 @@ pub unsafe fn multimem_st_global_v4_e5m2x4(a: Global<impl Sized>, b: [E5m2x4; 4]
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19463,7 +19708,7 @@ pub unsafe fn multimem_st_global_v4_f16(a: Global<impl Sized>, b: [F16; 4]) {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19485,7 +19730,7 @@ pub unsafe fn multimem_st_global_v4_f16x2(a: Global<impl Sized>, b: [F16x2; 4]) 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19507,7 +19752,7 @@ pub unsafe fn multimem_st_global_v4_f32(a: Global<impl Sized>, b: [f32; 4]) {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19529,7 +19774,7 @@ pub unsafe fn multimem_st_global_v8_bf16(a: Global<impl Sized>, b: [Bf16; 8]) {
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19551,7 +19796,7 @@ pub unsafe fn multimem_st_global_v8_e4m3(a: Global<impl Sized>, b: [E4m3; 8]) {
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19573,7 +19818,7 @@ pub unsafe fn multimem_st_global_v8_e4m3x2(a: Global<impl Sized>, b: [E4m3x2; 8]
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19595,7 +19840,7 @@ pub unsafe fn multimem_st_global_v8_e5m2(a: Global<impl Sized>, b: [E5m2; 8]) {
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19617,7 +19862,7 @@ pub unsafe fn multimem_st_global_v8_e5m2x2(a: Global<impl Sized>, b: [E5m2x2; 8]
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19639,7 +19884,7 @@ pub unsafe fn multimem_st_global_v8_f16(a: Global<impl Sized>, b: [F16; 8]) {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -19660,7 +19905,7 @@ pub unsafe fn multimem_st_relaxed_gpu_global_bf16x2(a: Global<impl Sized>, b: Bf
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -19681,7 +19926,7 @@ pub unsafe fn multimem_st_relaxed_gpu_global_e4m3x4(a: Global<impl Sized>, b: E4
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -19702,7 +19947,7 @@ pub unsafe fn multimem_st_relaxed_gpu_global_e5m2x4(a: Global<impl Sized>, b: E5
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -19723,7 +19968,7 @@ pub unsafe fn multimem_st_relaxed_gpu_global_f16x2(a: Global<impl Sized>, b: F16
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -19744,7 +19989,7 @@ pub unsafe fn multimem_st_relaxed_gpu_global_f32(a: Global<impl Sized>, b: f32) 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -19765,7 +20010,7 @@ pub unsafe fn multimem_st_relaxed_gpu_global_f64(a: Global<impl Sized>, b: f64) 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -19787,7 +20032,7 @@ pub unsafe fn multimem_st_relaxed_gpu_global_v2_bf16(a: Global<impl Sized>, b: [
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -19809,7 +20054,7 @@ pub unsafe fn multimem_st_relaxed_gpu_global_v2_bf16x2(a: Global<impl Sized>, b:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -19831,7 +20076,7 @@ pub unsafe fn multimem_st_relaxed_gpu_global_v2_e4m3x2(a: Global<impl Sized>, b:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -19853,7 +20098,7 @@ pub unsafe fn multimem_st_relaxed_gpu_global_v2_e4m3x4(a: Global<impl Sized>, b:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -19875,7 +20120,7 @@ pub unsafe fn multimem_st_relaxed_gpu_global_v2_e5m2x2(a: Global<impl Sized>, b:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -19897,7 +20142,7 @@ pub unsafe fn multimem_st_relaxed_gpu_global_v2_e5m2x4(a: Global<impl Sized>, b:
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -19919,7 +20164,7 @@ pub unsafe fn multimem_st_relaxed_gpu_global_v2_f16(a: Global<impl Sized>, b: [F
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -19941,7 +20186,7 @@ pub unsafe fn multimem_st_relaxed_gpu_global_v2_f16x2(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -19963,7 +20208,7 @@ pub unsafe fn multimem_st_relaxed_gpu_global_v2_f32(a: Global<impl Sized>, b: [f
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -19985,7 +20230,7 @@ pub unsafe fn multimem_st_relaxed_gpu_global_v4_bf16(a: Global<impl Sized>, b: [
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -20007,7 +20252,7 @@ pub unsafe fn multimem_st_relaxed_gpu_global_v4_bf16x2(a: Global<impl Sized>, b:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -20029,7 +20274,7 @@ pub unsafe fn multimem_st_relaxed_gpu_global_v4_e4m3(a: Global<impl Sized>, b: [
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -20051,7 +20296,7 @@ pub unsafe fn multimem_st_relaxed_gpu_global_v4_e4m3x2(a: Global<impl Sized>, b:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -20073,7 +20318,7 @@ pub unsafe fn multimem_st_relaxed_gpu_global_v4_e4m3x4(a: Global<impl Sized>, b:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -20095,7 +20340,7 @@ pub unsafe fn multimem_st_relaxed_gpu_global_v4_e5m2(a: Global<impl Sized>, b: [
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -20117,7 +20362,7 @@ pub unsafe fn multimem_st_relaxed_gpu_global_v4_e5m2x2(a: Global<impl Sized>, b:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -20139,7 +20384,7 @@ pub unsafe fn multimem_st_relaxed_gpu_global_v4_e5m2x4(a: Global<impl Sized>, b:
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -20161,7 +20406,7 @@ pub unsafe fn multimem_st_relaxed_gpu_global_v4_f16(a: Global<impl Sized>, b: [F
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -20183,7 +20428,7 @@ pub unsafe fn multimem_st_relaxed_gpu_global_v4_f16x2(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -20205,7 +20450,7 @@ pub unsafe fn multimem_st_relaxed_gpu_global_v4_f32(a: Global<impl Sized>, b: [f
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -20227,7 +20472,7 @@ pub unsafe fn multimem_st_relaxed_gpu_global_v8_bf16(a: Global<impl Sized>, b: [
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -20249,7 +20494,7 @@ pub unsafe fn multimem_st_relaxed_gpu_global_v8_e4m3(a: Global<impl Sized>, b: [
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -20271,7 +20516,7 @@ pub unsafe fn multimem_st_relaxed_gpu_global_v8_e4m3x2(a: Global<impl Sized>, b:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -20293,7 +20538,7 @@ pub unsafe fn multimem_st_relaxed_gpu_global_v8_e5m2(a: Global<impl Sized>, b: [
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -20315,7 +20560,7 @@ pub unsafe fn multimem_st_relaxed_gpu_global_v8_e5m2x2(a: Global<impl Sized>, b:
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -20337,7 +20582,7 @@ pub unsafe fn multimem_st_relaxed_gpu_global_v8_f16(a: Global<impl Sized>, b: [F
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20358,7 +20603,7 @@ pub unsafe fn multimem_st_relaxed_sys_global_bf16x2(a: Global<impl Sized>, b: Bf
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20379,7 +20624,7 @@ pub unsafe fn multimem_st_relaxed_sys_global_e4m3x4(a: Global<impl Sized>, b: E4
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20400,7 +20645,7 @@ pub unsafe fn multimem_st_relaxed_sys_global_e5m2x4(a: Global<impl Sized>, b: E5
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20421,7 +20666,7 @@ pub unsafe fn multimem_st_relaxed_sys_global_f16x2(a: Global<impl Sized>, b: F16
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20442,7 +20687,7 @@ pub unsafe fn multimem_st_relaxed_sys_global_f32(a: Global<impl Sized>, b: f32) 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20463,7 +20708,7 @@ pub unsafe fn multimem_st_relaxed_sys_global_f64(a: Global<impl Sized>, b: f64) 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20485,7 +20730,7 @@ pub unsafe fn multimem_st_relaxed_sys_global_v2_bf16(a: Global<impl Sized>, b: [
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20507,7 +20752,7 @@ pub unsafe fn multimem_st_relaxed_sys_global_v2_bf16x2(a: Global<impl Sized>, b:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20529,7 +20774,7 @@ pub unsafe fn multimem_st_relaxed_sys_global_v2_e4m3x2(a: Global<impl Sized>, b:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20551,7 +20796,7 @@ pub unsafe fn multimem_st_relaxed_sys_global_v2_e4m3x4(a: Global<impl Sized>, b:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20573,7 +20818,7 @@ pub unsafe fn multimem_st_relaxed_sys_global_v2_e5m2x2(a: Global<impl Sized>, b:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20595,7 +20840,7 @@ pub unsafe fn multimem_st_relaxed_sys_global_v2_e5m2x4(a: Global<impl Sized>, b:
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20617,7 +20862,7 @@ pub unsafe fn multimem_st_relaxed_sys_global_v2_f16(a: Global<impl Sized>, b: [F
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20639,7 +20884,7 @@ pub unsafe fn multimem_st_relaxed_sys_global_v2_f16x2(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20661,7 +20906,7 @@ pub unsafe fn multimem_st_relaxed_sys_global_v2_f32(a: Global<impl Sized>, b: [f
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20683,7 +20928,7 @@ pub unsafe fn multimem_st_relaxed_sys_global_v4_bf16(a: Global<impl Sized>, b: [
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20705,7 +20950,7 @@ pub unsafe fn multimem_st_relaxed_sys_global_v4_bf16x2(a: Global<impl Sized>, b:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20727,7 +20972,7 @@ pub unsafe fn multimem_st_relaxed_sys_global_v4_e4m3(a: Global<impl Sized>, b: [
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20749,7 +20994,7 @@ pub unsafe fn multimem_st_relaxed_sys_global_v4_e4m3x2(a: Global<impl Sized>, b:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20771,7 +21016,7 @@ pub unsafe fn multimem_st_relaxed_sys_global_v4_e4m3x4(a: Global<impl Sized>, b:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20793,7 +21038,7 @@ pub unsafe fn multimem_st_relaxed_sys_global_v4_e5m2(a: Global<impl Sized>, b: [
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20815,7 +21060,7 @@ pub unsafe fn multimem_st_relaxed_sys_global_v4_e5m2x2(a: Global<impl Sized>, b:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20837,7 +21082,7 @@ pub unsafe fn multimem_st_relaxed_sys_global_v4_e5m2x4(a: Global<impl Sized>, b:
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20859,7 +21104,7 @@ pub unsafe fn multimem_st_relaxed_sys_global_v4_f16(a: Global<impl Sized>, b: [F
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20881,7 +21126,7 @@ pub unsafe fn multimem_st_relaxed_sys_global_v4_f16x2(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20903,7 +21148,7 @@ pub unsafe fn multimem_st_relaxed_sys_global_v4_f32(a: Global<impl Sized>, b: [f
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20925,7 +21170,7 @@ pub unsafe fn multimem_st_relaxed_sys_global_v8_bf16(a: Global<impl Sized>, b: [
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20947,7 +21192,7 @@ pub unsafe fn multimem_st_relaxed_sys_global_v8_e4m3(a: Global<impl Sized>, b: [
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20969,7 +21214,7 @@ pub unsafe fn multimem_st_relaxed_sys_global_v8_e4m3x2(a: Global<impl Sized>, b:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -20991,7 +21236,7 @@ pub unsafe fn multimem_st_relaxed_sys_global_v8_e5m2(a: Global<impl Sized>, b: [
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -21013,7 +21258,7 @@ pub unsafe fn multimem_st_relaxed_sys_global_v8_e5m2x2(a: Global<impl Sized>, b:
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -21035,7 +21280,7 @@ pub unsafe fn multimem_st_relaxed_sys_global_v8_f16(a: Global<impl Sized>, b: [F
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -21056,7 +21301,7 @@ pub unsafe fn multimem_st_release_gpu_global_bf16x2(a: Global<impl Sized>, b: Bf
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -21077,7 +21322,7 @@ pub unsafe fn multimem_st_release_gpu_global_e4m3x4(a: Global<impl Sized>, b: E4
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -21098,7 +21343,7 @@ pub unsafe fn multimem_st_release_gpu_global_e5m2x4(a: Global<impl Sized>, b: E5
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -21119,7 +21364,7 @@ pub unsafe fn multimem_st_release_gpu_global_f16x2(a: Global<impl Sized>, b: F16
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -21140,7 +21385,7 @@ pub unsafe fn multimem_st_release_gpu_global_f32(a: Global<impl Sized>, b: f32) 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -21161,7 +21406,7 @@ pub unsafe fn multimem_st_release_gpu_global_f64(a: Global<impl Sized>, b: f64) 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -21183,7 +21428,7 @@ pub unsafe fn multimem_st_release_gpu_global_v2_bf16(a: Global<impl Sized>, b: [
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -21205,7 +21450,7 @@ pub unsafe fn multimem_st_release_gpu_global_v2_bf16x2(a: Global<impl Sized>, b:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -21227,7 +21472,7 @@ pub unsafe fn multimem_st_release_gpu_global_v2_e4m3x2(a: Global<impl Sized>, b:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -21249,7 +21494,7 @@ pub unsafe fn multimem_st_release_gpu_global_v2_e4m3x4(a: Global<impl Sized>, b:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -21271,7 +21516,7 @@ pub unsafe fn multimem_st_release_gpu_global_v2_e5m2x2(a: Global<impl Sized>, b:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -21293,7 +21538,7 @@ pub unsafe fn multimem_st_release_gpu_global_v2_e5m2x4(a: Global<impl Sized>, b:
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -21315,7 +21560,7 @@ pub unsafe fn multimem_st_release_gpu_global_v2_f16(a: Global<impl Sized>, b: [F
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -21337,7 +21582,7 @@ pub unsafe fn multimem_st_release_gpu_global_v2_f16x2(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -21359,7 +21604,7 @@ pub unsafe fn multimem_st_release_gpu_global_v2_f32(a: Global<impl Sized>, b: [f
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -21381,7 +21626,7 @@ pub unsafe fn multimem_st_release_gpu_global_v4_bf16(a: Global<impl Sized>, b: [
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -21403,7 +21648,7 @@ pub unsafe fn multimem_st_release_gpu_global_v4_bf16x2(a: Global<impl Sized>, b:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -21425,7 +21670,7 @@ pub unsafe fn multimem_st_release_gpu_global_v4_e4m3(a: Global<impl Sized>, b: [
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -21447,7 +21692,7 @@ pub unsafe fn multimem_st_release_gpu_global_v4_e4m3x2(a: Global<impl Sized>, b:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -21469,7 +21714,7 @@ pub unsafe fn multimem_st_release_gpu_global_v4_e4m3x4(a: Global<impl Sized>, b:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -21491,7 +21736,7 @@ pub unsafe fn multimem_st_release_gpu_global_v4_e5m2(a: Global<impl Sized>, b: [
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -21513,7 +21758,7 @@ pub unsafe fn multimem_st_release_gpu_global_v4_e5m2x2(a: Global<impl Sized>, b:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -21535,7 +21780,7 @@ pub unsafe fn multimem_st_release_gpu_global_v4_e5m2x4(a: Global<impl Sized>, b:
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -21557,7 +21802,7 @@ pub unsafe fn multimem_st_release_gpu_global_v4_f16(a: Global<impl Sized>, b: [F
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -21579,7 +21824,7 @@ pub unsafe fn multimem_st_release_gpu_global_v4_f16x2(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -21601,7 +21846,7 @@ pub unsafe fn multimem_st_release_gpu_global_v4_f32(a: Global<impl Sized>, b: [f
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -21623,7 +21868,7 @@ pub unsafe fn multimem_st_release_gpu_global_v8_bf16(a: Global<impl Sized>, b: [
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -21645,7 +21890,7 @@ pub unsafe fn multimem_st_release_gpu_global_v8_e4m3(a: Global<impl Sized>, b: [
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -21667,7 +21912,7 @@ pub unsafe fn multimem_st_release_gpu_global_v8_e4m3x2(a: Global<impl Sized>, b:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -21689,7 +21934,7 @@ pub unsafe fn multimem_st_release_gpu_global_v8_e5m2(a: Global<impl Sized>, b: [
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -21711,7 +21956,7 @@ pub unsafe fn multimem_st_release_gpu_global_v8_e5m2x2(a: Global<impl Sized>, b:
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -21733,7 +21978,7 @@ pub unsafe fn multimem_st_release_gpu_global_v8_f16(a: Global<impl Sized>, b: [F
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -21754,7 +21999,7 @@ pub unsafe fn multimem_st_release_sys_global_bf16x2(a: Global<impl Sized>, b: Bf
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -21775,7 +22020,7 @@ pub unsafe fn multimem_st_release_sys_global_e4m3x4(a: Global<impl Sized>, b: E4
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -21796,7 +22041,7 @@ pub unsafe fn multimem_st_release_sys_global_e5m2x4(a: Global<impl Sized>, b: E5
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -21817,7 +22062,7 @@ pub unsafe fn multimem_st_release_sys_global_f16x2(a: Global<impl Sized>, b: F16
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -21838,7 +22083,7 @@ pub unsafe fn multimem_st_release_sys_global_f32(a: Global<impl Sized>, b: f32) 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -21859,7 +22104,7 @@ pub unsafe fn multimem_st_release_sys_global_f64(a: Global<impl Sized>, b: f64) 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -21881,7 +22126,7 @@ pub unsafe fn multimem_st_release_sys_global_v2_bf16(a: Global<impl Sized>, b: [
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -21903,7 +22148,7 @@ pub unsafe fn multimem_st_release_sys_global_v2_bf16x2(a: Global<impl Sized>, b:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -21925,7 +22170,7 @@ pub unsafe fn multimem_st_release_sys_global_v2_e4m3x2(a: Global<impl Sized>, b:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -21947,7 +22192,7 @@ pub unsafe fn multimem_st_release_sys_global_v2_e4m3x4(a: Global<impl Sized>, b:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -21969,7 +22214,7 @@ pub unsafe fn multimem_st_release_sys_global_v2_e5m2x2(a: Global<impl Sized>, b:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -21991,7 +22236,7 @@ pub unsafe fn multimem_st_release_sys_global_v2_e5m2x4(a: Global<impl Sized>, b:
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -22013,7 +22258,7 @@ pub unsafe fn multimem_st_release_sys_global_v2_f16(a: Global<impl Sized>, b: [F
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -22035,7 +22280,7 @@ pub unsafe fn multimem_st_release_sys_global_v2_f16x2(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -22057,7 +22302,7 @@ pub unsafe fn multimem_st_release_sys_global_v2_f32(a: Global<impl Sized>, b: [f
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -22079,7 +22324,7 @@ pub unsafe fn multimem_st_release_sys_global_v4_bf16(a: Global<impl Sized>, b: [
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -22101,7 +22346,7 @@ pub unsafe fn multimem_st_release_sys_global_v4_bf16x2(a: Global<impl Sized>, b:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -22123,7 +22368,7 @@ pub unsafe fn multimem_st_release_sys_global_v4_e4m3(a: Global<impl Sized>, b: [
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -22145,7 +22390,7 @@ pub unsafe fn multimem_st_release_sys_global_v4_e4m3x2(a: Global<impl Sized>, b:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -22167,7 +22412,7 @@ pub unsafe fn multimem_st_release_sys_global_v4_e4m3x4(a: Global<impl Sized>, b:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -22189,7 +22434,7 @@ pub unsafe fn multimem_st_release_sys_global_v4_e5m2(a: Global<impl Sized>, b: [
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -22211,7 +22456,7 @@ pub unsafe fn multimem_st_release_sys_global_v4_e5m2x2(a: Global<impl Sized>, b:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -22233,7 +22478,7 @@ pub unsafe fn multimem_st_release_sys_global_v4_e5m2x4(a: Global<impl Sized>, b:
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -22255,7 +22500,7 @@ pub unsafe fn multimem_st_release_sys_global_v4_f16(a: Global<impl Sized>, b: [F
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -22277,7 +22522,7 @@ pub unsafe fn multimem_st_release_sys_global_v4_f16x2(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -22299,7 +22544,7 @@ pub unsafe fn multimem_st_release_sys_global_v4_f32(a: Global<impl Sized>, b: [f
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -22321,7 +22566,7 @@ pub unsafe fn multimem_st_release_sys_global_v8_bf16(a: Global<impl Sized>, b: [
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -22343,7 +22588,7 @@ pub unsafe fn multimem_st_release_sys_global_v8_e4m3(a: Global<impl Sized>, b: [
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -22365,7 +22610,7 @@ pub unsafe fn multimem_st_release_sys_global_v8_e4m3x2(a: Global<impl Sized>, b:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -22387,7 +22632,7 @@ pub unsafe fn multimem_st_release_sys_global_v8_e5m2(a: Global<impl Sized>, b: [
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_120a from 8.7; sm_101f, sm_121a, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -22409,7 +22654,7 @@ pub unsafe fn multimem_st_release_sys_global_v8_e5m2x2(a: Global<impl Sized>, b:
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -22431,7 +22676,7 @@ pub unsafe fn multimem_st_release_sys_global_v8_f16(a: Global<impl Sized>, b: [F
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -22452,7 +22697,7 @@ pub unsafe fn multimem_red_global_add_bf16x2(a: Global<impl Sized>, b: Bf16x2) {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -22473,7 +22718,7 @@ pub unsafe fn multimem_red_global_add_f16x2(a: Global<impl Sized>, b: F16x2) {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -22494,7 +22739,7 @@ pub unsafe fn multimem_red_global_add_f32(a: Global<impl Sized>, b: f32) {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -22515,7 +22760,7 @@ pub unsafe fn multimem_red_global_add_f64(a: Global<impl Sized>, b: f64) {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -22537,7 +22782,7 @@ pub unsafe fn multimem_red_global_add_v2_bf16(a: Global<impl Sized>, b: [Bf16; 2
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -22559,7 +22804,7 @@ pub unsafe fn multimem_red_global_add_v2_bf16x2(a: Global<impl Sized>, b: [Bf16x
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -22581,7 +22826,7 @@ pub unsafe fn multimem_red_global_add_v2_f16(a: Global<impl Sized>, b: [F16; 2])
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -22603,7 +22848,7 @@ pub unsafe fn multimem_red_global_add_v2_f16x2(a: Global<impl Sized>, b: [F16x2;
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -22625,7 +22870,7 @@ pub unsafe fn multimem_red_global_add_v2_f32(a: Global<impl Sized>, b: [f32; 2])
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -22647,7 +22892,7 @@ pub unsafe fn multimem_red_global_add_v4_bf16(a: Global<impl Sized>, b: [Bf16; 4
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -22669,7 +22914,7 @@ pub unsafe fn multimem_red_global_add_v4_bf16x2(a: Global<impl Sized>, b: [Bf16x
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -22691,7 +22936,7 @@ pub unsafe fn multimem_red_global_add_v4_f16(a: Global<impl Sized>, b: [F16; 4])
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -22713,7 +22958,7 @@ pub unsafe fn multimem_red_global_add_v4_f16x2(a: Global<impl Sized>, b: [F16x2;
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -22735,7 +22980,7 @@ pub unsafe fn multimem_red_global_add_v4_f32(a: Global<impl Sized>, b: [f32; 4])
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -22757,7 +23002,7 @@ pub unsafe fn multimem_red_global_add_v8_bf16(a: Global<impl Sized>, b: [Bf16; 8
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -22779,7 +23024,7 @@ pub unsafe fn multimem_red_global_add_v8_f16(a: Global<impl Sized>, b: [F16; 8])
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -22800,7 +23045,7 @@ pub unsafe fn multimem_red_relaxed_gpu_global_add_bf16x2(a: Global<impl Sized>, 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -22821,7 +23066,7 @@ pub unsafe fn multimem_red_relaxed_gpu_global_add_f16x2(a: Global<impl Sized>, b
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -22842,7 +23087,7 @@ pub unsafe fn multimem_red_relaxed_gpu_global_add_f32(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -22863,7 +23108,7 @@ pub unsafe fn multimem_red_relaxed_gpu_global_add_f64(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -22885,7 +23130,7 @@ pub unsafe fn multimem_red_relaxed_gpu_global_add_v2_bf16(a: Global<impl Sized>,
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -22907,7 +23152,7 @@ pub unsafe fn multimem_red_relaxed_gpu_global_add_v2_bf16x2(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -22929,7 +23174,7 @@ pub unsafe fn multimem_red_relaxed_gpu_global_add_v2_f16(a: Global<impl Sized>, 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -22951,7 +23196,7 @@ pub unsafe fn multimem_red_relaxed_gpu_global_add_v2_f16x2(a: Global<impl Sized>
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -22973,7 +23218,7 @@ pub unsafe fn multimem_red_relaxed_gpu_global_add_v2_f32(a: Global<impl Sized>, 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -22995,7 +23240,7 @@ pub unsafe fn multimem_red_relaxed_gpu_global_add_v4_bf16(a: Global<impl Sized>,
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -23017,7 +23262,7 @@ pub unsafe fn multimem_red_relaxed_gpu_global_add_v4_bf16x2(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -23039,7 +23284,7 @@ pub unsafe fn multimem_red_relaxed_gpu_global_add_v4_f16(a: Global<impl Sized>, 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -23061,7 +23306,7 @@ pub unsafe fn multimem_red_relaxed_gpu_global_add_v4_f16x2(a: Global<impl Sized>
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -23083,7 +23328,7 @@ pub unsafe fn multimem_red_relaxed_gpu_global_add_v4_f32(a: Global<impl Sized>, 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -23105,7 +23350,7 @@ pub unsafe fn multimem_red_relaxed_gpu_global_add_v8_bf16(a: Global<impl Sized>,
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -23127,7 +23372,7 @@ pub unsafe fn multimem_red_relaxed_gpu_global_add_v8_f16(a: Global<impl Sized>, 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -23148,7 +23393,7 @@ pub unsafe fn multimem_red_relaxed_sys_global_add_bf16x2(a: Global<impl Sized>, 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -23169,7 +23414,7 @@ pub unsafe fn multimem_red_relaxed_sys_global_add_f16x2(a: Global<impl Sized>, b
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -23190,7 +23435,7 @@ pub unsafe fn multimem_red_relaxed_sys_global_add_f32(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -23211,7 +23456,7 @@ pub unsafe fn multimem_red_relaxed_sys_global_add_f64(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -23233,7 +23478,7 @@ pub unsafe fn multimem_red_relaxed_sys_global_add_v2_bf16(a: Global<impl Sized>,
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -23255,7 +23500,7 @@ pub unsafe fn multimem_red_relaxed_sys_global_add_v2_bf16x2(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -23277,7 +23522,7 @@ pub unsafe fn multimem_red_relaxed_sys_global_add_v2_f16(a: Global<impl Sized>, 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -23299,7 +23544,7 @@ pub unsafe fn multimem_red_relaxed_sys_global_add_v2_f16x2(a: Global<impl Sized>
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -23321,7 +23566,7 @@ pub unsafe fn multimem_red_relaxed_sys_global_add_v2_f32(a: Global<impl Sized>, 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -23343,7 +23588,7 @@ pub unsafe fn multimem_red_relaxed_sys_global_add_v4_bf16(a: Global<impl Sized>,
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -23365,7 +23610,7 @@ pub unsafe fn multimem_red_relaxed_sys_global_add_v4_bf16x2(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -23387,7 +23632,7 @@ pub unsafe fn multimem_red_relaxed_sys_global_add_v4_f16(a: Global<impl Sized>, 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -23409,7 +23654,7 @@ pub unsafe fn multimem_red_relaxed_sys_global_add_v4_f16x2(a: Global<impl Sized>
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -23431,7 +23676,7 @@ pub unsafe fn multimem_red_relaxed_sys_global_add_v4_f32(a: Global<impl Sized>, 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -23453,7 +23698,7 @@ pub unsafe fn multimem_red_relaxed_sys_global_add_v8_bf16(a: Global<impl Sized>,
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -23475,7 +23720,7 @@ pub unsafe fn multimem_red_relaxed_sys_global_add_v8_f16(a: Global<impl Sized>, 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -23496,7 +23741,7 @@ pub unsafe fn multimem_red_release_gpu_global_add_bf16x2(a: Global<impl Sized>, 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -23517,7 +23762,7 @@ pub unsafe fn multimem_red_release_gpu_global_add_f16x2(a: Global<impl Sized>, b
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -23538,7 +23783,7 @@ pub unsafe fn multimem_red_release_gpu_global_add_f32(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -23559,7 +23804,7 @@ pub unsafe fn multimem_red_release_gpu_global_add_f64(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -23581,7 +23826,7 @@ pub unsafe fn multimem_red_release_gpu_global_add_v2_bf16(a: Global<impl Sized>,
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -23603,7 +23848,7 @@ pub unsafe fn multimem_red_release_gpu_global_add_v2_bf16x2(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -23625,7 +23870,7 @@ pub unsafe fn multimem_red_release_gpu_global_add_v2_f16(a: Global<impl Sized>, 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -23647,7 +23892,7 @@ pub unsafe fn multimem_red_release_gpu_global_add_v2_f16x2(a: Global<impl Sized>
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -23669,7 +23914,7 @@ pub unsafe fn multimem_red_release_gpu_global_add_v2_f32(a: Global<impl Sized>, 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -23691,7 +23936,7 @@ pub unsafe fn multimem_red_release_gpu_global_add_v4_bf16(a: Global<impl Sized>,
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -23713,7 +23958,7 @@ pub unsafe fn multimem_red_release_gpu_global_add_v4_bf16x2(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -23735,7 +23980,7 @@ pub unsafe fn multimem_red_release_gpu_global_add_v4_f16(a: Global<impl Sized>, 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -23757,7 +24002,7 @@ pub unsafe fn multimem_red_release_gpu_global_add_v4_f16x2(a: Global<impl Sized>
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -23779,7 +24024,7 @@ pub unsafe fn multimem_red_release_gpu_global_add_v4_f32(a: Global<impl Sized>, 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -23801,7 +24046,7 @@ pub unsafe fn multimem_red_release_gpu_global_add_v8_bf16(a: Global<impl Sized>,
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -23823,7 +24068,7 @@ pub unsafe fn multimem_red_release_gpu_global_add_v8_f16(a: Global<impl Sized>, 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -23844,7 +24089,7 @@ pub unsafe fn multimem_red_release_sys_global_add_bf16x2(a: Global<impl Sized>, 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -23865,7 +24110,7 @@ pub unsafe fn multimem_red_release_sys_global_add_f16x2(a: Global<impl Sized>, b
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -23886,7 +24131,7 @@ pub unsafe fn multimem_red_release_sys_global_add_f32(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -23907,7 +24152,7 @@ pub unsafe fn multimem_red_release_sys_global_add_f64(a: Global<impl Sized>, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -23929,7 +24174,7 @@ pub unsafe fn multimem_red_release_sys_global_add_v2_bf16(a: Global<impl Sized>,
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -23951,7 +24196,7 @@ pub unsafe fn multimem_red_release_sys_global_add_v2_bf16x2(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -23973,7 +24218,7 @@ pub unsafe fn multimem_red_release_sys_global_add_v2_f16(a: Global<impl Sized>, 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -23995,7 +24240,7 @@ pub unsafe fn multimem_red_release_sys_global_add_v2_f16x2(a: Global<impl Sized>
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -24017,7 +24262,7 @@ pub unsafe fn multimem_red_release_sys_global_add_v2_f32(a: Global<impl Sized>, 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -24039,7 +24284,7 @@ pub unsafe fn multimem_red_release_sys_global_add_v4_bf16(a: Global<impl Sized>,
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -24061,7 +24306,7 @@ pub unsafe fn multimem_red_release_sys_global_add_v4_bf16x2(a: Global<impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -24083,7 +24328,7 @@ pub unsafe fn multimem_red_release_sys_global_add_v4_f16(a: Global<impl Sized>, 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -24105,7 +24350,7 @@ pub unsafe fn multimem_red_release_sys_global_add_v4_f16x2(a: Global<impl Sized>
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -24127,7 +24372,7 @@ pub unsafe fn multimem_red_release_sys_global_add_v4_f32(a: Global<impl Sized>, 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -24149,7 +24394,7 @@ pub unsafe fn multimem_red_release_sys_global_add_v8_bf16(a: Global<impl Sized>,
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_15!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -24171,7 +24416,7 @@ pub unsafe fn multimem_red_release_sys_global_add_v8_f16(a: Global<impl Sized>, 
 /// - Floors: sm_90 and later from PTX 9.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_4!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -24195,7 +24440,7 @@ pub unsafe fn multimem_cp_async_bulk_global_shared_cta_bulk_group(dst_mem: Globa
 /// - Floors: sm_100 and later from PTX 9.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_4!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -24219,7 +24464,7 @@ pub unsafe fn multimem_cp_async_bulk_global_shared_cta_bulk_group_cp_mask(dst_me
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_4!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -24243,7 +24488,7 @@ pub unsafe fn multimem_cp_async_bulk_weak_global_shared_cta_bulk_group(dst_mem: 
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_4!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -24267,7 +24512,7 @@ pub unsafe fn multimem_cp_async_bulk_weak_global_shared_cta_bulk_group_cp_mask(d
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_4!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -24288,7 +24533,7 @@ pub unsafe fn multimem_cp_async_bulk_relaxed_cluster_global_shared_cta_bulk_grou
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_4!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -24309,7 +24554,7 @@ pub unsafe fn multimem_cp_async_bulk_relaxed_cluster_global_shared_cta_bulk_grou
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_4!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -24330,7 +24575,7 @@ pub unsafe fn multimem_cp_async_bulk_relaxed_cta_global_shared_cta_bulk_group_b1
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_4!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -24351,7 +24596,7 @@ pub unsafe fn multimem_cp_async_bulk_relaxed_cta_global_shared_cta_bulk_group_cp
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_4!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///
@@ -24372,7 +24617,7 @@ pub unsafe fn multimem_cp_async_bulk_relaxed_gpu_global_shared_cta_bulk_group_b1
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_4!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///
@@ -24393,7 +24638,7 @@ pub unsafe fn multimem_cp_async_bulk_relaxed_gpu_global_shared_cta_bulk_group_cp
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_4!()]
+#[doc = manual_and_ordering_23!()]
 ///
 /// # Safety
 ///
@@ -24414,7 +24659,7 @@ pub unsafe fn multimem_cp_async_bulk_relaxed_sys_global_shared_cta_bulk_group_b1
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_4!()]
+#[doc = manual_and_ordering_23!()]
 ///
 /// # Safety
 ///
@@ -24435,7 +24680,7 @@ pub unsafe fn multimem_cp_async_bulk_relaxed_sys_global_shared_cta_bulk_group_cp
 /// - Floors: sm_90 and later from PTX 9.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -24456,7 +24701,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_global_shared_cta_bulk_group_add_f32
 /// - Floors: sm_90 and later from PTX 9.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -24477,7 +24722,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_global_shared_cta_bulk_group_add_f64
 /// - Floors: sm_90 and later from PTX 9.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -24498,7 +24743,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_global_shared_cta_bulk_group_add_s32
 /// - Floors: sm_90 and later from PTX 9.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -24519,7 +24764,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_global_shared_cta_bulk_group_add_u32
 /// - Floors: sm_90 and later from PTX 9.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -24540,7 +24785,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_global_shared_cta_bulk_group_add_u64
 /// - Floors: sm_90 and later from PTX 9.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -24561,7 +24806,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_global_shared_cta_bulk_group_and_b32
 /// - Floors: sm_90 and later from PTX 9.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -24582,7 +24827,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_global_shared_cta_bulk_group_and_b64
 /// - Floors: sm_90 and later from PTX 9.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -24603,7 +24848,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_global_shared_cta_bulk_group_dec_u32
 /// - Floors: sm_90 and later from PTX 9.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -24624,7 +24869,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_global_shared_cta_bulk_group_inc_u32
 /// - Floors: sm_90 and later from PTX 9.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -24645,7 +24890,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_global_shared_cta_bulk_group_max_bf1
 /// - Floors: sm_90 and later from PTX 9.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -24666,7 +24911,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_global_shared_cta_bulk_group_max_f16
 /// - Floors: sm_90 and later from PTX 9.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -24687,7 +24932,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_global_shared_cta_bulk_group_max_s32
 /// - Floors: sm_90 and later from PTX 9.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -24708,7 +24953,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_global_shared_cta_bulk_group_max_s64
 /// - Floors: sm_90 and later from PTX 9.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -24729,7 +24974,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_global_shared_cta_bulk_group_max_u32
 /// - Floors: sm_90 and later from PTX 9.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -24750,7 +24995,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_global_shared_cta_bulk_group_max_u64
 /// - Floors: sm_90 and later from PTX 9.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -24771,7 +25016,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_global_shared_cta_bulk_group_min_bf1
 /// - Floors: sm_90 and later from PTX 9.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -24792,7 +25037,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_global_shared_cta_bulk_group_min_f16
 /// - Floors: sm_90 and later from PTX 9.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -24813,7 +25058,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_global_shared_cta_bulk_group_min_s32
 /// - Floors: sm_90 and later from PTX 9.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -24834,7 +25079,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_global_shared_cta_bulk_group_min_s64
 /// - Floors: sm_90 and later from PTX 9.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -24855,7 +25100,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_global_shared_cta_bulk_group_min_u32
 /// - Floors: sm_90 and later from PTX 9.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -24876,7 +25121,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_global_shared_cta_bulk_group_min_u64
 /// - Floors: sm_90 and later from PTX 9.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -24897,7 +25142,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_global_shared_cta_bulk_group_or_b32(
 /// - Floors: sm_90 and later from PTX 9.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -24918,7 +25163,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_global_shared_cta_bulk_group_or_b64(
 /// - Floors: sm_90 and later from PTX 9.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -24939,7 +25184,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_global_shared_cta_bulk_group_xor_b32
 /// - Floors: sm_90 and later from PTX 9.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -24960,7 +25205,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_global_shared_cta_bulk_group_xor_b64
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -24981,7 +25226,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cluster_global_shared_cta_bu
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -25002,7 +25247,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cluster_global_shared_cta_bu
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -25023,7 +25268,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cluster_global_shared_cta_bu
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -25044,7 +25289,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cluster_global_shared_cta_bu
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -25065,7 +25310,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cluster_global_shared_cta_bu
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -25086,7 +25331,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cluster_global_shared_cta_bu
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -25107,7 +25352,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cluster_global_shared_cta_bu
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -25128,7 +25373,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cluster_global_shared_cta_bu
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -25149,7 +25394,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cluster_global_shared_cta_bu
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -25170,7 +25415,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cluster_global_shared_cta_bu
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -25191,7 +25436,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cluster_global_shared_cta_bu
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -25212,7 +25457,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cluster_global_shared_cta_bu
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -25233,7 +25478,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cluster_global_shared_cta_bu
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -25254,7 +25499,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cluster_global_shared_cta_bu
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -25275,7 +25520,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cluster_global_shared_cta_bu
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -25296,7 +25541,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cluster_global_shared_cta_bu
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -25317,7 +25562,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cluster_global_shared_cta_bu
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -25338,7 +25583,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cluster_global_shared_cta_bu
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -25359,7 +25604,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cluster_global_shared_cta_bu
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -25380,7 +25625,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cluster_global_shared_cta_bu
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -25401,7 +25646,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cluster_global_shared_cta_bu
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -25422,7 +25667,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cluster_global_shared_cta_bu
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -25443,7 +25688,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cluster_global_shared_cta_bu
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -25464,7 +25709,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cluster_global_shared_cta_bu
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -25485,7 +25730,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cluster_global_shared_cta_bu
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -25506,7 +25751,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cta_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -25527,7 +25772,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cta_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -25548,7 +25793,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cta_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -25569,7 +25814,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cta_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -25590,7 +25835,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cta_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -25611,7 +25856,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cta_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -25632,7 +25877,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cta_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -25653,7 +25898,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cta_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -25674,7 +25919,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cta_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -25695,7 +25940,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cta_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -25716,7 +25961,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cta_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -25737,7 +25982,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cta_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -25758,7 +26003,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cta_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -25779,7 +26024,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cta_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -25800,7 +26045,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cta_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -25821,7 +26066,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cta_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -25842,7 +26087,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cta_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -25863,7 +26108,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cta_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -25884,7 +26129,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cta_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -25905,7 +26150,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cta_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -25926,7 +26171,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cta_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -25947,7 +26192,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cta_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -25968,7 +26213,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cta_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -25989,7 +26234,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cta_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -26010,7 +26255,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cta_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -26031,7 +26276,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_gpu_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -26052,7 +26297,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_gpu_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -26073,7 +26318,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_gpu_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -26094,7 +26339,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_gpu_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -26115,7 +26360,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_gpu_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -26136,7 +26381,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_gpu_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -26157,7 +26402,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_gpu_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -26178,7 +26423,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_gpu_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -26199,7 +26444,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_gpu_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -26220,7 +26465,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_gpu_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -26241,7 +26486,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_gpu_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -26262,7 +26507,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_gpu_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -26283,7 +26528,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_gpu_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -26304,7 +26549,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_gpu_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -26325,7 +26570,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_gpu_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -26346,7 +26591,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_gpu_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -26367,7 +26612,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_gpu_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -26388,7 +26633,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_gpu_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -26409,7 +26654,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_gpu_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -26430,7 +26675,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_gpu_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -26451,7 +26696,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_gpu_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -26472,7 +26717,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_gpu_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -26493,7 +26738,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_gpu_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -26514,7 +26759,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_gpu_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -26535,7 +26780,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_gpu_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -26556,7 +26801,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_sys_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -26577,7 +26822,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_sys_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -26598,7 +26843,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_sys_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -26619,7 +26864,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_sys_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -26640,7 +26885,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_sys_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -26661,7 +26906,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_sys_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -26682,7 +26927,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_sys_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -26703,7 +26948,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_sys_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -26724,7 +26969,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_sys_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -26745,7 +26990,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_sys_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -26766,7 +27011,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_sys_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -26787,7 +27032,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_sys_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -26808,7 +27053,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_sys_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -26829,7 +27074,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_sys_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -26850,7 +27095,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_sys_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -26871,7 +27116,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_sys_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -26892,7 +27137,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_sys_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -26913,7 +27158,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_sys_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -26934,7 +27179,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_sys_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -26955,7 +27200,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_sys_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -26976,7 +27221,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_sys_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -26997,7 +27242,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_sys_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -27018,7 +27263,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_sys_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -27039,7 +27284,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_sys_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -27060,7 +27305,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_sys_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -27081,7 +27326,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_global_shared_cta_bulk_group_add_nof
 /// - Floors: sm_90 and later from PTX 9.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -27102,7 +27347,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_global_shared_cta_bulk_group_add_nof
 /// - Floors: sm_90 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -27123,7 +27368,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_global_shared_cta_bulk_group_add_nof
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -27144,7 +27389,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cluster_global_shared_cta_bu
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -27165,7 +27410,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cluster_global_shared_cta_bu
 /// - Floors: sm_90 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -27186,7 +27431,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cluster_global_shared_cta_bu
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -27207,7 +27452,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cta_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -27228,7 +27473,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cta_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -27249,7 +27494,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_cta_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -27270,7 +27515,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_gpu_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -27291,7 +27536,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_gpu_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -27312,7 +27557,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_gpu_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -27333,7 +27578,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_sys_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -27354,7 +27599,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_sys_global_shared_cta_bulk_g
 /// - Floors: sm_90 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_28_4_5!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -27375,7 +27620,7 @@ pub unsafe fn multimem_cp_reduce_async_bulk_relaxed_sys_global_shared_cta_bulk_g
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_8!()]
+#[doc = manual_and_ordering_28!()]
 ///
 /// # Safety
 ///
@@ -27396,7 +27641,7 @@ pub unsafe fn multimem_red_async_release_gpu_add_s32(a: *const impl Sized, b: i3
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_8!()]
+#[doc = manual_and_ordering_28!()]
 ///
 /// # Safety
 ///
@@ -27417,7 +27662,7 @@ pub unsafe fn multimem_red_async_release_gpu_add_u32(a: *const impl Sized, b: u3
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_8!()]
+#[doc = manual_and_ordering_28!()]
 ///
 /// # Safety
 ///
@@ -27438,7 +27683,7 @@ pub unsafe fn multimem_red_async_release_gpu_add_u64(a: *const impl Sized, b: u6
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_8!()]
+#[doc = manual_and_ordering_29!()]
 ///
 /// # Safety
 ///
@@ -27459,7 +27704,7 @@ pub unsafe fn multimem_red_async_release_gpu_global_add_s32(a: Global<impl Sized
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_8!()]
+#[doc = manual_and_ordering_29!()]
 ///
 /// # Safety
 ///
@@ -27480,7 +27725,7 @@ pub unsafe fn multimem_red_async_release_gpu_global_add_u32(a: Global<impl Sized
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_8!()]
+#[doc = manual_and_ordering_29!()]
 ///
 /// # Safety
 ///
@@ -27501,7 +27746,7 @@ pub unsafe fn multimem_red_async_release_gpu_global_add_u64(a: Global<impl Sized
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_8!()]
+#[doc = manual_and_ordering_30!()]
 ///
 /// # Safety
 ///
@@ -27522,7 +27767,7 @@ pub unsafe fn multimem_red_async_release_sys_add_s32(a: *const impl Sized, b: i3
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_8!()]
+#[doc = manual_and_ordering_30!()]
 ///
 /// # Safety
 ///
@@ -27543,7 +27788,7 @@ pub unsafe fn multimem_red_async_release_sys_add_u32(a: *const impl Sized, b: u3
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_8!()]
+#[doc = manual_and_ordering_30!()]
 ///
 /// # Safety
 ///
@@ -27564,7 +27809,7 @@ pub unsafe fn multimem_red_async_release_sys_add_u64(a: *const impl Sized, b: u6
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_8!()]
+#[doc = manual_and_ordering_31!()]
 ///
 /// # Safety
 ///
@@ -27585,7 +27830,7 @@ pub unsafe fn multimem_red_async_release_sys_global_add_s32(a: Global<impl Sized
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_8!()]
+#[doc = manual_and_ordering_31!()]
 ///
 /// # Safety
 ///
@@ -27606,7 +27851,7 @@ pub unsafe fn multimem_red_async_release_sys_global_add_u32(a: Global<impl Sized
 /// - Floors: sm_100 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_8!()]
+#[doc = manual_and_ordering_31!()]
 ///
 /// # Safety
 ///

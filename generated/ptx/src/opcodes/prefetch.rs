@@ -5,8 +5,11 @@
 
 use crate::prelude::*;
 
-macro_rules! manual_9_7_10_16 {
-    () => { "- Manual: [section 9.7.10.16](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-prefetch-prefetchu)" };
+macro_rules! manual_and_ordering_1 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.16](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-prefetch-prefetchu)\n\n# Ordering\n\n",
+        "- It is a hint to a cache, and orders no access.\n",
+    ) };
 }
 
 /// `prefetch.L1 [a];`
@@ -17,7 +20,7 @@ macro_rules! manual_9_7_10_16 {
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: executes
 /// - On sm_90: throughput 0.969 a cycle
-#[doc = manual_9_7_10_16!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -39,7 +42,7 @@ pub unsafe fn prefetch_l1(a: *const impl Sized) {
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: executes
 /// - On sm_90: throughput 0.967 a cycle
-#[doc = manual_9_7_10_16!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -61,7 +64,7 @@ pub unsafe fn prefetch_l2(a: *const impl Sized) {
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: executes
 /// - On sm_90: throughput 0.968 a cycle
-#[doc = manual_9_7_10_16!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -83,7 +86,7 @@ pub unsafe fn prefetch_global_l1(a: Global<impl Sized>) {
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: executes
 /// - On sm_90: throughput 0.968 a cycle
-#[doc = manual_9_7_10_16!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -105,7 +108,7 @@ pub unsafe fn prefetch_global_l2(a: Global<impl Sized>) {
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: executes
 /// - On sm_90: throughput 0.14 a cycle
-#[doc = manual_9_7_10_16!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -127,7 +130,7 @@ pub unsafe fn prefetch_local_l1(a: Local<impl Sized>) {
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: executes
 /// - On sm_90: throughput 0.14 a cycle
-#[doc = manual_9_7_10_16!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -149,7 +152,7 @@ pub unsafe fn prefetch_local_l2(a: Local<impl Sized>) {
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: executes
 /// - On sm_90: throughput 0.978 a cycle, hitting L1
-#[doc = manual_9_7_10_16!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -171,7 +174,7 @@ pub unsafe fn prefetch_l1_32b_valid_addr(a: *const impl Sized) {
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: executes
 /// - On sm_90: throughput 0.978 a cycle, hitting L1
-#[doc = manual_9_7_10_16!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -193,7 +196,7 @@ pub unsafe fn prefetch_global_l1_32b_valid_addr(a: Global<impl Sized>) {
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: executes
 /// - On sm_90: throughput 0.968 a cycle
-#[doc = manual_9_7_10_16!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -215,7 +218,7 @@ pub unsafe fn prefetch_global_l2_evict_last(a: Global<impl Sized>) {
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: executes
 /// - On sm_90: throughput 0.967 a cycle
-#[doc = manual_9_7_10_16!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -236,7 +239,7 @@ pub unsafe fn prefetch_global_l2_evict_normal(a: Global<impl Sized>) {
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_10_16!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -257,7 +260,7 @@ pub unsafe fn prefetch_const_tensormap(a: Const<impl Sized>) {
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_10_16!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -278,7 +281,7 @@ pub unsafe fn prefetch_param_tensormap(a: Param<impl Sized>) {
 /// - Floors: sm_90 and later from PTX 8.0
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_10_16!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///

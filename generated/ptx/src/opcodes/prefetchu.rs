@@ -5,8 +5,11 @@
 
 use crate::prelude::*;
 
-macro_rules! manual_9_7_10_16 {
-    () => { "- Manual: [section 9.7.10.16](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-prefetch-prefetchu)" };
+macro_rules! manual_and_ordering_1 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.16](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-prefetch-prefetchu)\n\n# Ordering\n\n",
+        "- It is a hint to a cache, and orders no access.\n",
+    ) };
 }
 
 /// `prefetchu.L1 [a];`
@@ -17,7 +20,7 @@ macro_rules! manual_9_7_10_16 {
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: executes
 /// - On sm_90: throughput 0.968 a cycle
-#[doc = manual_9_7_10_16!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///

@@ -5,12 +5,202 @@
 
 use crate::prelude::*;
 
-macro_rules! manual_9_7_15_6 {
-    () => { "- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)" };
+macro_rules! manual_and_ordering_1 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Ordering\n\n",
+        "- It updates memory through the generic proxy.\n",
+        "- It is strong for the threads of the GPU, and orders no other access.\n",
+    ) };
 }
 
-macro_rules! manual_9_7_15_7 {
-    () => { "- Manual: [section 9.7.15.7](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red-async)" };
+macro_rules! manual_and_ordering_2 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Ordering\n\n",
+        "- It updates global memory through the generic proxy.\n",
+        "- It is strong for the threads of the GPU, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_3 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Ordering\n\n",
+        "- It updates global memory through the generic proxy.\n",
+        "- It is strong for the threads of the cluster, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_4 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Ordering\n\n",
+        "- It updates the cluster's shared memory through the generic proxy.\n",
+        "- It is strong for the threads of the cluster, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_5 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Ordering\n\n",
+        "- It updates global memory through the generic proxy.\n",
+        "- It is strong for the threads of the block, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_6 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Ordering\n\n",
+        "- It updates shared memory through the generic proxy.\n",
+        "- It is strong for the threads of the block, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_7 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Ordering\n\n",
+        "- It updates memory through the generic proxy.\n",
+        "- It is strong for the threads of the whole system, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_8 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Ordering\n\n",
+        "- It updates global memory through the generic proxy.\n",
+        "- It is strong for the threads of the whole system, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_9 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Ordering\n\n",
+        "- It updates global memory through the generic proxy.\n",
+        "- It is strong for the threads of the cluster, and orders the thread's earlier accesses before it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_10 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Ordering\n\n",
+        "- It updates the cluster's shared memory through the generic proxy.\n",
+        "- It is strong for the threads of the cluster, and orders the thread's earlier accesses before it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_11 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Ordering\n\n",
+        "- It updates global memory through the generic proxy.\n",
+        "- It is strong for the threads of the block, and orders the thread's earlier accesses before it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_12 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Ordering\n\n",
+        "- It updates shared memory through the generic proxy.\n",
+        "- It is strong for the threads of the block, and orders the thread's earlier accesses before it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_13 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Ordering\n\n",
+        "- It updates memory through the generic proxy.\n",
+        "- It is strong for the threads of the GPU, and orders the thread's earlier accesses before it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_14 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Ordering\n\n",
+        "- It updates global memory through the generic proxy.\n",
+        "- It is strong for the threads of the GPU, and orders the thread's earlier accesses before it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_15 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Ordering\n\n",
+        "- It updates memory through the generic proxy.\n",
+        "- It is strong for the threads of the whole system, and orders the thread's earlier accesses before it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_16 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Ordering\n\n",
+        "- It updates global memory through the generic proxy.\n",
+        "- It is strong for the threads of the whole system, and orders the thread's earlier accesses before it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_17 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Ordering\n\n",
+        "- It updates shared memory through the generic proxy.\n",
+        "- It is strong for the threads of the GPU, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_18 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.6](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red)\n\n# Ordering\n\n",
+        "- It updates the cluster's shared memory through the generic proxy.\n",
+        "- It is strong for the threads of the GPU, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_19 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.7](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red-async)\n\n# Ordering\n\n",
+        "- It updates memory through the generic proxy.\n",
+        "- It stays in flight until `mbarrier.try_wait` sees its mbarrier's phase complete.\n",
+        "- It is strong for the threads of the cluster, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_20 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.7](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red-async)\n\n# Ordering\n\n",
+        "- It updates the cluster's shared memory through the generic proxy.\n",
+        "- It stays in flight until `mbarrier.try_wait` sees its mbarrier's phase complete.\n",
+        "- It is strong for the threads of the cluster, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_21 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.7](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red-async)\n\n# Ordering\n\n",
+        "- It updates memory through the generic proxy.\n",
+        "- It stays in flight, and no statement waits for it.\n",
+        "- It is strong for the threads of the whole system, and orders the thread's earlier accesses before it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_22 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.7](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red-async)\n\n# Ordering\n\n",
+        "- It updates global memory through the generic proxy.\n",
+        "- It stays in flight, and no statement waits for it.\n",
+        "- It is strong for the threads of the whole system, and orders the thread's earlier accesses before it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_23 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.7](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red-async)\n\n# Ordering\n\n",
+        "- It updates memory through the generic proxy.\n",
+        "- It stays in flight, and no statement waits for it.\n",
+        "- It is strong for the threads of the GPU, and orders the thread's earlier accesses before it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_24 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.7](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-red-async)\n\n# Ordering\n\n",
+        "- It updates global memory through the generic proxy.\n",
+        "- It stays in flight, and no statement waits for it.\n",
+        "- It is strong for the threads of the GPU, and orders the thread's earlier accesses before it.\n",
+    ) };
 }
 
 macro_rules! safety_1 {
@@ -36,7 +226,7 @@ macro_rules! safety_2 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.199 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -58,7 +248,7 @@ pub unsafe fn red_add_f32(a: *const impl Sized, b: f32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0999 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -80,7 +270,7 @@ pub unsafe fn red_add_f64(a: *const impl Sized, b: f64) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.199 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -102,7 +292,7 @@ pub unsafe fn red_add_s32(a: *const impl Sized, b: i32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.199 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -124,7 +314,7 @@ pub unsafe fn red_add_u32(a: *const impl Sized, b: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0999 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -146,7 +336,7 @@ pub unsafe fn red_add_u64(a: *const impl Sized, b: u64) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.199 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -168,7 +358,7 @@ pub unsafe fn red_and_b32(a: *const impl Sized, b: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0998 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -190,7 +380,7 @@ pub unsafe fn red_and_b64(a: *const impl Sized, b: u64) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.199 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -212,7 +402,7 @@ pub unsafe fn red_dec_u32(a: *const impl Sized, b: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.199 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -234,7 +424,7 @@ pub unsafe fn red_global_add_f32(a: Global<impl Sized>, b: f32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0997 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -256,7 +446,7 @@ pub unsafe fn red_global_add_f64(a: Global<impl Sized>, b: f64) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.199 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -278,7 +468,7 @@ pub unsafe fn red_global_add_s32(a: Global<impl Sized>, b: i32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.199 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -300,7 +490,7 @@ pub unsafe fn red_global_add_u32(a: Global<impl Sized>, b: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0997 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -322,7 +512,7 @@ pub unsafe fn red_global_add_u64(a: Global<impl Sized>, b: u64) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.199 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -344,7 +534,7 @@ pub unsafe fn red_global_and_b32(a: Global<impl Sized>, b: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0997 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -366,7 +556,7 @@ pub unsafe fn red_global_and_b64(a: Global<impl Sized>, b: u64) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.199 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -388,7 +578,7 @@ pub unsafe fn red_global_dec_u32(a: Global<impl Sized>, b: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.199 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -410,7 +600,7 @@ pub unsafe fn red_global_inc_u32(a: Global<impl Sized>, b: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.199 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -432,7 +622,7 @@ pub unsafe fn red_global_max_s32(a: Global<impl Sized>, b: i32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0997 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -454,7 +644,7 @@ pub unsafe fn red_global_max_s64(a: Global<impl Sized>, b: i64) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.199 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -476,7 +666,7 @@ pub unsafe fn red_global_max_u32(a: Global<impl Sized>, b: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0997 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -498,7 +688,7 @@ pub unsafe fn red_global_max_u64(a: Global<impl Sized>, b: u64) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.199 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -520,7 +710,7 @@ pub unsafe fn red_global_min_s32(a: Global<impl Sized>, b: i32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0997 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -542,7 +732,7 @@ pub unsafe fn red_global_min_s64(a: Global<impl Sized>, b: i64) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.199 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -564,7 +754,7 @@ pub unsafe fn red_global_min_u32(a: Global<impl Sized>, b: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0997 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -586,7 +776,7 @@ pub unsafe fn red_global_min_u64(a: Global<impl Sized>, b: u64) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.199 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -608,7 +798,7 @@ pub unsafe fn red_global_or_b32(a: Global<impl Sized>, b: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0997 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -630,7 +820,7 @@ pub unsafe fn red_global_or_b64(a: Global<impl Sized>, b: u64) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.199 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -652,7 +842,7 @@ pub unsafe fn red_global_xor_b32(a: Global<impl Sized>, b: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0997 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -674,7 +864,7 @@ pub unsafe fn red_global_xor_b64(a: Global<impl Sized>, b: u64) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.199 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -696,7 +886,7 @@ pub unsafe fn red_inc_u32(a: *const impl Sized, b: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.199 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -718,7 +908,7 @@ pub unsafe fn red_max_s32(a: *const impl Sized, b: i32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0999 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -740,7 +930,7 @@ pub unsafe fn red_max_s64(a: *const impl Sized, b: i64) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.199 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -762,7 +952,7 @@ pub unsafe fn red_max_u32(a: *const impl Sized, b: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0999 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -784,7 +974,7 @@ pub unsafe fn red_max_u64(a: *const impl Sized, b: u64) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.199 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -806,7 +996,7 @@ pub unsafe fn red_min_s32(a: *const impl Sized, b: i32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0999 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -828,7 +1018,7 @@ pub unsafe fn red_min_s64(a: *const impl Sized, b: i64) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.199 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -850,7 +1040,7 @@ pub unsafe fn red_min_u32(a: *const impl Sized, b: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0999 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -872,7 +1062,7 @@ pub unsafe fn red_min_u64(a: *const impl Sized, b: u64) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.199 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -894,7 +1084,7 @@ pub unsafe fn red_or_b32(a: *const impl Sized, b: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0998 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -915,7 +1105,7 @@ pub unsafe fn red_or_b64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -936,7 +1126,7 @@ pub unsafe fn red_relaxed_cluster_global_add_f32(a: Global<impl Sized>, b: f32) 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -957,7 +1147,7 @@ pub unsafe fn red_relaxed_cluster_global_add_f64(a: Global<impl Sized>, b: f64) 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -978,7 +1168,7 @@ pub unsafe fn red_relaxed_cluster_global_add_s32(a: Global<impl Sized>, b: i32) 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -999,7 +1189,7 @@ pub unsafe fn red_relaxed_cluster_global_add_u32(a: Global<impl Sized>, b: u32) 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1020,7 +1210,7 @@ pub unsafe fn red_relaxed_cluster_global_add_u64(a: Global<impl Sized>, b: u64) 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1041,7 +1231,7 @@ pub unsafe fn red_relaxed_cluster_global_and_b32(a: Global<impl Sized>, b: u32) 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1062,7 +1252,7 @@ pub unsafe fn red_relaxed_cluster_global_and_b64(a: Global<impl Sized>, b: u64) 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1083,7 +1273,7 @@ pub unsafe fn red_relaxed_cluster_global_dec_u32(a: Global<impl Sized>, b: u32) 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1104,7 +1294,7 @@ pub unsafe fn red_relaxed_cluster_global_inc_u32(a: Global<impl Sized>, b: u32) 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1125,7 +1315,7 @@ pub unsafe fn red_relaxed_cluster_global_max_s32(a: Global<impl Sized>, b: i32) 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1146,7 +1336,7 @@ pub unsafe fn red_relaxed_cluster_global_max_s64(a: Global<impl Sized>, b: i64) 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1167,7 +1357,7 @@ pub unsafe fn red_relaxed_cluster_global_max_u32(a: Global<impl Sized>, b: u32) 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1188,7 +1378,7 @@ pub unsafe fn red_relaxed_cluster_global_max_u64(a: Global<impl Sized>, b: u64) 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1209,7 +1399,7 @@ pub unsafe fn red_relaxed_cluster_global_min_s32(a: Global<impl Sized>, b: i32) 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1230,7 +1420,7 @@ pub unsafe fn red_relaxed_cluster_global_min_s64(a: Global<impl Sized>, b: i64) 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1251,7 +1441,7 @@ pub unsafe fn red_relaxed_cluster_global_min_u32(a: Global<impl Sized>, b: u32) 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1272,7 +1462,7 @@ pub unsafe fn red_relaxed_cluster_global_min_u64(a: Global<impl Sized>, b: u64) 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1293,7 +1483,7 @@ pub unsafe fn red_relaxed_cluster_global_or_b32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1314,7 +1504,7 @@ pub unsafe fn red_relaxed_cluster_global_or_b64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1335,7 +1525,7 @@ pub unsafe fn red_relaxed_cluster_global_xor_b32(a: Global<impl Sized>, b: u32) 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1356,7 +1546,7 @@ pub unsafe fn red_relaxed_cluster_global_xor_b64(a: Global<impl Sized>, b: u64) 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1377,7 +1567,7 @@ pub unsafe fn red_relaxed_cluster_shared_cluster_add_f32(a: SharedCluster<impl S
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1398,7 +1588,7 @@ pub unsafe fn red_relaxed_cluster_shared_cluster_add_f64(a: SharedCluster<impl S
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1419,7 +1609,7 @@ pub unsafe fn red_relaxed_cluster_shared_cluster_add_s32(a: SharedCluster<impl S
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1440,7 +1630,7 @@ pub unsafe fn red_relaxed_cluster_shared_cluster_add_u32(a: SharedCluster<impl S
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1461,7 +1651,7 @@ pub unsafe fn red_relaxed_cluster_shared_cluster_add_u64(a: SharedCluster<impl S
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1482,7 +1672,7 @@ pub unsafe fn red_relaxed_cluster_shared_cluster_and_b32(a: SharedCluster<impl S
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1503,7 +1693,7 @@ pub unsafe fn red_relaxed_cluster_shared_cluster_and_b64(a: SharedCluster<impl S
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1524,7 +1714,7 @@ pub unsafe fn red_relaxed_cluster_shared_cluster_dec_u32(a: SharedCluster<impl S
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1545,7 +1735,7 @@ pub unsafe fn red_relaxed_cluster_shared_cluster_inc_u32(a: SharedCluster<impl S
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1566,7 +1756,7 @@ pub unsafe fn red_relaxed_cluster_shared_cluster_max_s32(a: SharedCluster<impl S
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1587,7 +1777,7 @@ pub unsafe fn red_relaxed_cluster_shared_cluster_max_s64(a: SharedCluster<impl S
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1608,7 +1798,7 @@ pub unsafe fn red_relaxed_cluster_shared_cluster_max_u32(a: SharedCluster<impl S
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1629,7 +1819,7 @@ pub unsafe fn red_relaxed_cluster_shared_cluster_max_u64(a: SharedCluster<impl S
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1650,7 +1840,7 @@ pub unsafe fn red_relaxed_cluster_shared_cluster_min_s32(a: SharedCluster<impl S
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1671,7 +1861,7 @@ pub unsafe fn red_relaxed_cluster_shared_cluster_min_s64(a: SharedCluster<impl S
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1692,7 +1882,7 @@ pub unsafe fn red_relaxed_cluster_shared_cluster_min_u32(a: SharedCluster<impl S
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1713,7 +1903,7 @@ pub unsafe fn red_relaxed_cluster_shared_cluster_min_u64(a: SharedCluster<impl S
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1734,7 +1924,7 @@ pub unsafe fn red_relaxed_cluster_shared_cluster_or_b32(a: SharedCluster<impl Si
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1755,7 +1945,7 @@ pub unsafe fn red_relaxed_cluster_shared_cluster_or_b64(a: SharedCluster<impl Si
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1776,7 +1966,7 @@ pub unsafe fn red_relaxed_cluster_shared_cluster_xor_b32(a: SharedCluster<impl S
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1797,7 +1987,7 @@ pub unsafe fn red_relaxed_cluster_shared_cluster_xor_b64(a: SharedCluster<impl S
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -1818,7 +2008,7 @@ pub unsafe fn red_relaxed_cta_global_add_f32(a: Global<impl Sized>, b: f32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -1839,7 +2029,7 @@ pub unsafe fn red_relaxed_cta_global_add_f64(a: Global<impl Sized>, b: f64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -1860,7 +2050,7 @@ pub unsafe fn red_relaxed_cta_global_add_s32(a: Global<impl Sized>, b: i32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -1881,7 +2071,7 @@ pub unsafe fn red_relaxed_cta_global_add_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -1902,7 +2092,7 @@ pub unsafe fn red_relaxed_cta_global_add_u64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -1923,7 +2113,7 @@ pub unsafe fn red_relaxed_cta_global_and_b32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -1944,7 +2134,7 @@ pub unsafe fn red_relaxed_cta_global_and_b64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -1965,7 +2155,7 @@ pub unsafe fn red_relaxed_cta_global_dec_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -1986,7 +2176,7 @@ pub unsafe fn red_relaxed_cta_global_inc_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -2007,7 +2197,7 @@ pub unsafe fn red_relaxed_cta_global_max_s32(a: Global<impl Sized>, b: i32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -2028,7 +2218,7 @@ pub unsafe fn red_relaxed_cta_global_max_s64(a: Global<impl Sized>, b: i64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -2049,7 +2239,7 @@ pub unsafe fn red_relaxed_cta_global_max_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -2070,7 +2260,7 @@ pub unsafe fn red_relaxed_cta_global_max_u64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -2091,7 +2281,7 @@ pub unsafe fn red_relaxed_cta_global_min_s32(a: Global<impl Sized>, b: i32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -2112,7 +2302,7 @@ pub unsafe fn red_relaxed_cta_global_min_s64(a: Global<impl Sized>, b: i64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -2133,7 +2323,7 @@ pub unsafe fn red_relaxed_cta_global_min_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -2154,7 +2344,7 @@ pub unsafe fn red_relaxed_cta_global_min_u64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -2175,7 +2365,7 @@ pub unsafe fn red_relaxed_cta_global_or_b32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -2196,7 +2386,7 @@ pub unsafe fn red_relaxed_cta_global_or_b64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -2217,7 +2407,7 @@ pub unsafe fn red_relaxed_cta_global_xor_b32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -2238,7 +2428,7 @@ pub unsafe fn red_relaxed_cta_global_xor_b64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -2259,7 +2449,7 @@ pub unsafe fn red_relaxed_cta_shared_add_f32(a: Shared<impl Sized>, b: f32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -2280,7 +2470,7 @@ pub unsafe fn red_relaxed_cta_shared_add_f64(a: Shared<impl Sized>, b: f64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -2301,7 +2491,7 @@ pub unsafe fn red_relaxed_cta_shared_add_s32(a: Shared<impl Sized>, b: i32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -2322,7 +2512,7 @@ pub unsafe fn red_relaxed_cta_shared_add_u32(a: Shared<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -2343,7 +2533,7 @@ pub unsafe fn red_relaxed_cta_shared_add_u64(a: Shared<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -2364,7 +2554,7 @@ pub unsafe fn red_relaxed_cta_shared_and_b32(a: Shared<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -2385,7 +2575,7 @@ pub unsafe fn red_relaxed_cta_shared_and_b64(a: Shared<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -2406,7 +2596,7 @@ pub unsafe fn red_relaxed_cta_shared_dec_u32(a: Shared<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -2427,7 +2617,7 @@ pub unsafe fn red_relaxed_cta_shared_inc_u32(a: Shared<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -2448,7 +2638,7 @@ pub unsafe fn red_relaxed_cta_shared_max_s32(a: Shared<impl Sized>, b: i32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -2469,7 +2659,7 @@ pub unsafe fn red_relaxed_cta_shared_max_s64(a: Shared<impl Sized>, b: i64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -2490,7 +2680,7 @@ pub unsafe fn red_relaxed_cta_shared_max_u32(a: Shared<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -2511,7 +2701,7 @@ pub unsafe fn red_relaxed_cta_shared_max_u64(a: Shared<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -2532,7 +2722,7 @@ pub unsafe fn red_relaxed_cta_shared_min_s32(a: Shared<impl Sized>, b: i32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -2553,7 +2743,7 @@ pub unsafe fn red_relaxed_cta_shared_min_s64(a: Shared<impl Sized>, b: i64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -2574,7 +2764,7 @@ pub unsafe fn red_relaxed_cta_shared_min_u32(a: Shared<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -2595,7 +2785,7 @@ pub unsafe fn red_relaxed_cta_shared_min_u64(a: Shared<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -2616,7 +2806,7 @@ pub unsafe fn red_relaxed_cta_shared_or_b32(a: Shared<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -2637,7 +2827,7 @@ pub unsafe fn red_relaxed_cta_shared_or_b64(a: Shared<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -2658,7 +2848,7 @@ pub unsafe fn red_relaxed_cta_shared_xor_b32(a: Shared<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -2679,7 +2869,7 @@ pub unsafe fn red_relaxed_cta_shared_xor_b64(a: Shared<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2700,7 +2890,7 @@ pub unsafe fn red_relaxed_gpu_add_f32(a: *const impl Sized, b: f32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2721,7 +2911,7 @@ pub unsafe fn red_relaxed_gpu_add_f64(a: *const impl Sized, b: f64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2742,7 +2932,7 @@ pub unsafe fn red_relaxed_gpu_add_s32(a: *const impl Sized, b: i32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2763,7 +2953,7 @@ pub unsafe fn red_relaxed_gpu_add_u32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2784,7 +2974,7 @@ pub unsafe fn red_relaxed_gpu_add_u64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2805,7 +2995,7 @@ pub unsafe fn red_relaxed_gpu_and_b32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2826,7 +3016,7 @@ pub unsafe fn red_relaxed_gpu_and_b64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2847,7 +3037,7 @@ pub unsafe fn red_relaxed_gpu_dec_u32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2868,7 +3058,7 @@ pub unsafe fn red_relaxed_gpu_global_add_f32(a: Global<impl Sized>, b: f32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2889,7 +3079,7 @@ pub unsafe fn red_relaxed_gpu_global_add_f64(a: Global<impl Sized>, b: f64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2910,7 +3100,7 @@ pub unsafe fn red_relaxed_gpu_global_add_s32(a: Global<impl Sized>, b: i32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2931,7 +3121,7 @@ pub unsafe fn red_relaxed_gpu_global_add_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2952,7 +3142,7 @@ pub unsafe fn red_relaxed_gpu_global_add_u64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2973,7 +3163,7 @@ pub unsafe fn red_relaxed_gpu_global_and_b32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2994,7 +3184,7 @@ pub unsafe fn red_relaxed_gpu_global_and_b64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -3015,7 +3205,7 @@ pub unsafe fn red_relaxed_gpu_global_dec_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -3036,7 +3226,7 @@ pub unsafe fn red_relaxed_gpu_global_inc_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -3057,7 +3247,7 @@ pub unsafe fn red_relaxed_gpu_global_max_s32(a: Global<impl Sized>, b: i32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -3078,7 +3268,7 @@ pub unsafe fn red_relaxed_gpu_global_max_s64(a: Global<impl Sized>, b: i64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -3099,7 +3289,7 @@ pub unsafe fn red_relaxed_gpu_global_max_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -3120,7 +3310,7 @@ pub unsafe fn red_relaxed_gpu_global_max_u64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -3141,7 +3331,7 @@ pub unsafe fn red_relaxed_gpu_global_min_s32(a: Global<impl Sized>, b: i32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -3162,7 +3352,7 @@ pub unsafe fn red_relaxed_gpu_global_min_s64(a: Global<impl Sized>, b: i64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -3183,7 +3373,7 @@ pub unsafe fn red_relaxed_gpu_global_min_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -3204,7 +3394,7 @@ pub unsafe fn red_relaxed_gpu_global_min_u64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -3225,7 +3415,7 @@ pub unsafe fn red_relaxed_gpu_global_or_b32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -3246,7 +3436,7 @@ pub unsafe fn red_relaxed_gpu_global_or_b64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -3267,7 +3457,7 @@ pub unsafe fn red_relaxed_gpu_global_xor_b32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -3288,7 +3478,7 @@ pub unsafe fn red_relaxed_gpu_global_xor_b64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3309,7 +3499,7 @@ pub unsafe fn red_relaxed_gpu_inc_u32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3330,7 +3520,7 @@ pub unsafe fn red_relaxed_gpu_max_s32(a: *const impl Sized, b: i32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3351,7 +3541,7 @@ pub unsafe fn red_relaxed_gpu_max_s64(a: *const impl Sized, b: i64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3372,7 +3562,7 @@ pub unsafe fn red_relaxed_gpu_max_u32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3393,7 +3583,7 @@ pub unsafe fn red_relaxed_gpu_max_u64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3414,7 +3604,7 @@ pub unsafe fn red_relaxed_gpu_min_s32(a: *const impl Sized, b: i32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3435,7 +3625,7 @@ pub unsafe fn red_relaxed_gpu_min_s64(a: *const impl Sized, b: i64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3456,7 +3646,7 @@ pub unsafe fn red_relaxed_gpu_min_u32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3477,7 +3667,7 @@ pub unsafe fn red_relaxed_gpu_min_u64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3498,7 +3688,7 @@ pub unsafe fn red_relaxed_gpu_or_b32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3519,7 +3709,7 @@ pub unsafe fn red_relaxed_gpu_or_b64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3540,7 +3730,7 @@ pub unsafe fn red_relaxed_gpu_xor_b32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3561,7 +3751,7 @@ pub unsafe fn red_relaxed_gpu_xor_b64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -3582,7 +3772,7 @@ pub unsafe fn red_relaxed_sys_add_f32(a: *const impl Sized, b: f32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -3603,7 +3793,7 @@ pub unsafe fn red_relaxed_sys_add_f64(a: *const impl Sized, b: f64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -3624,7 +3814,7 @@ pub unsafe fn red_relaxed_sys_add_s32(a: *const impl Sized, b: i32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -3645,7 +3835,7 @@ pub unsafe fn red_relaxed_sys_add_u32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -3666,7 +3856,7 @@ pub unsafe fn red_relaxed_sys_add_u64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -3687,7 +3877,7 @@ pub unsafe fn red_relaxed_sys_and_b32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -3708,7 +3898,7 @@ pub unsafe fn red_relaxed_sys_and_b64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -3729,7 +3919,7 @@ pub unsafe fn red_relaxed_sys_dec_u32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -3750,7 +3940,7 @@ pub unsafe fn red_relaxed_sys_global_add_f32(a: Global<impl Sized>, b: f32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -3771,7 +3961,7 @@ pub unsafe fn red_relaxed_sys_global_add_f64(a: Global<impl Sized>, b: f64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -3792,7 +3982,7 @@ pub unsafe fn red_relaxed_sys_global_add_s32(a: Global<impl Sized>, b: i32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -3813,7 +4003,7 @@ pub unsafe fn red_relaxed_sys_global_add_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -3834,7 +4024,7 @@ pub unsafe fn red_relaxed_sys_global_add_u64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -3855,7 +4045,7 @@ pub unsafe fn red_relaxed_sys_global_and_b32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -3876,7 +4066,7 @@ pub unsafe fn red_relaxed_sys_global_and_b64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -3897,7 +4087,7 @@ pub unsafe fn red_relaxed_sys_global_dec_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -3918,7 +4108,7 @@ pub unsafe fn red_relaxed_sys_global_inc_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -3939,7 +4129,7 @@ pub unsafe fn red_relaxed_sys_global_max_s32(a: Global<impl Sized>, b: i32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -3960,7 +4150,7 @@ pub unsafe fn red_relaxed_sys_global_max_s64(a: Global<impl Sized>, b: i64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -3981,7 +4171,7 @@ pub unsafe fn red_relaxed_sys_global_max_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -4002,7 +4192,7 @@ pub unsafe fn red_relaxed_sys_global_max_u64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -4023,7 +4213,7 @@ pub unsafe fn red_relaxed_sys_global_min_s32(a: Global<impl Sized>, b: i32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -4044,7 +4234,7 @@ pub unsafe fn red_relaxed_sys_global_min_s64(a: Global<impl Sized>, b: i64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -4065,7 +4255,7 @@ pub unsafe fn red_relaxed_sys_global_min_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -4086,7 +4276,7 @@ pub unsafe fn red_relaxed_sys_global_min_u64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -4107,7 +4297,7 @@ pub unsafe fn red_relaxed_sys_global_or_b32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -4128,7 +4318,7 @@ pub unsafe fn red_relaxed_sys_global_or_b64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -4149,7 +4339,7 @@ pub unsafe fn red_relaxed_sys_global_xor_b32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -4170,7 +4360,7 @@ pub unsafe fn red_relaxed_sys_global_xor_b64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -4191,7 +4381,7 @@ pub unsafe fn red_relaxed_sys_inc_u32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -4212,7 +4402,7 @@ pub unsafe fn red_relaxed_sys_max_s32(a: *const impl Sized, b: i32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -4233,7 +4423,7 @@ pub unsafe fn red_relaxed_sys_max_s64(a: *const impl Sized, b: i64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -4254,7 +4444,7 @@ pub unsafe fn red_relaxed_sys_max_u32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -4275,7 +4465,7 @@ pub unsafe fn red_relaxed_sys_max_u64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -4296,7 +4486,7 @@ pub unsafe fn red_relaxed_sys_min_s32(a: *const impl Sized, b: i32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -4317,7 +4507,7 @@ pub unsafe fn red_relaxed_sys_min_s64(a: *const impl Sized, b: i64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -4338,7 +4528,7 @@ pub unsafe fn red_relaxed_sys_min_u32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -4359,7 +4549,7 @@ pub unsafe fn red_relaxed_sys_min_u64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -4380,7 +4570,7 @@ pub unsafe fn red_relaxed_sys_or_b32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -4401,7 +4591,7 @@ pub unsafe fn red_relaxed_sys_or_b64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -4422,7 +4612,7 @@ pub unsafe fn red_relaxed_sys_xor_b32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -4443,7 +4633,7 @@ pub unsafe fn red_relaxed_sys_xor_b64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -4464,7 +4654,7 @@ pub unsafe fn red_release_cluster_global_add_f32(a: Global<impl Sized>, b: f32) 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -4485,7 +4675,7 @@ pub unsafe fn red_release_cluster_global_add_f64(a: Global<impl Sized>, b: f64) 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -4506,7 +4696,7 @@ pub unsafe fn red_release_cluster_global_add_s32(a: Global<impl Sized>, b: i32) 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -4527,7 +4717,7 @@ pub unsafe fn red_release_cluster_global_add_u32(a: Global<impl Sized>, b: u32) 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -4548,7 +4738,7 @@ pub unsafe fn red_release_cluster_global_add_u64(a: Global<impl Sized>, b: u64) 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -4569,7 +4759,7 @@ pub unsafe fn red_release_cluster_global_and_b32(a: Global<impl Sized>, b: u32) 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -4590,7 +4780,7 @@ pub unsafe fn red_release_cluster_global_and_b64(a: Global<impl Sized>, b: u64) 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -4611,7 +4801,7 @@ pub unsafe fn red_release_cluster_global_dec_u32(a: Global<impl Sized>, b: u32) 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -4632,7 +4822,7 @@ pub unsafe fn red_release_cluster_global_inc_u32(a: Global<impl Sized>, b: u32) 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -4653,7 +4843,7 @@ pub unsafe fn red_release_cluster_global_max_s32(a: Global<impl Sized>, b: i32) 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -4674,7 +4864,7 @@ pub unsafe fn red_release_cluster_global_max_s64(a: Global<impl Sized>, b: i64) 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -4695,7 +4885,7 @@ pub unsafe fn red_release_cluster_global_max_u32(a: Global<impl Sized>, b: u32) 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -4716,7 +4906,7 @@ pub unsafe fn red_release_cluster_global_max_u64(a: Global<impl Sized>, b: u64) 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -4737,7 +4927,7 @@ pub unsafe fn red_release_cluster_global_min_s32(a: Global<impl Sized>, b: i32) 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -4758,7 +4948,7 @@ pub unsafe fn red_release_cluster_global_min_s64(a: Global<impl Sized>, b: i64) 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -4779,7 +4969,7 @@ pub unsafe fn red_release_cluster_global_min_u32(a: Global<impl Sized>, b: u32) 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -4800,7 +4990,7 @@ pub unsafe fn red_release_cluster_global_min_u64(a: Global<impl Sized>, b: u64) 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -4821,7 +5011,7 @@ pub unsafe fn red_release_cluster_global_or_b32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -4842,7 +5032,7 @@ pub unsafe fn red_release_cluster_global_or_b64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -4863,7 +5053,7 @@ pub unsafe fn red_release_cluster_global_xor_b32(a: Global<impl Sized>, b: u32) 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -4884,7 +5074,7 @@ pub unsafe fn red_release_cluster_global_xor_b64(a: Global<impl Sized>, b: u64) 
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -4905,7 +5095,7 @@ pub unsafe fn red_release_cluster_shared_cluster_add_f32(a: SharedCluster<impl S
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -4926,7 +5116,7 @@ pub unsafe fn red_release_cluster_shared_cluster_add_f64(a: SharedCluster<impl S
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -4947,7 +5137,7 @@ pub unsafe fn red_release_cluster_shared_cluster_add_s32(a: SharedCluster<impl S
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -4968,7 +5158,7 @@ pub unsafe fn red_release_cluster_shared_cluster_add_u32(a: SharedCluster<impl S
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -4989,7 +5179,7 @@ pub unsafe fn red_release_cluster_shared_cluster_add_u64(a: SharedCluster<impl S
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -5010,7 +5200,7 @@ pub unsafe fn red_release_cluster_shared_cluster_and_b32(a: SharedCluster<impl S
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -5031,7 +5221,7 @@ pub unsafe fn red_release_cluster_shared_cluster_and_b64(a: SharedCluster<impl S
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -5052,7 +5242,7 @@ pub unsafe fn red_release_cluster_shared_cluster_dec_u32(a: SharedCluster<impl S
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -5073,7 +5263,7 @@ pub unsafe fn red_release_cluster_shared_cluster_inc_u32(a: SharedCluster<impl S
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -5094,7 +5284,7 @@ pub unsafe fn red_release_cluster_shared_cluster_max_s32(a: SharedCluster<impl S
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -5115,7 +5305,7 @@ pub unsafe fn red_release_cluster_shared_cluster_max_s64(a: SharedCluster<impl S
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -5136,7 +5326,7 @@ pub unsafe fn red_release_cluster_shared_cluster_max_u32(a: SharedCluster<impl S
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -5157,7 +5347,7 @@ pub unsafe fn red_release_cluster_shared_cluster_max_u64(a: SharedCluster<impl S
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -5178,7 +5368,7 @@ pub unsafe fn red_release_cluster_shared_cluster_min_s32(a: SharedCluster<impl S
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -5199,7 +5389,7 @@ pub unsafe fn red_release_cluster_shared_cluster_min_s64(a: SharedCluster<impl S
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -5220,7 +5410,7 @@ pub unsafe fn red_release_cluster_shared_cluster_min_u32(a: SharedCluster<impl S
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -5241,7 +5431,7 @@ pub unsafe fn red_release_cluster_shared_cluster_min_u64(a: SharedCluster<impl S
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -5262,7 +5452,7 @@ pub unsafe fn red_release_cluster_shared_cluster_or_b32(a: SharedCluster<impl Si
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -5283,7 +5473,7 @@ pub unsafe fn red_release_cluster_shared_cluster_or_b64(a: SharedCluster<impl Si
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -5304,7 +5494,7 @@ pub unsafe fn red_release_cluster_shared_cluster_xor_b32(a: SharedCluster<impl S
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -5325,7 +5515,7 @@ pub unsafe fn red_release_cluster_shared_cluster_xor_b64(a: SharedCluster<impl S
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5346,7 +5536,7 @@ pub unsafe fn red_release_cta_global_add_f32(a: Global<impl Sized>, b: f32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5367,7 +5557,7 @@ pub unsafe fn red_release_cta_global_add_f64(a: Global<impl Sized>, b: f64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5388,7 +5578,7 @@ pub unsafe fn red_release_cta_global_add_s32(a: Global<impl Sized>, b: i32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5409,7 +5599,7 @@ pub unsafe fn red_release_cta_global_add_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5430,7 +5620,7 @@ pub unsafe fn red_release_cta_global_add_u64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5451,7 +5641,7 @@ pub unsafe fn red_release_cta_global_and_b32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5472,7 +5662,7 @@ pub unsafe fn red_release_cta_global_and_b64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5493,7 +5683,7 @@ pub unsafe fn red_release_cta_global_dec_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5514,7 +5704,7 @@ pub unsafe fn red_release_cta_global_inc_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5535,7 +5725,7 @@ pub unsafe fn red_release_cta_global_max_s32(a: Global<impl Sized>, b: i32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5556,7 +5746,7 @@ pub unsafe fn red_release_cta_global_max_s64(a: Global<impl Sized>, b: i64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5577,7 +5767,7 @@ pub unsafe fn red_release_cta_global_max_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5598,7 +5788,7 @@ pub unsafe fn red_release_cta_global_max_u64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5619,7 +5809,7 @@ pub unsafe fn red_release_cta_global_min_s32(a: Global<impl Sized>, b: i32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5640,7 +5830,7 @@ pub unsafe fn red_release_cta_global_min_s64(a: Global<impl Sized>, b: i64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5661,7 +5851,7 @@ pub unsafe fn red_release_cta_global_min_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5682,7 +5872,7 @@ pub unsafe fn red_release_cta_global_min_u64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5703,7 +5893,7 @@ pub unsafe fn red_release_cta_global_or_b32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5724,7 +5914,7 @@ pub unsafe fn red_release_cta_global_or_b64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5745,7 +5935,7 @@ pub unsafe fn red_release_cta_global_xor_b32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -5766,7 +5956,7 @@ pub unsafe fn red_release_cta_global_xor_b64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -5787,7 +5977,7 @@ pub unsafe fn red_release_cta_shared_add_f32(a: Shared<impl Sized>, b: f32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -5808,7 +5998,7 @@ pub unsafe fn red_release_cta_shared_add_f64(a: Shared<impl Sized>, b: f64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -5829,7 +6019,7 @@ pub unsafe fn red_release_cta_shared_add_s32(a: Shared<impl Sized>, b: i32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -5850,7 +6040,7 @@ pub unsafe fn red_release_cta_shared_add_u32(a: Shared<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -5871,7 +6061,7 @@ pub unsafe fn red_release_cta_shared_add_u64(a: Shared<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -5892,7 +6082,7 @@ pub unsafe fn red_release_cta_shared_and_b32(a: Shared<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -5913,7 +6103,7 @@ pub unsafe fn red_release_cta_shared_and_b64(a: Shared<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -5934,7 +6124,7 @@ pub unsafe fn red_release_cta_shared_dec_u32(a: Shared<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -5955,7 +6145,7 @@ pub unsafe fn red_release_cta_shared_inc_u32(a: Shared<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -5976,7 +6166,7 @@ pub unsafe fn red_release_cta_shared_max_s32(a: Shared<impl Sized>, b: i32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -5997,7 +6187,7 @@ pub unsafe fn red_release_cta_shared_max_s64(a: Shared<impl Sized>, b: i64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -6018,7 +6208,7 @@ pub unsafe fn red_release_cta_shared_max_u32(a: Shared<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -6039,7 +6229,7 @@ pub unsafe fn red_release_cta_shared_max_u64(a: Shared<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -6060,7 +6250,7 @@ pub unsafe fn red_release_cta_shared_min_s32(a: Shared<impl Sized>, b: i32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -6081,7 +6271,7 @@ pub unsafe fn red_release_cta_shared_min_s64(a: Shared<impl Sized>, b: i64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -6102,7 +6292,7 @@ pub unsafe fn red_release_cta_shared_min_u32(a: Shared<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -6123,7 +6313,7 @@ pub unsafe fn red_release_cta_shared_min_u64(a: Shared<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -6144,7 +6334,7 @@ pub unsafe fn red_release_cta_shared_or_b32(a: Shared<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -6165,7 +6355,7 @@ pub unsafe fn red_release_cta_shared_or_b64(a: Shared<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -6186,7 +6376,7 @@ pub unsafe fn red_release_cta_shared_xor_b32(a: Shared<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -6207,7 +6397,7 @@ pub unsafe fn red_release_cta_shared_xor_b64(a: Shared<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -6228,7 +6418,7 @@ pub unsafe fn red_release_gpu_add_f32(a: *const impl Sized, b: f32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -6249,7 +6439,7 @@ pub unsafe fn red_release_gpu_add_f64(a: *const impl Sized, b: f64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -6270,7 +6460,7 @@ pub unsafe fn red_release_gpu_add_s32(a: *const impl Sized, b: i32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -6291,7 +6481,7 @@ pub unsafe fn red_release_gpu_add_u32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -6312,7 +6502,7 @@ pub unsafe fn red_release_gpu_add_u64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -6333,7 +6523,7 @@ pub unsafe fn red_release_gpu_and_b32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -6354,7 +6544,7 @@ pub unsafe fn red_release_gpu_and_b64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -6375,7 +6565,7 @@ pub unsafe fn red_release_gpu_dec_u32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -6396,7 +6586,7 @@ pub unsafe fn red_release_gpu_global_add_f32(a: Global<impl Sized>, b: f32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -6417,7 +6607,7 @@ pub unsafe fn red_release_gpu_global_add_f64(a: Global<impl Sized>, b: f64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -6438,7 +6628,7 @@ pub unsafe fn red_release_gpu_global_add_s32(a: Global<impl Sized>, b: i32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -6459,7 +6649,7 @@ pub unsafe fn red_release_gpu_global_add_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -6480,7 +6670,7 @@ pub unsafe fn red_release_gpu_global_add_u64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -6501,7 +6691,7 @@ pub unsafe fn red_release_gpu_global_and_b32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -6522,7 +6712,7 @@ pub unsafe fn red_release_gpu_global_and_b64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -6543,7 +6733,7 @@ pub unsafe fn red_release_gpu_global_dec_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -6564,7 +6754,7 @@ pub unsafe fn red_release_gpu_global_inc_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -6585,7 +6775,7 @@ pub unsafe fn red_release_gpu_global_max_s32(a: Global<impl Sized>, b: i32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -6606,7 +6796,7 @@ pub unsafe fn red_release_gpu_global_max_s64(a: Global<impl Sized>, b: i64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -6627,7 +6817,7 @@ pub unsafe fn red_release_gpu_global_max_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -6648,7 +6838,7 @@ pub unsafe fn red_release_gpu_global_max_u64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -6669,7 +6859,7 @@ pub unsafe fn red_release_gpu_global_min_s32(a: Global<impl Sized>, b: i32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -6690,7 +6880,7 @@ pub unsafe fn red_release_gpu_global_min_s64(a: Global<impl Sized>, b: i64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -6711,7 +6901,7 @@ pub unsafe fn red_release_gpu_global_min_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -6732,7 +6922,7 @@ pub unsafe fn red_release_gpu_global_min_u64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -6753,7 +6943,7 @@ pub unsafe fn red_release_gpu_global_or_b32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -6774,7 +6964,7 @@ pub unsafe fn red_release_gpu_global_or_b64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -6795,7 +6985,7 @@ pub unsafe fn red_release_gpu_global_xor_b32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -6816,7 +7006,7 @@ pub unsafe fn red_release_gpu_global_xor_b64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -6837,7 +7027,7 @@ pub unsafe fn red_release_gpu_inc_u32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -6858,7 +7048,7 @@ pub unsafe fn red_release_gpu_max_s32(a: *const impl Sized, b: i32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -6879,7 +7069,7 @@ pub unsafe fn red_release_gpu_max_s64(a: *const impl Sized, b: i64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -6900,7 +7090,7 @@ pub unsafe fn red_release_gpu_max_u32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -6921,7 +7111,7 @@ pub unsafe fn red_release_gpu_max_u64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -6942,7 +7132,7 @@ pub unsafe fn red_release_gpu_min_s32(a: *const impl Sized, b: i32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -6963,7 +7153,7 @@ pub unsafe fn red_release_gpu_min_s64(a: *const impl Sized, b: i64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -6984,7 +7174,7 @@ pub unsafe fn red_release_gpu_min_u32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -7005,7 +7195,7 @@ pub unsafe fn red_release_gpu_min_u64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -7026,7 +7216,7 @@ pub unsafe fn red_release_gpu_or_b32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -7047,7 +7237,7 @@ pub unsafe fn red_release_gpu_or_b64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -7068,7 +7258,7 @@ pub unsafe fn red_release_gpu_xor_b32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -7089,7 +7279,7 @@ pub unsafe fn red_release_gpu_xor_b64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -7110,7 +7300,7 @@ pub unsafe fn red_release_sys_add_f32(a: *const impl Sized, b: f32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -7131,7 +7321,7 @@ pub unsafe fn red_release_sys_add_f64(a: *const impl Sized, b: f64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -7152,7 +7342,7 @@ pub unsafe fn red_release_sys_add_s32(a: *const impl Sized, b: i32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -7173,7 +7363,7 @@ pub unsafe fn red_release_sys_add_u32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -7194,7 +7384,7 @@ pub unsafe fn red_release_sys_add_u64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -7215,7 +7405,7 @@ pub unsafe fn red_release_sys_and_b32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -7236,7 +7426,7 @@ pub unsafe fn red_release_sys_and_b64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -7257,7 +7447,7 @@ pub unsafe fn red_release_sys_dec_u32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7278,7 +7468,7 @@ pub unsafe fn red_release_sys_global_add_f32(a: Global<impl Sized>, b: f32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7299,7 +7489,7 @@ pub unsafe fn red_release_sys_global_add_f64(a: Global<impl Sized>, b: f64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7320,7 +7510,7 @@ pub unsafe fn red_release_sys_global_add_s32(a: Global<impl Sized>, b: i32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7341,7 +7531,7 @@ pub unsafe fn red_release_sys_global_add_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7362,7 +7552,7 @@ pub unsafe fn red_release_sys_global_add_u64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7383,7 +7573,7 @@ pub unsafe fn red_release_sys_global_and_b32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7404,7 +7594,7 @@ pub unsafe fn red_release_sys_global_and_b64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7425,7 +7615,7 @@ pub unsafe fn red_release_sys_global_dec_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7446,7 +7636,7 @@ pub unsafe fn red_release_sys_global_inc_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7467,7 +7657,7 @@ pub unsafe fn red_release_sys_global_max_s32(a: Global<impl Sized>, b: i32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7488,7 +7678,7 @@ pub unsafe fn red_release_sys_global_max_s64(a: Global<impl Sized>, b: i64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7509,7 +7699,7 @@ pub unsafe fn red_release_sys_global_max_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7530,7 +7720,7 @@ pub unsafe fn red_release_sys_global_max_u64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7551,7 +7741,7 @@ pub unsafe fn red_release_sys_global_min_s32(a: Global<impl Sized>, b: i32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7572,7 +7762,7 @@ pub unsafe fn red_release_sys_global_min_s64(a: Global<impl Sized>, b: i64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7593,7 +7783,7 @@ pub unsafe fn red_release_sys_global_min_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7614,7 +7804,7 @@ pub unsafe fn red_release_sys_global_min_u64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7635,7 +7825,7 @@ pub unsafe fn red_release_sys_global_or_b32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7656,7 +7846,7 @@ pub unsafe fn red_release_sys_global_or_b64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7677,7 +7867,7 @@ pub unsafe fn red_release_sys_global_xor_b32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -7698,7 +7888,7 @@ pub unsafe fn red_release_sys_global_xor_b64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -7719,7 +7909,7 @@ pub unsafe fn red_release_sys_inc_u32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -7740,7 +7930,7 @@ pub unsafe fn red_release_sys_max_s32(a: *const impl Sized, b: i32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -7761,7 +7951,7 @@ pub unsafe fn red_release_sys_max_s64(a: *const impl Sized, b: i64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -7782,7 +7972,7 @@ pub unsafe fn red_release_sys_max_u32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -7803,7 +7993,7 @@ pub unsafe fn red_release_sys_max_u64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -7824,7 +8014,7 @@ pub unsafe fn red_release_sys_min_s32(a: *const impl Sized, b: i32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -7845,7 +8035,7 @@ pub unsafe fn red_release_sys_min_s64(a: *const impl Sized, b: i64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -7866,7 +8056,7 @@ pub unsafe fn red_release_sys_min_u32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -7887,7 +8077,7 @@ pub unsafe fn red_release_sys_min_u64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -7908,7 +8098,7 @@ pub unsafe fn red_release_sys_or_b32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -7929,7 +8119,7 @@ pub unsafe fn red_release_sys_or_b64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -7950,7 +8140,7 @@ pub unsafe fn red_release_sys_xor_b32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -7972,7 +8162,7 @@ pub unsafe fn red_release_sys_xor_b64(a: *const impl Sized, b: u64) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.299 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -7994,7 +8184,7 @@ pub unsafe fn red_shared_add_f32(a: Shared<impl Sized>, b: f32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.166 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -8016,7 +8206,7 @@ pub unsafe fn red_shared_add_f64(a: Shared<impl Sized>, b: f64) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -8038,7 +8228,7 @@ pub unsafe fn red_shared_add_s32(a: Shared<impl Sized>, b: i32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -8060,7 +8250,7 @@ pub unsafe fn red_shared_add_u32(a: Shared<impl Sized>, b: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.166 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -8082,7 +8272,7 @@ pub unsafe fn red_shared_add_u64(a: Shared<impl Sized>, b: u64) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -8104,7 +8294,7 @@ pub unsafe fn red_shared_and_b32(a: Shared<impl Sized>, b: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.166 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -8126,7 +8316,7 @@ pub unsafe fn red_shared_and_b64(a: Shared<impl Sized>, b: u64) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -8148,7 +8338,7 @@ pub unsafe fn red_shared_dec_u32(a: Shared<impl Sized>, b: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -8170,7 +8360,7 @@ pub unsafe fn red_shared_inc_u32(a: Shared<impl Sized>, b: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -8192,7 +8382,7 @@ pub unsafe fn red_shared_max_s32(a: Shared<impl Sized>, b: i32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.4 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -8214,7 +8404,7 @@ pub unsafe fn red_shared_max_s64(a: Shared<impl Sized>, b: i64) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -8236,7 +8426,7 @@ pub unsafe fn red_shared_max_u32(a: Shared<impl Sized>, b: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.4 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -8258,7 +8448,7 @@ pub unsafe fn red_shared_max_u64(a: Shared<impl Sized>, b: u64) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -8280,7 +8470,7 @@ pub unsafe fn red_shared_min_s32(a: Shared<impl Sized>, b: i32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.4 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -8302,7 +8492,7 @@ pub unsafe fn red_shared_min_s64(a: Shared<impl Sized>, b: i64) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -8324,7 +8514,7 @@ pub unsafe fn red_shared_min_u32(a: Shared<impl Sized>, b: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.4 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -8346,7 +8536,7 @@ pub unsafe fn red_shared_min_u64(a: Shared<impl Sized>, b: u64) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -8368,7 +8558,7 @@ pub unsafe fn red_shared_or_b32(a: Shared<impl Sized>, b: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.166 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -8390,7 +8580,7 @@ pub unsafe fn red_shared_or_b64(a: Shared<impl Sized>, b: u64) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -8412,7 +8602,7 @@ pub unsafe fn red_shared_xor_b32(a: Shared<impl Sized>, b: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.166 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -8434,7 +8624,7 @@ pub unsafe fn red_shared_xor_b64(a: Shared<impl Sized>, b: u64) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.146 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -8456,7 +8646,7 @@ pub unsafe fn red_shared_cluster_add_f32(a: SharedCluster<impl Sized>, b: f32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.108 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -8478,7 +8668,7 @@ pub unsafe fn red_shared_cluster_add_f64(a: SharedCluster<impl Sized>, b: f64) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -8500,7 +8690,7 @@ pub unsafe fn red_shared_cluster_add_s32(a: SharedCluster<impl Sized>, b: i32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -8522,7 +8712,7 @@ pub unsafe fn red_shared_cluster_add_u32(a: SharedCluster<impl Sized>, b: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.329 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -8544,7 +8734,7 @@ pub unsafe fn red_shared_cluster_add_u64(a: SharedCluster<impl Sized>, b: u64) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -8566,7 +8756,7 @@ pub unsafe fn red_shared_cluster_and_b32(a: SharedCluster<impl Sized>, b: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.108 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -8588,7 +8778,7 @@ pub unsafe fn red_shared_cluster_and_b64(a: SharedCluster<impl Sized>, b: u64) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -8610,7 +8800,7 @@ pub unsafe fn red_shared_cluster_dec_u32(a: SharedCluster<impl Sized>, b: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -8632,7 +8822,7 @@ pub unsafe fn red_shared_cluster_inc_u32(a: SharedCluster<impl Sized>, b: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -8654,7 +8844,7 @@ pub unsafe fn red_shared_cluster_max_s32(a: SharedCluster<impl Sized>, b: i32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.122 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -8676,7 +8866,7 @@ pub unsafe fn red_shared_cluster_max_s64(a: SharedCluster<impl Sized>, b: i64) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -8698,7 +8888,7 @@ pub unsafe fn red_shared_cluster_max_u32(a: SharedCluster<impl Sized>, b: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.122 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -8720,7 +8910,7 @@ pub unsafe fn red_shared_cluster_max_u64(a: SharedCluster<impl Sized>, b: u64) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -8742,7 +8932,7 @@ pub unsafe fn red_shared_cluster_min_s32(a: SharedCluster<impl Sized>, b: i32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.122 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -8764,7 +8954,7 @@ pub unsafe fn red_shared_cluster_min_s64(a: SharedCluster<impl Sized>, b: i64) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -8786,7 +8976,7 @@ pub unsafe fn red_shared_cluster_min_u32(a: SharedCluster<impl Sized>, b: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.122 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -8808,7 +8998,7 @@ pub unsafe fn red_shared_cluster_min_u64(a: SharedCluster<impl Sized>, b: u64) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -8830,7 +9020,7 @@ pub unsafe fn red_shared_cluster_or_b32(a: SharedCluster<impl Sized>, b: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.108 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -8852,7 +9042,7 @@ pub unsafe fn red_shared_cluster_or_b64(a: SharedCluster<impl Sized>, b: u64) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -8874,7 +9064,7 @@ pub unsafe fn red_shared_cluster_xor_b32(a: SharedCluster<impl Sized>, b: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.107 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -8896,7 +9086,7 @@ pub unsafe fn red_shared_cluster_xor_b64(a: SharedCluster<impl Sized>, b: u64) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.299 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -8918,7 +9108,7 @@ pub unsafe fn red_shared_cta_add_f32(a: Shared<impl Sized>, b: f32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.166 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -8940,7 +9130,7 @@ pub unsafe fn red_shared_cta_add_f64(a: Shared<impl Sized>, b: f64) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -8962,7 +9152,7 @@ pub unsafe fn red_shared_cta_add_s32(a: Shared<impl Sized>, b: i32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -8984,7 +9174,7 @@ pub unsafe fn red_shared_cta_add_u32(a: Shared<impl Sized>, b: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.166 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -9006,7 +9196,7 @@ pub unsafe fn red_shared_cta_add_u64(a: Shared<impl Sized>, b: u64) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -9028,7 +9218,7 @@ pub unsafe fn red_shared_cta_and_b32(a: Shared<impl Sized>, b: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.166 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -9050,7 +9240,7 @@ pub unsafe fn red_shared_cta_and_b64(a: Shared<impl Sized>, b: u64) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -9072,7 +9262,7 @@ pub unsafe fn red_shared_cta_dec_u32(a: Shared<impl Sized>, b: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -9094,7 +9284,7 @@ pub unsafe fn red_shared_cta_inc_u32(a: Shared<impl Sized>, b: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -9116,7 +9306,7 @@ pub unsafe fn red_shared_cta_max_s32(a: Shared<impl Sized>, b: i32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.4 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -9138,7 +9328,7 @@ pub unsafe fn red_shared_cta_max_s64(a: Shared<impl Sized>, b: i64) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -9160,7 +9350,7 @@ pub unsafe fn red_shared_cta_max_u32(a: Shared<impl Sized>, b: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.4 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -9182,7 +9372,7 @@ pub unsafe fn red_shared_cta_max_u64(a: Shared<impl Sized>, b: u64) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -9204,7 +9394,7 @@ pub unsafe fn red_shared_cta_min_s32(a: Shared<impl Sized>, b: i32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.4 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -9226,7 +9416,7 @@ pub unsafe fn red_shared_cta_min_s64(a: Shared<impl Sized>, b: i64) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -9248,7 +9438,7 @@ pub unsafe fn red_shared_cta_min_u32(a: Shared<impl Sized>, b: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.4 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -9270,7 +9460,7 @@ pub unsafe fn red_shared_cta_min_u64(a: Shared<impl Sized>, b: u64) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -9292,7 +9482,7 @@ pub unsafe fn red_shared_cta_or_b32(a: Shared<impl Sized>, b: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.166 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -9314,7 +9504,7 @@ pub unsafe fn red_shared_cta_or_b64(a: Shared<impl Sized>, b: u64) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -9336,7 +9526,7 @@ pub unsafe fn red_shared_cta_xor_b32(a: Shared<impl Sized>, b: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.166 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -9358,7 +9548,7 @@ pub unsafe fn red_shared_cta_xor_b64(a: Shared<impl Sized>, b: u64) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.199 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9380,7 +9570,7 @@ pub unsafe fn red_xor_b32(a: *const impl Sized, b: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0999 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9402,7 +9592,7 @@ pub unsafe fn red_xor_b64(a: *const impl Sized, b: u64) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0243 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9424,7 +9614,7 @@ pub unsafe fn red_add_noftz_bf16(a: *const impl Sized, b: Bf16) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.199 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9449,7 +9639,7 @@ pub unsafe fn red_add_noftz_bf16x2(a: *const impl Sized, b: Bf16x2) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0243 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9471,7 +9661,7 @@ pub unsafe fn red_add_noftz_f16(a: *const impl Sized, b: F16) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.199 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9495,7 +9685,7 @@ pub unsafe fn red_add_noftz_f16x2(a: *const impl Sized, b: F16x2) {
 /// - Floors: sm_90 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9517,7 +9707,7 @@ pub unsafe fn red_add_noftz_f32(a: *const impl Sized, b: f32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0243 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -9539,7 +9729,7 @@ pub unsafe fn red_global_add_noftz_bf16(a: Global<impl Sized>, b: Bf16) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.199 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -9561,7 +9751,7 @@ pub unsafe fn red_global_add_noftz_bf16x2(a: Global<impl Sized>, b: Bf16x2) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0243 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -9583,7 +9773,7 @@ pub unsafe fn red_global_add_noftz_f16(a: Global<impl Sized>, b: F16) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.199 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -9604,7 +9794,7 @@ pub unsafe fn red_global_add_noftz_f16x2(a: Global<impl Sized>, b: F16x2) {
 /// - Floors: sm_90 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -9626,7 +9816,7 @@ pub unsafe fn red_global_add_noftz_f32(a: Global<impl Sized>, b: f32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.198 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -9648,7 +9838,7 @@ pub unsafe fn red_shared_add_noftz_bf16(a: Shared<impl Sized>, b: Bf16) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.293 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -9670,7 +9860,7 @@ pub unsafe fn red_shared_add_noftz_bf16x2(a: Shared<impl Sized>, b: Bf16x2) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.134 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -9692,7 +9882,7 @@ pub unsafe fn red_shared_add_noftz_f16(a: Shared<impl Sized>, b: F16) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.294 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -9713,7 +9903,7 @@ pub unsafe fn red_shared_add_noftz_f16x2(a: Shared<impl Sized>, b: F16x2) {
 /// - Floors: sm_90 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -9735,7 +9925,7 @@ pub unsafe fn red_shared_add_noftz_f32(a: Shared<impl Sized>, b: f32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.194 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -9757,7 +9947,7 @@ pub unsafe fn red_shared_cluster_add_noftz_bf16(a: SharedCluster<impl Sized>, b:
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: executes
 /// - On sm_90: throughput 0.145 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -9781,7 +9971,7 @@ pub unsafe fn red_shared_cluster_add_noftz_bf16x2(a: SharedCluster<impl Sized>, 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.194 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -9803,7 +9993,7 @@ pub unsafe fn red_shared_cluster_add_noftz_f16(a: SharedCluster<impl Sized>, b: 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: executes
 /// - On sm_90: throughput 0.145 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -9826,7 +10016,7 @@ pub unsafe fn red_shared_cluster_add_noftz_f16x2(a: SharedCluster<impl Sized>, b
 /// - Floors: sm_90 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -9848,7 +10038,7 @@ pub unsafe fn red_shared_cluster_add_noftz_f32(a: SharedCluster<impl Sized>, b: 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.198 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -9870,7 +10060,7 @@ pub unsafe fn red_shared_cta_add_noftz_bf16(a: Shared<impl Sized>, b: Bf16) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.293 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -9892,7 +10082,7 @@ pub unsafe fn red_shared_cta_add_noftz_bf16x2(a: Shared<impl Sized>, b: Bf16x2) 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.198 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -9914,7 +10104,7 @@ pub unsafe fn red_shared_cta_add_noftz_f16(a: Shared<impl Sized>, b: F16) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.293 a cycle, hitting shared
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -9935,7 +10125,7 @@ pub unsafe fn red_shared_cta_add_noftz_f16x2(a: Shared<impl Sized>, b: F16x2) {
 /// - Floors: sm_90 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -9956,7 +10146,7 @@ pub unsafe fn red_shared_cta_add_noftz_f32(a: Shared<impl Sized>, b: f32) {
 /// - Floors: sm_90 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9980,7 +10170,7 @@ pub unsafe fn red_add_noftz_v2_f32(a: *const impl Sized, b: [f32; 2]) {
 /// - Floors: sm_90 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10005,7 +10195,7 @@ pub unsafe fn red_add_noftz_v4_f32(a: *const impl Sized, b: [f32; 4]) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0997 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10030,7 +10220,7 @@ pub unsafe fn red_add_v2_f32(a: *const impl Sized, b: [f32; 2]) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0499 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10054,7 +10244,7 @@ pub unsafe fn red_add_v4_f32(a: *const impl Sized, b: [f32; 4]) {
 /// - Floors: sm_90 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -10076,7 +10266,7 @@ pub unsafe fn red_global_add_noftz_v2_f32(a: Global<impl Sized>, b: [f32; 2]) {
 /// - Floors: sm_90 and later from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -10099,7 +10289,7 @@ pub unsafe fn red_global_add_noftz_v4_f32(a: Global<impl Sized>, b: [f32; 4]) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0997 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -10122,7 +10312,7 @@ pub unsafe fn red_global_add_v2_f32(a: Global<impl Sized>, b: [f32; 2]) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0499 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -10145,7 +10335,7 @@ pub unsafe fn red_global_add_v4_f32(a: Global<impl Sized>, b: [f32; 4]) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.199 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10170,7 +10360,7 @@ pub unsafe fn red_add_noftz_v2_bf16(a: *const impl Sized, b: [Bf16; 2]) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.199 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10195,7 +10385,7 @@ pub unsafe fn red_add_noftz_v2_f16(a: *const impl Sized, b: [F16; 2]) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0997 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10220,7 +10410,7 @@ pub unsafe fn red_add_noftz_v4_bf16(a: *const impl Sized, b: [Bf16; 4]) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0997 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10245,7 +10435,7 @@ pub unsafe fn red_add_noftz_v4_f16(a: *const impl Sized, b: [F16; 4]) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0499 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10270,7 +10460,7 @@ pub unsafe fn red_add_noftz_v8_bf16(a: *const impl Sized, b: [Bf16; 8]) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0499 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10295,7 +10485,7 @@ pub unsafe fn red_add_noftz_v8_f16(a: *const impl Sized, b: [F16; 8]) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.199 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -10318,7 +10508,7 @@ pub unsafe fn red_global_add_noftz_v2_bf16(a: Global<impl Sized>, b: [Bf16; 2]) 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.199 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -10341,7 +10531,7 @@ pub unsafe fn red_global_add_noftz_v2_f16(a: Global<impl Sized>, b: [F16; 2]) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0997 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -10364,7 +10554,7 @@ pub unsafe fn red_global_add_noftz_v4_bf16(a: Global<impl Sized>, b: [Bf16; 4]) 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0997 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -10387,7 +10577,7 @@ pub unsafe fn red_global_add_noftz_v4_f16(a: Global<impl Sized>, b: [F16; 4]) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0499 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -10410,7 +10600,7 @@ pub unsafe fn red_global_add_noftz_v8_bf16(a: Global<impl Sized>, b: [Bf16; 8]) 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0499 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -10433,7 +10623,7 @@ pub unsafe fn red_global_add_noftz_v8_f16(a: Global<impl Sized>, b: [F16; 8]) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.199 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -10456,7 +10646,7 @@ pub unsafe fn red_global_max_noftz_v2_bf16(a: Global<impl Sized>, b: [Bf16; 2]) 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.199 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -10479,7 +10669,7 @@ pub unsafe fn red_global_max_noftz_v2_f16(a: Global<impl Sized>, b: [F16; 2]) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0997 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -10502,7 +10692,7 @@ pub unsafe fn red_global_max_noftz_v4_bf16(a: Global<impl Sized>, b: [Bf16; 4]) 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0997 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -10525,7 +10715,7 @@ pub unsafe fn red_global_max_noftz_v4_f16(a: Global<impl Sized>, b: [F16; 4]) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0499 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -10548,7 +10738,7 @@ pub unsafe fn red_global_max_noftz_v8_bf16(a: Global<impl Sized>, b: [Bf16; 8]) 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0499 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -10571,7 +10761,7 @@ pub unsafe fn red_global_max_noftz_v8_f16(a: Global<impl Sized>, b: [F16; 8]) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.199 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -10594,7 +10784,7 @@ pub unsafe fn red_global_min_noftz_v2_bf16(a: Global<impl Sized>, b: [Bf16; 2]) 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.199 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -10617,7 +10807,7 @@ pub unsafe fn red_global_min_noftz_v2_f16(a: Global<impl Sized>, b: [F16; 2]) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0997 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -10640,7 +10830,7 @@ pub unsafe fn red_global_min_noftz_v4_bf16(a: Global<impl Sized>, b: [Bf16; 4]) 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0997 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -10663,7 +10853,7 @@ pub unsafe fn red_global_min_noftz_v4_f16(a: Global<impl Sized>, b: [F16; 4]) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0499 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -10686,7 +10876,7 @@ pub unsafe fn red_global_min_noftz_v8_bf16(a: Global<impl Sized>, b: [Bf16; 8]) 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0499 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -10709,7 +10899,7 @@ pub unsafe fn red_global_min_noftz_v8_f16(a: Global<impl Sized>, b: [F16; 8]) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.199 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10734,7 +10924,7 @@ pub unsafe fn red_max_noftz_v2_bf16(a: *const impl Sized, b: [Bf16; 2]) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.199 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10759,7 +10949,7 @@ pub unsafe fn red_max_noftz_v2_f16(a: *const impl Sized, b: [F16; 2]) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0997 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10784,7 +10974,7 @@ pub unsafe fn red_max_noftz_v4_bf16(a: *const impl Sized, b: [Bf16; 4]) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0997 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10809,7 +10999,7 @@ pub unsafe fn red_max_noftz_v4_f16(a: *const impl Sized, b: [F16; 4]) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0499 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10834,7 +11024,7 @@ pub unsafe fn red_max_noftz_v8_bf16(a: *const impl Sized, b: [Bf16; 8]) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0499 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10859,7 +11049,7 @@ pub unsafe fn red_max_noftz_v8_f16(a: *const impl Sized, b: [F16; 8]) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.199 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10884,7 +11074,7 @@ pub unsafe fn red_min_noftz_v2_bf16(a: *const impl Sized, b: [Bf16; 2]) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.199 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10909,7 +11099,7 @@ pub unsafe fn red_min_noftz_v2_f16(a: *const impl Sized, b: [F16; 2]) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0997 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10934,7 +11124,7 @@ pub unsafe fn red_min_noftz_v4_bf16(a: *const impl Sized, b: [Bf16; 4]) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0997 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10959,7 +11149,7 @@ pub unsafe fn red_min_noftz_v4_f16(a: *const impl Sized, b: [F16; 4]) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0499 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10984,7 +11174,7 @@ pub unsafe fn red_min_noftz_v8_bf16(a: *const impl Sized, b: [Bf16; 8]) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0499 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11009,7 +11199,7 @@ pub unsafe fn red_min_noftz_v8_f16(a: *const impl Sized, b: [F16; 8]) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0997 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11034,7 +11224,7 @@ pub unsafe fn red_add_noftz_v2_bf16x2(a: *const impl Sized, b: [Bf16x2; 2]) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0997 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11059,7 +11249,7 @@ pub unsafe fn red_add_noftz_v2_f16x2(a: *const impl Sized, b: [F16x2; 2]) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0499 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11084,7 +11274,7 @@ pub unsafe fn red_add_noftz_v4_bf16x2(a: *const impl Sized, b: [Bf16x2; 4]) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0499 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11109,7 +11299,7 @@ pub unsafe fn red_add_noftz_v4_f16x2(a: *const impl Sized, b: [F16x2; 4]) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0997 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -11132,7 +11322,7 @@ pub unsafe fn red_global_add_noftz_v2_bf16x2(a: Global<impl Sized>, b: [Bf16x2; 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0997 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -11155,7 +11345,7 @@ pub unsafe fn red_global_add_noftz_v2_f16x2(a: Global<impl Sized>, b: [F16x2; 2]
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0499 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -11178,7 +11368,7 @@ pub unsafe fn red_global_add_noftz_v4_bf16x2(a: Global<impl Sized>, b: [Bf16x2; 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0499 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -11201,7 +11391,7 @@ pub unsafe fn red_global_add_noftz_v4_f16x2(a: Global<impl Sized>, b: [F16x2; 4]
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0997 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -11224,7 +11414,7 @@ pub unsafe fn red_global_max_noftz_v2_bf16x2(a: Global<impl Sized>, b: [Bf16x2; 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0997 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -11247,7 +11437,7 @@ pub unsafe fn red_global_max_noftz_v2_f16x2(a: Global<impl Sized>, b: [F16x2; 2]
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0499 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -11270,7 +11460,7 @@ pub unsafe fn red_global_max_noftz_v4_bf16x2(a: Global<impl Sized>, b: [Bf16x2; 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0499 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -11293,7 +11483,7 @@ pub unsafe fn red_global_max_noftz_v4_f16x2(a: Global<impl Sized>, b: [F16x2; 4]
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0997 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -11316,7 +11506,7 @@ pub unsafe fn red_global_min_noftz_v2_bf16x2(a: Global<impl Sized>, b: [Bf16x2; 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0997 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -11339,7 +11529,7 @@ pub unsafe fn red_global_min_noftz_v2_f16x2(a: Global<impl Sized>, b: [F16x2; 2]
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0499 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -11362,7 +11552,7 @@ pub unsafe fn red_global_min_noftz_v4_bf16x2(a: Global<impl Sized>, b: [Bf16x2; 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0499 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -11385,7 +11575,7 @@ pub unsafe fn red_global_min_noftz_v4_f16x2(a: Global<impl Sized>, b: [F16x2; 4]
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0997 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11410,7 +11600,7 @@ pub unsafe fn red_max_noftz_v2_bf16x2(a: *const impl Sized, b: [Bf16x2; 2]) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0997 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11435,7 +11625,7 @@ pub unsafe fn red_max_noftz_v2_f16x2(a: *const impl Sized, b: [F16x2; 2]) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0499 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11460,7 +11650,7 @@ pub unsafe fn red_max_noftz_v4_bf16x2(a: *const impl Sized, b: [Bf16x2; 4]) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0499 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11485,7 +11675,7 @@ pub unsafe fn red_max_noftz_v4_f16x2(a: *const impl Sized, b: [F16x2; 4]) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0997 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11510,7 +11700,7 @@ pub unsafe fn red_min_noftz_v2_bf16x2(a: *const impl Sized, b: [Bf16x2; 2]) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0997 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11535,7 +11725,7 @@ pub unsafe fn red_min_noftz_v2_f16x2(a: *const impl Sized, b: [F16x2; 2]) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0499 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11560,7 +11750,7 @@ pub unsafe fn red_min_noftz_v4_bf16x2(a: *const impl Sized, b: [Bf16x2; 4]) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0499 a cycle, hitting L2
-#[doc = manual_9_7_15_6!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11584,7 +11774,7 @@ pub unsafe fn red_min_noftz_v4_f16x2(a: *const impl Sized, b: [F16x2; 4]) {
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_7!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -11607,7 +11797,7 @@ pub unsafe fn red_async_relaxed_cluster_mbarrier_complete_tx_bytes_dec_u32(a: *c
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_7!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -11630,7 +11820,7 @@ pub unsafe fn red_async_relaxed_cluster_mbarrier_complete_tx_bytes_inc_u32(a: *c
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_7!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -11653,7 +11843,7 @@ pub unsafe fn red_async_relaxed_cluster_shared_cluster_mbarrier_complete_tx_byte
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_7!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -11676,7 +11866,7 @@ pub unsafe fn red_async_relaxed_cluster_shared_cluster_mbarrier_complete_tx_byte
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_7!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -11699,7 +11889,7 @@ pub unsafe fn red_async_relaxed_cluster_mbarrier_complete_tx_bytes_max_s32(a: *c
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_7!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -11722,7 +11912,7 @@ pub unsafe fn red_async_relaxed_cluster_mbarrier_complete_tx_bytes_max_u32(a: *c
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_7!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -11745,7 +11935,7 @@ pub unsafe fn red_async_relaxed_cluster_mbarrier_complete_tx_bytes_min_s32(a: *c
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_7!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -11768,7 +11958,7 @@ pub unsafe fn red_async_relaxed_cluster_mbarrier_complete_tx_bytes_min_u32(a: *c
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_7!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -11791,7 +11981,7 @@ pub unsafe fn red_async_relaxed_cluster_shared_cluster_mbarrier_complete_tx_byte
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_7!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -11814,7 +12004,7 @@ pub unsafe fn red_async_relaxed_cluster_shared_cluster_mbarrier_complete_tx_byte
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_7!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -11837,7 +12027,7 @@ pub unsafe fn red_async_relaxed_cluster_shared_cluster_mbarrier_complete_tx_byte
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_7!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -11860,7 +12050,7 @@ pub unsafe fn red_async_relaxed_cluster_shared_cluster_mbarrier_complete_tx_byte
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_7!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -11883,7 +12073,7 @@ pub unsafe fn red_async_relaxed_cluster_mbarrier_complete_tx_bytes_and_b32(a: *c
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_7!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -11906,7 +12096,7 @@ pub unsafe fn red_async_relaxed_cluster_mbarrier_complete_tx_bytes_or_b32(a: *co
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_7!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -11929,7 +12119,7 @@ pub unsafe fn red_async_relaxed_cluster_mbarrier_complete_tx_bytes_xor_b32(a: *c
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_7!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -11952,7 +12142,7 @@ pub unsafe fn red_async_relaxed_cluster_shared_cluster_mbarrier_complete_tx_byte
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_7!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -11975,7 +12165,7 @@ pub unsafe fn red_async_relaxed_cluster_shared_cluster_mbarrier_complete_tx_byte
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_7!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -11998,7 +12188,7 @@ pub unsafe fn red_async_relaxed_cluster_shared_cluster_mbarrier_complete_tx_byte
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_7!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -12021,7 +12211,7 @@ pub unsafe fn red_async_relaxed_cluster_mbarrier_complete_tx_bytes_add_s32(a: *c
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_7!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -12044,7 +12234,7 @@ pub unsafe fn red_async_relaxed_cluster_mbarrier_complete_tx_bytes_add_u32(a: *c
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_7!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -12067,7 +12257,7 @@ pub unsafe fn red_async_relaxed_cluster_mbarrier_complete_tx_bytes_add_u64(a: *c
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_7!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -12090,7 +12280,7 @@ pub unsafe fn red_async_relaxed_cluster_shared_cluster_mbarrier_complete_tx_byte
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_7!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -12113,7 +12303,7 @@ pub unsafe fn red_async_relaxed_cluster_shared_cluster_mbarrier_complete_tx_byte
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_15_7!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -12136,7 +12326,7 @@ pub unsafe fn red_async_relaxed_cluster_shared_cluster_mbarrier_complete_tx_byte
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_7!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -12159,7 +12349,7 @@ pub unsafe fn red_async_mmio_release_sys_add_s32(a: *const impl Sized, b: i32) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_7!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -12182,7 +12372,7 @@ pub unsafe fn red_async_mmio_release_sys_add_s64(a: *const impl Sized, b: i64) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_7!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -12205,7 +12395,7 @@ pub unsafe fn red_async_mmio_release_sys_add_u32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_7!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -12228,7 +12418,7 @@ pub unsafe fn red_async_mmio_release_sys_add_u64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_7!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///
@@ -12249,7 +12439,7 @@ pub unsafe fn red_async_mmio_release_sys_global_add_s32(a: Global<impl Sized>, b
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_7!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///
@@ -12270,7 +12460,7 @@ pub unsafe fn red_async_mmio_release_sys_global_add_s64(a: Global<impl Sized>, b
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_7!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///
@@ -12291,7 +12481,7 @@ pub unsafe fn red_async_mmio_release_sys_global_add_u32(a: Global<impl Sized>, b
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_7!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///
@@ -12312,7 +12502,7 @@ pub unsafe fn red_async_mmio_release_sys_global_add_u64(a: Global<impl Sized>, b
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_7!()]
+#[doc = manual_and_ordering_23!()]
 ///
 /// # Safety
 ///
@@ -12335,7 +12525,7 @@ pub unsafe fn red_async_release_gpu_add_s32(a: *const impl Sized, b: i32) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_7!()]
+#[doc = manual_and_ordering_23!()]
 ///
 /// # Safety
 ///
@@ -12358,7 +12548,7 @@ pub unsafe fn red_async_release_gpu_add_s64(a: *const impl Sized, b: i64) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_7!()]
+#[doc = manual_and_ordering_23!()]
 ///
 /// # Safety
 ///
@@ -12381,7 +12571,7 @@ pub unsafe fn red_async_release_gpu_add_u32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_7!()]
+#[doc = manual_and_ordering_23!()]
 ///
 /// # Safety
 ///
@@ -12404,7 +12594,7 @@ pub unsafe fn red_async_release_gpu_add_u64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_7!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -12425,7 +12615,7 @@ pub unsafe fn red_async_release_gpu_global_add_s32(a: Global<impl Sized>, b: i32
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_7!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -12446,7 +12636,7 @@ pub unsafe fn red_async_release_gpu_global_add_s64(a: Global<impl Sized>, b: i64
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_7!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -12467,7 +12657,7 @@ pub unsafe fn red_async_release_gpu_global_add_u32(a: Global<impl Sized>, b: u32
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_7!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -12488,7 +12678,7 @@ pub unsafe fn red_async_release_gpu_global_add_u64(a: Global<impl Sized>, b: u64
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_7!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -12511,7 +12701,7 @@ pub unsafe fn red_async_release_sys_add_s32(a: *const impl Sized, b: i32) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_7!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -12534,7 +12724,7 @@ pub unsafe fn red_async_release_sys_add_s64(a: *const impl Sized, b: i64) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_7!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -12557,7 +12747,7 @@ pub unsafe fn red_async_release_sys_add_u32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_7!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -12580,7 +12770,7 @@ pub unsafe fn red_async_release_sys_add_u64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_7!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///
@@ -12601,7 +12791,7 @@ pub unsafe fn red_async_release_sys_global_add_s32(a: Global<impl Sized>, b: i32
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_7!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///
@@ -12622,7 +12812,7 @@ pub unsafe fn red_async_release_sys_global_add_s64(a: Global<impl Sized>, b: i64
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_7!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///
@@ -12643,7 +12833,7 @@ pub unsafe fn red_async_release_sys_global_add_u32(a: Global<impl Sized>, b: u32
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_15_7!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///

@@ -5,16 +5,366 @@
 
 use crate::prelude::*;
 
+macro_rules! manual_and_ordering_1 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Ordering\n\n",
+        "- It writes memory through the generic proxy.\n",
+        "- It is weak, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_2 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Ordering\n\n",
+        "- It writes global memory through the generic proxy.\n",
+        "- It is weak, and orders no other access.\n",
+    ) };
+}
+
 macro_rules! manual_9_7_10_11 {
     () => { "- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)" };
 }
 
-macro_rules! manual_9_7_10_12 {
-    () => { "- Manual: [section 9.7.10.12](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st-async)" };
+macro_rules! manual_and_ordering_4 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Ordering\n\n",
+        "- It writes shared memory through the generic proxy.\n",
+        "- It is weak, and orders no other access.\n",
+    ) };
 }
 
-macro_rules! manual_9_7_10_14 {
-    () => { "- Manual: [section 9.7.10.14](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st-bulk)" };
+macro_rules! manual_and_ordering_5 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Ordering\n\n",
+        "- It writes the cluster's shared memory through the generic proxy.\n",
+        "- It is weak, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_6 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Ordering\n\n",
+        "- It writes memory through the generic proxy.\n",
+        "- It is strong for the threads of the whole system, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_7 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Ordering\n\n",
+        "- It writes global memory through the generic proxy.\n",
+        "- It is strong for the threads of the whole system, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_8 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Ordering\n\n",
+        "- It writes shared memory through the generic proxy.\n",
+        "- It is strong for the threads of the whole system, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_9 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Ordering\n\n",
+        "- It writes memory through the generic proxy.\n",
+        "- It is strong for the threads of the cluster, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_10 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Ordering\n\n",
+        "- It writes global memory through the generic proxy.\n",
+        "- It is strong for the threads of the cluster, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_11 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Ordering\n\n",
+        "- It writes shared memory through the generic proxy.\n",
+        "- It is strong for the threads of the cluster, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_12 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Ordering\n\n",
+        "- It writes the cluster's shared memory through the generic proxy.\n",
+        "- It is strong for the threads of the cluster, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_13 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Ordering\n\n",
+        "- It writes memory through the generic proxy.\n",
+        "- It is strong for the threads of the block, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_14 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Ordering\n\n",
+        "- It writes global memory through the generic proxy.\n",
+        "- It is strong for the threads of the block, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_15 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Ordering\n\n",
+        "- It writes shared memory through the generic proxy.\n",
+        "- It is strong for the threads of the block, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_16 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Ordering\n\n",
+        "- It writes the cluster's shared memory through the generic proxy.\n",
+        "- It is strong for the threads of the block, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_17 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Ordering\n\n",
+        "- It writes memory through the generic proxy.\n",
+        "- It is strong for the threads of the GPU, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_18 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Ordering\n\n",
+        "- It writes global memory through the generic proxy.\n",
+        "- It is strong for the threads of the GPU, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_19 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Ordering\n\n",
+        "- It writes shared memory through the generic proxy.\n",
+        "- It is strong for the threads of the GPU, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_20 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Ordering\n\n",
+        "- It writes the cluster's shared memory through the generic proxy.\n",
+        "- It is strong for the threads of the GPU, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_21 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Ordering\n\n",
+        "- It writes the cluster's shared memory through the generic proxy.\n",
+        "- It is strong for the threads of the whole system, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_22 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Ordering\n\n",
+        "- It writes memory through the generic proxy.\n",
+        "- It is strong for the threads of the cluster, and orders the thread's earlier accesses before it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_23 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Ordering\n\n",
+        "- It writes global memory through the generic proxy.\n",
+        "- It is strong for the threads of the cluster, and orders the thread's earlier accesses before it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_24 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Ordering\n\n",
+        "- It writes shared memory through the generic proxy.\n",
+        "- It is strong for the threads of the cluster, and orders the thread's earlier accesses before it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_25 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Ordering\n\n",
+        "- It writes the cluster's shared memory through the generic proxy.\n",
+        "- It is strong for the threads of the cluster, and orders the thread's earlier accesses before it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_26 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Ordering\n\n",
+        "- It writes memory through the generic proxy.\n",
+        "- It is strong for the threads of the block, and orders the thread's earlier accesses before it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_27 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Ordering\n\n",
+        "- It writes global memory through the generic proxy.\n",
+        "- It is strong for the threads of the block, and orders the thread's earlier accesses before it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_28 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Ordering\n\n",
+        "- It writes shared memory through the generic proxy.\n",
+        "- It is strong for the threads of the block, and orders the thread's earlier accesses before it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_29 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Ordering\n\n",
+        "- It writes the cluster's shared memory through the generic proxy.\n",
+        "- It is strong for the threads of the block, and orders the thread's earlier accesses before it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_30 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Ordering\n\n",
+        "- It writes memory through the generic proxy.\n",
+        "- It is strong for the threads of the GPU, and orders the thread's earlier accesses before it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_31 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Ordering\n\n",
+        "- It writes global memory through the generic proxy.\n",
+        "- It is strong for the threads of the GPU, and orders the thread's earlier accesses before it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_32 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Ordering\n\n",
+        "- It writes shared memory through the generic proxy.\n",
+        "- It is strong for the threads of the GPU, and orders the thread's earlier accesses before it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_33 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Ordering\n\n",
+        "- It writes the cluster's shared memory through the generic proxy.\n",
+        "- It is strong for the threads of the GPU, and orders the thread's earlier accesses before it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_34 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Ordering\n\n",
+        "- It writes memory through the generic proxy.\n",
+        "- It is strong for the threads of the whole system, and orders the thread's earlier accesses before it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_35 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Ordering\n\n",
+        "- It writes global memory through the generic proxy.\n",
+        "- It is strong for the threads of the whole system, and orders the thread's earlier accesses before it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_36 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Ordering\n\n",
+        "- It writes shared memory through the generic proxy.\n",
+        "- It is strong for the threads of the whole system, and orders the thread's earlier accesses before it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_37 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.11](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st)\n\n# Ordering\n\n",
+        "- It writes the cluster's shared memory through the generic proxy.\n",
+        "- It is strong for the threads of the whole system, and orders the thread's earlier accesses before it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_38 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.12](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st-async)\n\n# Ordering\n\n",
+        "- It writes memory through the generic proxy.\n",
+        "- It stays in flight until `mbarrier.try_wait` sees its mbarrier's phase complete.\n",
+        "- It is weak, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_39 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.12](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st-async)\n\n# Ordering\n\n",
+        "- It writes the cluster's shared memory through the generic proxy.\n",
+        "- It stays in flight until `mbarrier.try_wait` sees its mbarrier's phase complete.\n",
+        "- It is weak, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_40 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.12](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st-async)\n\n# Ordering\n\n",
+        "- It writes memory through the generic proxy.\n",
+        "- It stays in flight, and no statement waits for it.\n",
+        "- It is strong for the threads of the whole system, and orders the thread's earlier accesses before it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_41 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.12](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st-async)\n\n# Ordering\n\n",
+        "- It writes global memory through the generic proxy.\n",
+        "- It stays in flight, and no statement waits for it.\n",
+        "- It is strong for the threads of the whole system, and orders the thread's earlier accesses before it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_42 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.12](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st-async)\n\n# Ordering\n\n",
+        "- It writes memory through the generic proxy.\n",
+        "- It stays in flight, and no statement waits for it.\n",
+        "- It is strong for the threads of the GPU, and orders the thread's earlier accesses before it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_43 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.12](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st-async)\n\n# Ordering\n\n",
+        "- It writes global memory through the generic proxy.\n",
+        "- It stays in flight, and no statement waits for it.\n",
+        "- It is strong for the threads of the GPU, and orders the thread's earlier accesses before it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_44 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.14](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st-bulk)\n\n# Ordering\n\n",
+        "- It writes memory through the generic proxy.\n",
+        "- It is weak, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_45 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.14](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-st-bulk)\n\n# Ordering\n\n",
+        "- It writes shared memory through the generic proxy.\n",
+        "- It is weak, and orders no other access.\n",
+    ) };
 }
 
 macro_rules! safety_1 {
@@ -48,7 +398,7 @@ macro_rules! safety_3 {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0624 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -70,7 +420,7 @@ pub unsafe fn st_b128(a: *const impl Sized, b: u128) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.486 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -92,7 +442,7 @@ pub unsafe fn st_b16(a: *const impl Sized, b: u16) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.248 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -114,7 +464,7 @@ pub unsafe fn st_b32(a: *const impl Sized, b: u32) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.125 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -136,7 +486,7 @@ pub unsafe fn st_b64(a: *const impl Sized, b: u64) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.497 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -158,7 +508,7 @@ pub unsafe fn st_b8(a: *const impl Sized, b: u8) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.248 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -180,7 +530,7 @@ pub unsafe fn st_f32(a: *const impl Sized, b: f32) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.125 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -201,7 +551,7 @@ pub unsafe fn st_f64(a: *const impl Sized, b: f64) {
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -224,7 +574,7 @@ pub unsafe fn st_global_l2_cache_hint_b32(a: Global<impl Sized>, b: u32, cache_p
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -247,7 +597,7 @@ pub unsafe fn st_global_l2_cache_hint_b64(a: Global<impl Sized>, b: u64, cache_p
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -270,7 +620,7 @@ pub unsafe fn st_global_l2_cache_hint_f32(a: Global<impl Sized>, b: f32, cache_p
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -293,7 +643,7 @@ pub unsafe fn st_global_l2_cache_hint_u32(a: Global<impl Sized>, b: u32, cache_p
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -317,7 +667,7 @@ pub unsafe fn st_global_l2_cache_hint_v2_b32(a: Global<impl Sized>, b: [u32; 2],
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -341,7 +691,7 @@ pub unsafe fn st_global_l2_cache_hint_v2_b64(a: Global<impl Sized>, b: [u64; 2],
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -365,7 +715,7 @@ pub unsafe fn st_global_l2_cache_hint_v2_f32(a: Global<impl Sized>, b: [f32; 2],
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -389,7 +739,7 @@ pub unsafe fn st_global_l2_cache_hint_v2_u32(a: Global<impl Sized>, b: [u32; 2],
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -413,7 +763,7 @@ pub unsafe fn st_global_l2_cache_hint_v4_b32(a: Global<impl Sized>, b: [u32; 4],
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -437,7 +787,7 @@ pub unsafe fn st_global_l2_cache_hint_v4_b64(a: Global<impl Sized>, b: [u64; 4],
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -461,7 +811,7 @@ pub unsafe fn st_global_l2_cache_hint_v4_f32(a: Global<impl Sized>, b: [f32; 4],
 /// - Floors: sm_80 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -485,7 +835,7 @@ pub unsafe fn st_global_l2_cache_hint_v4_u32(a: Global<impl Sized>, b: [u32; 4],
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -509,7 +859,7 @@ pub unsafe fn st_global_l2_cache_hint_v8_b32(a: Global<impl Sized>, b: [u32; 8],
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -533,7 +883,7 @@ pub unsafe fn st_global_l2_cache_hint_v8_f32(a: Global<impl Sized>, b: [f32; 8],
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -558,7 +908,7 @@ pub unsafe fn st_global_l2_cache_hint_v8_u32(a: Global<impl Sized>, b: [u32; 8],
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0624 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -580,7 +930,7 @@ pub unsafe fn st_global_b128(a: Global<impl Sized>, b: u128) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.484 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -602,7 +952,7 @@ pub unsafe fn st_global_b16(a: Global<impl Sized>, b: u16) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.248 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -624,7 +974,7 @@ pub unsafe fn st_global_b32(a: Global<impl Sized>, b: u32) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.125 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -646,7 +996,7 @@ pub unsafe fn st_global_b64(a: Global<impl Sized>, b: u64) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.497 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -667,7 +1017,7 @@ pub unsafe fn st_global_b8(a: Global<impl Sized>, b: u8) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -688,7 +1038,7 @@ pub unsafe fn st_global_cg_b32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -709,7 +1059,7 @@ pub unsafe fn st_global_cg_b64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -730,7 +1080,7 @@ pub unsafe fn st_global_cg_f32(a: Global<impl Sized>, b: f32) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -751,7 +1101,7 @@ pub unsafe fn st_global_cg_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -773,7 +1123,7 @@ pub unsafe fn st_global_cg_v2_b32(a: Global<impl Sized>, b: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -795,7 +1145,7 @@ pub unsafe fn st_global_cg_v2_b64(a: Global<impl Sized>, b: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -817,7 +1167,7 @@ pub unsafe fn st_global_cg_v2_f32(a: Global<impl Sized>, b: [f32; 2]) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -839,7 +1189,7 @@ pub unsafe fn st_global_cg_v2_u32(a: Global<impl Sized>, b: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -861,7 +1211,7 @@ pub unsafe fn st_global_cg_v4_b32(a: Global<impl Sized>, b: [u32; 4]) {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -883,7 +1233,7 @@ pub unsafe fn st_global_cg_v4_b64(a: Global<impl Sized>, b: [u64; 4]) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -905,7 +1255,7 @@ pub unsafe fn st_global_cg_v4_f32(a: Global<impl Sized>, b: [f32; 4]) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -927,7 +1277,7 @@ pub unsafe fn st_global_cg_v4_u32(a: Global<impl Sized>, b: [u32; 4]) {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -949,7 +1299,7 @@ pub unsafe fn st_global_cg_v8_b32(a: Global<impl Sized>, b: [u32; 8]) {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -971,7 +1321,7 @@ pub unsafe fn st_global_cg_v8_f32(a: Global<impl Sized>, b: [f32; 8]) {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -993,7 +1343,7 @@ pub unsafe fn st_global_cg_v8_u32(a: Global<impl Sized>, b: [u32; 8]) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1014,7 +1364,7 @@ pub unsafe fn st_global_cs_b32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1035,7 +1385,7 @@ pub unsafe fn st_global_cs_b64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1056,7 +1406,7 @@ pub unsafe fn st_global_cs_f32(a: Global<impl Sized>, b: f32) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1077,7 +1427,7 @@ pub unsafe fn st_global_cs_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1099,7 +1449,7 @@ pub unsafe fn st_global_cs_v2_b32(a: Global<impl Sized>, b: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1121,7 +1471,7 @@ pub unsafe fn st_global_cs_v2_b64(a: Global<impl Sized>, b: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1143,7 +1493,7 @@ pub unsafe fn st_global_cs_v2_f32(a: Global<impl Sized>, b: [f32; 2]) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1165,7 +1515,7 @@ pub unsafe fn st_global_cs_v2_u32(a: Global<impl Sized>, b: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1187,7 +1537,7 @@ pub unsafe fn st_global_cs_v4_b32(a: Global<impl Sized>, b: [u32; 4]) {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1209,7 +1559,7 @@ pub unsafe fn st_global_cs_v4_b64(a: Global<impl Sized>, b: [u64; 4]) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1231,7 +1581,7 @@ pub unsafe fn st_global_cs_v4_f32(a: Global<impl Sized>, b: [f32; 4]) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1253,7 +1603,7 @@ pub unsafe fn st_global_cs_v4_u32(a: Global<impl Sized>, b: [u32; 4]) {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1275,7 +1625,7 @@ pub unsafe fn st_global_cs_v8_b32(a: Global<impl Sized>, b: [u32; 8]) {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1297,7 +1647,7 @@ pub unsafe fn st_global_cs_v8_f32(a: Global<impl Sized>, b: [f32; 8]) {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1320,7 +1670,7 @@ pub unsafe fn st_global_cs_v8_u32(a: Global<impl Sized>, b: [u32; 8]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.248 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1342,7 +1692,7 @@ pub unsafe fn st_global_f32(a: Global<impl Sized>, b: f32) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.125 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1364,7 +1714,7 @@ pub unsafe fn st_global_f64(a: Global<impl Sized>, b: f64) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.485 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1386,7 +1736,7 @@ pub unsafe fn st_global_s16(a: Global<impl Sized>, b: i16) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.248 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1408,7 +1758,7 @@ pub unsafe fn st_global_s32(a: Global<impl Sized>, b: i32) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.125 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1430,7 +1780,7 @@ pub unsafe fn st_global_s64(a: Global<impl Sized>, b: i64) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.497 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1452,7 +1802,7 @@ pub unsafe fn st_global_s8(a: Global<impl Sized>, b: i8) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.485 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1474,7 +1824,7 @@ pub unsafe fn st_global_u16(a: Global<impl Sized>, b: u16) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.248 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1496,7 +1846,7 @@ pub unsafe fn st_global_u32(a: Global<impl Sized>, b: u32) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.125 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1518,7 +1868,7 @@ pub unsafe fn st_global_u64(a: Global<impl Sized>, b: u64) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.497 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1540,7 +1890,7 @@ pub unsafe fn st_global_u8(a: Global<impl Sized>, b: u8) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.248 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1563,7 +1913,7 @@ pub unsafe fn st_global_v2_b16(a: Global<impl Sized>, b: [u16; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.125 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1586,7 +1936,7 @@ pub unsafe fn st_global_v2_b32(a: Global<impl Sized>, b: [u32; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0624 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1609,7 +1959,7 @@ pub unsafe fn st_global_v2_b64(a: Global<impl Sized>, b: [u64; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.485 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1632,7 +1982,7 @@ pub unsafe fn st_global_v2_b8(a: Global<impl Sized>, b: [u8; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.125 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1655,7 +2005,7 @@ pub unsafe fn st_global_v2_f32(a: Global<impl Sized>, b: [f32; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0624 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1678,7 +2028,7 @@ pub unsafe fn st_global_v2_f64(a: Global<impl Sized>, b: [f64; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.248 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1701,7 +2051,7 @@ pub unsafe fn st_global_v2_s16(a: Global<impl Sized>, b: [i16; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.125 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1724,7 +2074,7 @@ pub unsafe fn st_global_v2_s32(a: Global<impl Sized>, b: [i32; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0624 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1747,7 +2097,7 @@ pub unsafe fn st_global_v2_s64(a: Global<impl Sized>, b: [i64; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.484 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1770,7 +2120,7 @@ pub unsafe fn st_global_v2_s8(a: Global<impl Sized>, b: [i8; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.248 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1793,7 +2143,7 @@ pub unsafe fn st_global_v2_u16(a: Global<impl Sized>, b: [u16; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.125 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1816,7 +2166,7 @@ pub unsafe fn st_global_v2_u32(a: Global<impl Sized>, b: [u32; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0624 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1839,7 +2189,7 @@ pub unsafe fn st_global_v2_u64(a: Global<impl Sized>, b: [u64; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.484 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1862,7 +2212,7 @@ pub unsafe fn st_global_v2_u8(a: Global<impl Sized>, b: [u8; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.125 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1885,7 +2235,7 @@ pub unsafe fn st_global_v4_b16(a: Global<impl Sized>, b: [u16; 4]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0624 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1907,7 +2257,7 @@ pub unsafe fn st_global_v4_b32(a: Global<impl Sized>, b: [u32; 4]) {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1930,7 +2280,7 @@ pub unsafe fn st_global_v4_b64(a: Global<impl Sized>, b: [u64; 4]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.248 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1953,7 +2303,7 @@ pub unsafe fn st_global_v4_b8(a: Global<impl Sized>, b: [u8; 4]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0624 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1975,7 +2325,7 @@ pub unsafe fn st_global_v4_f32(a: Global<impl Sized>, b: [f32; 4]) {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1998,7 +2348,7 @@ pub unsafe fn st_global_v4_f64(a: Global<impl Sized>, b: [f64; 4]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.125 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2021,7 +2371,7 @@ pub unsafe fn st_global_v4_s16(a: Global<impl Sized>, b: [i16; 4]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0624 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2043,7 +2393,7 @@ pub unsafe fn st_global_v4_s32(a: Global<impl Sized>, b: [i32; 4]) {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2066,7 +2416,7 @@ pub unsafe fn st_global_v4_s64(a: Global<impl Sized>, b: [i64; 4]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.248 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2089,7 +2439,7 @@ pub unsafe fn st_global_v4_s8(a: Global<impl Sized>, b: [i8; 4]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.125 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2112,7 +2462,7 @@ pub unsafe fn st_global_v4_u16(a: Global<impl Sized>, b: [u16; 4]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0624 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2134,7 +2484,7 @@ pub unsafe fn st_global_v4_u32(a: Global<impl Sized>, b: [u32; 4]) {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2157,7 +2507,7 @@ pub unsafe fn st_global_v4_u64(a: Global<impl Sized>, b: [u64; 4]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.248 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2179,7 +2529,7 @@ pub unsafe fn st_global_v4_u8(a: Global<impl Sized>, b: [u8; 4]) {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2201,7 +2551,7 @@ pub unsafe fn st_global_v8_b32(a: Global<impl Sized>, b: [u32; 8]) {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2223,7 +2573,7 @@ pub unsafe fn st_global_v8_f32(a: Global<impl Sized>, b: [f32; 8]) {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2245,7 +2595,7 @@ pub unsafe fn st_global_v8_s32(a: Global<impl Sized>, b: [i32; 8]) {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2267,7 +2617,7 @@ pub unsafe fn st_global_v8_u32(a: Global<impl Sized>, b: [u32; 8]) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2288,7 +2638,7 @@ pub unsafe fn st_global_wb_b32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2309,7 +2659,7 @@ pub unsafe fn st_global_wb_b64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2330,7 +2680,7 @@ pub unsafe fn st_global_wb_f32(a: Global<impl Sized>, b: f32) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2351,7 +2701,7 @@ pub unsafe fn st_global_wb_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2373,7 +2723,7 @@ pub unsafe fn st_global_wb_v2_b32(a: Global<impl Sized>, b: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2395,7 +2745,7 @@ pub unsafe fn st_global_wb_v2_b64(a: Global<impl Sized>, b: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2417,7 +2767,7 @@ pub unsafe fn st_global_wb_v2_f32(a: Global<impl Sized>, b: [f32; 2]) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2439,7 +2789,7 @@ pub unsafe fn st_global_wb_v2_u32(a: Global<impl Sized>, b: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2461,7 +2811,7 @@ pub unsafe fn st_global_wb_v4_b32(a: Global<impl Sized>, b: [u32; 4]) {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2483,7 +2833,7 @@ pub unsafe fn st_global_wb_v4_b64(a: Global<impl Sized>, b: [u64; 4]) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2505,7 +2855,7 @@ pub unsafe fn st_global_wb_v4_f32(a: Global<impl Sized>, b: [f32; 4]) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2527,7 +2877,7 @@ pub unsafe fn st_global_wb_v4_u32(a: Global<impl Sized>, b: [u32; 4]) {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2549,7 +2899,7 @@ pub unsafe fn st_global_wb_v8_b32(a: Global<impl Sized>, b: [u32; 8]) {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2571,7 +2921,7 @@ pub unsafe fn st_global_wb_v8_f32(a: Global<impl Sized>, b: [f32; 8]) {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2593,7 +2943,7 @@ pub unsafe fn st_global_wb_v8_u32(a: Global<impl Sized>, b: [u32; 8]) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2614,7 +2964,7 @@ pub unsafe fn st_global_wt_b32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2635,7 +2985,7 @@ pub unsafe fn st_global_wt_b64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2656,7 +3006,7 @@ pub unsafe fn st_global_wt_f32(a: Global<impl Sized>, b: f32) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2677,7 +3027,7 @@ pub unsafe fn st_global_wt_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2699,7 +3049,7 @@ pub unsafe fn st_global_wt_v2_b32(a: Global<impl Sized>, b: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2721,7 +3071,7 @@ pub unsafe fn st_global_wt_v2_b64(a: Global<impl Sized>, b: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2743,7 +3093,7 @@ pub unsafe fn st_global_wt_v2_f32(a: Global<impl Sized>, b: [f32; 2]) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2765,7 +3115,7 @@ pub unsafe fn st_global_wt_v2_u32(a: Global<impl Sized>, b: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2787,7 +3137,7 @@ pub unsafe fn st_global_wt_v4_b32(a: Global<impl Sized>, b: [u32; 4]) {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2809,7 +3159,7 @@ pub unsafe fn st_global_wt_v4_b64(a: Global<impl Sized>, b: [u64; 4]) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2831,7 +3181,7 @@ pub unsafe fn st_global_wt_v4_f32(a: Global<impl Sized>, b: [f32; 4]) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2853,7 +3203,7 @@ pub unsafe fn st_global_wt_v4_u32(a: Global<impl Sized>, b: [u32; 4]) {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2875,7 +3225,7 @@ pub unsafe fn st_global_wt_v8_b32(a: Global<impl Sized>, b: [u32; 8]) {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2897,7 +3247,7 @@ pub unsafe fn st_global_wt_v8_f32(a: Global<impl Sized>, b: [f32; 8]) {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -3802,7 +4152,7 @@ pub unsafe fn st_local_v4_u8(a: Local<impl Sized>, b: [u8; 4]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.484 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3824,7 +4174,7 @@ pub unsafe fn st_s16(a: *const impl Sized, b: i16) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.248 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3846,7 +4196,7 @@ pub unsafe fn st_s32(a: *const impl Sized, b: i32) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.125 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3868,7 +4218,7 @@ pub unsafe fn st_s64(a: *const impl Sized, b: i64) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.497 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3890,7 +4240,7 @@ pub unsafe fn st_s8(a: *const impl Sized, b: i8) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.249 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3912,7 +4262,7 @@ pub unsafe fn st_shared_b128(a: Shared<impl Sized>, b: u128) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3934,7 +4284,7 @@ pub unsafe fn st_shared_b16(a: Shared<impl Sized>, b: u16) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3956,7 +4306,7 @@ pub unsafe fn st_shared_b32(a: Shared<impl Sized>, b: u32) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3978,7 +4328,7 @@ pub unsafe fn st_shared_b64(a: Shared<impl Sized>, b: u64) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4000,7 +4350,7 @@ pub unsafe fn st_shared_b8(a: Shared<impl Sized>, b: u8) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4022,7 +4372,7 @@ pub unsafe fn st_shared_f32(a: Shared<impl Sized>, b: f32) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4044,7 +4394,7 @@ pub unsafe fn st_shared_f64(a: Shared<impl Sized>, b: f64) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4066,7 +4416,7 @@ pub unsafe fn st_shared_s16(a: Shared<impl Sized>, b: i16) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4088,7 +4438,7 @@ pub unsafe fn st_shared_s32(a: Shared<impl Sized>, b: i32) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4110,7 +4460,7 @@ pub unsafe fn st_shared_s64(a: Shared<impl Sized>, b: i64) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4132,7 +4482,7 @@ pub unsafe fn st_shared_s8(a: Shared<impl Sized>, b: i8) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4154,7 +4504,7 @@ pub unsafe fn st_shared_u16(a: Shared<impl Sized>, b: u16) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4176,7 +4526,7 @@ pub unsafe fn st_shared_u32(a: Shared<impl Sized>, b: u32) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4198,7 +4548,7 @@ pub unsafe fn st_shared_u64(a: Shared<impl Sized>, b: u64) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4220,7 +4570,7 @@ pub unsafe fn st_shared_u8(a: Shared<impl Sized>, b: u8) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4243,7 +4593,7 @@ pub unsafe fn st_shared_v2_b16(a: Shared<impl Sized>, b: [u16; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4266,7 +4616,7 @@ pub unsafe fn st_shared_v2_b32(a: Shared<impl Sized>, b: [u32; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.249 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4289,7 +4639,7 @@ pub unsafe fn st_shared_v2_b64(a: Shared<impl Sized>, b: [u64; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4312,7 +4662,7 @@ pub unsafe fn st_shared_v2_b8(a: Shared<impl Sized>, b: [u8; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4335,7 +4685,7 @@ pub unsafe fn st_shared_v2_f32(a: Shared<impl Sized>, b: [f32; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.249 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4358,7 +4708,7 @@ pub unsafe fn st_shared_v2_f64(a: Shared<impl Sized>, b: [f64; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4381,7 +4731,7 @@ pub unsafe fn st_shared_v2_s16(a: Shared<impl Sized>, b: [i16; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4404,7 +4754,7 @@ pub unsafe fn st_shared_v2_s32(a: Shared<impl Sized>, b: [i32; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.249 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4427,7 +4777,7 @@ pub unsafe fn st_shared_v2_s64(a: Shared<impl Sized>, b: [i64; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4450,7 +4800,7 @@ pub unsafe fn st_shared_v2_s8(a: Shared<impl Sized>, b: [i8; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4473,7 +4823,7 @@ pub unsafe fn st_shared_v2_u16(a: Shared<impl Sized>, b: [u16; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4496,7 +4846,7 @@ pub unsafe fn st_shared_v2_u32(a: Shared<impl Sized>, b: [u32; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.249 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4519,7 +4869,7 @@ pub unsafe fn st_shared_v2_u64(a: Shared<impl Sized>, b: [u64; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4542,7 +4892,7 @@ pub unsafe fn st_shared_v2_u8(a: Shared<impl Sized>, b: [u8; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4565,7 +4915,7 @@ pub unsafe fn st_shared_v4_b16(a: Shared<impl Sized>, b: [u16; 4]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.249 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4588,7 +4938,7 @@ pub unsafe fn st_shared_v4_b32(a: Shared<impl Sized>, b: [u32; 4]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.991 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4611,7 +4961,7 @@ pub unsafe fn st_shared_v4_b8(a: Shared<impl Sized>, b: [u8; 4]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.249 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4634,7 +4984,7 @@ pub unsafe fn st_shared_v4_f32(a: Shared<impl Sized>, b: [f32; 4]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4657,7 +5007,7 @@ pub unsafe fn st_shared_v4_s16(a: Shared<impl Sized>, b: [i16; 4]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.249 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4680,7 +5030,7 @@ pub unsafe fn st_shared_v4_s32(a: Shared<impl Sized>, b: [i32; 4]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4703,7 +5053,7 @@ pub unsafe fn st_shared_v4_s8(a: Shared<impl Sized>, b: [i8; 4]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4726,7 +5076,7 @@ pub unsafe fn st_shared_v4_u16(a: Shared<impl Sized>, b: [u16; 4]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.249 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4749,7 +5099,7 @@ pub unsafe fn st_shared_v4_u32(a: Shared<impl Sized>, b: [u32; 4]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.991 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4772,7 +5122,7 @@ pub unsafe fn st_shared_v4_u8(a: Shared<impl Sized>, b: [u8; 4]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.2 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -4794,7 +5144,7 @@ pub unsafe fn st_shared_cluster_b128(a: SharedCluster<impl Sized>, b: u128) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -4816,7 +5166,7 @@ pub unsafe fn st_shared_cluster_b16(a: SharedCluster<impl Sized>, b: u16) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -4838,7 +5188,7 @@ pub unsafe fn st_shared_cluster_b32(a: SharedCluster<impl Sized>, b: u32) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.332 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -4860,7 +5210,7 @@ pub unsafe fn st_shared_cluster_b64(a: SharedCluster<impl Sized>, b: u64) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -4882,7 +5232,7 @@ pub unsafe fn st_shared_cluster_b8(a: SharedCluster<impl Sized>, b: u8) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -4904,7 +5254,7 @@ pub unsafe fn st_shared_cluster_f32(a: SharedCluster<impl Sized>, b: f32) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.333 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -4926,7 +5276,7 @@ pub unsafe fn st_shared_cluster_f64(a: SharedCluster<impl Sized>, b: f64) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -4948,7 +5298,7 @@ pub unsafe fn st_shared_cluster_s16(a: SharedCluster<impl Sized>, b: i16) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -4970,7 +5320,7 @@ pub unsafe fn st_shared_cluster_s32(a: SharedCluster<impl Sized>, b: i32) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.332 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -4992,7 +5342,7 @@ pub unsafe fn st_shared_cluster_s64(a: SharedCluster<impl Sized>, b: i64) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -5014,7 +5364,7 @@ pub unsafe fn st_shared_cluster_s8(a: SharedCluster<impl Sized>, b: i8) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -5036,7 +5386,7 @@ pub unsafe fn st_shared_cluster_u16(a: SharedCluster<impl Sized>, b: u16) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -5058,7 +5408,7 @@ pub unsafe fn st_shared_cluster_u32(a: SharedCluster<impl Sized>, b: u32) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.332 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -5080,7 +5430,7 @@ pub unsafe fn st_shared_cluster_u64(a: SharedCluster<impl Sized>, b: u64) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -5102,7 +5452,7 @@ pub unsafe fn st_shared_cluster_u8(a: SharedCluster<impl Sized>, b: u8) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -5125,7 +5475,7 @@ pub unsafe fn st_shared_cluster_v2_b16(a: SharedCluster<impl Sized>, b: [u16; 2]
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.332 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -5148,7 +5498,7 @@ pub unsafe fn st_shared_cluster_v2_b32(a: SharedCluster<impl Sized>, b: [u32; 2]
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.2 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -5171,7 +5521,7 @@ pub unsafe fn st_shared_cluster_v2_b64(a: SharedCluster<impl Sized>, b: [u64; 2]
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -5194,7 +5544,7 @@ pub unsafe fn st_shared_cluster_v2_b8(a: SharedCluster<impl Sized>, b: [u8; 2]) 
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.332 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -5217,7 +5567,7 @@ pub unsafe fn st_shared_cluster_v2_f32(a: SharedCluster<impl Sized>, b: [f32; 2]
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.2 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -5240,7 +5590,7 @@ pub unsafe fn st_shared_cluster_v2_f64(a: SharedCluster<impl Sized>, b: [f64; 2]
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -5263,7 +5613,7 @@ pub unsafe fn st_shared_cluster_v2_s16(a: SharedCluster<impl Sized>, b: [i16; 2]
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.332 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -5286,7 +5636,7 @@ pub unsafe fn st_shared_cluster_v2_s32(a: SharedCluster<impl Sized>, b: [i32; 2]
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.2 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -5309,7 +5659,7 @@ pub unsafe fn st_shared_cluster_v2_s64(a: SharedCluster<impl Sized>, b: [i64; 2]
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -5332,7 +5682,7 @@ pub unsafe fn st_shared_cluster_v2_s8(a: SharedCluster<impl Sized>, b: [i8; 2]) 
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -5355,7 +5705,7 @@ pub unsafe fn st_shared_cluster_v2_u16(a: SharedCluster<impl Sized>, b: [u16; 2]
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.333 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -5378,7 +5728,7 @@ pub unsafe fn st_shared_cluster_v2_u32(a: SharedCluster<impl Sized>, b: [u32; 2]
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.2 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -5401,7 +5751,7 @@ pub unsafe fn st_shared_cluster_v2_u64(a: SharedCluster<impl Sized>, b: [u64; 2]
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -5424,7 +5774,7 @@ pub unsafe fn st_shared_cluster_v2_u8(a: SharedCluster<impl Sized>, b: [u8; 2]) 
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.332 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -5447,7 +5797,7 @@ pub unsafe fn st_shared_cluster_v4_b16(a: SharedCluster<impl Sized>, b: [u16; 4]
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.2 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -5470,7 +5820,7 @@ pub unsafe fn st_shared_cluster_v4_b32(a: SharedCluster<impl Sized>, b: [u32; 4]
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.497 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -5493,7 +5843,7 @@ pub unsafe fn st_shared_cluster_v4_b8(a: SharedCluster<impl Sized>, b: [u8; 4]) 
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.2 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -5516,7 +5866,7 @@ pub unsafe fn st_shared_cluster_v4_f32(a: SharedCluster<impl Sized>, b: [f32; 4]
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.332 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -5539,7 +5889,7 @@ pub unsafe fn st_shared_cluster_v4_s16(a: SharedCluster<impl Sized>, b: [i16; 4]
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.2 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -5562,7 +5912,7 @@ pub unsafe fn st_shared_cluster_v4_s32(a: SharedCluster<impl Sized>, b: [i32; 4]
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -5585,7 +5935,7 @@ pub unsafe fn st_shared_cluster_v4_s8(a: SharedCluster<impl Sized>, b: [i8; 4]) 
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.332 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -5608,7 +5958,7 @@ pub unsafe fn st_shared_cluster_v4_u16(a: SharedCluster<impl Sized>, b: [u16; 4]
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.2 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -5631,7 +5981,7 @@ pub unsafe fn st_shared_cluster_v4_u32(a: SharedCluster<impl Sized>, b: [u32; 4]
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.497 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -5654,7 +6004,7 @@ pub unsafe fn st_shared_cluster_v4_u8(a: SharedCluster<impl Sized>, b: [u8; 4]) 
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.249 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5676,7 +6026,7 @@ pub unsafe fn st_shared_cta_b128(a: Shared<impl Sized>, b: u128) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5698,7 +6048,7 @@ pub unsafe fn st_shared_cta_b16(a: Shared<impl Sized>, b: u16) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5720,7 +6070,7 @@ pub unsafe fn st_shared_cta_b32(a: Shared<impl Sized>, b: u32) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5742,7 +6092,7 @@ pub unsafe fn st_shared_cta_b64(a: Shared<impl Sized>, b: u64) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5764,7 +6114,7 @@ pub unsafe fn st_shared_cta_b8(a: Shared<impl Sized>, b: u8) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5786,7 +6136,7 @@ pub unsafe fn st_shared_cta_f32(a: Shared<impl Sized>, b: f32) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5808,7 +6158,7 @@ pub unsafe fn st_shared_cta_f64(a: Shared<impl Sized>, b: f64) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5830,7 +6180,7 @@ pub unsafe fn st_shared_cta_s16(a: Shared<impl Sized>, b: i16) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5852,7 +6202,7 @@ pub unsafe fn st_shared_cta_s32(a: Shared<impl Sized>, b: i32) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5874,7 +6224,7 @@ pub unsafe fn st_shared_cta_s64(a: Shared<impl Sized>, b: i64) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5896,7 +6246,7 @@ pub unsafe fn st_shared_cta_s8(a: Shared<impl Sized>, b: i8) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5918,7 +6268,7 @@ pub unsafe fn st_shared_cta_u16(a: Shared<impl Sized>, b: u16) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5940,7 +6290,7 @@ pub unsafe fn st_shared_cta_u32(a: Shared<impl Sized>, b: u32) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5962,7 +6312,7 @@ pub unsafe fn st_shared_cta_u64(a: Shared<impl Sized>, b: u64) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5984,7 +6334,7 @@ pub unsafe fn st_shared_cta_u8(a: Shared<impl Sized>, b: u8) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6007,7 +6357,7 @@ pub unsafe fn st_shared_cta_v2_b16(a: Shared<impl Sized>, b: [u16; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6030,7 +6380,7 @@ pub unsafe fn st_shared_cta_v2_b32(a: Shared<impl Sized>, b: [u32; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.249 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6053,7 +6403,7 @@ pub unsafe fn st_shared_cta_v2_b64(a: Shared<impl Sized>, b: [u64; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6076,7 +6426,7 @@ pub unsafe fn st_shared_cta_v2_b8(a: Shared<impl Sized>, b: [u8; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6099,7 +6449,7 @@ pub unsafe fn st_shared_cta_v2_f32(a: Shared<impl Sized>, b: [f32; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.249 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6122,7 +6472,7 @@ pub unsafe fn st_shared_cta_v2_f64(a: Shared<impl Sized>, b: [f64; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6145,7 +6495,7 @@ pub unsafe fn st_shared_cta_v2_s16(a: Shared<impl Sized>, b: [i16; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6168,7 +6518,7 @@ pub unsafe fn st_shared_cta_v2_s32(a: Shared<impl Sized>, b: [i32; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.249 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6191,7 +6541,7 @@ pub unsafe fn st_shared_cta_v2_s64(a: Shared<impl Sized>, b: [i64; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6214,7 +6564,7 @@ pub unsafe fn st_shared_cta_v2_s8(a: Shared<impl Sized>, b: [i8; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6237,7 +6587,7 @@ pub unsafe fn st_shared_cta_v2_u16(a: Shared<impl Sized>, b: [u16; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6260,7 +6610,7 @@ pub unsafe fn st_shared_cta_v2_u32(a: Shared<impl Sized>, b: [u32; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.249 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6283,7 +6633,7 @@ pub unsafe fn st_shared_cta_v2_u64(a: Shared<impl Sized>, b: [u64; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6306,7 +6656,7 @@ pub unsafe fn st_shared_cta_v2_u8(a: Shared<impl Sized>, b: [u8; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6329,7 +6679,7 @@ pub unsafe fn st_shared_cta_v4_b16(a: Shared<impl Sized>, b: [u16; 4]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.249 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6352,7 +6702,7 @@ pub unsafe fn st_shared_cta_v4_b32(a: Shared<impl Sized>, b: [u32; 4]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6375,7 +6725,7 @@ pub unsafe fn st_shared_cta_v4_b8(a: Shared<impl Sized>, b: [u8; 4]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.249 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6398,7 +6748,7 @@ pub unsafe fn st_shared_cta_v4_f32(a: Shared<impl Sized>, b: [f32; 4]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6421,7 +6771,7 @@ pub unsafe fn st_shared_cta_v4_s16(a: Shared<impl Sized>, b: [i16; 4]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.249 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6444,7 +6794,7 @@ pub unsafe fn st_shared_cta_v4_s32(a: Shared<impl Sized>, b: [i32; 4]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6467,7 +6817,7 @@ pub unsafe fn st_shared_cta_v4_s8(a: Shared<impl Sized>, b: [i8; 4]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6490,7 +6840,7 @@ pub unsafe fn st_shared_cta_v4_u16(a: Shared<impl Sized>, b: [u16; 4]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.249 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6513,7 +6863,7 @@ pub unsafe fn st_shared_cta_v4_u32(a: Shared<impl Sized>, b: [u32; 4]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.991 a cycle, hitting shared
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6536,7 +6886,7 @@ pub unsafe fn st_shared_cta_v4_u8(a: Shared<impl Sized>, b: [u8; 4]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.485 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6558,7 +6908,7 @@ pub unsafe fn st_u16(a: *const impl Sized, b: u16) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.248 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6580,7 +6930,7 @@ pub unsafe fn st_u32(a: *const impl Sized, b: u32) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.125 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6602,7 +6952,7 @@ pub unsafe fn st_u64(a: *const impl Sized, b: u64) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.497 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6624,7 +6974,7 @@ pub unsafe fn st_u8(a: *const impl Sized, b: u8) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.248 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6647,7 +6997,7 @@ pub unsafe fn st_v2_b16(a: *const impl Sized, b: [u16; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.125 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6670,7 +7020,7 @@ pub unsafe fn st_v2_b32(a: *const impl Sized, b: [u32; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0624 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6693,7 +7043,7 @@ pub unsafe fn st_v2_b64(a: *const impl Sized, b: [u64; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.485 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6716,7 +7066,7 @@ pub unsafe fn st_v2_b8(a: *const impl Sized, b: [u8; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.125 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6739,7 +7089,7 @@ pub unsafe fn st_v2_f32(a: *const impl Sized, b: [f32; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0624 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6762,7 +7112,7 @@ pub unsafe fn st_v2_f64(a: *const impl Sized, b: [f64; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.248 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6785,7 +7135,7 @@ pub unsafe fn st_v2_s16(a: *const impl Sized, b: [i16; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.125 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6808,7 +7158,7 @@ pub unsafe fn st_v2_s32(a: *const impl Sized, b: [i32; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0624 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6831,7 +7181,7 @@ pub unsafe fn st_v2_s64(a: *const impl Sized, b: [i64; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.486 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6854,7 +7204,7 @@ pub unsafe fn st_v2_s8(a: *const impl Sized, b: [i8; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.248 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6877,7 +7227,7 @@ pub unsafe fn st_v2_u16(a: *const impl Sized, b: [u16; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.125 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6900,7 +7250,7 @@ pub unsafe fn st_v2_u32(a: *const impl Sized, b: [u32; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0624 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6923,7 +7273,7 @@ pub unsafe fn st_v2_u64(a: *const impl Sized, b: [u64; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.485 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6946,7 +7296,7 @@ pub unsafe fn st_v2_u8(a: *const impl Sized, b: [u8; 2]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.125 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6969,7 +7319,7 @@ pub unsafe fn st_v4_b16(a: *const impl Sized, b: [u16; 4]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0624 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6991,7 +7341,7 @@ pub unsafe fn st_v4_b32(a: *const impl Sized, b: [u32; 4]) {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7016,7 +7366,7 @@ pub unsafe fn st_v4_b64(a: *const impl Sized, b: [u64; 4]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.248 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7039,7 +7389,7 @@ pub unsafe fn st_v4_b8(a: *const impl Sized, b: [u8; 4]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0624 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7061,7 +7411,7 @@ pub unsafe fn st_v4_f32(a: *const impl Sized, b: [f32; 4]) {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7086,7 +7436,7 @@ pub unsafe fn st_v4_f64(a: *const impl Sized, b: [f64; 4]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.125 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7109,7 +7459,7 @@ pub unsafe fn st_v4_s16(a: *const impl Sized, b: [i16; 4]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0624 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7131,7 +7481,7 @@ pub unsafe fn st_v4_s32(a: *const impl Sized, b: [i32; 4]) {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7156,7 +7506,7 @@ pub unsafe fn st_v4_s64(a: *const impl Sized, b: [i64; 4]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.248 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7179,7 +7529,7 @@ pub unsafe fn st_v4_s8(a: *const impl Sized, b: [i8; 4]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.125 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7202,7 +7552,7 @@ pub unsafe fn st_v4_u16(a: *const impl Sized, b: [u16; 4]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0624 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7224,7 +7574,7 @@ pub unsafe fn st_v4_u32(a: *const impl Sized, b: [u32; 4]) {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7249,7 +7599,7 @@ pub unsafe fn st_v4_u64(a: *const impl Sized, b: [u64; 4]) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.248 a cycle, hitting L2
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7271,7 +7621,7 @@ pub unsafe fn st_v4_u8(a: *const impl Sized, b: [u8; 4]) {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7295,7 +7645,7 @@ pub unsafe fn st_v8_b32(a: *const impl Sized, b: [u32; 8]) {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7319,7 +7669,7 @@ pub unsafe fn st_v8_f32(a: *const impl Sized, b: [f32; 8]) {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7343,7 +7693,7 @@ pub unsafe fn st_v8_s32(a: *const impl Sized, b: [i32; 8]) {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7367,7 +7717,7 @@ pub unsafe fn st_v8_u32(a: *const impl Sized, b: [u32; 8]) {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -7388,7 +7738,7 @@ pub unsafe fn st_global_l1_evict_first_b32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -7409,7 +7759,7 @@ pub unsafe fn st_global_l1_evict_first_b64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -7430,7 +7780,7 @@ pub unsafe fn st_global_l1_evict_first_f32(a: Global<impl Sized>, b: f32) {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -7451,7 +7801,7 @@ pub unsafe fn st_global_l1_evict_first_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -7473,7 +7823,7 @@ pub unsafe fn st_global_l1_evict_first_v2_b32(a: Global<impl Sized>, b: [u32; 2]
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -7495,7 +7845,7 @@ pub unsafe fn st_global_l1_evict_first_v2_b64(a: Global<impl Sized>, b: [u64; 2]
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -7517,7 +7867,7 @@ pub unsafe fn st_global_l1_evict_first_v2_f32(a: Global<impl Sized>, b: [f32; 2]
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -7539,7 +7889,7 @@ pub unsafe fn st_global_l1_evict_first_v2_u32(a: Global<impl Sized>, b: [u32; 2]
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -7561,7 +7911,7 @@ pub unsafe fn st_global_l1_evict_first_v4_b32(a: Global<impl Sized>, b: [u32; 4]
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -7583,7 +7933,7 @@ pub unsafe fn st_global_l1_evict_first_v4_b64(a: Global<impl Sized>, b: [u64; 4]
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -7605,7 +7955,7 @@ pub unsafe fn st_global_l1_evict_first_v4_f32(a: Global<impl Sized>, b: [f32; 4]
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -7627,7 +7977,7 @@ pub unsafe fn st_global_l1_evict_first_v4_u32(a: Global<impl Sized>, b: [u32; 4]
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -7649,7 +7999,7 @@ pub unsafe fn st_global_l1_evict_first_v8_b32(a: Global<impl Sized>, b: [u32; 8]
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -7671,7 +8021,7 @@ pub unsafe fn st_global_l1_evict_first_v8_f32(a: Global<impl Sized>, b: [f32; 8]
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -7693,7 +8043,7 @@ pub unsafe fn st_global_l1_evict_first_v8_u32(a: Global<impl Sized>, b: [u32; 8]
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -7714,7 +8064,7 @@ pub unsafe fn st_global_l1_evict_last_b32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -7735,7 +8085,7 @@ pub unsafe fn st_global_l1_evict_last_b64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -7756,7 +8106,7 @@ pub unsafe fn st_global_l1_evict_last_f32(a: Global<impl Sized>, b: f32) {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -7777,7 +8127,7 @@ pub unsafe fn st_global_l1_evict_last_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -7799,7 +8149,7 @@ pub unsafe fn st_global_l1_evict_last_v2_b32(a: Global<impl Sized>, b: [u32; 2])
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -7821,7 +8171,7 @@ pub unsafe fn st_global_l1_evict_last_v2_b64(a: Global<impl Sized>, b: [u64; 2])
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -7843,7 +8193,7 @@ pub unsafe fn st_global_l1_evict_last_v2_f32(a: Global<impl Sized>, b: [f32; 2])
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -7865,7 +8215,7 @@ pub unsafe fn st_global_l1_evict_last_v2_u32(a: Global<impl Sized>, b: [u32; 2])
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -7887,7 +8237,7 @@ pub unsafe fn st_global_l1_evict_last_v4_b32(a: Global<impl Sized>, b: [u32; 4])
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -7909,7 +8259,7 @@ pub unsafe fn st_global_l1_evict_last_v4_b64(a: Global<impl Sized>, b: [u64; 4])
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -7931,7 +8281,7 @@ pub unsafe fn st_global_l1_evict_last_v4_f32(a: Global<impl Sized>, b: [f32; 4])
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -7953,7 +8303,7 @@ pub unsafe fn st_global_l1_evict_last_v4_u32(a: Global<impl Sized>, b: [u32; 4])
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -7975,7 +8325,7 @@ pub unsafe fn st_global_l1_evict_last_v8_b32(a: Global<impl Sized>, b: [u32; 8])
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -7997,7 +8347,7 @@ pub unsafe fn st_global_l1_evict_last_v8_f32(a: Global<impl Sized>, b: [f32; 8])
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8019,7 +8369,7 @@ pub unsafe fn st_global_l1_evict_last_v8_u32(a: Global<impl Sized>, b: [u32; 8])
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8040,7 +8390,7 @@ pub unsafe fn st_global_l1_evict_normal_b32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8061,7 +8411,7 @@ pub unsafe fn st_global_l1_evict_normal_b64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8082,7 +8432,7 @@ pub unsafe fn st_global_l1_evict_normal_f32(a: Global<impl Sized>, b: f32) {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8103,7 +8453,7 @@ pub unsafe fn st_global_l1_evict_normal_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8125,7 +8475,7 @@ pub unsafe fn st_global_l1_evict_normal_v2_b32(a: Global<impl Sized>, b: [u32; 2
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8147,7 +8497,7 @@ pub unsafe fn st_global_l1_evict_normal_v2_b64(a: Global<impl Sized>, b: [u64; 2
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8169,7 +8519,7 @@ pub unsafe fn st_global_l1_evict_normal_v2_f32(a: Global<impl Sized>, b: [f32; 2
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8191,7 +8541,7 @@ pub unsafe fn st_global_l1_evict_normal_v2_u32(a: Global<impl Sized>, b: [u32; 2
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8213,7 +8563,7 @@ pub unsafe fn st_global_l1_evict_normal_v4_b32(a: Global<impl Sized>, b: [u32; 4
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8235,7 +8585,7 @@ pub unsafe fn st_global_l1_evict_normal_v4_b64(a: Global<impl Sized>, b: [u64; 4
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8257,7 +8607,7 @@ pub unsafe fn st_global_l1_evict_normal_v4_f32(a: Global<impl Sized>, b: [f32; 4
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8279,7 +8629,7 @@ pub unsafe fn st_global_l1_evict_normal_v4_u32(a: Global<impl Sized>, b: [u32; 4
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8301,7 +8651,7 @@ pub unsafe fn st_global_l1_evict_normal_v8_b32(a: Global<impl Sized>, b: [u32; 8
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8323,7 +8673,7 @@ pub unsafe fn st_global_l1_evict_normal_v8_f32(a: Global<impl Sized>, b: [f32; 8
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8345,7 +8695,7 @@ pub unsafe fn st_global_l1_evict_normal_v8_u32(a: Global<impl Sized>, b: [u32; 8
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8366,7 +8716,7 @@ pub unsafe fn st_global_l1_evict_unchanged_b32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8387,7 +8737,7 @@ pub unsafe fn st_global_l1_evict_unchanged_b64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8408,7 +8758,7 @@ pub unsafe fn st_global_l1_evict_unchanged_f32(a: Global<impl Sized>, b: f32) {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8429,7 +8779,7 @@ pub unsafe fn st_global_l1_evict_unchanged_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8451,7 +8801,7 @@ pub unsafe fn st_global_l1_evict_unchanged_v2_b32(a: Global<impl Sized>, b: [u32
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8473,7 +8823,7 @@ pub unsafe fn st_global_l1_evict_unchanged_v2_b64(a: Global<impl Sized>, b: [u64
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8495,7 +8845,7 @@ pub unsafe fn st_global_l1_evict_unchanged_v2_f32(a: Global<impl Sized>, b: [f32
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8517,7 +8867,7 @@ pub unsafe fn st_global_l1_evict_unchanged_v2_u32(a: Global<impl Sized>, b: [u32
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8539,7 +8889,7 @@ pub unsafe fn st_global_l1_evict_unchanged_v4_b32(a: Global<impl Sized>, b: [u32
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8561,7 +8911,7 @@ pub unsafe fn st_global_l1_evict_unchanged_v4_b64(a: Global<impl Sized>, b: [u64
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8583,7 +8933,7 @@ pub unsafe fn st_global_l1_evict_unchanged_v4_f32(a: Global<impl Sized>, b: [f32
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8605,7 +8955,7 @@ pub unsafe fn st_global_l1_evict_unchanged_v4_u32(a: Global<impl Sized>, b: [u32
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8627,7 +8977,7 @@ pub unsafe fn st_global_l1_evict_unchanged_v8_b32(a: Global<impl Sized>, b: [u32
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8649,7 +8999,7 @@ pub unsafe fn st_global_l1_evict_unchanged_v8_f32(a: Global<impl Sized>, b: [f32
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8671,7 +9021,7 @@ pub unsafe fn st_global_l1_evict_unchanged_v8_u32(a: Global<impl Sized>, b: [u32
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8692,7 +9042,7 @@ pub unsafe fn st_global_l1_no_allocate_b32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8713,7 +9063,7 @@ pub unsafe fn st_global_l1_no_allocate_b64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8734,7 +9084,7 @@ pub unsafe fn st_global_l1_no_allocate_f32(a: Global<impl Sized>, b: f32) {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8755,7 +9105,7 @@ pub unsafe fn st_global_l1_no_allocate_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8777,7 +9127,7 @@ pub unsafe fn st_global_l1_no_allocate_v2_b32(a: Global<impl Sized>, b: [u32; 2]
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8799,7 +9149,7 @@ pub unsafe fn st_global_l1_no_allocate_v2_b64(a: Global<impl Sized>, b: [u64; 2]
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8821,7 +9171,7 @@ pub unsafe fn st_global_l1_no_allocate_v2_f32(a: Global<impl Sized>, b: [f32; 2]
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8843,7 +9193,7 @@ pub unsafe fn st_global_l1_no_allocate_v2_u32(a: Global<impl Sized>, b: [u32; 2]
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8865,7 +9215,7 @@ pub unsafe fn st_global_l1_no_allocate_v4_b32(a: Global<impl Sized>, b: [u32; 4]
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8887,7 +9237,7 @@ pub unsafe fn st_global_l1_no_allocate_v4_b64(a: Global<impl Sized>, b: [u64; 4]
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8909,7 +9259,7 @@ pub unsafe fn st_global_l1_no_allocate_v4_f32(a: Global<impl Sized>, b: [f32; 4]
 /// - Floors: sm_70 and later from PTX 7.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8931,7 +9281,7 @@ pub unsafe fn st_global_l1_no_allocate_v4_u32(a: Global<impl Sized>, b: [u32; 4]
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8953,7 +9303,7 @@ pub unsafe fn st_global_l1_no_allocate_v8_b32(a: Global<impl Sized>, b: [u32; 8]
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8975,7 +9325,7 @@ pub unsafe fn st_global_l1_no_allocate_v8_f32(a: Global<impl Sized>, b: [f32; 8]
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8997,7 +9347,7 @@ pub unsafe fn st_global_l1_no_allocate_v8_u32(a: Global<impl Sized>, b: [u32; 8]
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -9019,7 +9369,7 @@ pub unsafe fn st_global_l2_evict_first_v4_b64(a: Global<impl Sized>, b: [u64; 4]
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -9041,7 +9391,7 @@ pub unsafe fn st_global_l2_evict_first_v8_b32(a: Global<impl Sized>, b: [u32; 8]
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -9063,7 +9413,7 @@ pub unsafe fn st_global_l2_evict_first_v8_f32(a: Global<impl Sized>, b: [f32; 8]
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -9085,7 +9435,7 @@ pub unsafe fn st_global_l2_evict_first_v8_u32(a: Global<impl Sized>, b: [u32; 8]
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -9107,7 +9457,7 @@ pub unsafe fn st_global_l2_evict_last_v4_b64(a: Global<impl Sized>, b: [u64; 4])
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -9129,7 +9479,7 @@ pub unsafe fn st_global_l2_evict_last_v8_b32(a: Global<impl Sized>, b: [u32; 8])
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -9151,7 +9501,7 @@ pub unsafe fn st_global_l2_evict_last_v8_f32(a: Global<impl Sized>, b: [f32; 8])
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -9173,7 +9523,7 @@ pub unsafe fn st_global_l2_evict_last_v8_u32(a: Global<impl Sized>, b: [u32; 8])
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -9195,7 +9545,7 @@ pub unsafe fn st_global_l2_evict_normal_v4_b64(a: Global<impl Sized>, b: [u64; 4
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -9217,7 +9567,7 @@ pub unsafe fn st_global_l2_evict_normal_v8_b32(a: Global<impl Sized>, b: [u32; 8
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -9239,7 +9589,7 @@ pub unsafe fn st_global_l2_evict_normal_v8_f32(a: Global<impl Sized>, b: [f32; 8
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -9261,7 +9611,7 @@ pub unsafe fn st_global_l2_evict_normal_v8_u32(a: Global<impl Sized>, b: [u32; 8
 /// - Floors: sm_70 and later from PTX 8.3
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -9284,7 +9634,7 @@ pub unsafe fn st_volatile_b128(a: *const impl Sized, b: u128) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -9307,7 +9657,7 @@ pub unsafe fn st_volatile_b16(a: *const impl Sized, b: u16) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -9330,7 +9680,7 @@ pub unsafe fn st_volatile_b32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -9353,7 +9703,7 @@ pub unsafe fn st_volatile_b64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -9376,7 +9726,7 @@ pub unsafe fn st_volatile_b8(a: *const impl Sized, b: u8) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -9399,7 +9749,7 @@ pub unsafe fn st_volatile_f32(a: *const impl Sized, b: f32) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -9422,7 +9772,7 @@ pub unsafe fn st_volatile_f64(a: *const impl Sized, b: f64) {
 /// - Floors: sm_70 and later from PTX 8.3
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -9443,7 +9793,7 @@ pub unsafe fn st_volatile_global_b128(a: Global<impl Sized>, b: u128) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -9464,7 +9814,7 @@ pub unsafe fn st_volatile_global_b16(a: Global<impl Sized>, b: u16) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -9485,7 +9835,7 @@ pub unsafe fn st_volatile_global_b32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -9506,7 +9856,7 @@ pub unsafe fn st_volatile_global_b64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -9527,7 +9877,7 @@ pub unsafe fn st_volatile_global_b8(a: Global<impl Sized>, b: u8) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -9548,7 +9898,7 @@ pub unsafe fn st_volatile_global_f32(a: Global<impl Sized>, b: f32) {
 /// - Floors: sm_13 and later from PTX 1.2
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -9569,7 +9919,7 @@ pub unsafe fn st_volatile_global_f64(a: Global<impl Sized>, b: f64) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -9590,7 +9940,7 @@ pub unsafe fn st_volatile_global_s16(a: Global<impl Sized>, b: i16) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -9611,7 +9961,7 @@ pub unsafe fn st_volatile_global_s32(a: Global<impl Sized>, b: i32) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -9632,7 +9982,7 @@ pub unsafe fn st_volatile_global_s64(a: Global<impl Sized>, b: i64) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -9653,7 +10003,7 @@ pub unsafe fn st_volatile_global_s8(a: Global<impl Sized>, b: i8) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -9674,7 +10024,7 @@ pub unsafe fn st_volatile_global_u16(a: Global<impl Sized>, b: u16) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -9695,7 +10045,7 @@ pub unsafe fn st_volatile_global_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -9716,7 +10066,7 @@ pub unsafe fn st_volatile_global_u64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -9737,7 +10087,7 @@ pub unsafe fn st_volatile_global_u8(a: Global<impl Sized>, b: u8) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -9759,7 +10109,7 @@ pub unsafe fn st_volatile_global_v2_b16(a: Global<impl Sized>, b: [u16; 2]) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -9781,7 +10131,7 @@ pub unsafe fn st_volatile_global_v2_b32(a: Global<impl Sized>, b: [u32; 2]) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -9803,7 +10153,7 @@ pub unsafe fn st_volatile_global_v2_b64(a: Global<impl Sized>, b: [u64; 2]) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -9825,7 +10175,7 @@ pub unsafe fn st_volatile_global_v2_b8(a: Global<impl Sized>, b: [u8; 2]) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -9847,7 +10197,7 @@ pub unsafe fn st_volatile_global_v2_f32(a: Global<impl Sized>, b: [f32; 2]) {
 /// - Floors: sm_13 and later from PTX 1.2
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -9869,7 +10219,7 @@ pub unsafe fn st_volatile_global_v2_f64(a: Global<impl Sized>, b: [f64; 2]) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -9891,7 +10241,7 @@ pub unsafe fn st_volatile_global_v2_s16(a: Global<impl Sized>, b: [i16; 2]) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -9913,7 +10263,7 @@ pub unsafe fn st_volatile_global_v2_s32(a: Global<impl Sized>, b: [i32; 2]) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -9935,7 +10285,7 @@ pub unsafe fn st_volatile_global_v2_s64(a: Global<impl Sized>, b: [i64; 2]) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -9957,7 +10307,7 @@ pub unsafe fn st_volatile_global_v2_s8(a: Global<impl Sized>, b: [i8; 2]) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -9979,7 +10329,7 @@ pub unsafe fn st_volatile_global_v2_u16(a: Global<impl Sized>, b: [u16; 2]) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -10001,7 +10351,7 @@ pub unsafe fn st_volatile_global_v2_u32(a: Global<impl Sized>, b: [u32; 2]) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -10023,7 +10373,7 @@ pub unsafe fn st_volatile_global_v2_u64(a: Global<impl Sized>, b: [u64; 2]) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -10045,7 +10395,7 @@ pub unsafe fn st_volatile_global_v2_u8(a: Global<impl Sized>, b: [u8; 2]) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -10067,7 +10417,7 @@ pub unsafe fn st_volatile_global_v4_b16(a: Global<impl Sized>, b: [u16; 4]) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -10089,7 +10439,7 @@ pub unsafe fn st_volatile_global_v4_b32(a: Global<impl Sized>, b: [u32; 4]) {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -10111,7 +10461,7 @@ pub unsafe fn st_volatile_global_v4_b64(a: Global<impl Sized>, b: [u64; 4]) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -10133,7 +10483,7 @@ pub unsafe fn st_volatile_global_v4_b8(a: Global<impl Sized>, b: [u8; 4]) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -10155,7 +10505,7 @@ pub unsafe fn st_volatile_global_v4_f32(a: Global<impl Sized>, b: [f32; 4]) {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -10177,7 +10527,7 @@ pub unsafe fn st_volatile_global_v4_f64(a: Global<impl Sized>, b: [f64; 4]) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -10199,7 +10549,7 @@ pub unsafe fn st_volatile_global_v4_s16(a: Global<impl Sized>, b: [i16; 4]) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -10221,7 +10571,7 @@ pub unsafe fn st_volatile_global_v4_s32(a: Global<impl Sized>, b: [i32; 4]) {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -10243,7 +10593,7 @@ pub unsafe fn st_volatile_global_v4_s64(a: Global<impl Sized>, b: [i64; 4]) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -10265,7 +10615,7 @@ pub unsafe fn st_volatile_global_v4_s8(a: Global<impl Sized>, b: [i8; 4]) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -10287,7 +10637,7 @@ pub unsafe fn st_volatile_global_v4_u16(a: Global<impl Sized>, b: [u16; 4]) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -10309,7 +10659,7 @@ pub unsafe fn st_volatile_global_v4_u32(a: Global<impl Sized>, b: [u32; 4]) {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -10331,7 +10681,7 @@ pub unsafe fn st_volatile_global_v4_u64(a: Global<impl Sized>, b: [u64; 4]) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -10353,7 +10703,7 @@ pub unsafe fn st_volatile_global_v4_u8(a: Global<impl Sized>, b: [u8; 4]) {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -10375,7 +10725,7 @@ pub unsafe fn st_volatile_global_v8_b32(a: Global<impl Sized>, b: [u32; 8]) {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -10397,7 +10747,7 @@ pub unsafe fn st_volatile_global_v8_f32(a: Global<impl Sized>, b: [f32; 8]) {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -10419,7 +10769,7 @@ pub unsafe fn st_volatile_global_v8_s32(a: Global<impl Sized>, b: [i32; 8]) {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -10441,7 +10791,7 @@ pub unsafe fn st_volatile_global_v8_u32(a: Global<impl Sized>, b: [u32; 8]) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -10464,7 +10814,7 @@ pub unsafe fn st_volatile_s16(a: *const impl Sized, b: i16) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -10487,7 +10837,7 @@ pub unsafe fn st_volatile_s32(a: *const impl Sized, b: i32) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -10510,7 +10860,7 @@ pub unsafe fn st_volatile_s64(a: *const impl Sized, b: i64) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -10533,7 +10883,7 @@ pub unsafe fn st_volatile_s8(a: *const impl Sized, b: i8) {
 /// - Floors: sm_70 and later from PTX 8.3
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -10554,7 +10904,7 @@ pub unsafe fn st_volatile_shared_b128(a: Shared<impl Sized>, b: u128) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -10575,7 +10925,7 @@ pub unsafe fn st_volatile_shared_b16(a: Shared<impl Sized>, b: u16) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -10596,7 +10946,7 @@ pub unsafe fn st_volatile_shared_b32(a: Shared<impl Sized>, b: u32) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -10617,7 +10967,7 @@ pub unsafe fn st_volatile_shared_b64(a: Shared<impl Sized>, b: u64) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -10638,7 +10988,7 @@ pub unsafe fn st_volatile_shared_b8(a: Shared<impl Sized>, b: u8) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -10659,7 +11009,7 @@ pub unsafe fn st_volatile_shared_f32(a: Shared<impl Sized>, b: f32) {
 /// - Floors: sm_13 and later from PTX 1.2
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -10680,7 +11030,7 @@ pub unsafe fn st_volatile_shared_f64(a: Shared<impl Sized>, b: f64) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -10701,7 +11051,7 @@ pub unsafe fn st_volatile_shared_s16(a: Shared<impl Sized>, b: i16) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -10722,7 +11072,7 @@ pub unsafe fn st_volatile_shared_s32(a: Shared<impl Sized>, b: i32) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -10743,7 +11093,7 @@ pub unsafe fn st_volatile_shared_s64(a: Shared<impl Sized>, b: i64) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -10764,7 +11114,7 @@ pub unsafe fn st_volatile_shared_s8(a: Shared<impl Sized>, b: i8) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -10785,7 +11135,7 @@ pub unsafe fn st_volatile_shared_u16(a: Shared<impl Sized>, b: u16) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -10806,7 +11156,7 @@ pub unsafe fn st_volatile_shared_u32(a: Shared<impl Sized>, b: u32) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -10827,7 +11177,7 @@ pub unsafe fn st_volatile_shared_u64(a: Shared<impl Sized>, b: u64) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -10848,7 +11198,7 @@ pub unsafe fn st_volatile_shared_u8(a: Shared<impl Sized>, b: u8) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -10870,7 +11220,7 @@ pub unsafe fn st_volatile_shared_v2_b16(a: Shared<impl Sized>, b: [u16; 2]) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -10892,7 +11242,7 @@ pub unsafe fn st_volatile_shared_v2_b32(a: Shared<impl Sized>, b: [u32; 2]) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -10914,7 +11264,7 @@ pub unsafe fn st_volatile_shared_v2_b64(a: Shared<impl Sized>, b: [u64; 2]) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -10936,7 +11286,7 @@ pub unsafe fn st_volatile_shared_v2_b8(a: Shared<impl Sized>, b: [u8; 2]) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -10958,7 +11308,7 @@ pub unsafe fn st_volatile_shared_v2_f32(a: Shared<impl Sized>, b: [f32; 2]) {
 /// - Floors: sm_13 and later from PTX 1.2
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -10980,7 +11330,7 @@ pub unsafe fn st_volatile_shared_v2_f64(a: Shared<impl Sized>, b: [f64; 2]) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -11002,7 +11352,7 @@ pub unsafe fn st_volatile_shared_v2_s16(a: Shared<impl Sized>, b: [i16; 2]) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -11024,7 +11374,7 @@ pub unsafe fn st_volatile_shared_v2_s32(a: Shared<impl Sized>, b: [i32; 2]) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -11046,7 +11396,7 @@ pub unsafe fn st_volatile_shared_v2_s64(a: Shared<impl Sized>, b: [i64; 2]) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -11068,7 +11418,7 @@ pub unsafe fn st_volatile_shared_v2_s8(a: Shared<impl Sized>, b: [i8; 2]) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -11090,7 +11440,7 @@ pub unsafe fn st_volatile_shared_v2_u16(a: Shared<impl Sized>, b: [u16; 2]) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -11112,7 +11462,7 @@ pub unsafe fn st_volatile_shared_v2_u32(a: Shared<impl Sized>, b: [u32; 2]) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -11134,7 +11484,7 @@ pub unsafe fn st_volatile_shared_v2_u64(a: Shared<impl Sized>, b: [u64; 2]) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -11156,7 +11506,7 @@ pub unsafe fn st_volatile_shared_v2_u8(a: Shared<impl Sized>, b: [u8; 2]) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -11178,7 +11528,7 @@ pub unsafe fn st_volatile_shared_v4_b16(a: Shared<impl Sized>, b: [u16; 4]) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -11200,7 +11550,7 @@ pub unsafe fn st_volatile_shared_v4_b32(a: Shared<impl Sized>, b: [u32; 4]) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -11222,7 +11572,7 @@ pub unsafe fn st_volatile_shared_v4_b8(a: Shared<impl Sized>, b: [u8; 4]) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -11244,7 +11594,7 @@ pub unsafe fn st_volatile_shared_v4_f32(a: Shared<impl Sized>, b: [f32; 4]) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -11266,7 +11616,7 @@ pub unsafe fn st_volatile_shared_v4_s16(a: Shared<impl Sized>, b: [i16; 4]) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -11288,7 +11638,7 @@ pub unsafe fn st_volatile_shared_v4_s32(a: Shared<impl Sized>, b: [i32; 4]) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -11310,7 +11660,7 @@ pub unsafe fn st_volatile_shared_v4_s8(a: Shared<impl Sized>, b: [i8; 4]) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -11332,7 +11682,7 @@ pub unsafe fn st_volatile_shared_v4_u16(a: Shared<impl Sized>, b: [u16; 4]) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -11354,7 +11704,7 @@ pub unsafe fn st_volatile_shared_v4_u32(a: Shared<impl Sized>, b: [u32; 4]) {
 /// - Floors: sm_10 and later from PTX 1.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -11376,7 +11726,7 @@ pub unsafe fn st_volatile_shared_v4_u8(a: Shared<impl Sized>, b: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -11399,7 +11749,7 @@ pub unsafe fn st_volatile_u16(a: *const impl Sized, b: u16) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -11422,7 +11772,7 @@ pub unsafe fn st_volatile_u32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -11445,7 +11795,7 @@ pub unsafe fn st_volatile_u64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -11468,7 +11818,7 @@ pub unsafe fn st_volatile_u8(a: *const impl Sized, b: u8) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -11492,7 +11842,7 @@ pub unsafe fn st_volatile_v2_b16(a: *const impl Sized, b: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -11516,7 +11866,7 @@ pub unsafe fn st_volatile_v2_b32(a: *const impl Sized, b: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -11540,7 +11890,7 @@ pub unsafe fn st_volatile_v2_b64(a: *const impl Sized, b: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -11564,7 +11914,7 @@ pub unsafe fn st_volatile_v2_b8(a: *const impl Sized, b: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -11588,7 +11938,7 @@ pub unsafe fn st_volatile_v2_f32(a: *const impl Sized, b: [f32; 2]) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -11612,7 +11962,7 @@ pub unsafe fn st_volatile_v2_f64(a: *const impl Sized, b: [f64; 2]) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -11636,7 +11986,7 @@ pub unsafe fn st_volatile_v2_s16(a: *const impl Sized, b: [i16; 2]) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -11660,7 +12010,7 @@ pub unsafe fn st_volatile_v2_s32(a: *const impl Sized, b: [i32; 2]) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -11684,7 +12034,7 @@ pub unsafe fn st_volatile_v2_s64(a: *const impl Sized, b: [i64; 2]) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -11708,7 +12058,7 @@ pub unsafe fn st_volatile_v2_s8(a: *const impl Sized, b: [i8; 2]) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -11732,7 +12082,7 @@ pub unsafe fn st_volatile_v2_u16(a: *const impl Sized, b: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -11756,7 +12106,7 @@ pub unsafe fn st_volatile_v2_u32(a: *const impl Sized, b: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -11780,7 +12130,7 @@ pub unsafe fn st_volatile_v2_u64(a: *const impl Sized, b: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -11804,7 +12154,7 @@ pub unsafe fn st_volatile_v2_u8(a: *const impl Sized, b: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -11828,7 +12178,7 @@ pub unsafe fn st_volatile_v4_b16(a: *const impl Sized, b: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -11852,7 +12202,7 @@ pub unsafe fn st_volatile_v4_b32(a: *const impl Sized, b: [u32; 4]) {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -11877,7 +12227,7 @@ pub unsafe fn st_volatile_v4_b64(a: *const impl Sized, b: [u64; 4]) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -11901,7 +12251,7 @@ pub unsafe fn st_volatile_v4_b8(a: *const impl Sized, b: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -11925,7 +12275,7 @@ pub unsafe fn st_volatile_v4_f32(a: *const impl Sized, b: [f32; 4]) {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -11950,7 +12300,7 @@ pub unsafe fn st_volatile_v4_f64(a: *const impl Sized, b: [f64; 4]) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -11974,7 +12324,7 @@ pub unsafe fn st_volatile_v4_s16(a: *const impl Sized, b: [i16; 4]) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -11998,7 +12348,7 @@ pub unsafe fn st_volatile_v4_s32(a: *const impl Sized, b: [i32; 4]) {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -12023,7 +12373,7 @@ pub unsafe fn st_volatile_v4_s64(a: *const impl Sized, b: [i64; 4]) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -12047,7 +12397,7 @@ pub unsafe fn st_volatile_v4_s8(a: *const impl Sized, b: [i8; 4]) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -12071,7 +12421,7 @@ pub unsafe fn st_volatile_v4_u16(a: *const impl Sized, b: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -12095,7 +12445,7 @@ pub unsafe fn st_volatile_v4_u32(a: *const impl Sized, b: [u32; 4]) {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -12120,7 +12470,7 @@ pub unsafe fn st_volatile_v4_u64(a: *const impl Sized, b: [u64; 4]) {
 /// - Floors: sm_20 and later from PTX 2.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -12144,7 +12494,7 @@ pub unsafe fn st_volatile_v4_u8(a: *const impl Sized, b: [u8; 4]) {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -12169,7 +12519,7 @@ pub unsafe fn st_volatile_v8_b32(a: *const impl Sized, b: [u32; 8]) {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -12194,7 +12544,7 @@ pub unsafe fn st_volatile_v8_f32(a: *const impl Sized, b: [f32; 8]) {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -12219,7 +12569,7 @@ pub unsafe fn st_volatile_v8_s32(a: *const impl Sized, b: [i32; 8]) {
 /// - Floors: sm_100 and later from PTX 8.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -12244,7 +12594,7 @@ pub unsafe fn st_volatile_v8_u32(a: *const impl Sized, b: [u32; 8]) {
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -12267,7 +12617,7 @@ pub unsafe fn st_relaxed_cluster_b128(a: *const impl Sized, b: u128) {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -12290,7 +12640,7 @@ pub unsafe fn st_relaxed_cluster_b32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -12313,7 +12663,7 @@ pub unsafe fn st_relaxed_cluster_b64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -12336,7 +12686,7 @@ pub unsafe fn st_relaxed_cluster_f32(a: *const impl Sized, b: f32) {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -12359,7 +12709,7 @@ pub unsafe fn st_relaxed_cluster_f64(a: *const impl Sized, b: f64) {
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12380,7 +12730,7 @@ pub unsafe fn st_relaxed_cluster_global_b128(a: Global<impl Sized>, b: u128) {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12401,7 +12751,7 @@ pub unsafe fn st_relaxed_cluster_global_b32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12422,7 +12772,7 @@ pub unsafe fn st_relaxed_cluster_global_b64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12443,7 +12793,7 @@ pub unsafe fn st_relaxed_cluster_global_f32(a: Global<impl Sized>, b: f32) {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12464,7 +12814,7 @@ pub unsafe fn st_relaxed_cluster_global_f64(a: Global<impl Sized>, b: f64) {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12485,7 +12835,7 @@ pub unsafe fn st_relaxed_cluster_global_s32(a: Global<impl Sized>, b: i32) {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12506,7 +12856,7 @@ pub unsafe fn st_relaxed_cluster_global_s64(a: Global<impl Sized>, b: i64) {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12527,7 +12877,7 @@ pub unsafe fn st_relaxed_cluster_global_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12548,7 +12898,7 @@ pub unsafe fn st_relaxed_cluster_global_u64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -12571,7 +12921,7 @@ pub unsafe fn st_relaxed_cluster_s32(a: *const impl Sized, b: i32) {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -12594,7 +12944,7 @@ pub unsafe fn st_relaxed_cluster_s64(a: *const impl Sized, b: i64) {
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -12615,7 +12965,7 @@ pub unsafe fn st_relaxed_cluster_shared_b128(a: Shared<impl Sized>, b: u128) {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -12636,7 +12986,7 @@ pub unsafe fn st_relaxed_cluster_shared_b32(a: Shared<impl Sized>, b: u32) {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -12657,7 +13007,7 @@ pub unsafe fn st_relaxed_cluster_shared_b64(a: Shared<impl Sized>, b: u64) {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -12678,7 +13028,7 @@ pub unsafe fn st_relaxed_cluster_shared_f32(a: Shared<impl Sized>, b: f32) {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -12699,7 +13049,7 @@ pub unsafe fn st_relaxed_cluster_shared_f64(a: Shared<impl Sized>, b: f64) {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -12720,7 +13070,7 @@ pub unsafe fn st_relaxed_cluster_shared_s32(a: Shared<impl Sized>, b: i32) {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -12741,7 +13091,7 @@ pub unsafe fn st_relaxed_cluster_shared_s64(a: Shared<impl Sized>, b: i64) {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -12762,7 +13112,7 @@ pub unsafe fn st_relaxed_cluster_shared_u32(a: Shared<impl Sized>, b: u32) {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -12783,7 +13133,7 @@ pub unsafe fn st_relaxed_cluster_shared_u64(a: Shared<impl Sized>, b: u64) {
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -12804,7 +13154,7 @@ pub unsafe fn st_relaxed_cluster_shared_cluster_b128(a: SharedCluster<impl Sized
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -12825,7 +13175,7 @@ pub unsafe fn st_relaxed_cluster_shared_cluster_b32(a: SharedCluster<impl Sized>
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -12846,7 +13196,7 @@ pub unsafe fn st_relaxed_cluster_shared_cluster_b64(a: SharedCluster<impl Sized>
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -12867,7 +13217,7 @@ pub unsafe fn st_relaxed_cluster_shared_cluster_f32(a: SharedCluster<impl Sized>
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -12888,7 +13238,7 @@ pub unsafe fn st_relaxed_cluster_shared_cluster_f64(a: SharedCluster<impl Sized>
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -12909,7 +13259,7 @@ pub unsafe fn st_relaxed_cluster_shared_cluster_s32(a: SharedCluster<impl Sized>
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -12930,7 +13280,7 @@ pub unsafe fn st_relaxed_cluster_shared_cluster_s64(a: SharedCluster<impl Sized>
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -12951,7 +13301,7 @@ pub unsafe fn st_relaxed_cluster_shared_cluster_u32(a: SharedCluster<impl Sized>
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -12972,7 +13322,7 @@ pub unsafe fn st_relaxed_cluster_shared_cluster_u64(a: SharedCluster<impl Sized>
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -12995,7 +13345,7 @@ pub unsafe fn st_relaxed_cluster_u32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -13018,7 +13368,7 @@ pub unsafe fn st_relaxed_cluster_u64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_70 and later from PTX 8.3
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -13041,7 +13391,7 @@ pub unsafe fn st_relaxed_cta_b128(a: *const impl Sized, b: u128) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -13064,7 +13414,7 @@ pub unsafe fn st_relaxed_cta_b32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -13087,7 +13437,7 @@ pub unsafe fn st_relaxed_cta_b64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -13110,7 +13460,7 @@ pub unsafe fn st_relaxed_cta_f32(a: *const impl Sized, b: f32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -13133,7 +13483,7 @@ pub unsafe fn st_relaxed_cta_f64(a: *const impl Sized, b: f64) {
 /// - Floors: sm_70 and later from PTX 8.3
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -13154,7 +13504,7 @@ pub unsafe fn st_relaxed_cta_global_b128(a: Global<impl Sized>, b: u128) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -13175,7 +13525,7 @@ pub unsafe fn st_relaxed_cta_global_b32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -13196,7 +13546,7 @@ pub unsafe fn st_relaxed_cta_global_b64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -13217,7 +13567,7 @@ pub unsafe fn st_relaxed_cta_global_f32(a: Global<impl Sized>, b: f32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -13238,7 +13588,7 @@ pub unsafe fn st_relaxed_cta_global_f64(a: Global<impl Sized>, b: f64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -13259,7 +13609,7 @@ pub unsafe fn st_relaxed_cta_global_s32(a: Global<impl Sized>, b: i32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -13280,7 +13630,7 @@ pub unsafe fn st_relaxed_cta_global_s64(a: Global<impl Sized>, b: i64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -13301,7 +13651,7 @@ pub unsafe fn st_relaxed_cta_global_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_14!()]
 ///
 /// # Safety
 ///
@@ -13322,7 +13672,7 @@ pub unsafe fn st_relaxed_cta_global_u64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -13345,7 +13695,7 @@ pub unsafe fn st_relaxed_cta_s32(a: *const impl Sized, b: i32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -13368,7 +13718,7 @@ pub unsafe fn st_relaxed_cta_s64(a: *const impl Sized, b: i64) {
 /// - Floors: sm_70 and later from PTX 8.3
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -13389,7 +13739,7 @@ pub unsafe fn st_relaxed_cta_shared_b128(a: Shared<impl Sized>, b: u128) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -13410,7 +13760,7 @@ pub unsafe fn st_relaxed_cta_shared_b32(a: Shared<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -13431,7 +13781,7 @@ pub unsafe fn st_relaxed_cta_shared_b64(a: Shared<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -13452,7 +13802,7 @@ pub unsafe fn st_relaxed_cta_shared_f32(a: Shared<impl Sized>, b: f32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -13473,7 +13823,7 @@ pub unsafe fn st_relaxed_cta_shared_f64(a: Shared<impl Sized>, b: f64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -13494,7 +13844,7 @@ pub unsafe fn st_relaxed_cta_shared_s32(a: Shared<impl Sized>, b: i32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -13515,7 +13865,7 @@ pub unsafe fn st_relaxed_cta_shared_s64(a: Shared<impl Sized>, b: i64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -13536,7 +13886,7 @@ pub unsafe fn st_relaxed_cta_shared_u32(a: Shared<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_15!()]
 ///
 /// # Safety
 ///
@@ -13557,7 +13907,7 @@ pub unsafe fn st_relaxed_cta_shared_u64(a: Shared<impl Sized>, b: u64) {
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -13578,7 +13928,7 @@ pub unsafe fn st_relaxed_cta_shared_cluster_b128(a: SharedCluster<impl Sized>, b
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -13599,7 +13949,7 @@ pub unsafe fn st_relaxed_cta_shared_cluster_b32(a: SharedCluster<impl Sized>, b:
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -13620,7 +13970,7 @@ pub unsafe fn st_relaxed_cta_shared_cluster_b64(a: SharedCluster<impl Sized>, b:
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -13641,7 +13991,7 @@ pub unsafe fn st_relaxed_cta_shared_cluster_f32(a: SharedCluster<impl Sized>, b:
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -13662,7 +14012,7 @@ pub unsafe fn st_relaxed_cta_shared_cluster_f64(a: SharedCluster<impl Sized>, b:
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -13683,7 +14033,7 @@ pub unsafe fn st_relaxed_cta_shared_cluster_s32(a: SharedCluster<impl Sized>, b:
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -13704,7 +14054,7 @@ pub unsafe fn st_relaxed_cta_shared_cluster_s64(a: SharedCluster<impl Sized>, b:
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -13725,7 +14075,7 @@ pub unsafe fn st_relaxed_cta_shared_cluster_u32(a: SharedCluster<impl Sized>, b:
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -13746,7 +14096,7 @@ pub unsafe fn st_relaxed_cta_shared_cluster_u64(a: SharedCluster<impl Sized>, b:
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -13769,7 +14119,7 @@ pub unsafe fn st_relaxed_cta_u32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -13792,7 +14142,7 @@ pub unsafe fn st_relaxed_cta_u64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_70 and later from PTX 8.3
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -13815,7 +14165,7 @@ pub unsafe fn st_relaxed_gpu_b128(a: *const impl Sized, b: u128) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -13838,7 +14188,7 @@ pub unsafe fn st_relaxed_gpu_b32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -13861,7 +14211,7 @@ pub unsafe fn st_relaxed_gpu_b64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -13884,7 +14234,7 @@ pub unsafe fn st_relaxed_gpu_f32(a: *const impl Sized, b: f32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -13907,7 +14257,7 @@ pub unsafe fn st_relaxed_gpu_f64(a: *const impl Sized, b: f64) {
 /// - Floors: sm_70 and later from PTX 8.3
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -13928,7 +14278,7 @@ pub unsafe fn st_relaxed_gpu_global_b128(a: Global<impl Sized>, b: u128) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -13949,7 +14299,7 @@ pub unsafe fn st_relaxed_gpu_global_b32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -13970,7 +14320,7 @@ pub unsafe fn st_relaxed_gpu_global_b64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -13991,7 +14341,7 @@ pub unsafe fn st_relaxed_gpu_global_f32(a: Global<impl Sized>, b: f32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -14012,7 +14362,7 @@ pub unsafe fn st_relaxed_gpu_global_f64(a: Global<impl Sized>, b: f64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -14033,7 +14383,7 @@ pub unsafe fn st_relaxed_gpu_global_s32(a: Global<impl Sized>, b: i32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -14054,7 +14404,7 @@ pub unsafe fn st_relaxed_gpu_global_s64(a: Global<impl Sized>, b: i64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -14075,7 +14425,7 @@ pub unsafe fn st_relaxed_gpu_global_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_18!()]
 ///
 /// # Safety
 ///
@@ -14096,7 +14446,7 @@ pub unsafe fn st_relaxed_gpu_global_u64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -14119,7 +14469,7 @@ pub unsafe fn st_relaxed_gpu_s32(a: *const impl Sized, b: i32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -14142,7 +14492,7 @@ pub unsafe fn st_relaxed_gpu_s64(a: *const impl Sized, b: i64) {
 /// - Floors: sm_70 and later from PTX 8.3
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -14163,7 +14513,7 @@ pub unsafe fn st_relaxed_gpu_shared_b128(a: Shared<impl Sized>, b: u128) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -14184,7 +14534,7 @@ pub unsafe fn st_relaxed_gpu_shared_b32(a: Shared<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -14205,7 +14555,7 @@ pub unsafe fn st_relaxed_gpu_shared_b64(a: Shared<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -14226,7 +14576,7 @@ pub unsafe fn st_relaxed_gpu_shared_f32(a: Shared<impl Sized>, b: f32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -14247,7 +14597,7 @@ pub unsafe fn st_relaxed_gpu_shared_f64(a: Shared<impl Sized>, b: f64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -14268,7 +14618,7 @@ pub unsafe fn st_relaxed_gpu_shared_s32(a: Shared<impl Sized>, b: i32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -14289,7 +14639,7 @@ pub unsafe fn st_relaxed_gpu_shared_s64(a: Shared<impl Sized>, b: i64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -14310,7 +14660,7 @@ pub unsafe fn st_relaxed_gpu_shared_u32(a: Shared<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_19!()]
 ///
 /// # Safety
 ///
@@ -14331,7 +14681,7 @@ pub unsafe fn st_relaxed_gpu_shared_u64(a: Shared<impl Sized>, b: u64) {
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -14352,7 +14702,7 @@ pub unsafe fn st_relaxed_gpu_shared_cluster_b128(a: SharedCluster<impl Sized>, b
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -14373,7 +14723,7 @@ pub unsafe fn st_relaxed_gpu_shared_cluster_b32(a: SharedCluster<impl Sized>, b:
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -14394,7 +14744,7 @@ pub unsafe fn st_relaxed_gpu_shared_cluster_b64(a: SharedCluster<impl Sized>, b:
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -14415,7 +14765,7 @@ pub unsafe fn st_relaxed_gpu_shared_cluster_f32(a: SharedCluster<impl Sized>, b:
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -14436,7 +14786,7 @@ pub unsafe fn st_relaxed_gpu_shared_cluster_f64(a: SharedCluster<impl Sized>, b:
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -14457,7 +14807,7 @@ pub unsafe fn st_relaxed_gpu_shared_cluster_s32(a: SharedCluster<impl Sized>, b:
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -14478,7 +14828,7 @@ pub unsafe fn st_relaxed_gpu_shared_cluster_s64(a: SharedCluster<impl Sized>, b:
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -14499,7 +14849,7 @@ pub unsafe fn st_relaxed_gpu_shared_cluster_u32(a: SharedCluster<impl Sized>, b:
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_20!()]
 ///
 /// # Safety
 ///
@@ -14520,7 +14870,7 @@ pub unsafe fn st_relaxed_gpu_shared_cluster_u64(a: SharedCluster<impl Sized>, b:
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -14543,7 +14893,7 @@ pub unsafe fn st_relaxed_gpu_u32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -14566,7 +14916,7 @@ pub unsafe fn st_relaxed_gpu_u64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_70 and later from PTX 8.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -14589,7 +14939,7 @@ pub unsafe fn st_relaxed_sys_b128(a: *const impl Sized, b: u128) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -14612,7 +14962,7 @@ pub unsafe fn st_relaxed_sys_b32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -14635,7 +14985,7 @@ pub unsafe fn st_relaxed_sys_b64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -14658,7 +15008,7 @@ pub unsafe fn st_relaxed_sys_f32(a: *const impl Sized, b: f32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -14681,7 +15031,7 @@ pub unsafe fn st_relaxed_sys_f64(a: *const impl Sized, b: f64) {
 /// - Floors: sm_70 and later from PTX 8.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -14702,7 +15052,7 @@ pub unsafe fn st_relaxed_sys_global_b128(a: Global<impl Sized>, b: u128) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -14723,7 +15073,7 @@ pub unsafe fn st_relaxed_sys_global_b32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -14744,7 +15094,7 @@ pub unsafe fn st_relaxed_sys_global_b64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -14765,7 +15115,7 @@ pub unsafe fn st_relaxed_sys_global_f32(a: Global<impl Sized>, b: f32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -14786,7 +15136,7 @@ pub unsafe fn st_relaxed_sys_global_f64(a: Global<impl Sized>, b: f64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -14807,7 +15157,7 @@ pub unsafe fn st_relaxed_sys_global_s32(a: Global<impl Sized>, b: i32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -14828,7 +15178,7 @@ pub unsafe fn st_relaxed_sys_global_s64(a: Global<impl Sized>, b: i64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -14849,7 +15199,7 @@ pub unsafe fn st_relaxed_sys_global_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -14870,7 +15220,7 @@ pub unsafe fn st_relaxed_sys_global_u64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -14893,7 +15243,7 @@ pub unsafe fn st_relaxed_sys_s32(a: *const impl Sized, b: i32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -14916,7 +15266,7 @@ pub unsafe fn st_relaxed_sys_s64(a: *const impl Sized, b: i64) {
 /// - Floors: sm_70 and later from PTX 8.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -14937,7 +15287,7 @@ pub unsafe fn st_relaxed_sys_shared_b128(a: Shared<impl Sized>, b: u128) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -14958,7 +15308,7 @@ pub unsafe fn st_relaxed_sys_shared_b32(a: Shared<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -14979,7 +15329,7 @@ pub unsafe fn st_relaxed_sys_shared_b64(a: Shared<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15000,7 +15350,7 @@ pub unsafe fn st_relaxed_sys_shared_f32(a: Shared<impl Sized>, b: f32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15021,7 +15371,7 @@ pub unsafe fn st_relaxed_sys_shared_f64(a: Shared<impl Sized>, b: f64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15042,7 +15392,7 @@ pub unsafe fn st_relaxed_sys_shared_s32(a: Shared<impl Sized>, b: i32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15063,7 +15413,7 @@ pub unsafe fn st_relaxed_sys_shared_s64(a: Shared<impl Sized>, b: i64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15084,7 +15434,7 @@ pub unsafe fn st_relaxed_sys_shared_u32(a: Shared<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -15105,7 +15455,7 @@ pub unsafe fn st_relaxed_sys_shared_u64(a: Shared<impl Sized>, b: u64) {
 /// - Floors: sm_90 and later from PTX 8.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -15126,7 +15476,7 @@ pub unsafe fn st_relaxed_sys_shared_cluster_b128(a: SharedCluster<impl Sized>, b
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -15147,7 +15497,7 @@ pub unsafe fn st_relaxed_sys_shared_cluster_b32(a: SharedCluster<impl Sized>, b:
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -15168,7 +15518,7 @@ pub unsafe fn st_relaxed_sys_shared_cluster_b64(a: SharedCluster<impl Sized>, b:
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -15189,7 +15539,7 @@ pub unsafe fn st_relaxed_sys_shared_cluster_f32(a: SharedCluster<impl Sized>, b:
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -15210,7 +15560,7 @@ pub unsafe fn st_relaxed_sys_shared_cluster_f64(a: SharedCluster<impl Sized>, b:
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -15231,7 +15581,7 @@ pub unsafe fn st_relaxed_sys_shared_cluster_s32(a: SharedCluster<impl Sized>, b:
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -15252,7 +15602,7 @@ pub unsafe fn st_relaxed_sys_shared_cluster_s64(a: SharedCluster<impl Sized>, b:
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -15273,7 +15623,7 @@ pub unsafe fn st_relaxed_sys_shared_cluster_u32(a: SharedCluster<impl Sized>, b:
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_21!()]
 ///
 /// # Safety
 ///
@@ -15294,7 +15644,7 @@ pub unsafe fn st_relaxed_sys_shared_cluster_u64(a: SharedCluster<impl Sized>, b:
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -15317,7 +15667,7 @@ pub unsafe fn st_relaxed_sys_u32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -15340,7 +15690,7 @@ pub unsafe fn st_relaxed_sys_u64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///
@@ -15363,7 +15713,7 @@ pub unsafe fn st_release_cluster_b128(a: *const impl Sized, b: u128) {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///
@@ -15386,7 +15736,7 @@ pub unsafe fn st_release_cluster_b32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///
@@ -15409,7 +15759,7 @@ pub unsafe fn st_release_cluster_b64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///
@@ -15432,7 +15782,7 @@ pub unsafe fn st_release_cluster_f32(a: *const impl Sized, b: f32) {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///
@@ -15455,7 +15805,7 @@ pub unsafe fn st_release_cluster_f64(a: *const impl Sized, b: f64) {
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_23!()]
 ///
 /// # Safety
 ///
@@ -15476,7 +15826,7 @@ pub unsafe fn st_release_cluster_global_b128(a: Global<impl Sized>, b: u128) {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_23!()]
 ///
 /// # Safety
 ///
@@ -15497,7 +15847,7 @@ pub unsafe fn st_release_cluster_global_b32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_23!()]
 ///
 /// # Safety
 ///
@@ -15518,7 +15868,7 @@ pub unsafe fn st_release_cluster_global_b64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_23!()]
 ///
 /// # Safety
 ///
@@ -15539,7 +15889,7 @@ pub unsafe fn st_release_cluster_global_f32(a: Global<impl Sized>, b: f32) {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_23!()]
 ///
 /// # Safety
 ///
@@ -15560,7 +15910,7 @@ pub unsafe fn st_release_cluster_global_f64(a: Global<impl Sized>, b: f64) {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_23!()]
 ///
 /// # Safety
 ///
@@ -15581,7 +15931,7 @@ pub unsafe fn st_release_cluster_global_s32(a: Global<impl Sized>, b: i32) {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_23!()]
 ///
 /// # Safety
 ///
@@ -15602,7 +15952,7 @@ pub unsafe fn st_release_cluster_global_s64(a: Global<impl Sized>, b: i64) {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_23!()]
 ///
 /// # Safety
 ///
@@ -15623,7 +15973,7 @@ pub unsafe fn st_release_cluster_global_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_23!()]
 ///
 /// # Safety
 ///
@@ -15644,7 +15994,7 @@ pub unsafe fn st_release_cluster_global_u64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///
@@ -15667,7 +16017,7 @@ pub unsafe fn st_release_cluster_s32(a: *const impl Sized, b: i32) {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///
@@ -15690,7 +16040,7 @@ pub unsafe fn st_release_cluster_s64(a: *const impl Sized, b: i64) {
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -15711,7 +16061,7 @@ pub unsafe fn st_release_cluster_shared_b128(a: Shared<impl Sized>, b: u128) {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -15732,7 +16082,7 @@ pub unsafe fn st_release_cluster_shared_b32(a: Shared<impl Sized>, b: u32) {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -15753,7 +16103,7 @@ pub unsafe fn st_release_cluster_shared_b64(a: Shared<impl Sized>, b: u64) {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -15774,7 +16124,7 @@ pub unsafe fn st_release_cluster_shared_f32(a: Shared<impl Sized>, b: f32) {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -15795,7 +16145,7 @@ pub unsafe fn st_release_cluster_shared_f64(a: Shared<impl Sized>, b: f64) {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -15816,7 +16166,7 @@ pub unsafe fn st_release_cluster_shared_s32(a: Shared<impl Sized>, b: i32) {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -15837,7 +16187,7 @@ pub unsafe fn st_release_cluster_shared_s64(a: Shared<impl Sized>, b: i64) {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -15858,7 +16208,7 @@ pub unsafe fn st_release_cluster_shared_u32(a: Shared<impl Sized>, b: u32) {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_24!()]
 ///
 /// # Safety
 ///
@@ -15879,7 +16229,7 @@ pub unsafe fn st_release_cluster_shared_u64(a: Shared<impl Sized>, b: u64) {
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -15900,7 +16250,7 @@ pub unsafe fn st_release_cluster_shared_cluster_b128(a: SharedCluster<impl Sized
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -15921,7 +16271,7 @@ pub unsafe fn st_release_cluster_shared_cluster_b32(a: SharedCluster<impl Sized>
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -15942,7 +16292,7 @@ pub unsafe fn st_release_cluster_shared_cluster_b64(a: SharedCluster<impl Sized>
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -15963,7 +16313,7 @@ pub unsafe fn st_release_cluster_shared_cluster_f32(a: SharedCluster<impl Sized>
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -15984,7 +16334,7 @@ pub unsafe fn st_release_cluster_shared_cluster_f64(a: SharedCluster<impl Sized>
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -16005,7 +16355,7 @@ pub unsafe fn st_release_cluster_shared_cluster_s32(a: SharedCluster<impl Sized>
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -16026,7 +16376,7 @@ pub unsafe fn st_release_cluster_shared_cluster_s64(a: SharedCluster<impl Sized>
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -16047,7 +16397,7 @@ pub unsafe fn st_release_cluster_shared_cluster_u32(a: SharedCluster<impl Sized>
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_25!()]
 ///
 /// # Safety
 ///
@@ -16068,7 +16418,7 @@ pub unsafe fn st_release_cluster_shared_cluster_u64(a: SharedCluster<impl Sized>
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///
@@ -16091,7 +16441,7 @@ pub unsafe fn st_release_cluster_u32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_22!()]
 ///
 /// # Safety
 ///
@@ -16114,7 +16464,7 @@ pub unsafe fn st_release_cluster_u64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_70 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -16137,7 +16487,7 @@ pub unsafe fn st_release_cta_b128(a: *const impl Sized, b: u128) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -16160,7 +16510,7 @@ pub unsafe fn st_release_cta_b32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -16183,7 +16533,7 @@ pub unsafe fn st_release_cta_b64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -16206,7 +16556,7 @@ pub unsafe fn st_release_cta_f32(a: *const impl Sized, b: f32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -16229,7 +16579,7 @@ pub unsafe fn st_release_cta_f64(a: *const impl Sized, b: f64) {
 /// - Floors: sm_70 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -16250,7 +16600,7 @@ pub unsafe fn st_release_cta_global_b128(a: Global<impl Sized>, b: u128) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -16271,7 +16621,7 @@ pub unsafe fn st_release_cta_global_b32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -16292,7 +16642,7 @@ pub unsafe fn st_release_cta_global_b64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -16313,7 +16663,7 @@ pub unsafe fn st_release_cta_global_f32(a: Global<impl Sized>, b: f32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -16334,7 +16684,7 @@ pub unsafe fn st_release_cta_global_f64(a: Global<impl Sized>, b: f64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -16355,7 +16705,7 @@ pub unsafe fn st_release_cta_global_s32(a: Global<impl Sized>, b: i32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -16376,7 +16726,7 @@ pub unsafe fn st_release_cta_global_s64(a: Global<impl Sized>, b: i64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -16397,7 +16747,7 @@ pub unsafe fn st_release_cta_global_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_27!()]
 ///
 /// # Safety
 ///
@@ -16418,7 +16768,7 @@ pub unsafe fn st_release_cta_global_u64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -16441,7 +16791,7 @@ pub unsafe fn st_release_cta_s32(a: *const impl Sized, b: i32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -16464,7 +16814,7 @@ pub unsafe fn st_release_cta_s64(a: *const impl Sized, b: i64) {
 /// - Floors: sm_70 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_28!()]
 ///
 /// # Safety
 ///
@@ -16485,7 +16835,7 @@ pub unsafe fn st_release_cta_shared_b128(a: Shared<impl Sized>, b: u128) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_28!()]
 ///
 /// # Safety
 ///
@@ -16506,7 +16856,7 @@ pub unsafe fn st_release_cta_shared_b32(a: Shared<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_28!()]
 ///
 /// # Safety
 ///
@@ -16527,7 +16877,7 @@ pub unsafe fn st_release_cta_shared_b64(a: Shared<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_28!()]
 ///
 /// # Safety
 ///
@@ -16548,7 +16898,7 @@ pub unsafe fn st_release_cta_shared_f32(a: Shared<impl Sized>, b: f32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_28!()]
 ///
 /// # Safety
 ///
@@ -16569,7 +16919,7 @@ pub unsafe fn st_release_cta_shared_f64(a: Shared<impl Sized>, b: f64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_28!()]
 ///
 /// # Safety
 ///
@@ -16590,7 +16940,7 @@ pub unsafe fn st_release_cta_shared_s32(a: Shared<impl Sized>, b: i32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_28!()]
 ///
 /// # Safety
 ///
@@ -16611,7 +16961,7 @@ pub unsafe fn st_release_cta_shared_s64(a: Shared<impl Sized>, b: i64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_28!()]
 ///
 /// # Safety
 ///
@@ -16632,7 +16982,7 @@ pub unsafe fn st_release_cta_shared_u32(a: Shared<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_28!()]
 ///
 /// # Safety
 ///
@@ -16653,7 +17003,7 @@ pub unsafe fn st_release_cta_shared_u64(a: Shared<impl Sized>, b: u64) {
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_29!()]
 ///
 /// # Safety
 ///
@@ -16674,7 +17024,7 @@ pub unsafe fn st_release_cta_shared_cluster_b128(a: SharedCluster<impl Sized>, b
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_29!()]
 ///
 /// # Safety
 ///
@@ -16695,7 +17045,7 @@ pub unsafe fn st_release_cta_shared_cluster_b32(a: SharedCluster<impl Sized>, b:
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_29!()]
 ///
 /// # Safety
 ///
@@ -16716,7 +17066,7 @@ pub unsafe fn st_release_cta_shared_cluster_b64(a: SharedCluster<impl Sized>, b:
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_29!()]
 ///
 /// # Safety
 ///
@@ -16737,7 +17087,7 @@ pub unsafe fn st_release_cta_shared_cluster_f32(a: SharedCluster<impl Sized>, b:
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_29!()]
 ///
 /// # Safety
 ///
@@ -16758,7 +17108,7 @@ pub unsafe fn st_release_cta_shared_cluster_f64(a: SharedCluster<impl Sized>, b:
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_29!()]
 ///
 /// # Safety
 ///
@@ -16779,7 +17129,7 @@ pub unsafe fn st_release_cta_shared_cluster_s32(a: SharedCluster<impl Sized>, b:
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_29!()]
 ///
 /// # Safety
 ///
@@ -16800,7 +17150,7 @@ pub unsafe fn st_release_cta_shared_cluster_s64(a: SharedCluster<impl Sized>, b:
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_29!()]
 ///
 /// # Safety
 ///
@@ -16821,7 +17171,7 @@ pub unsafe fn st_release_cta_shared_cluster_u32(a: SharedCluster<impl Sized>, b:
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_29!()]
 ///
 /// # Safety
 ///
@@ -16842,7 +17192,7 @@ pub unsafe fn st_release_cta_shared_cluster_u64(a: SharedCluster<impl Sized>, b:
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -16865,7 +17215,7 @@ pub unsafe fn st_release_cta_u32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_26!()]
 ///
 /// # Safety
 ///
@@ -16888,7 +17238,7 @@ pub unsafe fn st_release_cta_u64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_70 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_30!()]
 ///
 /// # Safety
 ///
@@ -16911,7 +17261,7 @@ pub unsafe fn st_release_gpu_b128(a: *const impl Sized, b: u128) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_30!()]
 ///
 /// # Safety
 ///
@@ -16934,7 +17284,7 @@ pub unsafe fn st_release_gpu_b32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_30!()]
 ///
 /// # Safety
 ///
@@ -16957,7 +17307,7 @@ pub unsafe fn st_release_gpu_b64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_30!()]
 ///
 /// # Safety
 ///
@@ -16980,7 +17330,7 @@ pub unsafe fn st_release_gpu_f32(a: *const impl Sized, b: f32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_30!()]
 ///
 /// # Safety
 ///
@@ -17003,7 +17353,7 @@ pub unsafe fn st_release_gpu_f64(a: *const impl Sized, b: f64) {
 /// - Floors: sm_70 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_31!()]
 ///
 /// # Safety
 ///
@@ -17024,7 +17374,7 @@ pub unsafe fn st_release_gpu_global_b128(a: Global<impl Sized>, b: u128) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_31!()]
 ///
 /// # Safety
 ///
@@ -17045,7 +17395,7 @@ pub unsafe fn st_release_gpu_global_b32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_31!()]
 ///
 /// # Safety
 ///
@@ -17066,7 +17416,7 @@ pub unsafe fn st_release_gpu_global_b64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_31!()]
 ///
 /// # Safety
 ///
@@ -17087,7 +17437,7 @@ pub unsafe fn st_release_gpu_global_f32(a: Global<impl Sized>, b: f32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_31!()]
 ///
 /// # Safety
 ///
@@ -17108,7 +17458,7 @@ pub unsafe fn st_release_gpu_global_f64(a: Global<impl Sized>, b: f64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_31!()]
 ///
 /// # Safety
 ///
@@ -17129,7 +17479,7 @@ pub unsafe fn st_release_gpu_global_s32(a: Global<impl Sized>, b: i32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_31!()]
 ///
 /// # Safety
 ///
@@ -17150,7 +17500,7 @@ pub unsafe fn st_release_gpu_global_s64(a: Global<impl Sized>, b: i64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_31!()]
 ///
 /// # Safety
 ///
@@ -17171,7 +17521,7 @@ pub unsafe fn st_release_gpu_global_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_31!()]
 ///
 /// # Safety
 ///
@@ -17192,7 +17542,7 @@ pub unsafe fn st_release_gpu_global_u64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_30!()]
 ///
 /// # Safety
 ///
@@ -17215,7 +17565,7 @@ pub unsafe fn st_release_gpu_s32(a: *const impl Sized, b: i32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_30!()]
 ///
 /// # Safety
 ///
@@ -17238,7 +17588,7 @@ pub unsafe fn st_release_gpu_s64(a: *const impl Sized, b: i64) {
 /// - Floors: sm_70 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_32!()]
 ///
 /// # Safety
 ///
@@ -17259,7 +17609,7 @@ pub unsafe fn st_release_gpu_shared_b128(a: Shared<impl Sized>, b: u128) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_32!()]
 ///
 /// # Safety
 ///
@@ -17280,7 +17630,7 @@ pub unsafe fn st_release_gpu_shared_b32(a: Shared<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_32!()]
 ///
 /// # Safety
 ///
@@ -17301,7 +17651,7 @@ pub unsafe fn st_release_gpu_shared_b64(a: Shared<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_32!()]
 ///
 /// # Safety
 ///
@@ -17322,7 +17672,7 @@ pub unsafe fn st_release_gpu_shared_f32(a: Shared<impl Sized>, b: f32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_32!()]
 ///
 /// # Safety
 ///
@@ -17343,7 +17693,7 @@ pub unsafe fn st_release_gpu_shared_f64(a: Shared<impl Sized>, b: f64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_32!()]
 ///
 /// # Safety
 ///
@@ -17364,7 +17714,7 @@ pub unsafe fn st_release_gpu_shared_s32(a: Shared<impl Sized>, b: i32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_32!()]
 ///
 /// # Safety
 ///
@@ -17385,7 +17735,7 @@ pub unsafe fn st_release_gpu_shared_s64(a: Shared<impl Sized>, b: i64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_32!()]
 ///
 /// # Safety
 ///
@@ -17406,7 +17756,7 @@ pub unsafe fn st_release_gpu_shared_u32(a: Shared<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_32!()]
 ///
 /// # Safety
 ///
@@ -17427,7 +17777,7 @@ pub unsafe fn st_release_gpu_shared_u64(a: Shared<impl Sized>, b: u64) {
 /// - Floors: sm_90 and later from PTX 8.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -17448,7 +17798,7 @@ pub unsafe fn st_release_gpu_shared_cluster_b128(a: SharedCluster<impl Sized>, b
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -17469,7 +17819,7 @@ pub unsafe fn st_release_gpu_shared_cluster_b32(a: SharedCluster<impl Sized>, b:
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -17490,7 +17840,7 @@ pub unsafe fn st_release_gpu_shared_cluster_b64(a: SharedCluster<impl Sized>, b:
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -17511,7 +17861,7 @@ pub unsafe fn st_release_gpu_shared_cluster_f32(a: SharedCluster<impl Sized>, b:
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -17532,7 +17882,7 @@ pub unsafe fn st_release_gpu_shared_cluster_f64(a: SharedCluster<impl Sized>, b:
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -17553,7 +17903,7 @@ pub unsafe fn st_release_gpu_shared_cluster_s32(a: SharedCluster<impl Sized>, b:
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -17574,7 +17924,7 @@ pub unsafe fn st_release_gpu_shared_cluster_s64(a: SharedCluster<impl Sized>, b:
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -17595,7 +17945,7 @@ pub unsafe fn st_release_gpu_shared_cluster_u32(a: SharedCluster<impl Sized>, b:
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_33!()]
 ///
 /// # Safety
 ///
@@ -17616,7 +17966,7 @@ pub unsafe fn st_release_gpu_shared_cluster_u64(a: SharedCluster<impl Sized>, b:
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_30!()]
 ///
 /// # Safety
 ///
@@ -17639,7 +17989,7 @@ pub unsafe fn st_release_gpu_u32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_30!()]
 ///
 /// # Safety
 ///
@@ -17662,7 +18012,7 @@ pub unsafe fn st_release_gpu_u64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_70 and later from PTX 8.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -17685,7 +18035,7 @@ pub unsafe fn st_release_sys_b128(a: *const impl Sized, b: u128) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -17708,7 +18058,7 @@ pub unsafe fn st_release_sys_b32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -17731,7 +18081,7 @@ pub unsafe fn st_release_sys_b64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -17754,7 +18104,7 @@ pub unsafe fn st_release_sys_f32(a: *const impl Sized, b: f32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -17777,7 +18127,7 @@ pub unsafe fn st_release_sys_f64(a: *const impl Sized, b: f64) {
 /// - Floors: sm_70 and later from PTX 8.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_35!()]
 ///
 /// # Safety
 ///
@@ -17798,7 +18148,7 @@ pub unsafe fn st_release_sys_global_b128(a: Global<impl Sized>, b: u128) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_35!()]
 ///
 /// # Safety
 ///
@@ -17819,7 +18169,7 @@ pub unsafe fn st_release_sys_global_b32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_35!()]
 ///
 /// # Safety
 ///
@@ -17840,7 +18190,7 @@ pub unsafe fn st_release_sys_global_b64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_35!()]
 ///
 /// # Safety
 ///
@@ -17861,7 +18211,7 @@ pub unsafe fn st_release_sys_global_f32(a: Global<impl Sized>, b: f32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_35!()]
 ///
 /// # Safety
 ///
@@ -17882,7 +18232,7 @@ pub unsafe fn st_release_sys_global_f64(a: Global<impl Sized>, b: f64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_35!()]
 ///
 /// # Safety
 ///
@@ -17903,7 +18253,7 @@ pub unsafe fn st_release_sys_global_s32(a: Global<impl Sized>, b: i32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_35!()]
 ///
 /// # Safety
 ///
@@ -17924,7 +18274,7 @@ pub unsafe fn st_release_sys_global_s64(a: Global<impl Sized>, b: i64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_35!()]
 ///
 /// # Safety
 ///
@@ -17945,7 +18295,7 @@ pub unsafe fn st_release_sys_global_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_35!()]
 ///
 /// # Safety
 ///
@@ -17966,7 +18316,7 @@ pub unsafe fn st_release_sys_global_u64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -17989,7 +18339,7 @@ pub unsafe fn st_release_sys_s32(a: *const impl Sized, b: i32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -18012,7 +18362,7 @@ pub unsafe fn st_release_sys_s64(a: *const impl Sized, b: i64) {
 /// - Floors: sm_70 and later from PTX 8.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_36!()]
 ///
 /// # Safety
 ///
@@ -18033,7 +18383,7 @@ pub unsafe fn st_release_sys_shared_b128(a: Shared<impl Sized>, b: u128) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_36!()]
 ///
 /// # Safety
 ///
@@ -18054,7 +18404,7 @@ pub unsafe fn st_release_sys_shared_b32(a: Shared<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_36!()]
 ///
 /// # Safety
 ///
@@ -18075,7 +18425,7 @@ pub unsafe fn st_release_sys_shared_b64(a: Shared<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_36!()]
 ///
 /// # Safety
 ///
@@ -18096,7 +18446,7 @@ pub unsafe fn st_release_sys_shared_f32(a: Shared<impl Sized>, b: f32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_36!()]
 ///
 /// # Safety
 ///
@@ -18117,7 +18467,7 @@ pub unsafe fn st_release_sys_shared_f64(a: Shared<impl Sized>, b: f64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_36!()]
 ///
 /// # Safety
 ///
@@ -18138,7 +18488,7 @@ pub unsafe fn st_release_sys_shared_s32(a: Shared<impl Sized>, b: i32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_36!()]
 ///
 /// # Safety
 ///
@@ -18159,7 +18509,7 @@ pub unsafe fn st_release_sys_shared_s64(a: Shared<impl Sized>, b: i64) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_36!()]
 ///
 /// # Safety
 ///
@@ -18180,7 +18530,7 @@ pub unsafe fn st_release_sys_shared_u32(a: Shared<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_36!()]
 ///
 /// # Safety
 ///
@@ -18201,7 +18551,7 @@ pub unsafe fn st_release_sys_shared_u64(a: Shared<impl Sized>, b: u64) {
 /// - Floors: sm_90 and later from PTX 8.4
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_37!()]
 ///
 /// # Safety
 ///
@@ -18222,7 +18572,7 @@ pub unsafe fn st_release_sys_shared_cluster_b128(a: SharedCluster<impl Sized>, b
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_37!()]
 ///
 /// # Safety
 ///
@@ -18243,7 +18593,7 @@ pub unsafe fn st_release_sys_shared_cluster_b32(a: SharedCluster<impl Sized>, b:
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_37!()]
 ///
 /// # Safety
 ///
@@ -18264,7 +18614,7 @@ pub unsafe fn st_release_sys_shared_cluster_b64(a: SharedCluster<impl Sized>, b:
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_37!()]
 ///
 /// # Safety
 ///
@@ -18285,7 +18635,7 @@ pub unsafe fn st_release_sys_shared_cluster_f32(a: SharedCluster<impl Sized>, b:
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_37!()]
 ///
 /// # Safety
 ///
@@ -18306,7 +18656,7 @@ pub unsafe fn st_release_sys_shared_cluster_f64(a: SharedCluster<impl Sized>, b:
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_37!()]
 ///
 /// # Safety
 ///
@@ -18327,7 +18677,7 @@ pub unsafe fn st_release_sys_shared_cluster_s32(a: SharedCluster<impl Sized>, b:
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_37!()]
 ///
 /// # Safety
 ///
@@ -18348,7 +18698,7 @@ pub unsafe fn st_release_sys_shared_cluster_s64(a: SharedCluster<impl Sized>, b:
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_37!()]
 ///
 /// # Safety
 ///
@@ -18369,7 +18719,7 @@ pub unsafe fn st_release_sys_shared_cluster_u32(a: SharedCluster<impl Sized>, b:
 /// - Floors: sm_90 and later from PTX 7.8
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_37!()]
 ///
 /// # Safety
 ///
@@ -18390,7 +18740,7 @@ pub unsafe fn st_release_sys_shared_cluster_u64(a: SharedCluster<impl Sized>, b:
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -18413,7 +18763,7 @@ pub unsafe fn st_release_sys_u32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_70 and later from PTX 6.0
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -18436,7 +18786,7 @@ pub unsafe fn st_release_sys_u64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_70 and later from PTX 8.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -18460,7 +18810,7 @@ pub unsafe fn st_mmio_relaxed_sys_b128(a: *const impl Sized, b: u128) {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -18484,7 +18834,7 @@ pub unsafe fn st_mmio_relaxed_sys_b16(a: *const impl Sized, b: u16) {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -18508,7 +18858,7 @@ pub unsafe fn st_mmio_relaxed_sys_b32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -18532,7 +18882,7 @@ pub unsafe fn st_mmio_relaxed_sys_b64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -18556,7 +18906,7 @@ pub unsafe fn st_mmio_relaxed_sys_b8(a: *const impl Sized, b: u8) {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -18580,7 +18930,7 @@ pub unsafe fn st_mmio_relaxed_sys_f32(a: *const impl Sized, b: f32) {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -18604,7 +18954,7 @@ pub unsafe fn st_mmio_relaxed_sys_f64(a: *const impl Sized, b: f64) {
 /// - Floors: sm_70 and later from PTX 8.4
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -18625,7 +18975,7 @@ pub unsafe fn st_mmio_relaxed_sys_global_b128(a: Global<impl Sized>, b: u128) {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -18646,7 +18996,7 @@ pub unsafe fn st_mmio_relaxed_sys_global_b16(a: Global<impl Sized>, b: u16) {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -18667,7 +19017,7 @@ pub unsafe fn st_mmio_relaxed_sys_global_b32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -18688,7 +19038,7 @@ pub unsafe fn st_mmio_relaxed_sys_global_b64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -18709,7 +19059,7 @@ pub unsafe fn st_mmio_relaxed_sys_global_b8(a: Global<impl Sized>, b: u8) {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -18730,7 +19080,7 @@ pub unsafe fn st_mmio_relaxed_sys_global_f32(a: Global<impl Sized>, b: f32) {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -18751,7 +19101,7 @@ pub unsafe fn st_mmio_relaxed_sys_global_f64(a: Global<impl Sized>, b: f64) {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -18772,7 +19122,7 @@ pub unsafe fn st_mmio_relaxed_sys_global_s16(a: Global<impl Sized>, b: i16) {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -18793,7 +19143,7 @@ pub unsafe fn st_mmio_relaxed_sys_global_s32(a: Global<impl Sized>, b: i32) {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -18814,7 +19164,7 @@ pub unsafe fn st_mmio_relaxed_sys_global_s64(a: Global<impl Sized>, b: i64) {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -18835,7 +19185,7 @@ pub unsafe fn st_mmio_relaxed_sys_global_s8(a: Global<impl Sized>, b: i8) {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -18856,7 +19206,7 @@ pub unsafe fn st_mmio_relaxed_sys_global_u16(a: Global<impl Sized>, b: u16) {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -18877,7 +19227,7 @@ pub unsafe fn st_mmio_relaxed_sys_global_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -18898,7 +19248,7 @@ pub unsafe fn st_mmio_relaxed_sys_global_u64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -18919,7 +19269,7 @@ pub unsafe fn st_mmio_relaxed_sys_global_u8(a: Global<impl Sized>, b: u8) {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -18943,7 +19293,7 @@ pub unsafe fn st_mmio_relaxed_sys_s16(a: *const impl Sized, b: i16) {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -18967,7 +19317,7 @@ pub unsafe fn st_mmio_relaxed_sys_s32(a: *const impl Sized, b: i32) {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -18991,7 +19341,7 @@ pub unsafe fn st_mmio_relaxed_sys_s64(a: *const impl Sized, b: i64) {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -19015,7 +19365,7 @@ pub unsafe fn st_mmio_relaxed_sys_s8(a: *const impl Sized, b: i8) {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -19039,7 +19389,7 @@ pub unsafe fn st_mmio_relaxed_sys_u16(a: *const impl Sized, b: u16) {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -19063,7 +19413,7 @@ pub unsafe fn st_mmio_relaxed_sys_u32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -19087,7 +19437,7 @@ pub unsafe fn st_mmio_relaxed_sys_u64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_70 and later from PTX 8.2
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -19111,7 +19461,7 @@ pub unsafe fn st_mmio_relaxed_sys_u8(a: *const impl Sized, b: u8) {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -19135,7 +19485,7 @@ pub unsafe fn st_mmio_release_sys_b128(a: *const impl Sized, b: u128) {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -19159,7 +19509,7 @@ pub unsafe fn st_mmio_release_sys_b16(a: *const impl Sized, b: u16) {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -19183,7 +19533,7 @@ pub unsafe fn st_mmio_release_sys_b32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -19207,7 +19557,7 @@ pub unsafe fn st_mmio_release_sys_b64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -19231,7 +19581,7 @@ pub unsafe fn st_mmio_release_sys_b8(a: *const impl Sized, b: u8) {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -19255,7 +19605,7 @@ pub unsafe fn st_mmio_release_sys_f32(a: *const impl Sized, b: f32) {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -19279,7 +19629,7 @@ pub unsafe fn st_mmio_release_sys_f64(a: *const impl Sized, b: f64) {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_35!()]
 ///
 /// # Safety
 ///
@@ -19300,7 +19650,7 @@ pub unsafe fn st_mmio_release_sys_global_b128(a: Global<impl Sized>, b: u128) {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_35!()]
 ///
 /// # Safety
 ///
@@ -19321,7 +19671,7 @@ pub unsafe fn st_mmio_release_sys_global_b16(a: Global<impl Sized>, b: u16) {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_35!()]
 ///
 /// # Safety
 ///
@@ -19342,7 +19692,7 @@ pub unsafe fn st_mmio_release_sys_global_b32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_35!()]
 ///
 /// # Safety
 ///
@@ -19363,7 +19713,7 @@ pub unsafe fn st_mmio_release_sys_global_b64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_35!()]
 ///
 /// # Safety
 ///
@@ -19384,7 +19734,7 @@ pub unsafe fn st_mmio_release_sys_global_b8(a: Global<impl Sized>, b: u8) {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_35!()]
 ///
 /// # Safety
 ///
@@ -19405,7 +19755,7 @@ pub unsafe fn st_mmio_release_sys_global_f32(a: Global<impl Sized>, b: f32) {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_35!()]
 ///
 /// # Safety
 ///
@@ -19426,7 +19776,7 @@ pub unsafe fn st_mmio_release_sys_global_f64(a: Global<impl Sized>, b: f64) {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_35!()]
 ///
 /// # Safety
 ///
@@ -19447,7 +19797,7 @@ pub unsafe fn st_mmio_release_sys_global_s16(a: Global<impl Sized>, b: i16) {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_35!()]
 ///
 /// # Safety
 ///
@@ -19468,7 +19818,7 @@ pub unsafe fn st_mmio_release_sys_global_s32(a: Global<impl Sized>, b: i32) {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_35!()]
 ///
 /// # Safety
 ///
@@ -19489,7 +19839,7 @@ pub unsafe fn st_mmio_release_sys_global_s64(a: Global<impl Sized>, b: i64) {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_35!()]
 ///
 /// # Safety
 ///
@@ -19510,7 +19860,7 @@ pub unsafe fn st_mmio_release_sys_global_s8(a: Global<impl Sized>, b: i8) {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_35!()]
 ///
 /// # Safety
 ///
@@ -19531,7 +19881,7 @@ pub unsafe fn st_mmio_release_sys_global_u16(a: Global<impl Sized>, b: u16) {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_35!()]
 ///
 /// # Safety
 ///
@@ -19552,7 +19902,7 @@ pub unsafe fn st_mmio_release_sys_global_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_35!()]
 ///
 /// # Safety
 ///
@@ -19573,7 +19923,7 @@ pub unsafe fn st_mmio_release_sys_global_u64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_35!()]
 ///
 /// # Safety
 ///
@@ -19594,7 +19944,7 @@ pub unsafe fn st_mmio_release_sys_global_u8(a: Global<impl Sized>, b: u8) {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -19618,7 +19968,7 @@ pub unsafe fn st_mmio_release_sys_s16(a: *const impl Sized, b: i16) {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -19642,7 +19992,7 @@ pub unsafe fn st_mmio_release_sys_s32(a: *const impl Sized, b: i32) {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -19666,7 +20016,7 @@ pub unsafe fn st_mmio_release_sys_s64(a: *const impl Sized, b: i64) {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -19690,7 +20040,7 @@ pub unsafe fn st_mmio_release_sys_s8(a: *const impl Sized, b: i8) {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -19714,7 +20064,7 @@ pub unsafe fn st_mmio_release_sys_u16(a: *const impl Sized, b: u16) {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -19738,7 +20088,7 @@ pub unsafe fn st_mmio_release_sys_u32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -19762,7 +20112,7 @@ pub unsafe fn st_mmio_release_sys_u64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_70 and later from PTX 9.3
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_11!()]
+#[doc = manual_and_ordering_34!()]
 ///
 /// # Safety
 ///
@@ -19786,7 +20136,7 @@ pub unsafe fn st_mmio_release_sys_u8(a: *const impl Sized, b: u8) {
 /// - Floors: sm_90 and later from PTX 9.2
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -19807,7 +20157,7 @@ pub unsafe fn st_async_mbarrier_complete_tx_bytes_b128(a: *const impl Sized, b: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -19828,7 +20178,7 @@ pub unsafe fn st_async_mbarrier_complete_tx_bytes_b32(a: *const impl Sized, b: u
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -19849,7 +20199,7 @@ pub unsafe fn st_async_mbarrier_complete_tx_bytes_b64(a: *const impl Sized, b: u
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -19870,7 +20220,7 @@ pub unsafe fn st_async_mbarrier_complete_tx_bytes_f32(a: *const impl Sized, b: f
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -19891,7 +20241,7 @@ pub unsafe fn st_async_mbarrier_complete_tx_bytes_f64(a: *const impl Sized, b: f
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -19912,7 +20262,7 @@ pub unsafe fn st_async_mbarrier_complete_tx_bytes_s32(a: *const impl Sized, b: i
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -19933,7 +20283,7 @@ pub unsafe fn st_async_mbarrier_complete_tx_bytes_s64(a: *const impl Sized, b: i
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -19954,7 +20304,7 @@ pub unsafe fn st_async_mbarrier_complete_tx_bytes_u32(a: *const impl Sized, b: u
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -19975,7 +20325,7 @@ pub unsafe fn st_async_mbarrier_complete_tx_bytes_u64(a: *const impl Sized, b: u
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -19997,7 +20347,7 @@ pub unsafe fn st_async_mbarrier_complete_tx_bytes_v2_b32(a: *const impl Sized, b
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -20019,7 +20369,7 @@ pub unsafe fn st_async_mbarrier_complete_tx_bytes_v2_b64(a: *const impl Sized, b
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -20041,7 +20391,7 @@ pub unsafe fn st_async_mbarrier_complete_tx_bytes_v2_f32(a: *const impl Sized, b
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -20063,7 +20413,7 @@ pub unsafe fn st_async_mbarrier_complete_tx_bytes_v2_f64(a: *const impl Sized, b
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -20085,7 +20435,7 @@ pub unsafe fn st_async_mbarrier_complete_tx_bytes_v2_s32(a: *const impl Sized, b
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -20107,7 +20457,7 @@ pub unsafe fn st_async_mbarrier_complete_tx_bytes_v2_s64(a: *const impl Sized, b
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -20129,7 +20479,7 @@ pub unsafe fn st_async_mbarrier_complete_tx_bytes_v2_u32(a: *const impl Sized, b
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -20151,7 +20501,7 @@ pub unsafe fn st_async_mbarrier_complete_tx_bytes_v2_u64(a: *const impl Sized, b
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -20173,7 +20523,7 @@ pub unsafe fn st_async_mbarrier_complete_tx_bytes_v4_b32(a: *const impl Sized, b
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -20195,7 +20545,7 @@ pub unsafe fn st_async_mbarrier_complete_tx_bytes_v4_f32(a: *const impl Sized, b
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -20217,7 +20567,7 @@ pub unsafe fn st_async_mbarrier_complete_tx_bytes_v4_s32(a: *const impl Sized, b
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -20239,7 +20589,7 @@ pub unsafe fn st_async_mbarrier_complete_tx_bytes_v4_u32(a: *const impl Sized, b
 /// - Floors: sm_90 and later from PTX 9.2
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -20260,7 +20610,7 @@ pub unsafe fn st_async_shared_cluster_mbarrier_complete_tx_bytes_b128(a: SharedC
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -20281,7 +20631,7 @@ pub unsafe fn st_async_shared_cluster_mbarrier_complete_tx_bytes_b32(a: SharedCl
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -20302,7 +20652,7 @@ pub unsafe fn st_async_shared_cluster_mbarrier_complete_tx_bytes_b64(a: SharedCl
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -20323,7 +20673,7 @@ pub unsafe fn st_async_shared_cluster_mbarrier_complete_tx_bytes_f32(a: SharedCl
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -20344,7 +20694,7 @@ pub unsafe fn st_async_shared_cluster_mbarrier_complete_tx_bytes_f64(a: SharedCl
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -20365,7 +20715,7 @@ pub unsafe fn st_async_shared_cluster_mbarrier_complete_tx_bytes_s32(a: SharedCl
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -20386,7 +20736,7 @@ pub unsafe fn st_async_shared_cluster_mbarrier_complete_tx_bytes_s64(a: SharedCl
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -20407,7 +20757,7 @@ pub unsafe fn st_async_shared_cluster_mbarrier_complete_tx_bytes_u32(a: SharedCl
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -20428,7 +20778,7 @@ pub unsafe fn st_async_shared_cluster_mbarrier_complete_tx_bytes_u64(a: SharedCl
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -20450,7 +20800,7 @@ pub unsafe fn st_async_shared_cluster_mbarrier_complete_tx_bytes_v2_b32(a: Share
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -20472,7 +20822,7 @@ pub unsafe fn st_async_shared_cluster_mbarrier_complete_tx_bytes_v2_b64(a: Share
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -20494,7 +20844,7 @@ pub unsafe fn st_async_shared_cluster_mbarrier_complete_tx_bytes_v2_f32(a: Share
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -20516,7 +20866,7 @@ pub unsafe fn st_async_shared_cluster_mbarrier_complete_tx_bytes_v2_f64(a: Share
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -20538,7 +20888,7 @@ pub unsafe fn st_async_shared_cluster_mbarrier_complete_tx_bytes_v2_s32(a: Share
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -20560,7 +20910,7 @@ pub unsafe fn st_async_shared_cluster_mbarrier_complete_tx_bytes_v2_s64(a: Share
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -20582,7 +20932,7 @@ pub unsafe fn st_async_shared_cluster_mbarrier_complete_tx_bytes_v2_u32(a: Share
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -20604,7 +20954,7 @@ pub unsafe fn st_async_shared_cluster_mbarrier_complete_tx_bytes_v2_u64(a: Share
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -20626,7 +20976,7 @@ pub unsafe fn st_async_shared_cluster_mbarrier_complete_tx_bytes_v4_b32(a: Share
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -20648,7 +20998,7 @@ pub unsafe fn st_async_shared_cluster_mbarrier_complete_tx_bytes_v4_f32(a: Share
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -20670,7 +21020,7 @@ pub unsafe fn st_async_shared_cluster_mbarrier_complete_tx_bytes_v4_s32(a: Share
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -20692,7 +21042,7 @@ pub unsafe fn st_async_shared_cluster_mbarrier_complete_tx_bytes_v4_u32(a: Share
 /// - Floors: sm_90 and later from PTX 9.2
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -20713,7 +21063,7 @@ pub unsafe fn st_async_weak_mbarrier_complete_tx_bytes_b128(a: *const impl Sized
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -20734,7 +21084,7 @@ pub unsafe fn st_async_weak_mbarrier_complete_tx_bytes_b32(a: *const impl Sized,
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -20755,7 +21105,7 @@ pub unsafe fn st_async_weak_mbarrier_complete_tx_bytes_b64(a: *const impl Sized,
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -20776,7 +21126,7 @@ pub unsafe fn st_async_weak_mbarrier_complete_tx_bytes_f32(a: *const impl Sized,
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -20797,7 +21147,7 @@ pub unsafe fn st_async_weak_mbarrier_complete_tx_bytes_f64(a: *const impl Sized,
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -20818,7 +21168,7 @@ pub unsafe fn st_async_weak_mbarrier_complete_tx_bytes_s32(a: *const impl Sized,
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -20839,7 +21189,7 @@ pub unsafe fn st_async_weak_mbarrier_complete_tx_bytes_s64(a: *const impl Sized,
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -20860,7 +21210,7 @@ pub unsafe fn st_async_weak_mbarrier_complete_tx_bytes_u32(a: *const impl Sized,
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -20881,7 +21231,7 @@ pub unsafe fn st_async_weak_mbarrier_complete_tx_bytes_u64(a: *const impl Sized,
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -20903,7 +21253,7 @@ pub unsafe fn st_async_weak_mbarrier_complete_tx_bytes_v2_b32(a: *const impl Siz
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -20925,7 +21275,7 @@ pub unsafe fn st_async_weak_mbarrier_complete_tx_bytes_v2_b64(a: *const impl Siz
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -20947,7 +21297,7 @@ pub unsafe fn st_async_weak_mbarrier_complete_tx_bytes_v2_f32(a: *const impl Siz
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -20969,7 +21319,7 @@ pub unsafe fn st_async_weak_mbarrier_complete_tx_bytes_v2_f64(a: *const impl Siz
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -20991,7 +21341,7 @@ pub unsafe fn st_async_weak_mbarrier_complete_tx_bytes_v2_s32(a: *const impl Siz
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -21013,7 +21363,7 @@ pub unsafe fn st_async_weak_mbarrier_complete_tx_bytes_v2_s64(a: *const impl Siz
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -21035,7 +21385,7 @@ pub unsafe fn st_async_weak_mbarrier_complete_tx_bytes_v2_u32(a: *const impl Siz
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -21057,7 +21407,7 @@ pub unsafe fn st_async_weak_mbarrier_complete_tx_bytes_v2_u64(a: *const impl Siz
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -21079,7 +21429,7 @@ pub unsafe fn st_async_weak_mbarrier_complete_tx_bytes_v4_b32(a: *const impl Siz
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -21101,7 +21451,7 @@ pub unsafe fn st_async_weak_mbarrier_complete_tx_bytes_v4_f32(a: *const impl Siz
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -21123,7 +21473,7 @@ pub unsafe fn st_async_weak_mbarrier_complete_tx_bytes_v4_s32(a: *const impl Siz
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -21145,7 +21495,7 @@ pub unsafe fn st_async_weak_mbarrier_complete_tx_bytes_v4_u32(a: *const impl Siz
 /// - Floors: sm_90 and later from PTX 9.2
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -21166,7 +21516,7 @@ pub unsafe fn st_async_weak_shared_cluster_mbarrier_complete_tx_bytes_b128(a: Sh
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -21187,7 +21537,7 @@ pub unsafe fn st_async_weak_shared_cluster_mbarrier_complete_tx_bytes_b32(a: Sha
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -21208,7 +21558,7 @@ pub unsafe fn st_async_weak_shared_cluster_mbarrier_complete_tx_bytes_b64(a: Sha
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -21229,7 +21579,7 @@ pub unsafe fn st_async_weak_shared_cluster_mbarrier_complete_tx_bytes_f32(a: Sha
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -21250,7 +21600,7 @@ pub unsafe fn st_async_weak_shared_cluster_mbarrier_complete_tx_bytes_f64(a: Sha
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -21271,7 +21621,7 @@ pub unsafe fn st_async_weak_shared_cluster_mbarrier_complete_tx_bytes_s32(a: Sha
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -21292,7 +21642,7 @@ pub unsafe fn st_async_weak_shared_cluster_mbarrier_complete_tx_bytes_s64(a: Sha
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -21313,7 +21663,7 @@ pub unsafe fn st_async_weak_shared_cluster_mbarrier_complete_tx_bytes_u32(a: Sha
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -21334,7 +21684,7 @@ pub unsafe fn st_async_weak_shared_cluster_mbarrier_complete_tx_bytes_u64(a: Sha
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -21356,7 +21706,7 @@ pub unsafe fn st_async_weak_shared_cluster_mbarrier_complete_tx_bytes_v2_b32(a: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -21378,7 +21728,7 @@ pub unsafe fn st_async_weak_shared_cluster_mbarrier_complete_tx_bytes_v2_b64(a: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -21400,7 +21750,7 @@ pub unsafe fn st_async_weak_shared_cluster_mbarrier_complete_tx_bytes_v2_f32(a: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -21422,7 +21772,7 @@ pub unsafe fn st_async_weak_shared_cluster_mbarrier_complete_tx_bytes_v2_f64(a: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -21444,7 +21794,7 @@ pub unsafe fn st_async_weak_shared_cluster_mbarrier_complete_tx_bytes_v2_s32(a: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -21466,7 +21816,7 @@ pub unsafe fn st_async_weak_shared_cluster_mbarrier_complete_tx_bytes_v2_s64(a: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -21488,7 +21838,7 @@ pub unsafe fn st_async_weak_shared_cluster_mbarrier_complete_tx_bytes_v2_u32(a: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -21510,7 +21860,7 @@ pub unsafe fn st_async_weak_shared_cluster_mbarrier_complete_tx_bytes_v2_u64(a: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -21532,7 +21882,7 @@ pub unsafe fn st_async_weak_shared_cluster_mbarrier_complete_tx_bytes_v4_b32(a: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -21554,7 +21904,7 @@ pub unsafe fn st_async_weak_shared_cluster_mbarrier_complete_tx_bytes_v4_f32(a: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -21576,7 +21926,7 @@ pub unsafe fn st_async_weak_shared_cluster_mbarrier_complete_tx_bytes_v4_s32(a: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -21598,7 +21948,7 @@ pub unsafe fn st_async_weak_shared_cluster_mbarrier_complete_tx_bytes_v4_u32(a: 
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -21621,7 +21971,7 @@ pub unsafe fn st_async_mmio_release_sys_b16(a: *const impl Sized, b: u16) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -21644,7 +21994,7 @@ pub unsafe fn st_async_mmio_release_sys_b32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -21667,7 +22017,7 @@ pub unsafe fn st_async_mmio_release_sys_b64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -21690,7 +22040,7 @@ pub unsafe fn st_async_mmio_release_sys_b8(a: *const impl Sized, b: u8) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -21713,7 +22063,7 @@ pub unsafe fn st_async_mmio_release_sys_f32(a: *const impl Sized, b: f32) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -21736,7 +22086,7 @@ pub unsafe fn st_async_mmio_release_sys_f64(a: *const impl Sized, b: f64) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_41!()]
 ///
 /// # Safety
 ///
@@ -21757,7 +22107,7 @@ pub unsafe fn st_async_mmio_release_sys_global_b16(a: Global<impl Sized>, b: u16
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_41!()]
 ///
 /// # Safety
 ///
@@ -21778,7 +22128,7 @@ pub unsafe fn st_async_mmio_release_sys_global_b32(a: Global<impl Sized>, b: u32
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_41!()]
 ///
 /// # Safety
 ///
@@ -21799,7 +22149,7 @@ pub unsafe fn st_async_mmio_release_sys_global_b64(a: Global<impl Sized>, b: u64
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_41!()]
 ///
 /// # Safety
 ///
@@ -21820,7 +22170,7 @@ pub unsafe fn st_async_mmio_release_sys_global_b8(a: Global<impl Sized>, b: u8) 
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_41!()]
 ///
 /// # Safety
 ///
@@ -21841,7 +22191,7 @@ pub unsafe fn st_async_mmio_release_sys_global_f32(a: Global<impl Sized>, b: f32
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_41!()]
 ///
 /// # Safety
 ///
@@ -21862,7 +22212,7 @@ pub unsafe fn st_async_mmio_release_sys_global_f64(a: Global<impl Sized>, b: f64
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_41!()]
 ///
 /// # Safety
 ///
@@ -21883,7 +22233,7 @@ pub unsafe fn st_async_mmio_release_sys_global_s16(a: Global<impl Sized>, b: i16
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_41!()]
 ///
 /// # Safety
 ///
@@ -21904,7 +22254,7 @@ pub unsafe fn st_async_mmio_release_sys_global_s32(a: Global<impl Sized>, b: i32
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_41!()]
 ///
 /// # Safety
 ///
@@ -21925,7 +22275,7 @@ pub unsafe fn st_async_mmio_release_sys_global_s64(a: Global<impl Sized>, b: i64
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_41!()]
 ///
 /// # Safety
 ///
@@ -21946,7 +22296,7 @@ pub unsafe fn st_async_mmio_release_sys_global_s8(a: Global<impl Sized>, b: i8) 
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_41!()]
 ///
 /// # Safety
 ///
@@ -21967,7 +22317,7 @@ pub unsafe fn st_async_mmio_release_sys_global_u16(a: Global<impl Sized>, b: u16
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_41!()]
 ///
 /// # Safety
 ///
@@ -21988,7 +22338,7 @@ pub unsafe fn st_async_mmio_release_sys_global_u32(a: Global<impl Sized>, b: u32
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_41!()]
 ///
 /// # Safety
 ///
@@ -22009,7 +22359,7 @@ pub unsafe fn st_async_mmio_release_sys_global_u64(a: Global<impl Sized>, b: u64
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_41!()]
 ///
 /// # Safety
 ///
@@ -22030,7 +22380,7 @@ pub unsafe fn st_async_mmio_release_sys_global_u8(a: Global<impl Sized>, b: u8) 
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -22053,7 +22403,7 @@ pub unsafe fn st_async_mmio_release_sys_s16(a: *const impl Sized, b: i16) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -22076,7 +22426,7 @@ pub unsafe fn st_async_mmio_release_sys_s32(a: *const impl Sized, b: i32) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -22099,7 +22449,7 @@ pub unsafe fn st_async_mmio_release_sys_s64(a: *const impl Sized, b: i64) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -22122,7 +22472,7 @@ pub unsafe fn st_async_mmio_release_sys_s8(a: *const impl Sized, b: i8) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -22145,7 +22495,7 @@ pub unsafe fn st_async_mmio_release_sys_u16(a: *const impl Sized, b: u16) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -22168,7 +22518,7 @@ pub unsafe fn st_async_mmio_release_sys_u32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -22191,7 +22541,7 @@ pub unsafe fn st_async_mmio_release_sys_u64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -22214,7 +22564,7 @@ pub unsafe fn st_async_mmio_release_sys_u8(a: *const impl Sized, b: u8) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_42!()]
 ///
 /// # Safety
 ///
@@ -22237,7 +22587,7 @@ pub unsafe fn st_async_release_gpu_b16(a: *const impl Sized, b: u16) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_42!()]
 ///
 /// # Safety
 ///
@@ -22260,7 +22610,7 @@ pub unsafe fn st_async_release_gpu_b32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_42!()]
 ///
 /// # Safety
 ///
@@ -22283,7 +22633,7 @@ pub unsafe fn st_async_release_gpu_b64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_42!()]
 ///
 /// # Safety
 ///
@@ -22306,7 +22656,7 @@ pub unsafe fn st_async_release_gpu_b8(a: *const impl Sized, b: u8) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_42!()]
 ///
 /// # Safety
 ///
@@ -22329,7 +22679,7 @@ pub unsafe fn st_async_release_gpu_f32(a: *const impl Sized, b: f32) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_42!()]
 ///
 /// # Safety
 ///
@@ -22352,7 +22702,7 @@ pub unsafe fn st_async_release_gpu_f64(a: *const impl Sized, b: f64) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_43!()]
 ///
 /// # Safety
 ///
@@ -22373,7 +22723,7 @@ pub unsafe fn st_async_release_gpu_global_b16(a: Global<impl Sized>, b: u16) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_43!()]
 ///
 /// # Safety
 ///
@@ -22394,7 +22744,7 @@ pub unsafe fn st_async_release_gpu_global_b32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_43!()]
 ///
 /// # Safety
 ///
@@ -22415,7 +22765,7 @@ pub unsafe fn st_async_release_gpu_global_b64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_43!()]
 ///
 /// # Safety
 ///
@@ -22436,7 +22786,7 @@ pub unsafe fn st_async_release_gpu_global_b8(a: Global<impl Sized>, b: u8) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_43!()]
 ///
 /// # Safety
 ///
@@ -22457,7 +22807,7 @@ pub unsafe fn st_async_release_gpu_global_f32(a: Global<impl Sized>, b: f32) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_43!()]
 ///
 /// # Safety
 ///
@@ -22478,7 +22828,7 @@ pub unsafe fn st_async_release_gpu_global_f64(a: Global<impl Sized>, b: f64) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_43!()]
 ///
 /// # Safety
 ///
@@ -22499,7 +22849,7 @@ pub unsafe fn st_async_release_gpu_global_s16(a: Global<impl Sized>, b: i16) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_43!()]
 ///
 /// # Safety
 ///
@@ -22520,7 +22870,7 @@ pub unsafe fn st_async_release_gpu_global_s32(a: Global<impl Sized>, b: i32) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_43!()]
 ///
 /// # Safety
 ///
@@ -22541,7 +22891,7 @@ pub unsafe fn st_async_release_gpu_global_s64(a: Global<impl Sized>, b: i64) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_43!()]
 ///
 /// # Safety
 ///
@@ -22562,7 +22912,7 @@ pub unsafe fn st_async_release_gpu_global_s8(a: Global<impl Sized>, b: i8) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_43!()]
 ///
 /// # Safety
 ///
@@ -22583,7 +22933,7 @@ pub unsafe fn st_async_release_gpu_global_u16(a: Global<impl Sized>, b: u16) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_43!()]
 ///
 /// # Safety
 ///
@@ -22604,7 +22954,7 @@ pub unsafe fn st_async_release_gpu_global_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_43!()]
 ///
 /// # Safety
 ///
@@ -22625,7 +22975,7 @@ pub unsafe fn st_async_release_gpu_global_u64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_43!()]
 ///
 /// # Safety
 ///
@@ -22646,7 +22996,7 @@ pub unsafe fn st_async_release_gpu_global_u8(a: Global<impl Sized>, b: u8) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_42!()]
 ///
 /// # Safety
 ///
@@ -22669,7 +23019,7 @@ pub unsafe fn st_async_release_gpu_s16(a: *const impl Sized, b: i16) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_42!()]
 ///
 /// # Safety
 ///
@@ -22692,7 +23042,7 @@ pub unsafe fn st_async_release_gpu_s32(a: *const impl Sized, b: i32) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_42!()]
 ///
 /// # Safety
 ///
@@ -22715,7 +23065,7 @@ pub unsafe fn st_async_release_gpu_s64(a: *const impl Sized, b: i64) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_42!()]
 ///
 /// # Safety
 ///
@@ -22738,7 +23088,7 @@ pub unsafe fn st_async_release_gpu_s8(a: *const impl Sized, b: i8) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_42!()]
 ///
 /// # Safety
 ///
@@ -22761,7 +23111,7 @@ pub unsafe fn st_async_release_gpu_u16(a: *const impl Sized, b: u16) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_42!()]
 ///
 /// # Safety
 ///
@@ -22784,7 +23134,7 @@ pub unsafe fn st_async_release_gpu_u32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_42!()]
 ///
 /// # Safety
 ///
@@ -22807,7 +23157,7 @@ pub unsafe fn st_async_release_gpu_u64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_42!()]
 ///
 /// # Safety
 ///
@@ -22830,7 +23180,7 @@ pub unsafe fn st_async_release_gpu_u8(a: *const impl Sized, b: u8) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -22853,7 +23203,7 @@ pub unsafe fn st_async_release_sys_b16(a: *const impl Sized, b: u16) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -22876,7 +23226,7 @@ pub unsafe fn st_async_release_sys_b32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -22899,7 +23249,7 @@ pub unsafe fn st_async_release_sys_b64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -22922,7 +23272,7 @@ pub unsafe fn st_async_release_sys_b8(a: *const impl Sized, b: u8) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -22945,7 +23295,7 @@ pub unsafe fn st_async_release_sys_f32(a: *const impl Sized, b: f32) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -22968,7 +23318,7 @@ pub unsafe fn st_async_release_sys_f64(a: *const impl Sized, b: f64) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_41!()]
 ///
 /// # Safety
 ///
@@ -22989,7 +23339,7 @@ pub unsafe fn st_async_release_sys_global_b16(a: Global<impl Sized>, b: u16) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_41!()]
 ///
 /// # Safety
 ///
@@ -23010,7 +23360,7 @@ pub unsafe fn st_async_release_sys_global_b32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_41!()]
 ///
 /// # Safety
 ///
@@ -23031,7 +23381,7 @@ pub unsafe fn st_async_release_sys_global_b64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_41!()]
 ///
 /// # Safety
 ///
@@ -23052,7 +23402,7 @@ pub unsafe fn st_async_release_sys_global_b8(a: Global<impl Sized>, b: u8) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_41!()]
 ///
 /// # Safety
 ///
@@ -23073,7 +23423,7 @@ pub unsafe fn st_async_release_sys_global_f32(a: Global<impl Sized>, b: f32) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_41!()]
 ///
 /// # Safety
 ///
@@ -23094,7 +23444,7 @@ pub unsafe fn st_async_release_sys_global_f64(a: Global<impl Sized>, b: f64) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_41!()]
 ///
 /// # Safety
 ///
@@ -23115,7 +23465,7 @@ pub unsafe fn st_async_release_sys_global_s16(a: Global<impl Sized>, b: i16) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_41!()]
 ///
 /// # Safety
 ///
@@ -23136,7 +23486,7 @@ pub unsafe fn st_async_release_sys_global_s32(a: Global<impl Sized>, b: i32) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_41!()]
 ///
 /// # Safety
 ///
@@ -23157,7 +23507,7 @@ pub unsafe fn st_async_release_sys_global_s64(a: Global<impl Sized>, b: i64) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_41!()]
 ///
 /// # Safety
 ///
@@ -23178,7 +23528,7 @@ pub unsafe fn st_async_release_sys_global_s8(a: Global<impl Sized>, b: i8) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_41!()]
 ///
 /// # Safety
 ///
@@ -23199,7 +23549,7 @@ pub unsafe fn st_async_release_sys_global_u16(a: Global<impl Sized>, b: u16) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_41!()]
 ///
 /// # Safety
 ///
@@ -23220,7 +23570,7 @@ pub unsafe fn st_async_release_sys_global_u32(a: Global<impl Sized>, b: u32) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_41!()]
 ///
 /// # Safety
 ///
@@ -23241,7 +23591,7 @@ pub unsafe fn st_async_release_sys_global_u64(a: Global<impl Sized>, b: u64) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_41!()]
 ///
 /// # Safety
 ///
@@ -23262,7 +23612,7 @@ pub unsafe fn st_async_release_sys_global_u8(a: Global<impl Sized>, b: u8) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -23285,7 +23635,7 @@ pub unsafe fn st_async_release_sys_s16(a: *const impl Sized, b: i16) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -23308,7 +23658,7 @@ pub unsafe fn st_async_release_sys_s32(a: *const impl Sized, b: i32) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -23331,7 +23681,7 @@ pub unsafe fn st_async_release_sys_s64(a: *const impl Sized, b: i64) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -23354,7 +23704,7 @@ pub unsafe fn st_async_release_sys_s8(a: *const impl Sized, b: i8) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -23377,7 +23727,7 @@ pub unsafe fn st_async_release_sys_u16(a: *const impl Sized, b: u16) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -23400,7 +23750,7 @@ pub unsafe fn st_async_release_sys_u32(a: *const impl Sized, b: u32) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -23423,7 +23773,7 @@ pub unsafe fn st_async_release_sys_u64(a: *const impl Sized, b: u64) {
 /// - Floors: sm_100 and later from PTX 8.7
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_40!()]
 ///
 /// # Safety
 ///
@@ -23452,7 +23802,7 @@ pub unsafe fn st_async_release_sys_u8(a: *const impl Sized, b: u8) {
 /// - Floors: sm_90 and later from PTX 9.2
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -23479,7 +23829,7 @@ pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_b128(a: *const impl Si
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -23506,7 +23856,7 @@ pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_b32(a: *const impl Siz
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -23533,7 +23883,7 @@ pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_b64(a: *const impl Siz
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -23560,7 +23910,7 @@ pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_f32(a: *const impl Siz
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -23587,7 +23937,7 @@ pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_f64(a: *const impl Siz
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -23614,7 +23964,7 @@ pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_s32(a: *const impl Siz
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -23641,7 +23991,7 @@ pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_s64(a: *const impl Siz
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -23668,7 +24018,7 @@ pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_u32(a: *const impl Siz
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -23695,7 +24045,7 @@ pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_u64(a: *const impl Siz
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -23723,7 +24073,7 @@ pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_v2_b32(a: *const impl 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -23751,7 +24101,7 @@ pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_v2_b64(a: *const impl 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -23779,7 +24129,7 @@ pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_v2_f32(a: *const impl 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -23807,7 +24157,7 @@ pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_v2_f64(a: *const impl 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -23835,7 +24185,7 @@ pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_v2_s32(a: *const impl 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -23863,7 +24213,7 @@ pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_v2_s64(a: *const impl 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -23891,7 +24241,7 @@ pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_v2_u32(a: *const impl 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -23919,7 +24269,7 @@ pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_v2_u64(a: *const impl 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -23947,7 +24297,7 @@ pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_v4_b32(a: *const impl 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -23975,7 +24325,7 @@ pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_v4_f32(a: *const impl 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -24003,7 +24353,7 @@ pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_v4_s32(a: *const impl 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_38!()]
 ///
 /// # Safety
 ///
@@ -24031,7 +24381,7 @@ pub unsafe fn st_async_cluster_mbarrier_complete_tx_bytes_v4_u32(a: *const impl 
 /// - Floors: sm_90 and later from PTX 9.2
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -24058,7 +24408,7 @@ pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_b128(a:
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -24085,7 +24435,7 @@ pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_b32(a: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -24112,7 +24462,7 @@ pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_b64(a: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -24139,7 +24489,7 @@ pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_f32(a: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -24166,7 +24516,7 @@ pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_f64(a: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -24193,7 +24543,7 @@ pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_s32(a: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -24220,7 +24570,7 @@ pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_s64(a: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -24247,7 +24597,7 @@ pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_u32(a: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -24274,7 +24624,7 @@ pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_u64(a: 
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -24302,7 +24652,7 @@ pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_v2_b32(
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -24330,7 +24680,7 @@ pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_v2_b64(
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -24358,7 +24708,7 @@ pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_v2_f32(
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -24386,7 +24736,7 @@ pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_v2_f64(
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -24414,7 +24764,7 @@ pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_v2_s32(
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -24442,7 +24792,7 @@ pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_v2_s64(
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -24470,7 +24820,7 @@ pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_v2_u32(
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -24498,7 +24848,7 @@ pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_v2_u64(
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -24526,7 +24876,7 @@ pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_v4_b32(
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -24554,7 +24904,7 @@ pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_v4_f32(
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -24582,7 +24932,7 @@ pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_v4_s32(
 /// - Floors: sm_90 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects, asynchronous; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_12!()]
+#[doc = manual_and_ordering_39!()]
 ///
 /// # Safety
 ///
@@ -24605,7 +24955,7 @@ pub unsafe fn st_async_cluster_shared_cluster_mbarrier_complete_tx_bytes_v4_u32(
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
 /// - `INITVAL`: 0
-#[doc = manual_9_7_10_14!()]
+#[doc = manual_and_ordering_44!()]
 ///
 /// # Safety
 ///
@@ -24628,7 +24978,7 @@ pub unsafe fn st_bulk<const INITVAL: u64>(a: *const impl Sized, size: u64) {
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
 /// - `INITVAL`: 0
-#[doc = manual_9_7_10_14!()]
+#[doc = manual_and_ordering_45!()]
 ///
 /// # Safety
 ///
@@ -24651,7 +25001,7 @@ pub unsafe fn st_bulk_shared_cta<const INITVAL: u64>(a: Shared<impl Sized>, size
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
 /// - `INITVAL`: 0
-#[doc = manual_9_7_10_14!()]
+#[doc = manual_and_ordering_44!()]
 ///
 /// # Safety
 ///
@@ -24674,7 +25024,7 @@ pub unsafe fn st_bulk_weak<const INITVAL: u64>(a: *const impl Sized, size: u64) 
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
 /// - `INITVAL`: 0
-#[doc = manual_9_7_10_14!()]
+#[doc = manual_and_ordering_45!()]
 ///
 /// # Safety
 ///
@@ -24697,7 +25047,7 @@ pub unsafe fn st_bulk_weak_shared_cta<const INITVAL: u64>(a: Shared<impl Sized>,
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
 /// - `INITVAL`: 0
-#[doc = manual_9_7_10_14!()]
+#[doc = manual_and_ordering_44!()]
 ///
 /// # Safety
 ///
@@ -24720,7 +25070,7 @@ pub unsafe fn st_bulk_size32<const INITVAL: u64>(a: *const impl Sized, size32_: 
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
 /// - `INITVAL`: 0
-#[doc = manual_9_7_10_14!()]
+#[doc = manual_and_ordering_45!()]
 ///
 /// # Safety
 ///
@@ -24743,7 +25093,7 @@ pub unsafe fn st_bulk_shared_cta_size32<const INITVAL: u64>(a: Shared<impl Sized
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
 /// - `INITVAL`: 0
-#[doc = manual_9_7_10_14!()]
+#[doc = manual_and_ordering_44!()]
 ///
 /// # Safety
 ///
@@ -24766,7 +25116,7 @@ pub unsafe fn st_bulk_weak_size32<const INITVAL: u64>(a: *const impl Sized, size
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: assembles
 /// - `INITVAL`: 0
-#[doc = manual_9_7_10_14!()]
+#[doc = manual_and_ordering_45!()]
 ///
 /// # Safety
 ///

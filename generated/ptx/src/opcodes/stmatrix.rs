@@ -5,8 +5,20 @@
 
 use crate::prelude::*;
 
-macro_rules! manual_9_7_16_5_16 {
-    () => { "- Manual: [section 9.7.16.5.16](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#warp-level-matrix-instructions-stmatrix)" };
+macro_rules! manual_and_ordering_1 {
+    () => { concat!(
+        "- Manual: [section 9.7.16.5.16](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#warp-level-matrix-instructions-stmatrix)\n\n# Ordering\n\n",
+        "- It writes memory through the generic proxy.\n",
+        "- It is weak, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_2 {
+    () => { concat!(
+        "- Manual: [section 9.7.16.5.16](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#warp-level-matrix-instructions-stmatrix)\n\n# Ordering\n\n",
+        "- It writes shared memory through the generic proxy.\n",
+        "- It is weak, and orders no other access.\n",
+    ) };
 }
 
 /// `stmatrix.sync.aligned.m16n8.x1.trans.b8 [p], r;`
@@ -17,7 +29,7 @@ macro_rules! manual_9_7_16_5_16 {
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`p`](crate::layout::stmatrix_address_8rows_x1), [`r`](crate::layout::stmatrix_m16n8_x1_trans)
-#[doc = manual_9_7_16_5_16!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -44,7 +56,7 @@ pub unsafe fn stmatrix_sync_aligned_m16n8_x1_trans_b8(p: *const impl Sized, r: [
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`p`](crate::layout::stmatrix_address_8rows_x1), [`r`](crate::layout::stmatrix_m16n8_x1_trans)
-#[doc = manual_9_7_16_5_16!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -70,7 +82,7 @@ pub unsafe fn stmatrix_sync_aligned_m16n8_x1_trans_shared_b8(p: Shared<impl Size
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`p`](crate::layout::stmatrix_address_8rows_x1), [`r`](crate::layout::stmatrix_m16n8_x1_trans)
-#[doc = manual_9_7_16_5_16!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -96,7 +108,7 @@ pub unsafe fn stmatrix_sync_aligned_m16n8_x1_trans_shared_cta_b8(p: Shared<impl 
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`p`](crate::layout::stmatrix_address_8rows_x2), [`r`](crate::layout::stmatrix_m16n8_x2_trans)
-#[doc = manual_9_7_16_5_16!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -123,7 +135,7 @@ pub unsafe fn stmatrix_sync_aligned_m16n8_x2_trans_b8(p: *const impl Sized, r: [
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`p`](crate::layout::stmatrix_address_8rows_x2), [`r`](crate::layout::stmatrix_m16n8_x2_trans)
-#[doc = manual_9_7_16_5_16!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -149,7 +161,7 @@ pub unsafe fn stmatrix_sync_aligned_m16n8_x2_trans_shared_b8(p: Shared<impl Size
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`p`](crate::layout::stmatrix_address_8rows_x2), [`r`](crate::layout::stmatrix_m16n8_x2_trans)
-#[doc = manual_9_7_16_5_16!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -175,7 +187,7 @@ pub unsafe fn stmatrix_sync_aligned_m16n8_x2_trans_shared_cta_b8(p: Shared<impl 
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`p`](crate::layout::stmatrix_address_8rows_x4), [`r`](crate::layout::stmatrix_m16n8_x4_trans)
-#[doc = manual_9_7_16_5_16!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -202,7 +214,7 @@ pub unsafe fn stmatrix_sync_aligned_m16n8_x4_trans_b8(p: *const impl Sized, r: [
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`p`](crate::layout::stmatrix_address_8rows_x4), [`r`](crate::layout::stmatrix_m16n8_x4_trans)
-#[doc = manual_9_7_16_5_16!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -228,7 +240,7 @@ pub unsafe fn stmatrix_sync_aligned_m16n8_x4_trans_shared_b8(p: Shared<impl Size
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`p`](crate::layout::stmatrix_address_8rows_x4), [`r`](crate::layout::stmatrix_m16n8_x4_trans)
-#[doc = manual_9_7_16_5_16!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -255,7 +267,7 @@ pub unsafe fn stmatrix_sync_aligned_m16n8_x4_trans_shared_cta_b8(p: Shared<impl 
 /// - Evidence: validated
 /// - On sm_90: throughput 0.979 a cycle, hitting shared
 /// - Layouts: [`p`](crate::layout::stmatrix_address_8rows_x1), [`r`](crate::layout::stmatrix_m8n8_x1)
-#[doc = manual_9_7_16_5_16!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -283,7 +295,7 @@ pub unsafe fn stmatrix_sync_aligned_m8n8_x1_b16(p: *const impl Sized, r: [u32; 1
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
 /// - Layouts: [`p`](crate::layout::stmatrix_address_8rows_x1), [`r`](crate::layout::stmatrix_m8n8_x1)
-#[doc = manual_9_7_16_5_16!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -310,7 +322,7 @@ pub unsafe fn stmatrix_sync_aligned_m8n8_x1_shared_b16(p: Shared<impl Sized>, r:
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
 /// - Layouts: [`p`](crate::layout::stmatrix_address_8rows_x1), [`r`](crate::layout::stmatrix_m8n8_x1)
-#[doc = manual_9_7_16_5_16!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -337,7 +349,7 @@ pub unsafe fn stmatrix_sync_aligned_m8n8_x1_shared_cta_b16(p: Shared<impl Sized>
 /// - Evidence: validated
 /// - On sm_90: throughput 0.979 a cycle, hitting shared
 /// - Layouts: [`p`](crate::layout::stmatrix_address_8rows_x1), [`r`](crate::layout::stmatrix_m8n8_x1_trans)
-#[doc = manual_9_7_16_5_16!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -365,7 +377,7 @@ pub unsafe fn stmatrix_sync_aligned_m8n8_x1_trans_b16(p: *const impl Sized, r: [
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
 /// - Layouts: [`p`](crate::layout::stmatrix_address_8rows_x1), [`r`](crate::layout::stmatrix_m8n8_x1_trans)
-#[doc = manual_9_7_16_5_16!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -392,7 +404,7 @@ pub unsafe fn stmatrix_sync_aligned_m8n8_x1_trans_shared_b16(p: Shared<impl Size
 /// - Evidence: validated
 /// - On sm_90: throughput 0.992 a cycle, hitting shared
 /// - Layouts: [`p`](crate::layout::stmatrix_address_8rows_x1), [`r`](crate::layout::stmatrix_m8n8_x1_trans)
-#[doc = manual_9_7_16_5_16!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -419,7 +431,7 @@ pub unsafe fn stmatrix_sync_aligned_m8n8_x1_trans_shared_cta_b16(p: Shared<impl 
 /// - Evidence: validated
 /// - On sm_90: throughput 0.495 a cycle, hitting shared
 /// - Layouts: [`p`](crate::layout::stmatrix_address_8rows_x2), [`r`](crate::layout::stmatrix_m8n8_x2)
-#[doc = manual_9_7_16_5_16!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -447,7 +459,7 @@ pub unsafe fn stmatrix_sync_aligned_m8n8_x2_b16(p: *const impl Sized, r: [u32; 2
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
 /// - Layouts: [`p`](crate::layout::stmatrix_address_8rows_x2), [`r`](crate::layout::stmatrix_m8n8_x2)
-#[doc = manual_9_7_16_5_16!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -474,7 +486,7 @@ pub unsafe fn stmatrix_sync_aligned_m8n8_x2_shared_b16(p: Shared<impl Sized>, r:
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
 /// - Layouts: [`p`](crate::layout::stmatrix_address_8rows_x2), [`r`](crate::layout::stmatrix_m8n8_x2)
-#[doc = manual_9_7_16_5_16!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -501,7 +513,7 @@ pub unsafe fn stmatrix_sync_aligned_m8n8_x2_shared_cta_b16(p: Shared<impl Sized>
 /// - Evidence: validated
 /// - On sm_90: throughput 0.495 a cycle, hitting shared
 /// - Layouts: [`p`](crate::layout::stmatrix_address_8rows_x2), [`r`](crate::layout::stmatrix_m8n8_x2_trans)
-#[doc = manual_9_7_16_5_16!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -529,7 +541,7 @@ pub unsafe fn stmatrix_sync_aligned_m8n8_x2_trans_b16(p: *const impl Sized, r: [
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
 /// - Layouts: [`p`](crate::layout::stmatrix_address_8rows_x2), [`r`](crate::layout::stmatrix_m8n8_x2_trans)
-#[doc = manual_9_7_16_5_16!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -556,7 +568,7 @@ pub unsafe fn stmatrix_sync_aligned_m8n8_x2_trans_shared_b16(p: Shared<impl Size
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
 /// - Layouts: [`p`](crate::layout::stmatrix_address_8rows_x2), [`r`](crate::layout::stmatrix_m8n8_x2_trans)
-#[doc = manual_9_7_16_5_16!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -583,7 +595,7 @@ pub unsafe fn stmatrix_sync_aligned_m8n8_x2_trans_shared_cta_b16(p: Shared<impl 
 /// - Evidence: validated
 /// - On sm_90: throughput 0.248 a cycle, hitting shared
 /// - Layouts: [`p`](crate::layout::stmatrix_address_8rows_x4), [`r`](crate::layout::stmatrix_m8n8_x4)
-#[doc = manual_9_7_16_5_16!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -611,7 +623,7 @@ pub unsafe fn stmatrix_sync_aligned_m8n8_x4_b16(p: *const impl Sized, r: [u32; 4
 /// - Evidence: validated
 /// - On sm_90: throughput 0.249 a cycle, hitting shared
 /// - Layouts: [`p`](crate::layout::stmatrix_address_8rows_x4), [`r`](crate::layout::stmatrix_m8n8_x4)
-#[doc = manual_9_7_16_5_16!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -638,7 +650,7 @@ pub unsafe fn stmatrix_sync_aligned_m8n8_x4_shared_b16(p: Shared<impl Sized>, r:
 /// - Evidence: validated
 /// - On sm_90: throughput 0.249 a cycle, hitting shared
 /// - Layouts: [`p`](crate::layout::stmatrix_address_8rows_x4), [`r`](crate::layout::stmatrix_m8n8_x4)
-#[doc = manual_9_7_16_5_16!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -665,7 +677,7 @@ pub unsafe fn stmatrix_sync_aligned_m8n8_x4_shared_cta_b16(p: Shared<impl Sized>
 /// - Evidence: validated
 /// - On sm_90: throughput 0.248 a cycle, hitting shared
 /// - Layouts: [`p`](crate::layout::stmatrix_address_8rows_x4), [`r`](crate::layout::stmatrix_m8n8_x4_trans)
-#[doc = manual_9_7_16_5_16!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -693,7 +705,7 @@ pub unsafe fn stmatrix_sync_aligned_m8n8_x4_trans_b16(p: *const impl Sized, r: [
 /// - Evidence: validated
 /// - On sm_90: throughput 0.249 a cycle, hitting shared
 /// - Layouts: [`p`](crate::layout::stmatrix_address_8rows_x4), [`r`](crate::layout::stmatrix_m8n8_x4_trans)
-#[doc = manual_9_7_16_5_16!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -720,7 +732,7 @@ pub unsafe fn stmatrix_sync_aligned_m8n8_x4_trans_shared_b16(p: Shared<impl Size
 /// - Evidence: validated
 /// - On sm_90: throughput 0.249 a cycle, hitting shared
 /// - Layouts: [`p`](crate::layout::stmatrix_address_8rows_x4), [`r`](crate::layout::stmatrix_m8n8_x4_trans)
-#[doc = manual_9_7_16_5_16!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///

@@ -5,8 +5,11 @@
 
 use crate::prelude::*;
 
-macro_rules! manual_9_7_13_1 {
-    () => { "- Manual: [section 9.7.13.1](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#surface-instructions-suld)" };
+macro_rules! manual_and_ordering_1 {
+    () => { concat!(
+        "- Manual: [section 9.7.13.1](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#surface-instructions-suld)\n\n# Ordering\n\n",
+        "- It reads a surface through the surface proxy, which no fence orders with this launch's ordinary accesses.\n",
+    ) };
 }
 
 macro_rules! safety_1 {
@@ -23,7 +26,7 @@ macro_rules! safety_1 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -47,7 +50,7 @@ pub unsafe fn suld_b_1d_b16_clamp(a: u64, b: [i32; 1]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -71,7 +74,7 @@ pub unsafe fn suld_b_1d_b16_trap(a: u64, b: [i32; 1]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -95,7 +98,7 @@ pub unsafe fn suld_b_1d_b16_zero(a: u64, b: [i32; 1]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -119,7 +122,7 @@ pub unsafe fn suld_b_1d_b32_clamp(a: u64, b: [i32; 1]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -143,7 +146,7 @@ pub unsafe fn suld_b_1d_b32_trap(a: u64, b: [i32; 1]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -167,7 +170,7 @@ pub unsafe fn suld_b_1d_b32_zero(a: u64, b: [i32; 1]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -191,7 +194,7 @@ pub unsafe fn suld_b_1d_b64_clamp(a: u64, b: [i32; 1]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -215,7 +218,7 @@ pub unsafe fn suld_b_1d_b64_trap(a: u64, b: [i32; 1]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -239,7 +242,7 @@ pub unsafe fn suld_b_1d_b64_zero(a: u64, b: [i32; 1]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -263,7 +266,7 @@ pub unsafe fn suld_b_1d_b8_clamp(a: u64, b: [i32; 1]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -287,7 +290,7 @@ pub unsafe fn suld_b_1d_b8_trap(a: u64, b: [i32; 1]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -311,7 +314,7 @@ pub unsafe fn suld_b_1d_b8_zero(a: u64, b: [i32; 1]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -335,7 +338,7 @@ pub unsafe fn suld_b_1d_ca_b16_clamp(a: u64, b: [i32; 1]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -359,7 +362,7 @@ pub unsafe fn suld_b_1d_ca_b16_trap(a: u64, b: [i32; 1]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -383,7 +386,7 @@ pub unsafe fn suld_b_1d_ca_b16_zero(a: u64, b: [i32; 1]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -407,7 +410,7 @@ pub unsafe fn suld_b_1d_ca_b32_clamp(a: u64, b: [i32; 1]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -431,7 +434,7 @@ pub unsafe fn suld_b_1d_ca_b32_trap(a: u64, b: [i32; 1]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -455,7 +458,7 @@ pub unsafe fn suld_b_1d_ca_b32_zero(a: u64, b: [i32; 1]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -479,7 +482,7 @@ pub unsafe fn suld_b_1d_ca_b64_clamp(a: u64, b: [i32; 1]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -503,7 +506,7 @@ pub unsafe fn suld_b_1d_ca_b64_trap(a: u64, b: [i32; 1]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -527,7 +530,7 @@ pub unsafe fn suld_b_1d_ca_b64_zero(a: u64, b: [i32; 1]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -551,7 +554,7 @@ pub unsafe fn suld_b_1d_ca_b8_clamp(a: u64, b: [i32; 1]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -575,7 +578,7 @@ pub unsafe fn suld_b_1d_ca_b8_trap(a: u64, b: [i32; 1]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -599,7 +602,7 @@ pub unsafe fn suld_b_1d_ca_b8_zero(a: u64, b: [i32; 1]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -623,7 +626,7 @@ pub unsafe fn suld_b_1d_ca_v2_b16_clamp(a: u64, b: [i32; 1]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -647,7 +650,7 @@ pub unsafe fn suld_b_1d_ca_v2_b16_trap(a: u64, b: [i32; 1]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -671,7 +674,7 @@ pub unsafe fn suld_b_1d_ca_v2_b16_zero(a: u64, b: [i32; 1]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -695,7 +698,7 @@ pub unsafe fn suld_b_1d_ca_v2_b32_clamp(a: u64, b: [i32; 1]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -719,7 +722,7 @@ pub unsafe fn suld_b_1d_ca_v2_b32_trap(a: u64, b: [i32; 1]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -743,7 +746,7 @@ pub unsafe fn suld_b_1d_ca_v2_b32_zero(a: u64, b: [i32; 1]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -767,7 +770,7 @@ pub unsafe fn suld_b_1d_ca_v2_b64_clamp(a: u64, b: [i32; 1]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -791,7 +794,7 @@ pub unsafe fn suld_b_1d_ca_v2_b64_trap(a: u64, b: [i32; 1]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -815,7 +818,7 @@ pub unsafe fn suld_b_1d_ca_v2_b64_zero(a: u64, b: [i32; 1]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -839,7 +842,7 @@ pub unsafe fn suld_b_1d_ca_v2_b8_clamp(a: u64, b: [i32; 1]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -863,7 +866,7 @@ pub unsafe fn suld_b_1d_ca_v2_b8_trap(a: u64, b: [i32; 1]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -887,7 +890,7 @@ pub unsafe fn suld_b_1d_ca_v2_b8_zero(a: u64, b: [i32; 1]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -911,7 +914,7 @@ pub unsafe fn suld_b_1d_ca_v4_b16_clamp(a: u64, b: [i32; 1]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -935,7 +938,7 @@ pub unsafe fn suld_b_1d_ca_v4_b16_trap(a: u64, b: [i32; 1]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -959,7 +962,7 @@ pub unsafe fn suld_b_1d_ca_v4_b16_zero(a: u64, b: [i32; 1]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -983,7 +986,7 @@ pub unsafe fn suld_b_1d_ca_v4_b32_clamp(a: u64, b: [i32; 1]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1007,7 +1010,7 @@ pub unsafe fn suld_b_1d_ca_v4_b32_trap(a: u64, b: [i32; 1]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1031,7 +1034,7 @@ pub unsafe fn suld_b_1d_ca_v4_b32_zero(a: u64, b: [i32; 1]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1055,7 +1058,7 @@ pub unsafe fn suld_b_1d_ca_v4_b8_clamp(a: u64, b: [i32; 1]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1079,7 +1082,7 @@ pub unsafe fn suld_b_1d_ca_v4_b8_trap(a: u64, b: [i32; 1]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1103,7 +1106,7 @@ pub unsafe fn suld_b_1d_ca_v4_b8_zero(a: u64, b: [i32; 1]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1127,7 +1130,7 @@ pub unsafe fn suld_b_1d_cg_b16_clamp(a: u64, b: [i32; 1]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1151,7 +1154,7 @@ pub unsafe fn suld_b_1d_cg_b16_trap(a: u64, b: [i32; 1]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1175,7 +1178,7 @@ pub unsafe fn suld_b_1d_cg_b16_zero(a: u64, b: [i32; 1]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1199,7 +1202,7 @@ pub unsafe fn suld_b_1d_cg_b32_clamp(a: u64, b: [i32; 1]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1223,7 +1226,7 @@ pub unsafe fn suld_b_1d_cg_b32_trap(a: u64, b: [i32; 1]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1247,7 +1250,7 @@ pub unsafe fn suld_b_1d_cg_b32_zero(a: u64, b: [i32; 1]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1271,7 +1274,7 @@ pub unsafe fn suld_b_1d_cg_b64_clamp(a: u64, b: [i32; 1]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1295,7 +1298,7 @@ pub unsafe fn suld_b_1d_cg_b64_trap(a: u64, b: [i32; 1]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1319,7 +1322,7 @@ pub unsafe fn suld_b_1d_cg_b64_zero(a: u64, b: [i32; 1]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1343,7 +1346,7 @@ pub unsafe fn suld_b_1d_cg_b8_clamp(a: u64, b: [i32; 1]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1367,7 +1370,7 @@ pub unsafe fn suld_b_1d_cg_b8_trap(a: u64, b: [i32; 1]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1391,7 +1394,7 @@ pub unsafe fn suld_b_1d_cg_b8_zero(a: u64, b: [i32; 1]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1415,7 +1418,7 @@ pub unsafe fn suld_b_1d_cg_v2_b16_clamp(a: u64, b: [i32; 1]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1439,7 +1442,7 @@ pub unsafe fn suld_b_1d_cg_v2_b16_trap(a: u64, b: [i32; 1]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1463,7 +1466,7 @@ pub unsafe fn suld_b_1d_cg_v2_b16_zero(a: u64, b: [i32; 1]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1487,7 +1490,7 @@ pub unsafe fn suld_b_1d_cg_v2_b32_clamp(a: u64, b: [i32; 1]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1511,7 +1514,7 @@ pub unsafe fn suld_b_1d_cg_v2_b32_trap(a: u64, b: [i32; 1]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1535,7 +1538,7 @@ pub unsafe fn suld_b_1d_cg_v2_b32_zero(a: u64, b: [i32; 1]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1559,7 +1562,7 @@ pub unsafe fn suld_b_1d_cg_v2_b64_clamp(a: u64, b: [i32; 1]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1583,7 +1586,7 @@ pub unsafe fn suld_b_1d_cg_v2_b64_trap(a: u64, b: [i32; 1]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1607,7 +1610,7 @@ pub unsafe fn suld_b_1d_cg_v2_b64_zero(a: u64, b: [i32; 1]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1631,7 +1634,7 @@ pub unsafe fn suld_b_1d_cg_v2_b8_clamp(a: u64, b: [i32; 1]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1655,7 +1658,7 @@ pub unsafe fn suld_b_1d_cg_v2_b8_trap(a: u64, b: [i32; 1]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1679,7 +1682,7 @@ pub unsafe fn suld_b_1d_cg_v2_b8_zero(a: u64, b: [i32; 1]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1703,7 +1706,7 @@ pub unsafe fn suld_b_1d_cg_v4_b16_clamp(a: u64, b: [i32; 1]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1727,7 +1730,7 @@ pub unsafe fn suld_b_1d_cg_v4_b16_trap(a: u64, b: [i32; 1]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1751,7 +1754,7 @@ pub unsafe fn suld_b_1d_cg_v4_b16_zero(a: u64, b: [i32; 1]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1775,7 +1778,7 @@ pub unsafe fn suld_b_1d_cg_v4_b32_clamp(a: u64, b: [i32; 1]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1799,7 +1802,7 @@ pub unsafe fn suld_b_1d_cg_v4_b32_trap(a: u64, b: [i32; 1]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1823,7 +1826,7 @@ pub unsafe fn suld_b_1d_cg_v4_b32_zero(a: u64, b: [i32; 1]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1847,7 +1850,7 @@ pub unsafe fn suld_b_1d_cg_v4_b8_clamp(a: u64, b: [i32; 1]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1871,7 +1874,7 @@ pub unsafe fn suld_b_1d_cg_v4_b8_trap(a: u64, b: [i32; 1]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1895,7 +1898,7 @@ pub unsafe fn suld_b_1d_cg_v4_b8_zero(a: u64, b: [i32; 1]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1919,7 +1922,7 @@ pub unsafe fn suld_b_1d_cs_b16_clamp(a: u64, b: [i32; 1]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1943,7 +1946,7 @@ pub unsafe fn suld_b_1d_cs_b16_trap(a: u64, b: [i32; 1]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1967,7 +1970,7 @@ pub unsafe fn suld_b_1d_cs_b16_zero(a: u64, b: [i32; 1]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1991,7 +1994,7 @@ pub unsafe fn suld_b_1d_cs_b32_clamp(a: u64, b: [i32; 1]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2015,7 +2018,7 @@ pub unsafe fn suld_b_1d_cs_b32_trap(a: u64, b: [i32; 1]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2039,7 +2042,7 @@ pub unsafe fn suld_b_1d_cs_b32_zero(a: u64, b: [i32; 1]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2063,7 +2066,7 @@ pub unsafe fn suld_b_1d_cs_b64_clamp(a: u64, b: [i32; 1]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2087,7 +2090,7 @@ pub unsafe fn suld_b_1d_cs_b64_trap(a: u64, b: [i32; 1]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2111,7 +2114,7 @@ pub unsafe fn suld_b_1d_cs_b64_zero(a: u64, b: [i32; 1]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2135,7 +2138,7 @@ pub unsafe fn suld_b_1d_cs_b8_clamp(a: u64, b: [i32; 1]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2159,7 +2162,7 @@ pub unsafe fn suld_b_1d_cs_b8_trap(a: u64, b: [i32; 1]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2183,7 +2186,7 @@ pub unsafe fn suld_b_1d_cs_b8_zero(a: u64, b: [i32; 1]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2207,7 +2210,7 @@ pub unsafe fn suld_b_1d_cs_v2_b16_clamp(a: u64, b: [i32; 1]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2231,7 +2234,7 @@ pub unsafe fn suld_b_1d_cs_v2_b16_trap(a: u64, b: [i32; 1]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2255,7 +2258,7 @@ pub unsafe fn suld_b_1d_cs_v2_b16_zero(a: u64, b: [i32; 1]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2279,7 +2282,7 @@ pub unsafe fn suld_b_1d_cs_v2_b32_clamp(a: u64, b: [i32; 1]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2303,7 +2306,7 @@ pub unsafe fn suld_b_1d_cs_v2_b32_trap(a: u64, b: [i32; 1]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2327,7 +2330,7 @@ pub unsafe fn suld_b_1d_cs_v2_b32_zero(a: u64, b: [i32; 1]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2351,7 +2354,7 @@ pub unsafe fn suld_b_1d_cs_v2_b64_clamp(a: u64, b: [i32; 1]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2375,7 +2378,7 @@ pub unsafe fn suld_b_1d_cs_v2_b64_trap(a: u64, b: [i32; 1]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2399,7 +2402,7 @@ pub unsafe fn suld_b_1d_cs_v2_b64_zero(a: u64, b: [i32; 1]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2423,7 +2426,7 @@ pub unsafe fn suld_b_1d_cs_v2_b8_clamp(a: u64, b: [i32; 1]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2447,7 +2450,7 @@ pub unsafe fn suld_b_1d_cs_v2_b8_trap(a: u64, b: [i32; 1]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2471,7 +2474,7 @@ pub unsafe fn suld_b_1d_cs_v2_b8_zero(a: u64, b: [i32; 1]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2495,7 +2498,7 @@ pub unsafe fn suld_b_1d_cs_v4_b16_clamp(a: u64, b: [i32; 1]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2519,7 +2522,7 @@ pub unsafe fn suld_b_1d_cs_v4_b16_trap(a: u64, b: [i32; 1]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2543,7 +2546,7 @@ pub unsafe fn suld_b_1d_cs_v4_b16_zero(a: u64, b: [i32; 1]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2567,7 +2570,7 @@ pub unsafe fn suld_b_1d_cs_v4_b32_clamp(a: u64, b: [i32; 1]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2591,7 +2594,7 @@ pub unsafe fn suld_b_1d_cs_v4_b32_trap(a: u64, b: [i32; 1]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2615,7 +2618,7 @@ pub unsafe fn suld_b_1d_cs_v4_b32_zero(a: u64, b: [i32; 1]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2639,7 +2642,7 @@ pub unsafe fn suld_b_1d_cs_v4_b8_clamp(a: u64, b: [i32; 1]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2663,7 +2666,7 @@ pub unsafe fn suld_b_1d_cs_v4_b8_trap(a: u64, b: [i32; 1]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2687,7 +2690,7 @@ pub unsafe fn suld_b_1d_cs_v4_b8_zero(a: u64, b: [i32; 1]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2711,7 +2714,7 @@ pub unsafe fn suld_b_1d_cv_b16_clamp(a: u64, b: [i32; 1]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2735,7 +2738,7 @@ pub unsafe fn suld_b_1d_cv_b16_trap(a: u64, b: [i32; 1]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2759,7 +2762,7 @@ pub unsafe fn suld_b_1d_cv_b16_zero(a: u64, b: [i32; 1]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2783,7 +2786,7 @@ pub unsafe fn suld_b_1d_cv_b32_clamp(a: u64, b: [i32; 1]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2807,7 +2810,7 @@ pub unsafe fn suld_b_1d_cv_b32_trap(a: u64, b: [i32; 1]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2831,7 +2834,7 @@ pub unsafe fn suld_b_1d_cv_b32_zero(a: u64, b: [i32; 1]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2855,7 +2858,7 @@ pub unsafe fn suld_b_1d_cv_b64_clamp(a: u64, b: [i32; 1]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2879,7 +2882,7 @@ pub unsafe fn suld_b_1d_cv_b64_trap(a: u64, b: [i32; 1]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2903,7 +2906,7 @@ pub unsafe fn suld_b_1d_cv_b64_zero(a: u64, b: [i32; 1]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2927,7 +2930,7 @@ pub unsafe fn suld_b_1d_cv_b8_clamp(a: u64, b: [i32; 1]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2951,7 +2954,7 @@ pub unsafe fn suld_b_1d_cv_b8_trap(a: u64, b: [i32; 1]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2975,7 +2978,7 @@ pub unsafe fn suld_b_1d_cv_b8_zero(a: u64, b: [i32; 1]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2999,7 +3002,7 @@ pub unsafe fn suld_b_1d_cv_v2_b16_clamp(a: u64, b: [i32; 1]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3023,7 +3026,7 @@ pub unsafe fn suld_b_1d_cv_v2_b16_trap(a: u64, b: [i32; 1]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3047,7 +3050,7 @@ pub unsafe fn suld_b_1d_cv_v2_b16_zero(a: u64, b: [i32; 1]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3071,7 +3074,7 @@ pub unsafe fn suld_b_1d_cv_v2_b32_clamp(a: u64, b: [i32; 1]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3095,7 +3098,7 @@ pub unsafe fn suld_b_1d_cv_v2_b32_trap(a: u64, b: [i32; 1]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3119,7 +3122,7 @@ pub unsafe fn suld_b_1d_cv_v2_b32_zero(a: u64, b: [i32; 1]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3143,7 +3146,7 @@ pub unsafe fn suld_b_1d_cv_v2_b64_clamp(a: u64, b: [i32; 1]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3167,7 +3170,7 @@ pub unsafe fn suld_b_1d_cv_v2_b64_trap(a: u64, b: [i32; 1]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3191,7 +3194,7 @@ pub unsafe fn suld_b_1d_cv_v2_b64_zero(a: u64, b: [i32; 1]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3215,7 +3218,7 @@ pub unsafe fn suld_b_1d_cv_v2_b8_clamp(a: u64, b: [i32; 1]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3239,7 +3242,7 @@ pub unsafe fn suld_b_1d_cv_v2_b8_trap(a: u64, b: [i32; 1]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3263,7 +3266,7 @@ pub unsafe fn suld_b_1d_cv_v2_b8_zero(a: u64, b: [i32; 1]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3287,7 +3290,7 @@ pub unsafe fn suld_b_1d_cv_v4_b16_clamp(a: u64, b: [i32; 1]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3311,7 +3314,7 @@ pub unsafe fn suld_b_1d_cv_v4_b16_trap(a: u64, b: [i32; 1]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3335,7 +3338,7 @@ pub unsafe fn suld_b_1d_cv_v4_b16_zero(a: u64, b: [i32; 1]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3359,7 +3362,7 @@ pub unsafe fn suld_b_1d_cv_v4_b32_clamp(a: u64, b: [i32; 1]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3383,7 +3386,7 @@ pub unsafe fn suld_b_1d_cv_v4_b32_trap(a: u64, b: [i32; 1]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3407,7 +3410,7 @@ pub unsafe fn suld_b_1d_cv_v4_b32_zero(a: u64, b: [i32; 1]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3431,7 +3434,7 @@ pub unsafe fn suld_b_1d_cv_v4_b8_clamp(a: u64, b: [i32; 1]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3455,7 +3458,7 @@ pub unsafe fn suld_b_1d_cv_v4_b8_trap(a: u64, b: [i32; 1]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3479,7 +3482,7 @@ pub unsafe fn suld_b_1d_cv_v4_b8_zero(a: u64, b: [i32; 1]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3503,7 +3506,7 @@ pub unsafe fn suld_b_1d_v2_b16_clamp(a: u64, b: [i32; 1]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3527,7 +3530,7 @@ pub unsafe fn suld_b_1d_v2_b16_trap(a: u64, b: [i32; 1]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3551,7 +3554,7 @@ pub unsafe fn suld_b_1d_v2_b16_zero(a: u64, b: [i32; 1]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3575,7 +3578,7 @@ pub unsafe fn suld_b_1d_v2_b32_clamp(a: u64, b: [i32; 1]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3599,7 +3602,7 @@ pub unsafe fn suld_b_1d_v2_b32_trap(a: u64, b: [i32; 1]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3623,7 +3626,7 @@ pub unsafe fn suld_b_1d_v2_b32_zero(a: u64, b: [i32; 1]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3647,7 +3650,7 @@ pub unsafe fn suld_b_1d_v2_b64_clamp(a: u64, b: [i32; 1]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3671,7 +3674,7 @@ pub unsafe fn suld_b_1d_v2_b64_trap(a: u64, b: [i32; 1]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3695,7 +3698,7 @@ pub unsafe fn suld_b_1d_v2_b64_zero(a: u64, b: [i32; 1]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3719,7 +3722,7 @@ pub unsafe fn suld_b_1d_v2_b8_clamp(a: u64, b: [i32; 1]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3743,7 +3746,7 @@ pub unsafe fn suld_b_1d_v2_b8_trap(a: u64, b: [i32; 1]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3767,7 +3770,7 @@ pub unsafe fn suld_b_1d_v2_b8_zero(a: u64, b: [i32; 1]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3791,7 +3794,7 @@ pub unsafe fn suld_b_1d_v4_b16_clamp(a: u64, b: [i32; 1]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3815,7 +3818,7 @@ pub unsafe fn suld_b_1d_v4_b16_trap(a: u64, b: [i32; 1]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3839,7 +3842,7 @@ pub unsafe fn suld_b_1d_v4_b16_zero(a: u64, b: [i32; 1]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3863,7 +3866,7 @@ pub unsafe fn suld_b_1d_v4_b32_clamp(a: u64, b: [i32; 1]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3887,7 +3890,7 @@ pub unsafe fn suld_b_1d_v4_b32_trap(a: u64, b: [i32; 1]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3911,7 +3914,7 @@ pub unsafe fn suld_b_1d_v4_b32_zero(a: u64, b: [i32; 1]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3935,7 +3938,7 @@ pub unsafe fn suld_b_1d_v4_b8_clamp(a: u64, b: [i32; 1]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3959,7 +3962,7 @@ pub unsafe fn suld_b_1d_v4_b8_trap(a: u64, b: [i32; 1]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3984,7 +3987,7 @@ pub unsafe fn suld_b_1d_v4_b8_zero(a: u64, b: [i32; 1]) -> [u8; 4] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 102 cycles, throughput 0.247 a cycle, hitting L1
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4008,7 +4011,7 @@ pub unsafe fn suld_b_2d_b16_clamp(a: u64, b: [i32; 2]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4032,7 +4035,7 @@ pub unsafe fn suld_b_2d_b16_trap(a: u64, b: [i32; 2]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4057,7 +4060,7 @@ pub unsafe fn suld_b_2d_b16_zero(a: u64, b: [i32; 2]) -> u16 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 98.4 cycles, throughput 0.249 a cycle, hitting L1
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4081,7 +4084,7 @@ pub unsafe fn suld_b_2d_b32_clamp(a: u64, b: [i32; 2]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4105,7 +4108,7 @@ pub unsafe fn suld_b_2d_b32_trap(a: u64, b: [i32; 2]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4130,7 +4133,7 @@ pub unsafe fn suld_b_2d_b32_zero(a: u64, b: [i32; 2]) -> u32 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 103 cycles, throughput 0.125 a cycle, hitting L1
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4154,7 +4157,7 @@ pub unsafe fn suld_b_2d_b64_clamp(a: u64, b: [i32; 2]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4178,7 +4181,7 @@ pub unsafe fn suld_b_2d_b64_trap(a: u64, b: [i32; 2]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4203,7 +4206,7 @@ pub unsafe fn suld_b_2d_b64_zero(a: u64, b: [i32; 2]) -> u64 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 103 cycles, throughput 0.248 a cycle, hitting L1
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4227,7 +4230,7 @@ pub unsafe fn suld_b_2d_b8_clamp(a: u64, b: [i32; 2]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4251,7 +4254,7 @@ pub unsafe fn suld_b_2d_b8_trap(a: u64, b: [i32; 2]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4275,7 +4278,7 @@ pub unsafe fn suld_b_2d_b8_zero(a: u64, b: [i32; 2]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4299,7 +4302,7 @@ pub unsafe fn suld_b_2d_ca_b16_clamp(a: u64, b: [i32; 2]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4323,7 +4326,7 @@ pub unsafe fn suld_b_2d_ca_b16_trap(a: u64, b: [i32; 2]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4347,7 +4350,7 @@ pub unsafe fn suld_b_2d_ca_b16_zero(a: u64, b: [i32; 2]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4371,7 +4374,7 @@ pub unsafe fn suld_b_2d_ca_b32_clamp(a: u64, b: [i32; 2]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4395,7 +4398,7 @@ pub unsafe fn suld_b_2d_ca_b32_trap(a: u64, b: [i32; 2]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4419,7 +4422,7 @@ pub unsafe fn suld_b_2d_ca_b32_zero(a: u64, b: [i32; 2]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4443,7 +4446,7 @@ pub unsafe fn suld_b_2d_ca_b64_clamp(a: u64, b: [i32; 2]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4467,7 +4470,7 @@ pub unsafe fn suld_b_2d_ca_b64_trap(a: u64, b: [i32; 2]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4491,7 +4494,7 @@ pub unsafe fn suld_b_2d_ca_b64_zero(a: u64, b: [i32; 2]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4515,7 +4518,7 @@ pub unsafe fn suld_b_2d_ca_b8_clamp(a: u64, b: [i32; 2]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4539,7 +4542,7 @@ pub unsafe fn suld_b_2d_ca_b8_trap(a: u64, b: [i32; 2]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4563,7 +4566,7 @@ pub unsafe fn suld_b_2d_ca_b8_zero(a: u64, b: [i32; 2]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4587,7 +4590,7 @@ pub unsafe fn suld_b_2d_ca_v2_b16_clamp(a: u64, b: [i32; 2]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4611,7 +4614,7 @@ pub unsafe fn suld_b_2d_ca_v2_b16_trap(a: u64, b: [i32; 2]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4635,7 +4638,7 @@ pub unsafe fn suld_b_2d_ca_v2_b16_zero(a: u64, b: [i32; 2]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4659,7 +4662,7 @@ pub unsafe fn suld_b_2d_ca_v2_b32_clamp(a: u64, b: [i32; 2]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4683,7 +4686,7 @@ pub unsafe fn suld_b_2d_ca_v2_b32_trap(a: u64, b: [i32; 2]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4707,7 +4710,7 @@ pub unsafe fn suld_b_2d_ca_v2_b32_zero(a: u64, b: [i32; 2]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4731,7 +4734,7 @@ pub unsafe fn suld_b_2d_ca_v2_b64_clamp(a: u64, b: [i32; 2]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4755,7 +4758,7 @@ pub unsafe fn suld_b_2d_ca_v2_b64_trap(a: u64, b: [i32; 2]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4779,7 +4782,7 @@ pub unsafe fn suld_b_2d_ca_v2_b64_zero(a: u64, b: [i32; 2]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4803,7 +4806,7 @@ pub unsafe fn suld_b_2d_ca_v2_b8_clamp(a: u64, b: [i32; 2]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4827,7 +4830,7 @@ pub unsafe fn suld_b_2d_ca_v2_b8_trap(a: u64, b: [i32; 2]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4851,7 +4854,7 @@ pub unsafe fn suld_b_2d_ca_v2_b8_zero(a: u64, b: [i32; 2]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4875,7 +4878,7 @@ pub unsafe fn suld_b_2d_ca_v4_b16_clamp(a: u64, b: [i32; 2]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4899,7 +4902,7 @@ pub unsafe fn suld_b_2d_ca_v4_b16_trap(a: u64, b: [i32; 2]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4923,7 +4926,7 @@ pub unsafe fn suld_b_2d_ca_v4_b16_zero(a: u64, b: [i32; 2]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4947,7 +4950,7 @@ pub unsafe fn suld_b_2d_ca_v4_b32_clamp(a: u64, b: [i32; 2]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4971,7 +4974,7 @@ pub unsafe fn suld_b_2d_ca_v4_b32_trap(a: u64, b: [i32; 2]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4995,7 +4998,7 @@ pub unsafe fn suld_b_2d_ca_v4_b32_zero(a: u64, b: [i32; 2]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5019,7 +5022,7 @@ pub unsafe fn suld_b_2d_ca_v4_b8_clamp(a: u64, b: [i32; 2]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5043,7 +5046,7 @@ pub unsafe fn suld_b_2d_ca_v4_b8_trap(a: u64, b: [i32; 2]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5067,7 +5070,7 @@ pub unsafe fn suld_b_2d_ca_v4_b8_zero(a: u64, b: [i32; 2]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5091,7 +5094,7 @@ pub unsafe fn suld_b_2d_cg_b16_clamp(a: u64, b: [i32; 2]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5115,7 +5118,7 @@ pub unsafe fn suld_b_2d_cg_b16_trap(a: u64, b: [i32; 2]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5139,7 +5142,7 @@ pub unsafe fn suld_b_2d_cg_b16_zero(a: u64, b: [i32; 2]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5163,7 +5166,7 @@ pub unsafe fn suld_b_2d_cg_b32_clamp(a: u64, b: [i32; 2]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5187,7 +5190,7 @@ pub unsafe fn suld_b_2d_cg_b32_trap(a: u64, b: [i32; 2]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5211,7 +5214,7 @@ pub unsafe fn suld_b_2d_cg_b32_zero(a: u64, b: [i32; 2]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5235,7 +5238,7 @@ pub unsafe fn suld_b_2d_cg_b64_clamp(a: u64, b: [i32; 2]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5259,7 +5262,7 @@ pub unsafe fn suld_b_2d_cg_b64_trap(a: u64, b: [i32; 2]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5283,7 +5286,7 @@ pub unsafe fn suld_b_2d_cg_b64_zero(a: u64, b: [i32; 2]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5307,7 +5310,7 @@ pub unsafe fn suld_b_2d_cg_b8_clamp(a: u64, b: [i32; 2]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5331,7 +5334,7 @@ pub unsafe fn suld_b_2d_cg_b8_trap(a: u64, b: [i32; 2]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5355,7 +5358,7 @@ pub unsafe fn suld_b_2d_cg_b8_zero(a: u64, b: [i32; 2]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5379,7 +5382,7 @@ pub unsafe fn suld_b_2d_cg_v2_b16_clamp(a: u64, b: [i32; 2]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5403,7 +5406,7 @@ pub unsafe fn suld_b_2d_cg_v2_b16_trap(a: u64, b: [i32; 2]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5427,7 +5430,7 @@ pub unsafe fn suld_b_2d_cg_v2_b16_zero(a: u64, b: [i32; 2]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5451,7 +5454,7 @@ pub unsafe fn suld_b_2d_cg_v2_b32_clamp(a: u64, b: [i32; 2]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5475,7 +5478,7 @@ pub unsafe fn suld_b_2d_cg_v2_b32_trap(a: u64, b: [i32; 2]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5499,7 +5502,7 @@ pub unsafe fn suld_b_2d_cg_v2_b32_zero(a: u64, b: [i32; 2]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5523,7 +5526,7 @@ pub unsafe fn suld_b_2d_cg_v2_b64_clamp(a: u64, b: [i32; 2]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5547,7 +5550,7 @@ pub unsafe fn suld_b_2d_cg_v2_b64_trap(a: u64, b: [i32; 2]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5571,7 +5574,7 @@ pub unsafe fn suld_b_2d_cg_v2_b64_zero(a: u64, b: [i32; 2]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5595,7 +5598,7 @@ pub unsafe fn suld_b_2d_cg_v2_b8_clamp(a: u64, b: [i32; 2]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5619,7 +5622,7 @@ pub unsafe fn suld_b_2d_cg_v2_b8_trap(a: u64, b: [i32; 2]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5643,7 +5646,7 @@ pub unsafe fn suld_b_2d_cg_v2_b8_zero(a: u64, b: [i32; 2]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5667,7 +5670,7 @@ pub unsafe fn suld_b_2d_cg_v4_b16_clamp(a: u64, b: [i32; 2]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5691,7 +5694,7 @@ pub unsafe fn suld_b_2d_cg_v4_b16_trap(a: u64, b: [i32; 2]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5715,7 +5718,7 @@ pub unsafe fn suld_b_2d_cg_v4_b16_zero(a: u64, b: [i32; 2]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5739,7 +5742,7 @@ pub unsafe fn suld_b_2d_cg_v4_b32_clamp(a: u64, b: [i32; 2]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5763,7 +5766,7 @@ pub unsafe fn suld_b_2d_cg_v4_b32_trap(a: u64, b: [i32; 2]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5787,7 +5790,7 @@ pub unsafe fn suld_b_2d_cg_v4_b32_zero(a: u64, b: [i32; 2]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5811,7 +5814,7 @@ pub unsafe fn suld_b_2d_cg_v4_b8_clamp(a: u64, b: [i32; 2]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5835,7 +5838,7 @@ pub unsafe fn suld_b_2d_cg_v4_b8_trap(a: u64, b: [i32; 2]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5859,7 +5862,7 @@ pub unsafe fn suld_b_2d_cg_v4_b8_zero(a: u64, b: [i32; 2]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5883,7 +5886,7 @@ pub unsafe fn suld_b_2d_cs_b16_clamp(a: u64, b: [i32; 2]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5907,7 +5910,7 @@ pub unsafe fn suld_b_2d_cs_b16_trap(a: u64, b: [i32; 2]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5931,7 +5934,7 @@ pub unsafe fn suld_b_2d_cs_b16_zero(a: u64, b: [i32; 2]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5955,7 +5958,7 @@ pub unsafe fn suld_b_2d_cs_b32_clamp(a: u64, b: [i32; 2]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5979,7 +5982,7 @@ pub unsafe fn suld_b_2d_cs_b32_trap(a: u64, b: [i32; 2]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6003,7 +6006,7 @@ pub unsafe fn suld_b_2d_cs_b32_zero(a: u64, b: [i32; 2]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6027,7 +6030,7 @@ pub unsafe fn suld_b_2d_cs_b64_clamp(a: u64, b: [i32; 2]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6051,7 +6054,7 @@ pub unsafe fn suld_b_2d_cs_b64_trap(a: u64, b: [i32; 2]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6075,7 +6078,7 @@ pub unsafe fn suld_b_2d_cs_b64_zero(a: u64, b: [i32; 2]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6099,7 +6102,7 @@ pub unsafe fn suld_b_2d_cs_b8_clamp(a: u64, b: [i32; 2]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6123,7 +6126,7 @@ pub unsafe fn suld_b_2d_cs_b8_trap(a: u64, b: [i32; 2]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6147,7 +6150,7 @@ pub unsafe fn suld_b_2d_cs_b8_zero(a: u64, b: [i32; 2]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6171,7 +6174,7 @@ pub unsafe fn suld_b_2d_cs_v2_b16_clamp(a: u64, b: [i32; 2]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6195,7 +6198,7 @@ pub unsafe fn suld_b_2d_cs_v2_b16_trap(a: u64, b: [i32; 2]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6219,7 +6222,7 @@ pub unsafe fn suld_b_2d_cs_v2_b16_zero(a: u64, b: [i32; 2]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6243,7 +6246,7 @@ pub unsafe fn suld_b_2d_cs_v2_b32_clamp(a: u64, b: [i32; 2]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6267,7 +6270,7 @@ pub unsafe fn suld_b_2d_cs_v2_b32_trap(a: u64, b: [i32; 2]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6291,7 +6294,7 @@ pub unsafe fn suld_b_2d_cs_v2_b32_zero(a: u64, b: [i32; 2]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6315,7 +6318,7 @@ pub unsafe fn suld_b_2d_cs_v2_b64_clamp(a: u64, b: [i32; 2]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6339,7 +6342,7 @@ pub unsafe fn suld_b_2d_cs_v2_b64_trap(a: u64, b: [i32; 2]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6363,7 +6366,7 @@ pub unsafe fn suld_b_2d_cs_v2_b64_zero(a: u64, b: [i32; 2]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6387,7 +6390,7 @@ pub unsafe fn suld_b_2d_cs_v2_b8_clamp(a: u64, b: [i32; 2]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6411,7 +6414,7 @@ pub unsafe fn suld_b_2d_cs_v2_b8_trap(a: u64, b: [i32; 2]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6435,7 +6438,7 @@ pub unsafe fn suld_b_2d_cs_v2_b8_zero(a: u64, b: [i32; 2]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6459,7 +6462,7 @@ pub unsafe fn suld_b_2d_cs_v4_b16_clamp(a: u64, b: [i32; 2]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6483,7 +6486,7 @@ pub unsafe fn suld_b_2d_cs_v4_b16_trap(a: u64, b: [i32; 2]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6507,7 +6510,7 @@ pub unsafe fn suld_b_2d_cs_v4_b16_zero(a: u64, b: [i32; 2]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6531,7 +6534,7 @@ pub unsafe fn suld_b_2d_cs_v4_b32_clamp(a: u64, b: [i32; 2]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6555,7 +6558,7 @@ pub unsafe fn suld_b_2d_cs_v4_b32_trap(a: u64, b: [i32; 2]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6579,7 +6582,7 @@ pub unsafe fn suld_b_2d_cs_v4_b32_zero(a: u64, b: [i32; 2]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6603,7 +6606,7 @@ pub unsafe fn suld_b_2d_cs_v4_b8_clamp(a: u64, b: [i32; 2]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6627,7 +6630,7 @@ pub unsafe fn suld_b_2d_cs_v4_b8_trap(a: u64, b: [i32; 2]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6651,7 +6654,7 @@ pub unsafe fn suld_b_2d_cs_v4_b8_zero(a: u64, b: [i32; 2]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6675,7 +6678,7 @@ pub unsafe fn suld_b_2d_cv_b16_clamp(a: u64, b: [i32; 2]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6699,7 +6702,7 @@ pub unsafe fn suld_b_2d_cv_b16_trap(a: u64, b: [i32; 2]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6723,7 +6726,7 @@ pub unsafe fn suld_b_2d_cv_b16_zero(a: u64, b: [i32; 2]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6747,7 +6750,7 @@ pub unsafe fn suld_b_2d_cv_b32_clamp(a: u64, b: [i32; 2]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6771,7 +6774,7 @@ pub unsafe fn suld_b_2d_cv_b32_trap(a: u64, b: [i32; 2]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6795,7 +6798,7 @@ pub unsafe fn suld_b_2d_cv_b32_zero(a: u64, b: [i32; 2]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6819,7 +6822,7 @@ pub unsafe fn suld_b_2d_cv_b64_clamp(a: u64, b: [i32; 2]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6843,7 +6846,7 @@ pub unsafe fn suld_b_2d_cv_b64_trap(a: u64, b: [i32; 2]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6867,7 +6870,7 @@ pub unsafe fn suld_b_2d_cv_b64_zero(a: u64, b: [i32; 2]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6891,7 +6894,7 @@ pub unsafe fn suld_b_2d_cv_b8_clamp(a: u64, b: [i32; 2]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6915,7 +6918,7 @@ pub unsafe fn suld_b_2d_cv_b8_trap(a: u64, b: [i32; 2]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6939,7 +6942,7 @@ pub unsafe fn suld_b_2d_cv_b8_zero(a: u64, b: [i32; 2]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6963,7 +6966,7 @@ pub unsafe fn suld_b_2d_cv_v2_b16_clamp(a: u64, b: [i32; 2]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6987,7 +6990,7 @@ pub unsafe fn suld_b_2d_cv_v2_b16_trap(a: u64, b: [i32; 2]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7011,7 +7014,7 @@ pub unsafe fn suld_b_2d_cv_v2_b16_zero(a: u64, b: [i32; 2]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7035,7 +7038,7 @@ pub unsafe fn suld_b_2d_cv_v2_b32_clamp(a: u64, b: [i32; 2]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7059,7 +7062,7 @@ pub unsafe fn suld_b_2d_cv_v2_b32_trap(a: u64, b: [i32; 2]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7083,7 +7086,7 @@ pub unsafe fn suld_b_2d_cv_v2_b32_zero(a: u64, b: [i32; 2]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7107,7 +7110,7 @@ pub unsafe fn suld_b_2d_cv_v2_b64_clamp(a: u64, b: [i32; 2]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7131,7 +7134,7 @@ pub unsafe fn suld_b_2d_cv_v2_b64_trap(a: u64, b: [i32; 2]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7155,7 +7158,7 @@ pub unsafe fn suld_b_2d_cv_v2_b64_zero(a: u64, b: [i32; 2]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7179,7 +7182,7 @@ pub unsafe fn suld_b_2d_cv_v2_b8_clamp(a: u64, b: [i32; 2]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7203,7 +7206,7 @@ pub unsafe fn suld_b_2d_cv_v2_b8_trap(a: u64, b: [i32; 2]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7227,7 +7230,7 @@ pub unsafe fn suld_b_2d_cv_v2_b8_zero(a: u64, b: [i32; 2]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7251,7 +7254,7 @@ pub unsafe fn suld_b_2d_cv_v4_b16_clamp(a: u64, b: [i32; 2]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7275,7 +7278,7 @@ pub unsafe fn suld_b_2d_cv_v4_b16_trap(a: u64, b: [i32; 2]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7299,7 +7302,7 @@ pub unsafe fn suld_b_2d_cv_v4_b16_zero(a: u64, b: [i32; 2]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7323,7 +7326,7 @@ pub unsafe fn suld_b_2d_cv_v4_b32_clamp(a: u64, b: [i32; 2]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7347,7 +7350,7 @@ pub unsafe fn suld_b_2d_cv_v4_b32_trap(a: u64, b: [i32; 2]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7371,7 +7374,7 @@ pub unsafe fn suld_b_2d_cv_v4_b32_zero(a: u64, b: [i32; 2]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7395,7 +7398,7 @@ pub unsafe fn suld_b_2d_cv_v4_b8_clamp(a: u64, b: [i32; 2]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7419,7 +7422,7 @@ pub unsafe fn suld_b_2d_cv_v4_b8_trap(a: u64, b: [i32; 2]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7444,7 +7447,7 @@ pub unsafe fn suld_b_2d_cv_v4_b8_zero(a: u64, b: [i32; 2]) -> [u8; 4] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 103 cycles, throughput 0.246 a cycle, hitting L1
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7468,7 +7471,7 @@ pub unsafe fn suld_b_2d_v2_b16_clamp(a: u64, b: [i32; 2]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7492,7 +7495,7 @@ pub unsafe fn suld_b_2d_v2_b16_trap(a: u64, b: [i32; 2]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7517,7 +7520,7 @@ pub unsafe fn suld_b_2d_v2_b16_zero(a: u64, b: [i32; 2]) -> [u16; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 104 cycles, throughput 0.125 a cycle, hitting L1
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7541,7 +7544,7 @@ pub unsafe fn suld_b_2d_v2_b32_clamp(a: u64, b: [i32; 2]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7565,7 +7568,7 @@ pub unsafe fn suld_b_2d_v2_b32_trap(a: u64, b: [i32; 2]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7590,7 +7593,7 @@ pub unsafe fn suld_b_2d_v2_b32_zero(a: u64, b: [i32; 2]) -> [u32; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 118 cycles, throughput 0.0625 a cycle, hitting L1
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7614,7 +7617,7 @@ pub unsafe fn suld_b_2d_v2_b64_clamp(a: u64, b: [i32; 2]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7638,7 +7641,7 @@ pub unsafe fn suld_b_2d_v2_b64_trap(a: u64, b: [i32; 2]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7663,7 +7666,7 @@ pub unsafe fn suld_b_2d_v2_b64_zero(a: u64, b: [i32; 2]) -> [u64; 2] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 103 cycles, throughput 0.245 a cycle, hitting L1
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7687,7 +7690,7 @@ pub unsafe fn suld_b_2d_v2_b8_clamp(a: u64, b: [i32; 2]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7711,7 +7714,7 @@ pub unsafe fn suld_b_2d_v2_b8_trap(a: u64, b: [i32; 2]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7735,7 +7738,7 @@ pub unsafe fn suld_b_2d_v2_b8_zero(a: u64, b: [i32; 2]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7759,7 +7762,7 @@ pub unsafe fn suld_b_2d_v4_b16_clamp(a: u64, b: [i32; 2]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7783,7 +7786,7 @@ pub unsafe fn suld_b_2d_v4_b16_trap(a: u64, b: [i32; 2]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7808,7 +7811,7 @@ pub unsafe fn suld_b_2d_v4_b16_zero(a: u64, b: [i32; 2]) -> [u16; 4] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 118 cycles, throughput 0.0625 a cycle, hitting L1
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7832,7 +7835,7 @@ pub unsafe fn suld_b_2d_v4_b32_clamp(a: u64, b: [i32; 2]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7856,7 +7859,7 @@ pub unsafe fn suld_b_2d_v4_b32_trap(a: u64, b: [i32; 2]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7881,7 +7884,7 @@ pub unsafe fn suld_b_2d_v4_b32_zero(a: u64, b: [i32; 2]) -> [u32; 4] {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 103 cycles, throughput 0.243 a cycle, hitting L1
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7905,7 +7908,7 @@ pub unsafe fn suld_b_2d_v4_b8_clamp(a: u64, b: [i32; 2]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7929,7 +7932,7 @@ pub unsafe fn suld_b_2d_v4_b8_trap(a: u64, b: [i32; 2]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7953,7 +7956,7 @@ pub unsafe fn suld_b_2d_v4_b8_zero(a: u64, b: [i32; 2]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7977,7 +7980,7 @@ pub unsafe fn suld_b_3d_b16_clamp(a: u64, b: [i32; 4]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8001,7 +8004,7 @@ pub unsafe fn suld_b_3d_b16_trap(a: u64, b: [i32; 4]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8025,7 +8028,7 @@ pub unsafe fn suld_b_3d_b16_zero(a: u64, b: [i32; 4]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8049,7 +8052,7 @@ pub unsafe fn suld_b_3d_b32_clamp(a: u64, b: [i32; 4]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8073,7 +8076,7 @@ pub unsafe fn suld_b_3d_b32_trap(a: u64, b: [i32; 4]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8097,7 +8100,7 @@ pub unsafe fn suld_b_3d_b32_zero(a: u64, b: [i32; 4]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8121,7 +8124,7 @@ pub unsafe fn suld_b_3d_b64_clamp(a: u64, b: [i32; 4]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8145,7 +8148,7 @@ pub unsafe fn suld_b_3d_b64_trap(a: u64, b: [i32; 4]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8169,7 +8172,7 @@ pub unsafe fn suld_b_3d_b64_zero(a: u64, b: [i32; 4]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8193,7 +8196,7 @@ pub unsafe fn suld_b_3d_b8_clamp(a: u64, b: [i32; 4]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8217,7 +8220,7 @@ pub unsafe fn suld_b_3d_b8_trap(a: u64, b: [i32; 4]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8241,7 +8244,7 @@ pub unsafe fn suld_b_3d_b8_zero(a: u64, b: [i32; 4]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8265,7 +8268,7 @@ pub unsafe fn suld_b_3d_ca_b16_clamp(a: u64, b: [i32; 4]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8289,7 +8292,7 @@ pub unsafe fn suld_b_3d_ca_b16_trap(a: u64, b: [i32; 4]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8313,7 +8316,7 @@ pub unsafe fn suld_b_3d_ca_b16_zero(a: u64, b: [i32; 4]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8337,7 +8340,7 @@ pub unsafe fn suld_b_3d_ca_b32_clamp(a: u64, b: [i32; 4]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8361,7 +8364,7 @@ pub unsafe fn suld_b_3d_ca_b32_trap(a: u64, b: [i32; 4]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8385,7 +8388,7 @@ pub unsafe fn suld_b_3d_ca_b32_zero(a: u64, b: [i32; 4]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8409,7 +8412,7 @@ pub unsafe fn suld_b_3d_ca_b64_clamp(a: u64, b: [i32; 4]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8433,7 +8436,7 @@ pub unsafe fn suld_b_3d_ca_b64_trap(a: u64, b: [i32; 4]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8457,7 +8460,7 @@ pub unsafe fn suld_b_3d_ca_b64_zero(a: u64, b: [i32; 4]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8481,7 +8484,7 @@ pub unsafe fn suld_b_3d_ca_b8_clamp(a: u64, b: [i32; 4]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8505,7 +8508,7 @@ pub unsafe fn suld_b_3d_ca_b8_trap(a: u64, b: [i32; 4]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8529,7 +8532,7 @@ pub unsafe fn suld_b_3d_ca_b8_zero(a: u64, b: [i32; 4]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8553,7 +8556,7 @@ pub unsafe fn suld_b_3d_ca_v2_b16_clamp(a: u64, b: [i32; 4]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8577,7 +8580,7 @@ pub unsafe fn suld_b_3d_ca_v2_b16_trap(a: u64, b: [i32; 4]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8601,7 +8604,7 @@ pub unsafe fn suld_b_3d_ca_v2_b16_zero(a: u64, b: [i32; 4]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8625,7 +8628,7 @@ pub unsafe fn suld_b_3d_ca_v2_b32_clamp(a: u64, b: [i32; 4]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8649,7 +8652,7 @@ pub unsafe fn suld_b_3d_ca_v2_b32_trap(a: u64, b: [i32; 4]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8673,7 +8676,7 @@ pub unsafe fn suld_b_3d_ca_v2_b32_zero(a: u64, b: [i32; 4]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8697,7 +8700,7 @@ pub unsafe fn suld_b_3d_ca_v2_b64_clamp(a: u64, b: [i32; 4]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8721,7 +8724,7 @@ pub unsafe fn suld_b_3d_ca_v2_b64_trap(a: u64, b: [i32; 4]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8745,7 +8748,7 @@ pub unsafe fn suld_b_3d_ca_v2_b64_zero(a: u64, b: [i32; 4]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8769,7 +8772,7 @@ pub unsafe fn suld_b_3d_ca_v2_b8_clamp(a: u64, b: [i32; 4]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8793,7 +8796,7 @@ pub unsafe fn suld_b_3d_ca_v2_b8_trap(a: u64, b: [i32; 4]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8817,7 +8820,7 @@ pub unsafe fn suld_b_3d_ca_v2_b8_zero(a: u64, b: [i32; 4]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8841,7 +8844,7 @@ pub unsafe fn suld_b_3d_ca_v4_b16_clamp(a: u64, b: [i32; 4]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8865,7 +8868,7 @@ pub unsafe fn suld_b_3d_ca_v4_b16_trap(a: u64, b: [i32; 4]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8889,7 +8892,7 @@ pub unsafe fn suld_b_3d_ca_v4_b16_zero(a: u64, b: [i32; 4]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8913,7 +8916,7 @@ pub unsafe fn suld_b_3d_ca_v4_b32_clamp(a: u64, b: [i32; 4]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8937,7 +8940,7 @@ pub unsafe fn suld_b_3d_ca_v4_b32_trap(a: u64, b: [i32; 4]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8961,7 +8964,7 @@ pub unsafe fn suld_b_3d_ca_v4_b32_zero(a: u64, b: [i32; 4]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8985,7 +8988,7 @@ pub unsafe fn suld_b_3d_ca_v4_b8_clamp(a: u64, b: [i32; 4]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9009,7 +9012,7 @@ pub unsafe fn suld_b_3d_ca_v4_b8_trap(a: u64, b: [i32; 4]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9033,7 +9036,7 @@ pub unsafe fn suld_b_3d_ca_v4_b8_zero(a: u64, b: [i32; 4]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9057,7 +9060,7 @@ pub unsafe fn suld_b_3d_cg_b16_clamp(a: u64, b: [i32; 4]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9081,7 +9084,7 @@ pub unsafe fn suld_b_3d_cg_b16_trap(a: u64, b: [i32; 4]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9105,7 +9108,7 @@ pub unsafe fn suld_b_3d_cg_b16_zero(a: u64, b: [i32; 4]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9129,7 +9132,7 @@ pub unsafe fn suld_b_3d_cg_b32_clamp(a: u64, b: [i32; 4]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9153,7 +9156,7 @@ pub unsafe fn suld_b_3d_cg_b32_trap(a: u64, b: [i32; 4]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9177,7 +9180,7 @@ pub unsafe fn suld_b_3d_cg_b32_zero(a: u64, b: [i32; 4]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9201,7 +9204,7 @@ pub unsafe fn suld_b_3d_cg_b64_clamp(a: u64, b: [i32; 4]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9225,7 +9228,7 @@ pub unsafe fn suld_b_3d_cg_b64_trap(a: u64, b: [i32; 4]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9249,7 +9252,7 @@ pub unsafe fn suld_b_3d_cg_b64_zero(a: u64, b: [i32; 4]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9273,7 +9276,7 @@ pub unsafe fn suld_b_3d_cg_b8_clamp(a: u64, b: [i32; 4]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9297,7 +9300,7 @@ pub unsafe fn suld_b_3d_cg_b8_trap(a: u64, b: [i32; 4]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9321,7 +9324,7 @@ pub unsafe fn suld_b_3d_cg_b8_zero(a: u64, b: [i32; 4]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9345,7 +9348,7 @@ pub unsafe fn suld_b_3d_cg_v2_b16_clamp(a: u64, b: [i32; 4]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9369,7 +9372,7 @@ pub unsafe fn suld_b_3d_cg_v2_b16_trap(a: u64, b: [i32; 4]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9393,7 +9396,7 @@ pub unsafe fn suld_b_3d_cg_v2_b16_zero(a: u64, b: [i32; 4]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9417,7 +9420,7 @@ pub unsafe fn suld_b_3d_cg_v2_b32_clamp(a: u64, b: [i32; 4]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9441,7 +9444,7 @@ pub unsafe fn suld_b_3d_cg_v2_b32_trap(a: u64, b: [i32; 4]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9465,7 +9468,7 @@ pub unsafe fn suld_b_3d_cg_v2_b32_zero(a: u64, b: [i32; 4]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9489,7 +9492,7 @@ pub unsafe fn suld_b_3d_cg_v2_b64_clamp(a: u64, b: [i32; 4]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9513,7 +9516,7 @@ pub unsafe fn suld_b_3d_cg_v2_b64_trap(a: u64, b: [i32; 4]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9537,7 +9540,7 @@ pub unsafe fn suld_b_3d_cg_v2_b64_zero(a: u64, b: [i32; 4]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9561,7 +9564,7 @@ pub unsafe fn suld_b_3d_cg_v2_b8_clamp(a: u64, b: [i32; 4]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9585,7 +9588,7 @@ pub unsafe fn suld_b_3d_cg_v2_b8_trap(a: u64, b: [i32; 4]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9609,7 +9612,7 @@ pub unsafe fn suld_b_3d_cg_v2_b8_zero(a: u64, b: [i32; 4]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9633,7 +9636,7 @@ pub unsafe fn suld_b_3d_cg_v4_b16_clamp(a: u64, b: [i32; 4]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9657,7 +9660,7 @@ pub unsafe fn suld_b_3d_cg_v4_b16_trap(a: u64, b: [i32; 4]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9681,7 +9684,7 @@ pub unsafe fn suld_b_3d_cg_v4_b16_zero(a: u64, b: [i32; 4]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9705,7 +9708,7 @@ pub unsafe fn suld_b_3d_cg_v4_b32_clamp(a: u64, b: [i32; 4]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9729,7 +9732,7 @@ pub unsafe fn suld_b_3d_cg_v4_b32_trap(a: u64, b: [i32; 4]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9753,7 +9756,7 @@ pub unsafe fn suld_b_3d_cg_v4_b32_zero(a: u64, b: [i32; 4]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9777,7 +9780,7 @@ pub unsafe fn suld_b_3d_cg_v4_b8_clamp(a: u64, b: [i32; 4]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9801,7 +9804,7 @@ pub unsafe fn suld_b_3d_cg_v4_b8_trap(a: u64, b: [i32; 4]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9825,7 +9828,7 @@ pub unsafe fn suld_b_3d_cg_v4_b8_zero(a: u64, b: [i32; 4]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9849,7 +9852,7 @@ pub unsafe fn suld_b_3d_cs_b16_clamp(a: u64, b: [i32; 4]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9873,7 +9876,7 @@ pub unsafe fn suld_b_3d_cs_b16_trap(a: u64, b: [i32; 4]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9897,7 +9900,7 @@ pub unsafe fn suld_b_3d_cs_b16_zero(a: u64, b: [i32; 4]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9921,7 +9924,7 @@ pub unsafe fn suld_b_3d_cs_b32_clamp(a: u64, b: [i32; 4]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9945,7 +9948,7 @@ pub unsafe fn suld_b_3d_cs_b32_trap(a: u64, b: [i32; 4]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9969,7 +9972,7 @@ pub unsafe fn suld_b_3d_cs_b32_zero(a: u64, b: [i32; 4]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9993,7 +9996,7 @@ pub unsafe fn suld_b_3d_cs_b64_clamp(a: u64, b: [i32; 4]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10017,7 +10020,7 @@ pub unsafe fn suld_b_3d_cs_b64_trap(a: u64, b: [i32; 4]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10041,7 +10044,7 @@ pub unsafe fn suld_b_3d_cs_b64_zero(a: u64, b: [i32; 4]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10065,7 +10068,7 @@ pub unsafe fn suld_b_3d_cs_b8_clamp(a: u64, b: [i32; 4]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10089,7 +10092,7 @@ pub unsafe fn suld_b_3d_cs_b8_trap(a: u64, b: [i32; 4]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10113,7 +10116,7 @@ pub unsafe fn suld_b_3d_cs_b8_zero(a: u64, b: [i32; 4]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10137,7 +10140,7 @@ pub unsafe fn suld_b_3d_cs_v2_b16_clamp(a: u64, b: [i32; 4]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10161,7 +10164,7 @@ pub unsafe fn suld_b_3d_cs_v2_b16_trap(a: u64, b: [i32; 4]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10185,7 +10188,7 @@ pub unsafe fn suld_b_3d_cs_v2_b16_zero(a: u64, b: [i32; 4]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10209,7 +10212,7 @@ pub unsafe fn suld_b_3d_cs_v2_b32_clamp(a: u64, b: [i32; 4]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10233,7 +10236,7 @@ pub unsafe fn suld_b_3d_cs_v2_b32_trap(a: u64, b: [i32; 4]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10257,7 +10260,7 @@ pub unsafe fn suld_b_3d_cs_v2_b32_zero(a: u64, b: [i32; 4]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10281,7 +10284,7 @@ pub unsafe fn suld_b_3d_cs_v2_b64_clamp(a: u64, b: [i32; 4]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10305,7 +10308,7 @@ pub unsafe fn suld_b_3d_cs_v2_b64_trap(a: u64, b: [i32; 4]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10329,7 +10332,7 @@ pub unsafe fn suld_b_3d_cs_v2_b64_zero(a: u64, b: [i32; 4]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10353,7 +10356,7 @@ pub unsafe fn suld_b_3d_cs_v2_b8_clamp(a: u64, b: [i32; 4]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10377,7 +10380,7 @@ pub unsafe fn suld_b_3d_cs_v2_b8_trap(a: u64, b: [i32; 4]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10401,7 +10404,7 @@ pub unsafe fn suld_b_3d_cs_v2_b8_zero(a: u64, b: [i32; 4]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10425,7 +10428,7 @@ pub unsafe fn suld_b_3d_cs_v4_b16_clamp(a: u64, b: [i32; 4]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10449,7 +10452,7 @@ pub unsafe fn suld_b_3d_cs_v4_b16_trap(a: u64, b: [i32; 4]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10473,7 +10476,7 @@ pub unsafe fn suld_b_3d_cs_v4_b16_zero(a: u64, b: [i32; 4]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10497,7 +10500,7 @@ pub unsafe fn suld_b_3d_cs_v4_b32_clamp(a: u64, b: [i32; 4]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10521,7 +10524,7 @@ pub unsafe fn suld_b_3d_cs_v4_b32_trap(a: u64, b: [i32; 4]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10545,7 +10548,7 @@ pub unsafe fn suld_b_3d_cs_v4_b32_zero(a: u64, b: [i32; 4]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10569,7 +10572,7 @@ pub unsafe fn suld_b_3d_cs_v4_b8_clamp(a: u64, b: [i32; 4]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10593,7 +10596,7 @@ pub unsafe fn suld_b_3d_cs_v4_b8_trap(a: u64, b: [i32; 4]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10617,7 +10620,7 @@ pub unsafe fn suld_b_3d_cs_v4_b8_zero(a: u64, b: [i32; 4]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10641,7 +10644,7 @@ pub unsafe fn suld_b_3d_cv_b16_clamp(a: u64, b: [i32; 4]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10665,7 +10668,7 @@ pub unsafe fn suld_b_3d_cv_b16_trap(a: u64, b: [i32; 4]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10689,7 +10692,7 @@ pub unsafe fn suld_b_3d_cv_b16_zero(a: u64, b: [i32; 4]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10713,7 +10716,7 @@ pub unsafe fn suld_b_3d_cv_b32_clamp(a: u64, b: [i32; 4]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10737,7 +10740,7 @@ pub unsafe fn suld_b_3d_cv_b32_trap(a: u64, b: [i32; 4]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10761,7 +10764,7 @@ pub unsafe fn suld_b_3d_cv_b32_zero(a: u64, b: [i32; 4]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10785,7 +10788,7 @@ pub unsafe fn suld_b_3d_cv_b64_clamp(a: u64, b: [i32; 4]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10809,7 +10812,7 @@ pub unsafe fn suld_b_3d_cv_b64_trap(a: u64, b: [i32; 4]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10833,7 +10836,7 @@ pub unsafe fn suld_b_3d_cv_b64_zero(a: u64, b: [i32; 4]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10857,7 +10860,7 @@ pub unsafe fn suld_b_3d_cv_b8_clamp(a: u64, b: [i32; 4]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10881,7 +10884,7 @@ pub unsafe fn suld_b_3d_cv_b8_trap(a: u64, b: [i32; 4]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10905,7 +10908,7 @@ pub unsafe fn suld_b_3d_cv_b8_zero(a: u64, b: [i32; 4]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10929,7 +10932,7 @@ pub unsafe fn suld_b_3d_cv_v2_b16_clamp(a: u64, b: [i32; 4]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10953,7 +10956,7 @@ pub unsafe fn suld_b_3d_cv_v2_b16_trap(a: u64, b: [i32; 4]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10977,7 +10980,7 @@ pub unsafe fn suld_b_3d_cv_v2_b16_zero(a: u64, b: [i32; 4]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11001,7 +11004,7 @@ pub unsafe fn suld_b_3d_cv_v2_b32_clamp(a: u64, b: [i32; 4]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11025,7 +11028,7 @@ pub unsafe fn suld_b_3d_cv_v2_b32_trap(a: u64, b: [i32; 4]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11049,7 +11052,7 @@ pub unsafe fn suld_b_3d_cv_v2_b32_zero(a: u64, b: [i32; 4]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11073,7 +11076,7 @@ pub unsafe fn suld_b_3d_cv_v2_b64_clamp(a: u64, b: [i32; 4]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11097,7 +11100,7 @@ pub unsafe fn suld_b_3d_cv_v2_b64_trap(a: u64, b: [i32; 4]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11121,7 +11124,7 @@ pub unsafe fn suld_b_3d_cv_v2_b64_zero(a: u64, b: [i32; 4]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11145,7 +11148,7 @@ pub unsafe fn suld_b_3d_cv_v2_b8_clamp(a: u64, b: [i32; 4]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11169,7 +11172,7 @@ pub unsafe fn suld_b_3d_cv_v2_b8_trap(a: u64, b: [i32; 4]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11193,7 +11196,7 @@ pub unsafe fn suld_b_3d_cv_v2_b8_zero(a: u64, b: [i32; 4]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11217,7 +11220,7 @@ pub unsafe fn suld_b_3d_cv_v4_b16_clamp(a: u64, b: [i32; 4]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11241,7 +11244,7 @@ pub unsafe fn suld_b_3d_cv_v4_b16_trap(a: u64, b: [i32; 4]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11265,7 +11268,7 @@ pub unsafe fn suld_b_3d_cv_v4_b16_zero(a: u64, b: [i32; 4]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11289,7 +11292,7 @@ pub unsafe fn suld_b_3d_cv_v4_b32_clamp(a: u64, b: [i32; 4]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11313,7 +11316,7 @@ pub unsafe fn suld_b_3d_cv_v4_b32_trap(a: u64, b: [i32; 4]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11337,7 +11340,7 @@ pub unsafe fn suld_b_3d_cv_v4_b32_zero(a: u64, b: [i32; 4]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11361,7 +11364,7 @@ pub unsafe fn suld_b_3d_cv_v4_b8_clamp(a: u64, b: [i32; 4]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11385,7 +11388,7 @@ pub unsafe fn suld_b_3d_cv_v4_b8_trap(a: u64, b: [i32; 4]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11409,7 +11412,7 @@ pub unsafe fn suld_b_3d_cv_v4_b8_zero(a: u64, b: [i32; 4]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11433,7 +11436,7 @@ pub unsafe fn suld_b_3d_v2_b16_clamp(a: u64, b: [i32; 4]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11457,7 +11460,7 @@ pub unsafe fn suld_b_3d_v2_b16_trap(a: u64, b: [i32; 4]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11481,7 +11484,7 @@ pub unsafe fn suld_b_3d_v2_b16_zero(a: u64, b: [i32; 4]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11505,7 +11508,7 @@ pub unsafe fn suld_b_3d_v2_b32_clamp(a: u64, b: [i32; 4]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11529,7 +11532,7 @@ pub unsafe fn suld_b_3d_v2_b32_trap(a: u64, b: [i32; 4]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11553,7 +11556,7 @@ pub unsafe fn suld_b_3d_v2_b32_zero(a: u64, b: [i32; 4]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11577,7 +11580,7 @@ pub unsafe fn suld_b_3d_v2_b64_clamp(a: u64, b: [i32; 4]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11601,7 +11604,7 @@ pub unsafe fn suld_b_3d_v2_b64_trap(a: u64, b: [i32; 4]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11625,7 +11628,7 @@ pub unsafe fn suld_b_3d_v2_b64_zero(a: u64, b: [i32; 4]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11649,7 +11652,7 @@ pub unsafe fn suld_b_3d_v2_b8_clamp(a: u64, b: [i32; 4]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11673,7 +11676,7 @@ pub unsafe fn suld_b_3d_v2_b8_trap(a: u64, b: [i32; 4]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11697,7 +11700,7 @@ pub unsafe fn suld_b_3d_v2_b8_zero(a: u64, b: [i32; 4]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11721,7 +11724,7 @@ pub unsafe fn suld_b_3d_v4_b16_clamp(a: u64, b: [i32; 4]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11745,7 +11748,7 @@ pub unsafe fn suld_b_3d_v4_b16_trap(a: u64, b: [i32; 4]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11769,7 +11772,7 @@ pub unsafe fn suld_b_3d_v4_b16_zero(a: u64, b: [i32; 4]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11793,7 +11796,7 @@ pub unsafe fn suld_b_3d_v4_b32_clamp(a: u64, b: [i32; 4]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11817,7 +11820,7 @@ pub unsafe fn suld_b_3d_v4_b32_trap(a: u64, b: [i32; 4]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11841,7 +11844,7 @@ pub unsafe fn suld_b_3d_v4_b32_zero(a: u64, b: [i32; 4]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11865,7 +11868,7 @@ pub unsafe fn suld_b_3d_v4_b8_clamp(a: u64, b: [i32; 4]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11889,7 +11892,7 @@ pub unsafe fn suld_b_3d_v4_b8_trap(a: u64, b: [i32; 4]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11913,7 +11916,7 @@ pub unsafe fn suld_b_3d_v4_b8_zero(a: u64, b: [i32; 4]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11937,7 +11940,7 @@ pub unsafe fn suld_b_a1d_b16_clamp(a: u64, b: [u32; 2]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11961,7 +11964,7 @@ pub unsafe fn suld_b_a1d_b16_trap(a: u64, b: [u32; 2]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11985,7 +11988,7 @@ pub unsafe fn suld_b_a1d_b16_zero(a: u64, b: [u32; 2]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12009,7 +12012,7 @@ pub unsafe fn suld_b_a1d_b32_clamp(a: u64, b: [u32; 2]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12033,7 +12036,7 @@ pub unsafe fn suld_b_a1d_b32_trap(a: u64, b: [u32; 2]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12057,7 +12060,7 @@ pub unsafe fn suld_b_a1d_b32_zero(a: u64, b: [u32; 2]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12081,7 +12084,7 @@ pub unsafe fn suld_b_a1d_b64_clamp(a: u64, b: [u32; 2]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12105,7 +12108,7 @@ pub unsafe fn suld_b_a1d_b64_trap(a: u64, b: [u32; 2]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12129,7 +12132,7 @@ pub unsafe fn suld_b_a1d_b64_zero(a: u64, b: [u32; 2]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12153,7 +12156,7 @@ pub unsafe fn suld_b_a1d_b8_clamp(a: u64, b: [u32; 2]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12177,7 +12180,7 @@ pub unsafe fn suld_b_a1d_b8_trap(a: u64, b: [u32; 2]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12201,7 +12204,7 @@ pub unsafe fn suld_b_a1d_b8_zero(a: u64, b: [u32; 2]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12225,7 +12228,7 @@ pub unsafe fn suld_b_a1d_ca_b16_clamp(a: u64, b: [u32; 2]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12249,7 +12252,7 @@ pub unsafe fn suld_b_a1d_ca_b16_trap(a: u64, b: [u32; 2]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12273,7 +12276,7 @@ pub unsafe fn suld_b_a1d_ca_b16_zero(a: u64, b: [u32; 2]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12297,7 +12300,7 @@ pub unsafe fn suld_b_a1d_ca_b32_clamp(a: u64, b: [u32; 2]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12321,7 +12324,7 @@ pub unsafe fn suld_b_a1d_ca_b32_trap(a: u64, b: [u32; 2]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12345,7 +12348,7 @@ pub unsafe fn suld_b_a1d_ca_b32_zero(a: u64, b: [u32; 2]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12369,7 +12372,7 @@ pub unsafe fn suld_b_a1d_ca_b64_clamp(a: u64, b: [u32; 2]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12393,7 +12396,7 @@ pub unsafe fn suld_b_a1d_ca_b64_trap(a: u64, b: [u32; 2]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12417,7 +12420,7 @@ pub unsafe fn suld_b_a1d_ca_b64_zero(a: u64, b: [u32; 2]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12441,7 +12444,7 @@ pub unsafe fn suld_b_a1d_ca_b8_clamp(a: u64, b: [u32; 2]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12465,7 +12468,7 @@ pub unsafe fn suld_b_a1d_ca_b8_trap(a: u64, b: [u32; 2]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12489,7 +12492,7 @@ pub unsafe fn suld_b_a1d_ca_b8_zero(a: u64, b: [u32; 2]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12513,7 +12516,7 @@ pub unsafe fn suld_b_a1d_ca_v2_b16_clamp(a: u64, b: [u32; 2]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12537,7 +12540,7 @@ pub unsafe fn suld_b_a1d_ca_v2_b16_trap(a: u64, b: [u32; 2]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12561,7 +12564,7 @@ pub unsafe fn suld_b_a1d_ca_v2_b16_zero(a: u64, b: [u32; 2]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12585,7 +12588,7 @@ pub unsafe fn suld_b_a1d_ca_v2_b32_clamp(a: u64, b: [u32; 2]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12609,7 +12612,7 @@ pub unsafe fn suld_b_a1d_ca_v2_b32_trap(a: u64, b: [u32; 2]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12633,7 +12636,7 @@ pub unsafe fn suld_b_a1d_ca_v2_b32_zero(a: u64, b: [u32; 2]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12657,7 +12660,7 @@ pub unsafe fn suld_b_a1d_ca_v2_b64_clamp(a: u64, b: [u32; 2]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12681,7 +12684,7 @@ pub unsafe fn suld_b_a1d_ca_v2_b64_trap(a: u64, b: [u32; 2]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12705,7 +12708,7 @@ pub unsafe fn suld_b_a1d_ca_v2_b64_zero(a: u64, b: [u32; 2]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12729,7 +12732,7 @@ pub unsafe fn suld_b_a1d_ca_v2_b8_clamp(a: u64, b: [u32; 2]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12753,7 +12756,7 @@ pub unsafe fn suld_b_a1d_ca_v2_b8_trap(a: u64, b: [u32; 2]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12777,7 +12780,7 @@ pub unsafe fn suld_b_a1d_ca_v2_b8_zero(a: u64, b: [u32; 2]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12801,7 +12804,7 @@ pub unsafe fn suld_b_a1d_ca_v4_b16_clamp(a: u64, b: [u32; 2]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12825,7 +12828,7 @@ pub unsafe fn suld_b_a1d_ca_v4_b16_trap(a: u64, b: [u32; 2]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12849,7 +12852,7 @@ pub unsafe fn suld_b_a1d_ca_v4_b16_zero(a: u64, b: [u32; 2]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12873,7 +12876,7 @@ pub unsafe fn suld_b_a1d_ca_v4_b32_clamp(a: u64, b: [u32; 2]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12897,7 +12900,7 @@ pub unsafe fn suld_b_a1d_ca_v4_b32_trap(a: u64, b: [u32; 2]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12921,7 +12924,7 @@ pub unsafe fn suld_b_a1d_ca_v4_b32_zero(a: u64, b: [u32; 2]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12945,7 +12948,7 @@ pub unsafe fn suld_b_a1d_ca_v4_b8_clamp(a: u64, b: [u32; 2]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12969,7 +12972,7 @@ pub unsafe fn suld_b_a1d_ca_v4_b8_trap(a: u64, b: [u32; 2]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12993,7 +12996,7 @@ pub unsafe fn suld_b_a1d_ca_v4_b8_zero(a: u64, b: [u32; 2]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13017,7 +13020,7 @@ pub unsafe fn suld_b_a1d_cg_b16_clamp(a: u64, b: [u32; 2]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13041,7 +13044,7 @@ pub unsafe fn suld_b_a1d_cg_b16_trap(a: u64, b: [u32; 2]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13065,7 +13068,7 @@ pub unsafe fn suld_b_a1d_cg_b16_zero(a: u64, b: [u32; 2]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13089,7 +13092,7 @@ pub unsafe fn suld_b_a1d_cg_b32_clamp(a: u64, b: [u32; 2]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13113,7 +13116,7 @@ pub unsafe fn suld_b_a1d_cg_b32_trap(a: u64, b: [u32; 2]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13137,7 +13140,7 @@ pub unsafe fn suld_b_a1d_cg_b32_zero(a: u64, b: [u32; 2]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13161,7 +13164,7 @@ pub unsafe fn suld_b_a1d_cg_b64_clamp(a: u64, b: [u32; 2]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13185,7 +13188,7 @@ pub unsafe fn suld_b_a1d_cg_b64_trap(a: u64, b: [u32; 2]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13209,7 +13212,7 @@ pub unsafe fn suld_b_a1d_cg_b64_zero(a: u64, b: [u32; 2]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13233,7 +13236,7 @@ pub unsafe fn suld_b_a1d_cg_b8_clamp(a: u64, b: [u32; 2]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13257,7 +13260,7 @@ pub unsafe fn suld_b_a1d_cg_b8_trap(a: u64, b: [u32; 2]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13281,7 +13284,7 @@ pub unsafe fn suld_b_a1d_cg_b8_zero(a: u64, b: [u32; 2]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13305,7 +13308,7 @@ pub unsafe fn suld_b_a1d_cg_v2_b16_clamp(a: u64, b: [u32; 2]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13329,7 +13332,7 @@ pub unsafe fn suld_b_a1d_cg_v2_b16_trap(a: u64, b: [u32; 2]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13353,7 +13356,7 @@ pub unsafe fn suld_b_a1d_cg_v2_b16_zero(a: u64, b: [u32; 2]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13377,7 +13380,7 @@ pub unsafe fn suld_b_a1d_cg_v2_b32_clamp(a: u64, b: [u32; 2]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13401,7 +13404,7 @@ pub unsafe fn suld_b_a1d_cg_v2_b32_trap(a: u64, b: [u32; 2]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13425,7 +13428,7 @@ pub unsafe fn suld_b_a1d_cg_v2_b32_zero(a: u64, b: [u32; 2]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13449,7 +13452,7 @@ pub unsafe fn suld_b_a1d_cg_v2_b64_clamp(a: u64, b: [u32; 2]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13473,7 +13476,7 @@ pub unsafe fn suld_b_a1d_cg_v2_b64_trap(a: u64, b: [u32; 2]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13497,7 +13500,7 @@ pub unsafe fn suld_b_a1d_cg_v2_b64_zero(a: u64, b: [u32; 2]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13521,7 +13524,7 @@ pub unsafe fn suld_b_a1d_cg_v2_b8_clamp(a: u64, b: [u32; 2]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13545,7 +13548,7 @@ pub unsafe fn suld_b_a1d_cg_v2_b8_trap(a: u64, b: [u32; 2]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13569,7 +13572,7 @@ pub unsafe fn suld_b_a1d_cg_v2_b8_zero(a: u64, b: [u32; 2]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13593,7 +13596,7 @@ pub unsafe fn suld_b_a1d_cg_v4_b16_clamp(a: u64, b: [u32; 2]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13617,7 +13620,7 @@ pub unsafe fn suld_b_a1d_cg_v4_b16_trap(a: u64, b: [u32; 2]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13641,7 +13644,7 @@ pub unsafe fn suld_b_a1d_cg_v4_b16_zero(a: u64, b: [u32; 2]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13665,7 +13668,7 @@ pub unsafe fn suld_b_a1d_cg_v4_b32_clamp(a: u64, b: [u32; 2]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13689,7 +13692,7 @@ pub unsafe fn suld_b_a1d_cg_v4_b32_trap(a: u64, b: [u32; 2]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13713,7 +13716,7 @@ pub unsafe fn suld_b_a1d_cg_v4_b32_zero(a: u64, b: [u32; 2]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13737,7 +13740,7 @@ pub unsafe fn suld_b_a1d_cg_v4_b8_clamp(a: u64, b: [u32; 2]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13761,7 +13764,7 @@ pub unsafe fn suld_b_a1d_cg_v4_b8_trap(a: u64, b: [u32; 2]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13785,7 +13788,7 @@ pub unsafe fn suld_b_a1d_cg_v4_b8_zero(a: u64, b: [u32; 2]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13809,7 +13812,7 @@ pub unsafe fn suld_b_a1d_cs_b16_clamp(a: u64, b: [u32; 2]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13833,7 +13836,7 @@ pub unsafe fn suld_b_a1d_cs_b16_trap(a: u64, b: [u32; 2]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13857,7 +13860,7 @@ pub unsafe fn suld_b_a1d_cs_b16_zero(a: u64, b: [u32; 2]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13881,7 +13884,7 @@ pub unsafe fn suld_b_a1d_cs_b32_clamp(a: u64, b: [u32; 2]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13905,7 +13908,7 @@ pub unsafe fn suld_b_a1d_cs_b32_trap(a: u64, b: [u32; 2]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13929,7 +13932,7 @@ pub unsafe fn suld_b_a1d_cs_b32_zero(a: u64, b: [u32; 2]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13953,7 +13956,7 @@ pub unsafe fn suld_b_a1d_cs_b64_clamp(a: u64, b: [u32; 2]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13977,7 +13980,7 @@ pub unsafe fn suld_b_a1d_cs_b64_trap(a: u64, b: [u32; 2]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14001,7 +14004,7 @@ pub unsafe fn suld_b_a1d_cs_b64_zero(a: u64, b: [u32; 2]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14025,7 +14028,7 @@ pub unsafe fn suld_b_a1d_cs_b8_clamp(a: u64, b: [u32; 2]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14049,7 +14052,7 @@ pub unsafe fn suld_b_a1d_cs_b8_trap(a: u64, b: [u32; 2]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14073,7 +14076,7 @@ pub unsafe fn suld_b_a1d_cs_b8_zero(a: u64, b: [u32; 2]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14097,7 +14100,7 @@ pub unsafe fn suld_b_a1d_cs_v2_b16_clamp(a: u64, b: [u32; 2]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14121,7 +14124,7 @@ pub unsafe fn suld_b_a1d_cs_v2_b16_trap(a: u64, b: [u32; 2]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14145,7 +14148,7 @@ pub unsafe fn suld_b_a1d_cs_v2_b16_zero(a: u64, b: [u32; 2]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14169,7 +14172,7 @@ pub unsafe fn suld_b_a1d_cs_v2_b32_clamp(a: u64, b: [u32; 2]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14193,7 +14196,7 @@ pub unsafe fn suld_b_a1d_cs_v2_b32_trap(a: u64, b: [u32; 2]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14217,7 +14220,7 @@ pub unsafe fn suld_b_a1d_cs_v2_b32_zero(a: u64, b: [u32; 2]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14241,7 +14244,7 @@ pub unsafe fn suld_b_a1d_cs_v2_b64_clamp(a: u64, b: [u32; 2]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14265,7 +14268,7 @@ pub unsafe fn suld_b_a1d_cs_v2_b64_trap(a: u64, b: [u32; 2]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14289,7 +14292,7 @@ pub unsafe fn suld_b_a1d_cs_v2_b64_zero(a: u64, b: [u32; 2]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14313,7 +14316,7 @@ pub unsafe fn suld_b_a1d_cs_v2_b8_clamp(a: u64, b: [u32; 2]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14337,7 +14340,7 @@ pub unsafe fn suld_b_a1d_cs_v2_b8_trap(a: u64, b: [u32; 2]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14361,7 +14364,7 @@ pub unsafe fn suld_b_a1d_cs_v2_b8_zero(a: u64, b: [u32; 2]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14385,7 +14388,7 @@ pub unsafe fn suld_b_a1d_cs_v4_b16_clamp(a: u64, b: [u32; 2]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14409,7 +14412,7 @@ pub unsafe fn suld_b_a1d_cs_v4_b16_trap(a: u64, b: [u32; 2]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14433,7 +14436,7 @@ pub unsafe fn suld_b_a1d_cs_v4_b16_zero(a: u64, b: [u32; 2]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14457,7 +14460,7 @@ pub unsafe fn suld_b_a1d_cs_v4_b32_clamp(a: u64, b: [u32; 2]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14481,7 +14484,7 @@ pub unsafe fn suld_b_a1d_cs_v4_b32_trap(a: u64, b: [u32; 2]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14505,7 +14508,7 @@ pub unsafe fn suld_b_a1d_cs_v4_b32_zero(a: u64, b: [u32; 2]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14529,7 +14532,7 @@ pub unsafe fn suld_b_a1d_cs_v4_b8_clamp(a: u64, b: [u32; 2]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14553,7 +14556,7 @@ pub unsafe fn suld_b_a1d_cs_v4_b8_trap(a: u64, b: [u32; 2]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14577,7 +14580,7 @@ pub unsafe fn suld_b_a1d_cs_v4_b8_zero(a: u64, b: [u32; 2]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14601,7 +14604,7 @@ pub unsafe fn suld_b_a1d_cv_b16_clamp(a: u64, b: [u32; 2]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14625,7 +14628,7 @@ pub unsafe fn suld_b_a1d_cv_b16_trap(a: u64, b: [u32; 2]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14649,7 +14652,7 @@ pub unsafe fn suld_b_a1d_cv_b16_zero(a: u64, b: [u32; 2]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14673,7 +14676,7 @@ pub unsafe fn suld_b_a1d_cv_b32_clamp(a: u64, b: [u32; 2]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14697,7 +14700,7 @@ pub unsafe fn suld_b_a1d_cv_b32_trap(a: u64, b: [u32; 2]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14721,7 +14724,7 @@ pub unsafe fn suld_b_a1d_cv_b32_zero(a: u64, b: [u32; 2]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14745,7 +14748,7 @@ pub unsafe fn suld_b_a1d_cv_b64_clamp(a: u64, b: [u32; 2]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14769,7 +14772,7 @@ pub unsafe fn suld_b_a1d_cv_b64_trap(a: u64, b: [u32; 2]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14793,7 +14796,7 @@ pub unsafe fn suld_b_a1d_cv_b64_zero(a: u64, b: [u32; 2]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14817,7 +14820,7 @@ pub unsafe fn suld_b_a1d_cv_b8_clamp(a: u64, b: [u32; 2]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14841,7 +14844,7 @@ pub unsafe fn suld_b_a1d_cv_b8_trap(a: u64, b: [u32; 2]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14865,7 +14868,7 @@ pub unsafe fn suld_b_a1d_cv_b8_zero(a: u64, b: [u32; 2]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14889,7 +14892,7 @@ pub unsafe fn suld_b_a1d_cv_v2_b16_clamp(a: u64, b: [u32; 2]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14913,7 +14916,7 @@ pub unsafe fn suld_b_a1d_cv_v2_b16_trap(a: u64, b: [u32; 2]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14937,7 +14940,7 @@ pub unsafe fn suld_b_a1d_cv_v2_b16_zero(a: u64, b: [u32; 2]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14961,7 +14964,7 @@ pub unsafe fn suld_b_a1d_cv_v2_b32_clamp(a: u64, b: [u32; 2]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14985,7 +14988,7 @@ pub unsafe fn suld_b_a1d_cv_v2_b32_trap(a: u64, b: [u32; 2]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15009,7 +15012,7 @@ pub unsafe fn suld_b_a1d_cv_v2_b32_zero(a: u64, b: [u32; 2]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15033,7 +15036,7 @@ pub unsafe fn suld_b_a1d_cv_v2_b64_clamp(a: u64, b: [u32; 2]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15057,7 +15060,7 @@ pub unsafe fn suld_b_a1d_cv_v2_b64_trap(a: u64, b: [u32; 2]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15081,7 +15084,7 @@ pub unsafe fn suld_b_a1d_cv_v2_b64_zero(a: u64, b: [u32; 2]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15105,7 +15108,7 @@ pub unsafe fn suld_b_a1d_cv_v2_b8_clamp(a: u64, b: [u32; 2]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15129,7 +15132,7 @@ pub unsafe fn suld_b_a1d_cv_v2_b8_trap(a: u64, b: [u32; 2]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15153,7 +15156,7 @@ pub unsafe fn suld_b_a1d_cv_v2_b8_zero(a: u64, b: [u32; 2]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15177,7 +15180,7 @@ pub unsafe fn suld_b_a1d_cv_v4_b16_clamp(a: u64, b: [u32; 2]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15201,7 +15204,7 @@ pub unsafe fn suld_b_a1d_cv_v4_b16_trap(a: u64, b: [u32; 2]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15225,7 +15228,7 @@ pub unsafe fn suld_b_a1d_cv_v4_b16_zero(a: u64, b: [u32; 2]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15249,7 +15252,7 @@ pub unsafe fn suld_b_a1d_cv_v4_b32_clamp(a: u64, b: [u32; 2]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15273,7 +15276,7 @@ pub unsafe fn suld_b_a1d_cv_v4_b32_trap(a: u64, b: [u32; 2]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15297,7 +15300,7 @@ pub unsafe fn suld_b_a1d_cv_v4_b32_zero(a: u64, b: [u32; 2]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15321,7 +15324,7 @@ pub unsafe fn suld_b_a1d_cv_v4_b8_clamp(a: u64, b: [u32; 2]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15345,7 +15348,7 @@ pub unsafe fn suld_b_a1d_cv_v4_b8_trap(a: u64, b: [u32; 2]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15369,7 +15372,7 @@ pub unsafe fn suld_b_a1d_cv_v4_b8_zero(a: u64, b: [u32; 2]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15393,7 +15396,7 @@ pub unsafe fn suld_b_a1d_v2_b16_clamp(a: u64, b: [u32; 2]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15417,7 +15420,7 @@ pub unsafe fn suld_b_a1d_v2_b16_trap(a: u64, b: [u32; 2]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15441,7 +15444,7 @@ pub unsafe fn suld_b_a1d_v2_b16_zero(a: u64, b: [u32; 2]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15465,7 +15468,7 @@ pub unsafe fn suld_b_a1d_v2_b32_clamp(a: u64, b: [u32; 2]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15489,7 +15492,7 @@ pub unsafe fn suld_b_a1d_v2_b32_trap(a: u64, b: [u32; 2]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15513,7 +15516,7 @@ pub unsafe fn suld_b_a1d_v2_b32_zero(a: u64, b: [u32; 2]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15537,7 +15540,7 @@ pub unsafe fn suld_b_a1d_v2_b64_clamp(a: u64, b: [u32; 2]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15561,7 +15564,7 @@ pub unsafe fn suld_b_a1d_v2_b64_trap(a: u64, b: [u32; 2]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15585,7 +15588,7 @@ pub unsafe fn suld_b_a1d_v2_b64_zero(a: u64, b: [u32; 2]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15609,7 +15612,7 @@ pub unsafe fn suld_b_a1d_v2_b8_clamp(a: u64, b: [u32; 2]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15633,7 +15636,7 @@ pub unsafe fn suld_b_a1d_v2_b8_trap(a: u64, b: [u32; 2]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15657,7 +15660,7 @@ pub unsafe fn suld_b_a1d_v2_b8_zero(a: u64, b: [u32; 2]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15681,7 +15684,7 @@ pub unsafe fn suld_b_a1d_v4_b16_clamp(a: u64, b: [u32; 2]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15705,7 +15708,7 @@ pub unsafe fn suld_b_a1d_v4_b16_trap(a: u64, b: [u32; 2]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15729,7 +15732,7 @@ pub unsafe fn suld_b_a1d_v4_b16_zero(a: u64, b: [u32; 2]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15753,7 +15756,7 @@ pub unsafe fn suld_b_a1d_v4_b32_clamp(a: u64, b: [u32; 2]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15777,7 +15780,7 @@ pub unsafe fn suld_b_a1d_v4_b32_trap(a: u64, b: [u32; 2]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15801,7 +15804,7 @@ pub unsafe fn suld_b_a1d_v4_b32_zero(a: u64, b: [u32; 2]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15825,7 +15828,7 @@ pub unsafe fn suld_b_a1d_v4_b8_clamp(a: u64, b: [u32; 2]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15849,7 +15852,7 @@ pub unsafe fn suld_b_a1d_v4_b8_trap(a: u64, b: [u32; 2]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15873,7 +15876,7 @@ pub unsafe fn suld_b_a1d_v4_b8_zero(a: u64, b: [u32; 2]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15897,7 +15900,7 @@ pub unsafe fn suld_b_a2d_b16_clamp(a: u64, b: [u32; 4]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15921,7 +15924,7 @@ pub unsafe fn suld_b_a2d_b16_trap(a: u64, b: [u32; 4]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15945,7 +15948,7 @@ pub unsafe fn suld_b_a2d_b16_zero(a: u64, b: [u32; 4]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15969,7 +15972,7 @@ pub unsafe fn suld_b_a2d_b32_clamp(a: u64, b: [u32; 4]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15993,7 +15996,7 @@ pub unsafe fn suld_b_a2d_b32_trap(a: u64, b: [u32; 4]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16017,7 +16020,7 @@ pub unsafe fn suld_b_a2d_b32_zero(a: u64, b: [u32; 4]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16041,7 +16044,7 @@ pub unsafe fn suld_b_a2d_b64_clamp(a: u64, b: [u32; 4]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16065,7 +16068,7 @@ pub unsafe fn suld_b_a2d_b64_trap(a: u64, b: [u32; 4]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16089,7 +16092,7 @@ pub unsafe fn suld_b_a2d_b64_zero(a: u64, b: [u32; 4]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16113,7 +16116,7 @@ pub unsafe fn suld_b_a2d_b8_clamp(a: u64, b: [u32; 4]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16137,7 +16140,7 @@ pub unsafe fn suld_b_a2d_b8_trap(a: u64, b: [u32; 4]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16161,7 +16164,7 @@ pub unsafe fn suld_b_a2d_b8_zero(a: u64, b: [u32; 4]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16185,7 +16188,7 @@ pub unsafe fn suld_b_a2d_ca_b16_clamp(a: u64, b: [u32; 4]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16209,7 +16212,7 @@ pub unsafe fn suld_b_a2d_ca_b16_trap(a: u64, b: [u32; 4]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16233,7 +16236,7 @@ pub unsafe fn suld_b_a2d_ca_b16_zero(a: u64, b: [u32; 4]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16257,7 +16260,7 @@ pub unsafe fn suld_b_a2d_ca_b32_clamp(a: u64, b: [u32; 4]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16281,7 +16284,7 @@ pub unsafe fn suld_b_a2d_ca_b32_trap(a: u64, b: [u32; 4]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16305,7 +16308,7 @@ pub unsafe fn suld_b_a2d_ca_b32_zero(a: u64, b: [u32; 4]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16329,7 +16332,7 @@ pub unsafe fn suld_b_a2d_ca_b64_clamp(a: u64, b: [u32; 4]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16353,7 +16356,7 @@ pub unsafe fn suld_b_a2d_ca_b64_trap(a: u64, b: [u32; 4]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16377,7 +16380,7 @@ pub unsafe fn suld_b_a2d_ca_b64_zero(a: u64, b: [u32; 4]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16401,7 +16404,7 @@ pub unsafe fn suld_b_a2d_ca_b8_clamp(a: u64, b: [u32; 4]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16425,7 +16428,7 @@ pub unsafe fn suld_b_a2d_ca_b8_trap(a: u64, b: [u32; 4]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16449,7 +16452,7 @@ pub unsafe fn suld_b_a2d_ca_b8_zero(a: u64, b: [u32; 4]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16473,7 +16476,7 @@ pub unsafe fn suld_b_a2d_ca_v2_b16_clamp(a: u64, b: [u32; 4]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16497,7 +16500,7 @@ pub unsafe fn suld_b_a2d_ca_v2_b16_trap(a: u64, b: [u32; 4]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16521,7 +16524,7 @@ pub unsafe fn suld_b_a2d_ca_v2_b16_zero(a: u64, b: [u32; 4]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16545,7 +16548,7 @@ pub unsafe fn suld_b_a2d_ca_v2_b32_clamp(a: u64, b: [u32; 4]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16569,7 +16572,7 @@ pub unsafe fn suld_b_a2d_ca_v2_b32_trap(a: u64, b: [u32; 4]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16593,7 +16596,7 @@ pub unsafe fn suld_b_a2d_ca_v2_b32_zero(a: u64, b: [u32; 4]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16617,7 +16620,7 @@ pub unsafe fn suld_b_a2d_ca_v2_b64_clamp(a: u64, b: [u32; 4]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16641,7 +16644,7 @@ pub unsafe fn suld_b_a2d_ca_v2_b64_trap(a: u64, b: [u32; 4]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16665,7 +16668,7 @@ pub unsafe fn suld_b_a2d_ca_v2_b64_zero(a: u64, b: [u32; 4]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16689,7 +16692,7 @@ pub unsafe fn suld_b_a2d_ca_v2_b8_clamp(a: u64, b: [u32; 4]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16713,7 +16716,7 @@ pub unsafe fn suld_b_a2d_ca_v2_b8_trap(a: u64, b: [u32; 4]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16737,7 +16740,7 @@ pub unsafe fn suld_b_a2d_ca_v2_b8_zero(a: u64, b: [u32; 4]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16761,7 +16764,7 @@ pub unsafe fn suld_b_a2d_ca_v4_b16_clamp(a: u64, b: [u32; 4]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16785,7 +16788,7 @@ pub unsafe fn suld_b_a2d_ca_v4_b16_trap(a: u64, b: [u32; 4]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16809,7 +16812,7 @@ pub unsafe fn suld_b_a2d_ca_v4_b16_zero(a: u64, b: [u32; 4]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16833,7 +16836,7 @@ pub unsafe fn suld_b_a2d_ca_v4_b32_clamp(a: u64, b: [u32; 4]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16857,7 +16860,7 @@ pub unsafe fn suld_b_a2d_ca_v4_b32_trap(a: u64, b: [u32; 4]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16881,7 +16884,7 @@ pub unsafe fn suld_b_a2d_ca_v4_b32_zero(a: u64, b: [u32; 4]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16905,7 +16908,7 @@ pub unsafe fn suld_b_a2d_ca_v4_b8_clamp(a: u64, b: [u32; 4]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16929,7 +16932,7 @@ pub unsafe fn suld_b_a2d_ca_v4_b8_trap(a: u64, b: [u32; 4]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16953,7 +16956,7 @@ pub unsafe fn suld_b_a2d_ca_v4_b8_zero(a: u64, b: [u32; 4]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16977,7 +16980,7 @@ pub unsafe fn suld_b_a2d_cg_b16_clamp(a: u64, b: [u32; 4]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17001,7 +17004,7 @@ pub unsafe fn suld_b_a2d_cg_b16_trap(a: u64, b: [u32; 4]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17025,7 +17028,7 @@ pub unsafe fn suld_b_a2d_cg_b16_zero(a: u64, b: [u32; 4]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17049,7 +17052,7 @@ pub unsafe fn suld_b_a2d_cg_b32_clamp(a: u64, b: [u32; 4]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17073,7 +17076,7 @@ pub unsafe fn suld_b_a2d_cg_b32_trap(a: u64, b: [u32; 4]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17097,7 +17100,7 @@ pub unsafe fn suld_b_a2d_cg_b32_zero(a: u64, b: [u32; 4]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17121,7 +17124,7 @@ pub unsafe fn suld_b_a2d_cg_b64_clamp(a: u64, b: [u32; 4]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17145,7 +17148,7 @@ pub unsafe fn suld_b_a2d_cg_b64_trap(a: u64, b: [u32; 4]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17169,7 +17172,7 @@ pub unsafe fn suld_b_a2d_cg_b64_zero(a: u64, b: [u32; 4]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17193,7 +17196,7 @@ pub unsafe fn suld_b_a2d_cg_b8_clamp(a: u64, b: [u32; 4]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17217,7 +17220,7 @@ pub unsafe fn suld_b_a2d_cg_b8_trap(a: u64, b: [u32; 4]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17241,7 +17244,7 @@ pub unsafe fn suld_b_a2d_cg_b8_zero(a: u64, b: [u32; 4]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17265,7 +17268,7 @@ pub unsafe fn suld_b_a2d_cg_v2_b16_clamp(a: u64, b: [u32; 4]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17289,7 +17292,7 @@ pub unsafe fn suld_b_a2d_cg_v2_b16_trap(a: u64, b: [u32; 4]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17313,7 +17316,7 @@ pub unsafe fn suld_b_a2d_cg_v2_b16_zero(a: u64, b: [u32; 4]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17337,7 +17340,7 @@ pub unsafe fn suld_b_a2d_cg_v2_b32_clamp(a: u64, b: [u32; 4]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17361,7 +17364,7 @@ pub unsafe fn suld_b_a2d_cg_v2_b32_trap(a: u64, b: [u32; 4]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17385,7 +17388,7 @@ pub unsafe fn suld_b_a2d_cg_v2_b32_zero(a: u64, b: [u32; 4]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17409,7 +17412,7 @@ pub unsafe fn suld_b_a2d_cg_v2_b64_clamp(a: u64, b: [u32; 4]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17433,7 +17436,7 @@ pub unsafe fn suld_b_a2d_cg_v2_b64_trap(a: u64, b: [u32; 4]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17457,7 +17460,7 @@ pub unsafe fn suld_b_a2d_cg_v2_b64_zero(a: u64, b: [u32; 4]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17481,7 +17484,7 @@ pub unsafe fn suld_b_a2d_cg_v2_b8_clamp(a: u64, b: [u32; 4]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17505,7 +17508,7 @@ pub unsafe fn suld_b_a2d_cg_v2_b8_trap(a: u64, b: [u32; 4]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17529,7 +17532,7 @@ pub unsafe fn suld_b_a2d_cg_v2_b8_zero(a: u64, b: [u32; 4]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17553,7 +17556,7 @@ pub unsafe fn suld_b_a2d_cg_v4_b16_clamp(a: u64, b: [u32; 4]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17577,7 +17580,7 @@ pub unsafe fn suld_b_a2d_cg_v4_b16_trap(a: u64, b: [u32; 4]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17601,7 +17604,7 @@ pub unsafe fn suld_b_a2d_cg_v4_b16_zero(a: u64, b: [u32; 4]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17625,7 +17628,7 @@ pub unsafe fn suld_b_a2d_cg_v4_b32_clamp(a: u64, b: [u32; 4]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17649,7 +17652,7 @@ pub unsafe fn suld_b_a2d_cg_v4_b32_trap(a: u64, b: [u32; 4]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17673,7 +17676,7 @@ pub unsafe fn suld_b_a2d_cg_v4_b32_zero(a: u64, b: [u32; 4]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17697,7 +17700,7 @@ pub unsafe fn suld_b_a2d_cg_v4_b8_clamp(a: u64, b: [u32; 4]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17721,7 +17724,7 @@ pub unsafe fn suld_b_a2d_cg_v4_b8_trap(a: u64, b: [u32; 4]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17745,7 +17748,7 @@ pub unsafe fn suld_b_a2d_cg_v4_b8_zero(a: u64, b: [u32; 4]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17769,7 +17772,7 @@ pub unsafe fn suld_b_a2d_cs_b16_clamp(a: u64, b: [u32; 4]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17793,7 +17796,7 @@ pub unsafe fn suld_b_a2d_cs_b16_trap(a: u64, b: [u32; 4]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17817,7 +17820,7 @@ pub unsafe fn suld_b_a2d_cs_b16_zero(a: u64, b: [u32; 4]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17841,7 +17844,7 @@ pub unsafe fn suld_b_a2d_cs_b32_clamp(a: u64, b: [u32; 4]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17865,7 +17868,7 @@ pub unsafe fn suld_b_a2d_cs_b32_trap(a: u64, b: [u32; 4]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17889,7 +17892,7 @@ pub unsafe fn suld_b_a2d_cs_b32_zero(a: u64, b: [u32; 4]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17913,7 +17916,7 @@ pub unsafe fn suld_b_a2d_cs_b64_clamp(a: u64, b: [u32; 4]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17937,7 +17940,7 @@ pub unsafe fn suld_b_a2d_cs_b64_trap(a: u64, b: [u32; 4]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17961,7 +17964,7 @@ pub unsafe fn suld_b_a2d_cs_b64_zero(a: u64, b: [u32; 4]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17985,7 +17988,7 @@ pub unsafe fn suld_b_a2d_cs_b8_clamp(a: u64, b: [u32; 4]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18009,7 +18012,7 @@ pub unsafe fn suld_b_a2d_cs_b8_trap(a: u64, b: [u32; 4]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18033,7 +18036,7 @@ pub unsafe fn suld_b_a2d_cs_b8_zero(a: u64, b: [u32; 4]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18057,7 +18060,7 @@ pub unsafe fn suld_b_a2d_cs_v2_b16_clamp(a: u64, b: [u32; 4]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18081,7 +18084,7 @@ pub unsafe fn suld_b_a2d_cs_v2_b16_trap(a: u64, b: [u32; 4]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18105,7 +18108,7 @@ pub unsafe fn suld_b_a2d_cs_v2_b16_zero(a: u64, b: [u32; 4]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18129,7 +18132,7 @@ pub unsafe fn suld_b_a2d_cs_v2_b32_clamp(a: u64, b: [u32; 4]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18153,7 +18156,7 @@ pub unsafe fn suld_b_a2d_cs_v2_b32_trap(a: u64, b: [u32; 4]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18177,7 +18180,7 @@ pub unsafe fn suld_b_a2d_cs_v2_b32_zero(a: u64, b: [u32; 4]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18201,7 +18204,7 @@ pub unsafe fn suld_b_a2d_cs_v2_b64_clamp(a: u64, b: [u32; 4]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18225,7 +18228,7 @@ pub unsafe fn suld_b_a2d_cs_v2_b64_trap(a: u64, b: [u32; 4]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18249,7 +18252,7 @@ pub unsafe fn suld_b_a2d_cs_v2_b64_zero(a: u64, b: [u32; 4]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18273,7 +18276,7 @@ pub unsafe fn suld_b_a2d_cs_v2_b8_clamp(a: u64, b: [u32; 4]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18297,7 +18300,7 @@ pub unsafe fn suld_b_a2d_cs_v2_b8_trap(a: u64, b: [u32; 4]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18321,7 +18324,7 @@ pub unsafe fn suld_b_a2d_cs_v2_b8_zero(a: u64, b: [u32; 4]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18345,7 +18348,7 @@ pub unsafe fn suld_b_a2d_cs_v4_b16_clamp(a: u64, b: [u32; 4]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18369,7 +18372,7 @@ pub unsafe fn suld_b_a2d_cs_v4_b16_trap(a: u64, b: [u32; 4]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18393,7 +18396,7 @@ pub unsafe fn suld_b_a2d_cs_v4_b16_zero(a: u64, b: [u32; 4]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18417,7 +18420,7 @@ pub unsafe fn suld_b_a2d_cs_v4_b32_clamp(a: u64, b: [u32; 4]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18441,7 +18444,7 @@ pub unsafe fn suld_b_a2d_cs_v4_b32_trap(a: u64, b: [u32; 4]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18465,7 +18468,7 @@ pub unsafe fn suld_b_a2d_cs_v4_b32_zero(a: u64, b: [u32; 4]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18489,7 +18492,7 @@ pub unsafe fn suld_b_a2d_cs_v4_b8_clamp(a: u64, b: [u32; 4]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18513,7 +18516,7 @@ pub unsafe fn suld_b_a2d_cs_v4_b8_trap(a: u64, b: [u32; 4]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18537,7 +18540,7 @@ pub unsafe fn suld_b_a2d_cs_v4_b8_zero(a: u64, b: [u32; 4]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18561,7 +18564,7 @@ pub unsafe fn suld_b_a2d_cv_b16_clamp(a: u64, b: [u32; 4]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18585,7 +18588,7 @@ pub unsafe fn suld_b_a2d_cv_b16_trap(a: u64, b: [u32; 4]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18609,7 +18612,7 @@ pub unsafe fn suld_b_a2d_cv_b16_zero(a: u64, b: [u32; 4]) -> u16 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18633,7 +18636,7 @@ pub unsafe fn suld_b_a2d_cv_b32_clamp(a: u64, b: [u32; 4]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18657,7 +18660,7 @@ pub unsafe fn suld_b_a2d_cv_b32_trap(a: u64, b: [u32; 4]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18681,7 +18684,7 @@ pub unsafe fn suld_b_a2d_cv_b32_zero(a: u64, b: [u32; 4]) -> u32 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18705,7 +18708,7 @@ pub unsafe fn suld_b_a2d_cv_b64_clamp(a: u64, b: [u32; 4]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18729,7 +18732,7 @@ pub unsafe fn suld_b_a2d_cv_b64_trap(a: u64, b: [u32; 4]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18753,7 +18756,7 @@ pub unsafe fn suld_b_a2d_cv_b64_zero(a: u64, b: [u32; 4]) -> u64 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18777,7 +18780,7 @@ pub unsafe fn suld_b_a2d_cv_b8_clamp(a: u64, b: [u32; 4]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18801,7 +18804,7 @@ pub unsafe fn suld_b_a2d_cv_b8_trap(a: u64, b: [u32; 4]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18825,7 +18828,7 @@ pub unsafe fn suld_b_a2d_cv_b8_zero(a: u64, b: [u32; 4]) -> u8 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18849,7 +18852,7 @@ pub unsafe fn suld_b_a2d_cv_v2_b16_clamp(a: u64, b: [u32; 4]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18873,7 +18876,7 @@ pub unsafe fn suld_b_a2d_cv_v2_b16_trap(a: u64, b: [u32; 4]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18897,7 +18900,7 @@ pub unsafe fn suld_b_a2d_cv_v2_b16_zero(a: u64, b: [u32; 4]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18921,7 +18924,7 @@ pub unsafe fn suld_b_a2d_cv_v2_b32_clamp(a: u64, b: [u32; 4]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18945,7 +18948,7 @@ pub unsafe fn suld_b_a2d_cv_v2_b32_trap(a: u64, b: [u32; 4]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18969,7 +18972,7 @@ pub unsafe fn suld_b_a2d_cv_v2_b32_zero(a: u64, b: [u32; 4]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18993,7 +18996,7 @@ pub unsafe fn suld_b_a2d_cv_v2_b64_clamp(a: u64, b: [u32; 4]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19017,7 +19020,7 @@ pub unsafe fn suld_b_a2d_cv_v2_b64_trap(a: u64, b: [u32; 4]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19041,7 +19044,7 @@ pub unsafe fn suld_b_a2d_cv_v2_b64_zero(a: u64, b: [u32; 4]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19065,7 +19068,7 @@ pub unsafe fn suld_b_a2d_cv_v2_b8_clamp(a: u64, b: [u32; 4]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19089,7 +19092,7 @@ pub unsafe fn suld_b_a2d_cv_v2_b8_trap(a: u64, b: [u32; 4]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19113,7 +19116,7 @@ pub unsafe fn suld_b_a2d_cv_v2_b8_zero(a: u64, b: [u32; 4]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19137,7 +19140,7 @@ pub unsafe fn suld_b_a2d_cv_v4_b16_clamp(a: u64, b: [u32; 4]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19161,7 +19164,7 @@ pub unsafe fn suld_b_a2d_cv_v4_b16_trap(a: u64, b: [u32; 4]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19185,7 +19188,7 @@ pub unsafe fn suld_b_a2d_cv_v4_b16_zero(a: u64, b: [u32; 4]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19209,7 +19212,7 @@ pub unsafe fn suld_b_a2d_cv_v4_b32_clamp(a: u64, b: [u32; 4]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19233,7 +19236,7 @@ pub unsafe fn suld_b_a2d_cv_v4_b32_trap(a: u64, b: [u32; 4]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19257,7 +19260,7 @@ pub unsafe fn suld_b_a2d_cv_v4_b32_zero(a: u64, b: [u32; 4]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19281,7 +19284,7 @@ pub unsafe fn suld_b_a2d_cv_v4_b8_clamp(a: u64, b: [u32; 4]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19305,7 +19308,7 @@ pub unsafe fn suld_b_a2d_cv_v4_b8_trap(a: u64, b: [u32; 4]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19329,7 +19332,7 @@ pub unsafe fn suld_b_a2d_cv_v4_b8_zero(a: u64, b: [u32; 4]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19353,7 +19356,7 @@ pub unsafe fn suld_b_a2d_v2_b16_clamp(a: u64, b: [u32; 4]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19377,7 +19380,7 @@ pub unsafe fn suld_b_a2d_v2_b16_trap(a: u64, b: [u32; 4]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19401,7 +19404,7 @@ pub unsafe fn suld_b_a2d_v2_b16_zero(a: u64, b: [u32; 4]) -> [u16; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19425,7 +19428,7 @@ pub unsafe fn suld_b_a2d_v2_b32_clamp(a: u64, b: [u32; 4]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19449,7 +19452,7 @@ pub unsafe fn suld_b_a2d_v2_b32_trap(a: u64, b: [u32; 4]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19473,7 +19476,7 @@ pub unsafe fn suld_b_a2d_v2_b32_zero(a: u64, b: [u32; 4]) -> [u32; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19497,7 +19500,7 @@ pub unsafe fn suld_b_a2d_v2_b64_clamp(a: u64, b: [u32; 4]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19521,7 +19524,7 @@ pub unsafe fn suld_b_a2d_v2_b64_trap(a: u64, b: [u32; 4]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19545,7 +19548,7 @@ pub unsafe fn suld_b_a2d_v2_b64_zero(a: u64, b: [u32; 4]) -> [u64; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19569,7 +19572,7 @@ pub unsafe fn suld_b_a2d_v2_b8_clamp(a: u64, b: [u32; 4]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19593,7 +19596,7 @@ pub unsafe fn suld_b_a2d_v2_b8_trap(a: u64, b: [u32; 4]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19617,7 +19620,7 @@ pub unsafe fn suld_b_a2d_v2_b8_zero(a: u64, b: [u32; 4]) -> [u8; 2] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19641,7 +19644,7 @@ pub unsafe fn suld_b_a2d_v4_b16_clamp(a: u64, b: [u32; 4]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19665,7 +19668,7 @@ pub unsafe fn suld_b_a2d_v4_b16_trap(a: u64, b: [u32; 4]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19689,7 +19692,7 @@ pub unsafe fn suld_b_a2d_v4_b16_zero(a: u64, b: [u32; 4]) -> [u16; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19713,7 +19716,7 @@ pub unsafe fn suld_b_a2d_v4_b32_clamp(a: u64, b: [u32; 4]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19737,7 +19740,7 @@ pub unsafe fn suld_b_a2d_v4_b32_trap(a: u64, b: [u32; 4]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19761,7 +19764,7 @@ pub unsafe fn suld_b_a2d_v4_b32_zero(a: u64, b: [u32; 4]) -> [u32; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19785,7 +19788,7 @@ pub unsafe fn suld_b_a2d_v4_b8_clamp(a: u64, b: [u32; 4]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19809,7 +19812,7 @@ pub unsafe fn suld_b_a2d_v4_b8_trap(a: u64, b: [u32; 4]) -> [u8; 4] {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///

@@ -5,8 +5,11 @@
 
 use crate::prelude::*;
 
-macro_rules! manual_9_7_13_3 {
-    () => { "- Manual: [section 9.7.13.3](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#surface-instructions-sured)" };
+macro_rules! manual_and_ordering_1 {
+    () => { concat!(
+        "- Manual: [section 9.7.13.3](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#surface-instructions-sured)\n\n# Ordering\n\n",
+        "- It updates a surface through the surface proxy, which no fence orders with this launch's ordinary accesses.\n",
+    ) };
 }
 
 macro_rules! safety_1 {
@@ -23,7 +26,7 @@ macro_rules! safety_1 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -45,7 +48,7 @@ pub unsafe fn sured_b_add_1d_s32_clamp(a: u64, b: [i32; 1], c: i32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -67,7 +70,7 @@ pub unsafe fn sured_b_add_1d_s32_trap(a: u64, b: [i32; 1], c: i32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -89,7 +92,7 @@ pub unsafe fn sured_b_add_1d_s32_zero(a: u64, b: [i32; 1], c: i32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -111,7 +114,7 @@ pub unsafe fn sured_b_add_1d_u32_clamp(a: u64, b: [i32; 1], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -133,7 +136,7 @@ pub unsafe fn sured_b_add_1d_u32_trap(a: u64, b: [i32; 1], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -155,7 +158,7 @@ pub unsafe fn sured_b_add_1d_u32_zero(a: u64, b: [i32; 1], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -177,7 +180,7 @@ pub unsafe fn sured_b_add_1d_u64_clamp(a: u64, b: [i32; 1], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -199,7 +202,7 @@ pub unsafe fn sured_b_add_1d_u64_trap(a: u64, b: [i32; 1], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -222,7 +225,7 @@ pub unsafe fn sured_b_add_1d_u64_zero(a: u64, b: [i32; 1], c: u64) {
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -245,7 +248,7 @@ pub unsafe fn sured_b_add_2d_s32_clamp(a: u64, b: [i32; 2], c: i32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -268,7 +271,7 @@ pub unsafe fn sured_b_add_2d_s32_trap(a: u64, b: [i32; 2], c: i32) {
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -291,7 +294,7 @@ pub unsafe fn sured_b_add_2d_s32_zero(a: u64, b: [i32; 2], c: i32) {
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -314,7 +317,7 @@ pub unsafe fn sured_b_add_2d_u32_clamp(a: u64, b: [i32; 2], c: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -337,7 +340,7 @@ pub unsafe fn sured_b_add_2d_u32_trap(a: u64, b: [i32; 2], c: u32) {
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -360,7 +363,7 @@ pub unsafe fn sured_b_add_2d_u32_zero(a: u64, b: [i32; 2], c: u32) {
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -383,7 +386,7 @@ pub unsafe fn sured_b_add_2d_u64_clamp(a: u64, b: [i32; 2], c: u64) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -406,7 +409,7 @@ pub unsafe fn sured_b_add_2d_u64_trap(a: u64, b: [i32; 2], c: u64) {
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -428,7 +431,7 @@ pub unsafe fn sured_b_add_2d_u64_zero(a: u64, b: [i32; 2], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -450,7 +453,7 @@ pub unsafe fn sured_b_add_3d_s32_clamp(a: u64, b: [i32; 4], c: i32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -472,7 +475,7 @@ pub unsafe fn sured_b_add_3d_s32_trap(a: u64, b: [i32; 4], c: i32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -494,7 +497,7 @@ pub unsafe fn sured_b_add_3d_s32_zero(a: u64, b: [i32; 4], c: i32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -516,7 +519,7 @@ pub unsafe fn sured_b_add_3d_u32_clamp(a: u64, b: [i32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -538,7 +541,7 @@ pub unsafe fn sured_b_add_3d_u32_trap(a: u64, b: [i32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -560,7 +563,7 @@ pub unsafe fn sured_b_add_3d_u32_zero(a: u64, b: [i32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -582,7 +585,7 @@ pub unsafe fn sured_b_add_3d_u64_clamp(a: u64, b: [i32; 4], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -604,7 +607,7 @@ pub unsafe fn sured_b_add_3d_u64_trap(a: u64, b: [i32; 4], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -626,7 +629,7 @@ pub unsafe fn sured_b_add_3d_u64_zero(a: u64, b: [i32; 4], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -648,7 +651,7 @@ pub unsafe fn sured_b_and_1d_b32_clamp(a: u64, b: [i32; 1], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -670,7 +673,7 @@ pub unsafe fn sured_b_and_1d_b32_trap(a: u64, b: [i32; 1], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -693,7 +696,7 @@ pub unsafe fn sured_b_and_1d_b32_zero(a: u64, b: [i32; 1], c: u32) {
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -716,7 +719,7 @@ pub unsafe fn sured_b_and_2d_b32_clamp(a: u64, b: [i32; 2], c: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -739,7 +742,7 @@ pub unsafe fn sured_b_and_2d_b32_trap(a: u64, b: [i32; 2], c: u32) {
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -761,7 +764,7 @@ pub unsafe fn sured_b_and_2d_b32_zero(a: u64, b: [i32; 2], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -783,7 +786,7 @@ pub unsafe fn sured_b_and_3d_b32_clamp(a: u64, b: [i32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -805,7 +808,7 @@ pub unsafe fn sured_b_and_3d_b32_trap(a: u64, b: [i32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -827,7 +830,7 @@ pub unsafe fn sured_b_and_3d_b32_zero(a: u64, b: [i32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -849,7 +852,7 @@ pub unsafe fn sured_b_max_1d_s32_clamp(a: u64, b: [i32; 1], c: i32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -871,7 +874,7 @@ pub unsafe fn sured_b_max_1d_s32_trap(a: u64, b: [i32; 1], c: i32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -893,7 +896,7 @@ pub unsafe fn sured_b_max_1d_s32_zero(a: u64, b: [i32; 1], c: i32) {
 /// - Floors: sm_50 and later from PTX 8.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -915,7 +918,7 @@ pub unsafe fn sured_b_max_1d_s64_clamp(a: u64, b: [i32; 1], c: i64) {
 /// - Floors: sm_50 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -937,7 +940,7 @@ pub unsafe fn sured_b_max_1d_s64_trap(a: u64, b: [i32; 1], c: i64) {
 /// - Floors: sm_50 and later from PTX 8.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -959,7 +962,7 @@ pub unsafe fn sured_b_max_1d_s64_zero(a: u64, b: [i32; 1], c: i64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -981,7 +984,7 @@ pub unsafe fn sured_b_max_1d_u32_clamp(a: u64, b: [i32; 1], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1003,7 +1006,7 @@ pub unsafe fn sured_b_max_1d_u32_trap(a: u64, b: [i32; 1], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1025,7 +1028,7 @@ pub unsafe fn sured_b_max_1d_u32_zero(a: u64, b: [i32; 1], c: u32) {
 /// - Floors: sm_50 and later from PTX 8.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1047,7 +1050,7 @@ pub unsafe fn sured_b_max_1d_u64_clamp(a: u64, b: [i32; 1], c: u64) {
 /// - Floors: sm_50 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1069,7 +1072,7 @@ pub unsafe fn sured_b_max_1d_u64_trap(a: u64, b: [i32; 1], c: u64) {
 /// - Floors: sm_50 and later from PTX 8.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1092,7 +1095,7 @@ pub unsafe fn sured_b_max_1d_u64_zero(a: u64, b: [i32; 1], c: u64) {
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1115,7 +1118,7 @@ pub unsafe fn sured_b_max_2d_s32_clamp(a: u64, b: [i32; 2], c: i32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1138,7 +1141,7 @@ pub unsafe fn sured_b_max_2d_s32_trap(a: u64, b: [i32; 2], c: i32) {
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1161,7 +1164,7 @@ pub unsafe fn sured_b_max_2d_s32_zero(a: u64, b: [i32; 2], c: i32) {
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1184,7 +1187,7 @@ pub unsafe fn sured_b_max_2d_s64_clamp(a: u64, b: [i32; 2], c: i64) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1207,7 +1210,7 @@ pub unsafe fn sured_b_max_2d_s64_trap(a: u64, b: [i32; 2], c: i64) {
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1230,7 +1233,7 @@ pub unsafe fn sured_b_max_2d_s64_zero(a: u64, b: [i32; 2], c: i64) {
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1253,7 +1256,7 @@ pub unsafe fn sured_b_max_2d_u32_clamp(a: u64, b: [i32; 2], c: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1276,7 +1279,7 @@ pub unsafe fn sured_b_max_2d_u32_trap(a: u64, b: [i32; 2], c: u32) {
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1299,7 +1302,7 @@ pub unsafe fn sured_b_max_2d_u32_zero(a: u64, b: [i32; 2], c: u32) {
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1322,7 +1325,7 @@ pub unsafe fn sured_b_max_2d_u64_clamp(a: u64, b: [i32; 2], c: u64) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1345,7 +1348,7 @@ pub unsafe fn sured_b_max_2d_u64_trap(a: u64, b: [i32; 2], c: u64) {
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1367,7 +1370,7 @@ pub unsafe fn sured_b_max_2d_u64_zero(a: u64, b: [i32; 2], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1389,7 +1392,7 @@ pub unsafe fn sured_b_max_3d_s32_clamp(a: u64, b: [i32; 4], c: i32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1411,7 +1414,7 @@ pub unsafe fn sured_b_max_3d_s32_trap(a: u64, b: [i32; 4], c: i32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1433,7 +1436,7 @@ pub unsafe fn sured_b_max_3d_s32_zero(a: u64, b: [i32; 4], c: i32) {
 /// - Floors: sm_50 and later from PTX 8.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1455,7 +1458,7 @@ pub unsafe fn sured_b_max_3d_s64_clamp(a: u64, b: [i32; 4], c: i64) {
 /// - Floors: sm_50 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1477,7 +1480,7 @@ pub unsafe fn sured_b_max_3d_s64_trap(a: u64, b: [i32; 4], c: i64) {
 /// - Floors: sm_50 and later from PTX 8.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1499,7 +1502,7 @@ pub unsafe fn sured_b_max_3d_s64_zero(a: u64, b: [i32; 4], c: i64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1521,7 +1524,7 @@ pub unsafe fn sured_b_max_3d_u32_clamp(a: u64, b: [i32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1543,7 +1546,7 @@ pub unsafe fn sured_b_max_3d_u32_trap(a: u64, b: [i32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1565,7 +1568,7 @@ pub unsafe fn sured_b_max_3d_u32_zero(a: u64, b: [i32; 4], c: u32) {
 /// - Floors: sm_50 and later from PTX 8.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1587,7 +1590,7 @@ pub unsafe fn sured_b_max_3d_u64_clamp(a: u64, b: [i32; 4], c: u64) {
 /// - Floors: sm_50 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1609,7 +1612,7 @@ pub unsafe fn sured_b_max_3d_u64_trap(a: u64, b: [i32; 4], c: u64) {
 /// - Floors: sm_50 and later from PTX 8.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1631,7 +1634,7 @@ pub unsafe fn sured_b_max_3d_u64_zero(a: u64, b: [i32; 4], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1653,7 +1656,7 @@ pub unsafe fn sured_b_min_1d_s32_clamp(a: u64, b: [i32; 1], c: i32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1675,7 +1678,7 @@ pub unsafe fn sured_b_min_1d_s32_trap(a: u64, b: [i32; 1], c: i32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1697,7 +1700,7 @@ pub unsafe fn sured_b_min_1d_s32_zero(a: u64, b: [i32; 1], c: i32) {
 /// - Floors: sm_50 and later from PTX 8.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1719,7 +1722,7 @@ pub unsafe fn sured_b_min_1d_s64_clamp(a: u64, b: [i32; 1], c: i64) {
 /// - Floors: sm_50 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1741,7 +1744,7 @@ pub unsafe fn sured_b_min_1d_s64_trap(a: u64, b: [i32; 1], c: i64) {
 /// - Floors: sm_50 and later from PTX 8.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1763,7 +1766,7 @@ pub unsafe fn sured_b_min_1d_s64_zero(a: u64, b: [i32; 1], c: i64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1785,7 +1788,7 @@ pub unsafe fn sured_b_min_1d_u32_clamp(a: u64, b: [i32; 1], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1807,7 +1810,7 @@ pub unsafe fn sured_b_min_1d_u32_trap(a: u64, b: [i32; 1], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1829,7 +1832,7 @@ pub unsafe fn sured_b_min_1d_u32_zero(a: u64, b: [i32; 1], c: u32) {
 /// - Floors: sm_50 and later from PTX 8.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1851,7 +1854,7 @@ pub unsafe fn sured_b_min_1d_u64_clamp(a: u64, b: [i32; 1], c: u64) {
 /// - Floors: sm_50 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1873,7 +1876,7 @@ pub unsafe fn sured_b_min_1d_u64_trap(a: u64, b: [i32; 1], c: u64) {
 /// - Floors: sm_50 and later from PTX 8.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1896,7 +1899,7 @@ pub unsafe fn sured_b_min_1d_u64_zero(a: u64, b: [i32; 1], c: u64) {
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1919,7 +1922,7 @@ pub unsafe fn sured_b_min_2d_s32_clamp(a: u64, b: [i32; 2], c: i32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1942,7 +1945,7 @@ pub unsafe fn sured_b_min_2d_s32_trap(a: u64, b: [i32; 2], c: i32) {
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1965,7 +1968,7 @@ pub unsafe fn sured_b_min_2d_s32_zero(a: u64, b: [i32; 2], c: i32) {
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1988,7 +1991,7 @@ pub unsafe fn sured_b_min_2d_s64_clamp(a: u64, b: [i32; 2], c: i64) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2011,7 +2014,7 @@ pub unsafe fn sured_b_min_2d_s64_trap(a: u64, b: [i32; 2], c: i64) {
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2034,7 +2037,7 @@ pub unsafe fn sured_b_min_2d_s64_zero(a: u64, b: [i32; 2], c: i64) {
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2057,7 +2060,7 @@ pub unsafe fn sured_b_min_2d_u32_clamp(a: u64, b: [i32; 2], c: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2080,7 +2083,7 @@ pub unsafe fn sured_b_min_2d_u32_trap(a: u64, b: [i32; 2], c: u32) {
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2103,7 +2106,7 @@ pub unsafe fn sured_b_min_2d_u32_zero(a: u64, b: [i32; 2], c: u32) {
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2126,7 +2129,7 @@ pub unsafe fn sured_b_min_2d_u64_clamp(a: u64, b: [i32; 2], c: u64) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2149,7 +2152,7 @@ pub unsafe fn sured_b_min_2d_u64_trap(a: u64, b: [i32; 2], c: u64) {
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2171,7 +2174,7 @@ pub unsafe fn sured_b_min_2d_u64_zero(a: u64, b: [i32; 2], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2193,7 +2196,7 @@ pub unsafe fn sured_b_min_3d_s32_clamp(a: u64, b: [i32; 4], c: i32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2215,7 +2218,7 @@ pub unsafe fn sured_b_min_3d_s32_trap(a: u64, b: [i32; 4], c: i32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2237,7 +2240,7 @@ pub unsafe fn sured_b_min_3d_s32_zero(a: u64, b: [i32; 4], c: i32) {
 /// - Floors: sm_50 and later from PTX 8.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2259,7 +2262,7 @@ pub unsafe fn sured_b_min_3d_s64_clamp(a: u64, b: [i32; 4], c: i64) {
 /// - Floors: sm_50 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2281,7 +2284,7 @@ pub unsafe fn sured_b_min_3d_s64_trap(a: u64, b: [i32; 4], c: i64) {
 /// - Floors: sm_50 and later from PTX 8.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2303,7 +2306,7 @@ pub unsafe fn sured_b_min_3d_s64_zero(a: u64, b: [i32; 4], c: i64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2325,7 +2328,7 @@ pub unsafe fn sured_b_min_3d_u32_clamp(a: u64, b: [i32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2347,7 +2350,7 @@ pub unsafe fn sured_b_min_3d_u32_trap(a: u64, b: [i32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2369,7 +2372,7 @@ pub unsafe fn sured_b_min_3d_u32_zero(a: u64, b: [i32; 4], c: u32) {
 /// - Floors: sm_50 and later from PTX 8.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2391,7 +2394,7 @@ pub unsafe fn sured_b_min_3d_u64_clamp(a: u64, b: [i32; 4], c: u64) {
 /// - Floors: sm_50 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2413,7 +2416,7 @@ pub unsafe fn sured_b_min_3d_u64_trap(a: u64, b: [i32; 4], c: u64) {
 /// - Floors: sm_50 and later from PTX 8.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2435,7 +2438,7 @@ pub unsafe fn sured_b_min_3d_u64_zero(a: u64, b: [i32; 4], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2457,7 +2460,7 @@ pub unsafe fn sured_b_or_1d_b32_clamp(a: u64, b: [i32; 1], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2479,7 +2482,7 @@ pub unsafe fn sured_b_or_1d_b32_trap(a: u64, b: [i32; 1], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2502,7 +2505,7 @@ pub unsafe fn sured_b_or_1d_b32_zero(a: u64, b: [i32; 1], c: u32) {
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2525,7 +2528,7 @@ pub unsafe fn sured_b_or_2d_b32_clamp(a: u64, b: [i32; 2], c: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2548,7 +2551,7 @@ pub unsafe fn sured_b_or_2d_b32_trap(a: u64, b: [i32; 2], c: u32) {
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2570,7 +2573,7 @@ pub unsafe fn sured_b_or_2d_b32_zero(a: u64, b: [i32; 2], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2592,7 +2595,7 @@ pub unsafe fn sured_b_or_3d_b32_clamp(a: u64, b: [i32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2614,7 +2617,7 @@ pub unsafe fn sured_b_or_3d_b32_trap(a: u64, b: [i32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2636,7 +2639,7 @@ pub unsafe fn sured_b_or_3d_b32_zero(a: u64, b: [i32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2659,7 +2662,7 @@ pub unsafe fn sured_p_add_1d_b32_clamp(a: u64, b: [i32; 1], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2682,7 +2685,7 @@ pub unsafe fn sured_p_add_1d_b32_trap(a: u64, b: [i32; 1], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2706,7 +2709,7 @@ pub unsafe fn sured_p_add_1d_b32_zero(a: u64, b: [i32; 1], c: u32) {
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2730,7 +2733,7 @@ pub unsafe fn sured_p_add_2d_b32_clamp(a: u64, b: [i32; 2], c: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2754,7 +2757,7 @@ pub unsafe fn sured_p_add_2d_b32_trap(a: u64, b: [i32; 2], c: u32) {
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2777,7 +2780,7 @@ pub unsafe fn sured_p_add_2d_b32_zero(a: u64, b: [i32; 2], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2800,7 +2803,7 @@ pub unsafe fn sured_p_add_3d_b32_clamp(a: u64, b: [i32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2823,7 +2826,7 @@ pub unsafe fn sured_p_add_3d_b32_trap(a: u64, b: [i32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2846,7 +2849,7 @@ pub unsafe fn sured_p_add_3d_b32_zero(a: u64, b: [i32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2869,7 +2872,7 @@ pub unsafe fn sured_p_and_1d_b32_clamp(a: u64, b: [i32; 1], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2892,7 +2895,7 @@ pub unsafe fn sured_p_and_1d_b32_trap(a: u64, b: [i32; 1], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2916,7 +2919,7 @@ pub unsafe fn sured_p_and_1d_b32_zero(a: u64, b: [i32; 1], c: u32) {
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2940,7 +2943,7 @@ pub unsafe fn sured_p_and_2d_b32_clamp(a: u64, b: [i32; 2], c: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2964,7 +2967,7 @@ pub unsafe fn sured_p_and_2d_b32_trap(a: u64, b: [i32; 2], c: u32) {
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2987,7 +2990,7 @@ pub unsafe fn sured_p_and_2d_b32_zero(a: u64, b: [i32; 2], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3010,7 +3013,7 @@ pub unsafe fn sured_p_and_3d_b32_clamp(a: u64, b: [i32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3033,7 +3036,7 @@ pub unsafe fn sured_p_and_3d_b32_trap(a: u64, b: [i32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3056,7 +3059,7 @@ pub unsafe fn sured_p_and_3d_b32_zero(a: u64, b: [i32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3079,7 +3082,7 @@ pub unsafe fn sured_p_max_1d_b32_clamp(a: u64, b: [i32; 1], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3102,7 +3105,7 @@ pub unsafe fn sured_p_max_1d_b32_trap(a: u64, b: [i32; 1], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3125,7 +3128,7 @@ pub unsafe fn sured_p_max_1d_b32_zero(a: u64, b: [i32; 1], c: u32) {
 /// - Floors: sm_50 and later from PTX 8.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3148,7 +3151,7 @@ pub unsafe fn sured_p_max_1d_b64_clamp(a: u64, b: [i32; 1], c: u64) {
 /// - Floors: sm_50 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3171,7 +3174,7 @@ pub unsafe fn sured_p_max_1d_b64_trap(a: u64, b: [i32; 1], c: u64) {
 /// - Floors: sm_50 and later from PTX 8.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3195,7 +3198,7 @@ pub unsafe fn sured_p_max_1d_b64_zero(a: u64, b: [i32; 1], c: u64) {
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3219,7 +3222,7 @@ pub unsafe fn sured_p_max_2d_b32_clamp(a: u64, b: [i32; 2], c: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3243,7 +3246,7 @@ pub unsafe fn sured_p_max_2d_b32_trap(a: u64, b: [i32; 2], c: u32) {
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3267,7 +3270,7 @@ pub unsafe fn sured_p_max_2d_b32_zero(a: u64, b: [i32; 2], c: u32) {
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3291,7 +3294,7 @@ pub unsafe fn sured_p_max_2d_b64_clamp(a: u64, b: [i32; 2], c: u64) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3315,7 +3318,7 @@ pub unsafe fn sured_p_max_2d_b64_trap(a: u64, b: [i32; 2], c: u64) {
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3338,7 +3341,7 @@ pub unsafe fn sured_p_max_2d_b64_zero(a: u64, b: [i32; 2], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3361,7 +3364,7 @@ pub unsafe fn sured_p_max_3d_b32_clamp(a: u64, b: [i32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3384,7 +3387,7 @@ pub unsafe fn sured_p_max_3d_b32_trap(a: u64, b: [i32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3407,7 +3410,7 @@ pub unsafe fn sured_p_max_3d_b32_zero(a: u64, b: [i32; 4], c: u32) {
 /// - Floors: sm_50 and later from PTX 8.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3430,7 +3433,7 @@ pub unsafe fn sured_p_max_3d_b64_clamp(a: u64, b: [i32; 4], c: u64) {
 /// - Floors: sm_50 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3453,7 +3456,7 @@ pub unsafe fn sured_p_max_3d_b64_trap(a: u64, b: [i32; 4], c: u64) {
 /// - Floors: sm_50 and later from PTX 8.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3476,7 +3479,7 @@ pub unsafe fn sured_p_max_3d_b64_zero(a: u64, b: [i32; 4], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3499,7 +3502,7 @@ pub unsafe fn sured_p_min_1d_b32_clamp(a: u64, b: [i32; 1], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3522,7 +3525,7 @@ pub unsafe fn sured_p_min_1d_b32_trap(a: u64, b: [i32; 1], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3545,7 +3548,7 @@ pub unsafe fn sured_p_min_1d_b32_zero(a: u64, b: [i32; 1], c: u32) {
 /// - Floors: sm_50 and later from PTX 8.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3568,7 +3571,7 @@ pub unsafe fn sured_p_min_1d_b64_clamp(a: u64, b: [i32; 1], c: u64) {
 /// - Floors: sm_50 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3591,7 +3594,7 @@ pub unsafe fn sured_p_min_1d_b64_trap(a: u64, b: [i32; 1], c: u64) {
 /// - Floors: sm_50 and later from PTX 8.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3615,7 +3618,7 @@ pub unsafe fn sured_p_min_1d_b64_zero(a: u64, b: [i32; 1], c: u64) {
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3639,7 +3642,7 @@ pub unsafe fn sured_p_min_2d_b32_clamp(a: u64, b: [i32; 2], c: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3663,7 +3666,7 @@ pub unsafe fn sured_p_min_2d_b32_trap(a: u64, b: [i32; 2], c: u32) {
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3687,7 +3690,7 @@ pub unsafe fn sured_p_min_2d_b32_zero(a: u64, b: [i32; 2], c: u32) {
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3711,7 +3714,7 @@ pub unsafe fn sured_p_min_2d_b64_clamp(a: u64, b: [i32; 2], c: u64) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3735,7 +3738,7 @@ pub unsafe fn sured_p_min_2d_b64_trap(a: u64, b: [i32; 2], c: u64) {
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3758,7 +3761,7 @@ pub unsafe fn sured_p_min_2d_b64_zero(a: u64, b: [i32; 2], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3781,7 +3784,7 @@ pub unsafe fn sured_p_min_3d_b32_clamp(a: u64, b: [i32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3804,7 +3807,7 @@ pub unsafe fn sured_p_min_3d_b32_trap(a: u64, b: [i32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3827,7 +3830,7 @@ pub unsafe fn sured_p_min_3d_b32_zero(a: u64, b: [i32; 4], c: u32) {
 /// - Floors: sm_50 and later from PTX 8.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3850,7 +3853,7 @@ pub unsafe fn sured_p_min_3d_b64_clamp(a: u64, b: [i32; 4], c: u64) {
 /// - Floors: sm_50 and later from PTX 8.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3873,7 +3876,7 @@ pub unsafe fn sured_p_min_3d_b64_trap(a: u64, b: [i32; 4], c: u64) {
 /// - Floors: sm_50 and later from PTX 8.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3896,7 +3899,7 @@ pub unsafe fn sured_p_min_3d_b64_zero(a: u64, b: [i32; 4], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3919,7 +3922,7 @@ pub unsafe fn sured_p_or_1d_b32_clamp(a: u64, b: [i32; 1], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3942,7 +3945,7 @@ pub unsafe fn sured_p_or_1d_b32_trap(a: u64, b: [i32; 1], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3966,7 +3969,7 @@ pub unsafe fn sured_p_or_1d_b32_zero(a: u64, b: [i32; 1], c: u32) {
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3990,7 +3993,7 @@ pub unsafe fn sured_p_or_2d_b32_clamp(a: u64, b: [i32; 2], c: u32) {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4014,7 +4017,7 @@ pub unsafe fn sured_p_or_2d_b32_trap(a: u64, b: [i32; 2], c: u32) {
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0216 a cycle, hitting L2
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4037,7 +4040,7 @@ pub unsafe fn sured_p_or_2d_b32_zero(a: u64, b: [i32; 2], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4060,7 +4063,7 @@ pub unsafe fn sured_p_or_3d_b32_clamp(a: u64, b: [i32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4083,7 +4086,7 @@ pub unsafe fn sured_p_or_3d_b32_trap(a: u64, b: [i32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory, writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///

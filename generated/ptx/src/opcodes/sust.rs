@@ -5,8 +5,11 @@
 
 use crate::prelude::*;
 
-macro_rules! manual_9_7_13_2 {
-    () => { "- Manual: [section 9.7.13.2](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#surface-instructions-sust)" };
+macro_rules! manual_and_ordering_1 {
+    () => { concat!(
+        "- Manual: [section 9.7.13.2](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#surface-instructions-sust)\n\n# Ordering\n\n",
+        "- It writes a surface through the surface proxy, which no fence orders with this launch's ordinary accesses.\n",
+    ) };
 }
 
 macro_rules! safety_1 {
@@ -23,7 +26,7 @@ macro_rules! safety_1 {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -45,7 +48,7 @@ pub unsafe fn sust_b_1d_b16_clamp(a: u64, b: [i32; 1], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -67,7 +70,7 @@ pub unsafe fn sust_b_1d_b16_trap(a: u64, b: [i32; 1], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -89,7 +92,7 @@ pub unsafe fn sust_b_1d_b16_zero(a: u64, b: [i32; 1], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -111,7 +114,7 @@ pub unsafe fn sust_b_1d_b32_clamp(a: u64, b: [i32; 1], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -133,7 +136,7 @@ pub unsafe fn sust_b_1d_b32_trap(a: u64, b: [i32; 1], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -155,7 +158,7 @@ pub unsafe fn sust_b_1d_b32_zero(a: u64, b: [i32; 1], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -177,7 +180,7 @@ pub unsafe fn sust_b_1d_b64_clamp(a: u64, b: [i32; 1], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -199,7 +202,7 @@ pub unsafe fn sust_b_1d_b64_trap(a: u64, b: [i32; 1], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -221,7 +224,7 @@ pub unsafe fn sust_b_1d_b64_zero(a: u64, b: [i32; 1], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -243,7 +246,7 @@ pub unsafe fn sust_b_1d_b8_clamp(a: u64, b: [i32; 1], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -265,7 +268,7 @@ pub unsafe fn sust_b_1d_b8_trap(a: u64, b: [i32; 1], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -287,7 +290,7 @@ pub unsafe fn sust_b_1d_b8_zero(a: u64, b: [i32; 1], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -309,7 +312,7 @@ pub unsafe fn sust_b_1d_cg_b16_clamp(a: u64, b: [i32; 1], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -331,7 +334,7 @@ pub unsafe fn sust_b_1d_cg_b16_trap(a: u64, b: [i32; 1], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -353,7 +356,7 @@ pub unsafe fn sust_b_1d_cg_b16_zero(a: u64, b: [i32; 1], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -375,7 +378,7 @@ pub unsafe fn sust_b_1d_cg_b32_clamp(a: u64, b: [i32; 1], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -397,7 +400,7 @@ pub unsafe fn sust_b_1d_cg_b32_trap(a: u64, b: [i32; 1], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -419,7 +422,7 @@ pub unsafe fn sust_b_1d_cg_b32_zero(a: u64, b: [i32; 1], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -441,7 +444,7 @@ pub unsafe fn sust_b_1d_cg_b64_clamp(a: u64, b: [i32; 1], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -463,7 +466,7 @@ pub unsafe fn sust_b_1d_cg_b64_trap(a: u64, b: [i32; 1], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -485,7 +488,7 @@ pub unsafe fn sust_b_1d_cg_b64_zero(a: u64, b: [i32; 1], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -507,7 +510,7 @@ pub unsafe fn sust_b_1d_cg_b8_clamp(a: u64, b: [i32; 1], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -529,7 +532,7 @@ pub unsafe fn sust_b_1d_cg_b8_trap(a: u64, b: [i32; 1], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -551,7 +554,7 @@ pub unsafe fn sust_b_1d_cg_b8_zero(a: u64, b: [i32; 1], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -574,7 +577,7 @@ pub unsafe fn sust_b_1d_cg_v2_b16_clamp(a: u64, b: [i32; 1], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -597,7 +600,7 @@ pub unsafe fn sust_b_1d_cg_v2_b16_trap(a: u64, b: [i32; 1], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -620,7 +623,7 @@ pub unsafe fn sust_b_1d_cg_v2_b16_zero(a: u64, b: [i32; 1], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -643,7 +646,7 @@ pub unsafe fn sust_b_1d_cg_v2_b32_clamp(a: u64, b: [i32; 1], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -666,7 +669,7 @@ pub unsafe fn sust_b_1d_cg_v2_b32_trap(a: u64, b: [i32; 1], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -689,7 +692,7 @@ pub unsafe fn sust_b_1d_cg_v2_b32_zero(a: u64, b: [i32; 1], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -712,7 +715,7 @@ pub unsafe fn sust_b_1d_cg_v2_b64_clamp(a: u64, b: [i32; 1], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -735,7 +738,7 @@ pub unsafe fn sust_b_1d_cg_v2_b64_trap(a: u64, b: [i32; 1], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -758,7 +761,7 @@ pub unsafe fn sust_b_1d_cg_v2_b64_zero(a: u64, b: [i32; 1], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -781,7 +784,7 @@ pub unsafe fn sust_b_1d_cg_v2_b8_clamp(a: u64, b: [i32; 1], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -804,7 +807,7 @@ pub unsafe fn sust_b_1d_cg_v2_b8_trap(a: u64, b: [i32; 1], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -827,7 +830,7 @@ pub unsafe fn sust_b_1d_cg_v2_b8_zero(a: u64, b: [i32; 1], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -850,7 +853,7 @@ pub unsafe fn sust_b_1d_cg_v4_b16_clamp(a: u64, b: [i32; 1], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -873,7 +876,7 @@ pub unsafe fn sust_b_1d_cg_v4_b16_trap(a: u64, b: [i32; 1], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -896,7 +899,7 @@ pub unsafe fn sust_b_1d_cg_v4_b16_zero(a: u64, b: [i32; 1], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -919,7 +922,7 @@ pub unsafe fn sust_b_1d_cg_v4_b32_clamp(a: u64, b: [i32; 1], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -942,7 +945,7 @@ pub unsafe fn sust_b_1d_cg_v4_b32_trap(a: u64, b: [i32; 1], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -965,7 +968,7 @@ pub unsafe fn sust_b_1d_cg_v4_b32_zero(a: u64, b: [i32; 1], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -988,7 +991,7 @@ pub unsafe fn sust_b_1d_cg_v4_b8_clamp(a: u64, b: [i32; 1], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1011,7 +1014,7 @@ pub unsafe fn sust_b_1d_cg_v4_b8_trap(a: u64, b: [i32; 1], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1034,7 +1037,7 @@ pub unsafe fn sust_b_1d_cg_v4_b8_zero(a: u64, b: [i32; 1], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1056,7 +1059,7 @@ pub unsafe fn sust_b_1d_cs_b16_clamp(a: u64, b: [i32; 1], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1078,7 +1081,7 @@ pub unsafe fn sust_b_1d_cs_b16_trap(a: u64, b: [i32; 1], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1100,7 +1103,7 @@ pub unsafe fn sust_b_1d_cs_b16_zero(a: u64, b: [i32; 1], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1122,7 +1125,7 @@ pub unsafe fn sust_b_1d_cs_b32_clamp(a: u64, b: [i32; 1], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1144,7 +1147,7 @@ pub unsafe fn sust_b_1d_cs_b32_trap(a: u64, b: [i32; 1], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1166,7 +1169,7 @@ pub unsafe fn sust_b_1d_cs_b32_zero(a: u64, b: [i32; 1], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1188,7 +1191,7 @@ pub unsafe fn sust_b_1d_cs_b64_clamp(a: u64, b: [i32; 1], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1210,7 +1213,7 @@ pub unsafe fn sust_b_1d_cs_b64_trap(a: u64, b: [i32; 1], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1232,7 +1235,7 @@ pub unsafe fn sust_b_1d_cs_b64_zero(a: u64, b: [i32; 1], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1254,7 +1257,7 @@ pub unsafe fn sust_b_1d_cs_b8_clamp(a: u64, b: [i32; 1], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1276,7 +1279,7 @@ pub unsafe fn sust_b_1d_cs_b8_trap(a: u64, b: [i32; 1], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1298,7 +1301,7 @@ pub unsafe fn sust_b_1d_cs_b8_zero(a: u64, b: [i32; 1], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1321,7 +1324,7 @@ pub unsafe fn sust_b_1d_cs_v2_b16_clamp(a: u64, b: [i32; 1], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1344,7 +1347,7 @@ pub unsafe fn sust_b_1d_cs_v2_b16_trap(a: u64, b: [i32; 1], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1367,7 +1370,7 @@ pub unsafe fn sust_b_1d_cs_v2_b16_zero(a: u64, b: [i32; 1], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1390,7 +1393,7 @@ pub unsafe fn sust_b_1d_cs_v2_b32_clamp(a: u64, b: [i32; 1], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1413,7 +1416,7 @@ pub unsafe fn sust_b_1d_cs_v2_b32_trap(a: u64, b: [i32; 1], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1436,7 +1439,7 @@ pub unsafe fn sust_b_1d_cs_v2_b32_zero(a: u64, b: [i32; 1], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1459,7 +1462,7 @@ pub unsafe fn sust_b_1d_cs_v2_b64_clamp(a: u64, b: [i32; 1], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1482,7 +1485,7 @@ pub unsafe fn sust_b_1d_cs_v2_b64_trap(a: u64, b: [i32; 1], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1505,7 +1508,7 @@ pub unsafe fn sust_b_1d_cs_v2_b64_zero(a: u64, b: [i32; 1], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1528,7 +1531,7 @@ pub unsafe fn sust_b_1d_cs_v2_b8_clamp(a: u64, b: [i32; 1], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1551,7 +1554,7 @@ pub unsafe fn sust_b_1d_cs_v2_b8_trap(a: u64, b: [i32; 1], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1574,7 +1577,7 @@ pub unsafe fn sust_b_1d_cs_v2_b8_zero(a: u64, b: [i32; 1], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1597,7 +1600,7 @@ pub unsafe fn sust_b_1d_cs_v4_b16_clamp(a: u64, b: [i32; 1], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1620,7 +1623,7 @@ pub unsafe fn sust_b_1d_cs_v4_b16_trap(a: u64, b: [i32; 1], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1643,7 +1646,7 @@ pub unsafe fn sust_b_1d_cs_v4_b16_zero(a: u64, b: [i32; 1], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1666,7 +1669,7 @@ pub unsafe fn sust_b_1d_cs_v4_b32_clamp(a: u64, b: [i32; 1], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1689,7 +1692,7 @@ pub unsafe fn sust_b_1d_cs_v4_b32_trap(a: u64, b: [i32; 1], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1712,7 +1715,7 @@ pub unsafe fn sust_b_1d_cs_v4_b32_zero(a: u64, b: [i32; 1], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1735,7 +1738,7 @@ pub unsafe fn sust_b_1d_cs_v4_b8_clamp(a: u64, b: [i32; 1], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1758,7 +1761,7 @@ pub unsafe fn sust_b_1d_cs_v4_b8_trap(a: u64, b: [i32; 1], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1781,7 +1784,7 @@ pub unsafe fn sust_b_1d_cs_v4_b8_zero(a: u64, b: [i32; 1], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1804,7 +1807,7 @@ pub unsafe fn sust_b_1d_v2_b16_clamp(a: u64, b: [i32; 1], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1827,7 +1830,7 @@ pub unsafe fn sust_b_1d_v2_b16_trap(a: u64, b: [i32; 1], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1850,7 +1853,7 @@ pub unsafe fn sust_b_1d_v2_b16_zero(a: u64, b: [i32; 1], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1873,7 +1876,7 @@ pub unsafe fn sust_b_1d_v2_b32_clamp(a: u64, b: [i32; 1], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1896,7 +1899,7 @@ pub unsafe fn sust_b_1d_v2_b32_trap(a: u64, b: [i32; 1], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1919,7 +1922,7 @@ pub unsafe fn sust_b_1d_v2_b32_zero(a: u64, b: [i32; 1], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1942,7 +1945,7 @@ pub unsafe fn sust_b_1d_v2_b64_clamp(a: u64, b: [i32; 1], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1965,7 +1968,7 @@ pub unsafe fn sust_b_1d_v2_b64_trap(a: u64, b: [i32; 1], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1988,7 +1991,7 @@ pub unsafe fn sust_b_1d_v2_b64_zero(a: u64, b: [i32; 1], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2011,7 +2014,7 @@ pub unsafe fn sust_b_1d_v2_b8_clamp(a: u64, b: [i32; 1], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2034,7 +2037,7 @@ pub unsafe fn sust_b_1d_v2_b8_trap(a: u64, b: [i32; 1], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2057,7 +2060,7 @@ pub unsafe fn sust_b_1d_v2_b8_zero(a: u64, b: [i32; 1], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2080,7 +2083,7 @@ pub unsafe fn sust_b_1d_v4_b16_clamp(a: u64, b: [i32; 1], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2103,7 +2106,7 @@ pub unsafe fn sust_b_1d_v4_b16_trap(a: u64, b: [i32; 1], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2126,7 +2129,7 @@ pub unsafe fn sust_b_1d_v4_b16_zero(a: u64, b: [i32; 1], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2149,7 +2152,7 @@ pub unsafe fn sust_b_1d_v4_b32_clamp(a: u64, b: [i32; 1], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2172,7 +2175,7 @@ pub unsafe fn sust_b_1d_v4_b32_trap(a: u64, b: [i32; 1], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2195,7 +2198,7 @@ pub unsafe fn sust_b_1d_v4_b32_zero(a: u64, b: [i32; 1], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2218,7 +2221,7 @@ pub unsafe fn sust_b_1d_v4_b8_clamp(a: u64, b: [i32; 1], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2241,7 +2244,7 @@ pub unsafe fn sust_b_1d_v4_b8_trap(a: u64, b: [i32; 1], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2264,7 +2267,7 @@ pub unsafe fn sust_b_1d_v4_b8_zero(a: u64, b: [i32; 1], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2286,7 +2289,7 @@ pub unsafe fn sust_b_1d_wb_b16_clamp(a: u64, b: [i32; 1], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2308,7 +2311,7 @@ pub unsafe fn sust_b_1d_wb_b16_trap(a: u64, b: [i32; 1], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2330,7 +2333,7 @@ pub unsafe fn sust_b_1d_wb_b16_zero(a: u64, b: [i32; 1], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2352,7 +2355,7 @@ pub unsafe fn sust_b_1d_wb_b32_clamp(a: u64, b: [i32; 1], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2374,7 +2377,7 @@ pub unsafe fn sust_b_1d_wb_b32_trap(a: u64, b: [i32; 1], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2396,7 +2399,7 @@ pub unsafe fn sust_b_1d_wb_b32_zero(a: u64, b: [i32; 1], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2418,7 +2421,7 @@ pub unsafe fn sust_b_1d_wb_b64_clamp(a: u64, b: [i32; 1], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2440,7 +2443,7 @@ pub unsafe fn sust_b_1d_wb_b64_trap(a: u64, b: [i32; 1], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2462,7 +2465,7 @@ pub unsafe fn sust_b_1d_wb_b64_zero(a: u64, b: [i32; 1], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2484,7 +2487,7 @@ pub unsafe fn sust_b_1d_wb_b8_clamp(a: u64, b: [i32; 1], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2506,7 +2509,7 @@ pub unsafe fn sust_b_1d_wb_b8_trap(a: u64, b: [i32; 1], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2528,7 +2531,7 @@ pub unsafe fn sust_b_1d_wb_b8_zero(a: u64, b: [i32; 1], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2551,7 +2554,7 @@ pub unsafe fn sust_b_1d_wb_v2_b16_clamp(a: u64, b: [i32; 1], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2574,7 +2577,7 @@ pub unsafe fn sust_b_1d_wb_v2_b16_trap(a: u64, b: [i32; 1], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2597,7 +2600,7 @@ pub unsafe fn sust_b_1d_wb_v2_b16_zero(a: u64, b: [i32; 1], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2620,7 +2623,7 @@ pub unsafe fn sust_b_1d_wb_v2_b32_clamp(a: u64, b: [i32; 1], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2643,7 +2646,7 @@ pub unsafe fn sust_b_1d_wb_v2_b32_trap(a: u64, b: [i32; 1], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2666,7 +2669,7 @@ pub unsafe fn sust_b_1d_wb_v2_b32_zero(a: u64, b: [i32; 1], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2689,7 +2692,7 @@ pub unsafe fn sust_b_1d_wb_v2_b64_clamp(a: u64, b: [i32; 1], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2712,7 +2715,7 @@ pub unsafe fn sust_b_1d_wb_v2_b64_trap(a: u64, b: [i32; 1], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2735,7 +2738,7 @@ pub unsafe fn sust_b_1d_wb_v2_b64_zero(a: u64, b: [i32; 1], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2758,7 +2761,7 @@ pub unsafe fn sust_b_1d_wb_v2_b8_clamp(a: u64, b: [i32; 1], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2781,7 +2784,7 @@ pub unsafe fn sust_b_1d_wb_v2_b8_trap(a: u64, b: [i32; 1], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2804,7 +2807,7 @@ pub unsafe fn sust_b_1d_wb_v2_b8_zero(a: u64, b: [i32; 1], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2827,7 +2830,7 @@ pub unsafe fn sust_b_1d_wb_v4_b16_clamp(a: u64, b: [i32; 1], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2850,7 +2853,7 @@ pub unsafe fn sust_b_1d_wb_v4_b16_trap(a: u64, b: [i32; 1], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2873,7 +2876,7 @@ pub unsafe fn sust_b_1d_wb_v4_b16_zero(a: u64, b: [i32; 1], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2896,7 +2899,7 @@ pub unsafe fn sust_b_1d_wb_v4_b32_clamp(a: u64, b: [i32; 1], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2919,7 +2922,7 @@ pub unsafe fn sust_b_1d_wb_v4_b32_trap(a: u64, b: [i32; 1], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2942,7 +2945,7 @@ pub unsafe fn sust_b_1d_wb_v4_b32_zero(a: u64, b: [i32; 1], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2965,7 +2968,7 @@ pub unsafe fn sust_b_1d_wb_v4_b8_clamp(a: u64, b: [i32; 1], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2988,7 +2991,7 @@ pub unsafe fn sust_b_1d_wb_v4_b8_trap(a: u64, b: [i32; 1], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3011,7 +3014,7 @@ pub unsafe fn sust_b_1d_wb_v4_b8_zero(a: u64, b: [i32; 1], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3033,7 +3036,7 @@ pub unsafe fn sust_b_1d_wt_b16_clamp(a: u64, b: [i32; 1], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3055,7 +3058,7 @@ pub unsafe fn sust_b_1d_wt_b16_trap(a: u64, b: [i32; 1], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3077,7 +3080,7 @@ pub unsafe fn sust_b_1d_wt_b16_zero(a: u64, b: [i32; 1], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3099,7 +3102,7 @@ pub unsafe fn sust_b_1d_wt_b32_clamp(a: u64, b: [i32; 1], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3121,7 +3124,7 @@ pub unsafe fn sust_b_1d_wt_b32_trap(a: u64, b: [i32; 1], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3143,7 +3146,7 @@ pub unsafe fn sust_b_1d_wt_b32_zero(a: u64, b: [i32; 1], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3165,7 +3168,7 @@ pub unsafe fn sust_b_1d_wt_b64_clamp(a: u64, b: [i32; 1], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3187,7 +3190,7 @@ pub unsafe fn sust_b_1d_wt_b64_trap(a: u64, b: [i32; 1], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3209,7 +3212,7 @@ pub unsafe fn sust_b_1d_wt_b64_zero(a: u64, b: [i32; 1], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3231,7 +3234,7 @@ pub unsafe fn sust_b_1d_wt_b8_clamp(a: u64, b: [i32; 1], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3253,7 +3256,7 @@ pub unsafe fn sust_b_1d_wt_b8_trap(a: u64, b: [i32; 1], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3275,7 +3278,7 @@ pub unsafe fn sust_b_1d_wt_b8_zero(a: u64, b: [i32; 1], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3298,7 +3301,7 @@ pub unsafe fn sust_b_1d_wt_v2_b16_clamp(a: u64, b: [i32; 1], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3321,7 +3324,7 @@ pub unsafe fn sust_b_1d_wt_v2_b16_trap(a: u64, b: [i32; 1], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3344,7 +3347,7 @@ pub unsafe fn sust_b_1d_wt_v2_b16_zero(a: u64, b: [i32; 1], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3367,7 +3370,7 @@ pub unsafe fn sust_b_1d_wt_v2_b32_clamp(a: u64, b: [i32; 1], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3390,7 +3393,7 @@ pub unsafe fn sust_b_1d_wt_v2_b32_trap(a: u64, b: [i32; 1], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3413,7 +3416,7 @@ pub unsafe fn sust_b_1d_wt_v2_b32_zero(a: u64, b: [i32; 1], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3436,7 +3439,7 @@ pub unsafe fn sust_b_1d_wt_v2_b64_clamp(a: u64, b: [i32; 1], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3459,7 +3462,7 @@ pub unsafe fn sust_b_1d_wt_v2_b64_trap(a: u64, b: [i32; 1], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3482,7 +3485,7 @@ pub unsafe fn sust_b_1d_wt_v2_b64_zero(a: u64, b: [i32; 1], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3505,7 +3508,7 @@ pub unsafe fn sust_b_1d_wt_v2_b8_clamp(a: u64, b: [i32; 1], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3528,7 +3531,7 @@ pub unsafe fn sust_b_1d_wt_v2_b8_trap(a: u64, b: [i32; 1], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3551,7 +3554,7 @@ pub unsafe fn sust_b_1d_wt_v2_b8_zero(a: u64, b: [i32; 1], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3574,7 +3577,7 @@ pub unsafe fn sust_b_1d_wt_v4_b16_clamp(a: u64, b: [i32; 1], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3597,7 +3600,7 @@ pub unsafe fn sust_b_1d_wt_v4_b16_trap(a: u64, b: [i32; 1], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3620,7 +3623,7 @@ pub unsafe fn sust_b_1d_wt_v4_b16_zero(a: u64, b: [i32; 1], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3643,7 +3646,7 @@ pub unsafe fn sust_b_1d_wt_v4_b32_clamp(a: u64, b: [i32; 1], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3666,7 +3669,7 @@ pub unsafe fn sust_b_1d_wt_v4_b32_trap(a: u64, b: [i32; 1], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3689,7 +3692,7 @@ pub unsafe fn sust_b_1d_wt_v4_b32_zero(a: u64, b: [i32; 1], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3712,7 +3715,7 @@ pub unsafe fn sust_b_1d_wt_v4_b8_clamp(a: u64, b: [i32; 1], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3735,7 +3738,7 @@ pub unsafe fn sust_b_1d_wt_v4_b8_trap(a: u64, b: [i32; 1], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3759,7 +3762,7 @@ pub unsafe fn sust_b_1d_wt_v4_b8_zero(a: u64, b: [i32; 1], c: [u8; 4]) {
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.249 a cycle, hitting L2
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3781,7 +3784,7 @@ pub unsafe fn sust_b_2d_b16_clamp(a: u64, b: [i32; 2], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3803,7 +3806,7 @@ pub unsafe fn sust_b_2d_b16_trap(a: u64, b: [i32; 2], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3826,7 +3829,7 @@ pub unsafe fn sust_b_2d_b16_zero(a: u64, b: [i32; 2], c: u16) {
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.248 a cycle, hitting L2
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3848,7 +3851,7 @@ pub unsafe fn sust_b_2d_b32_clamp(a: u64, b: [i32; 2], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3870,7 +3873,7 @@ pub unsafe fn sust_b_2d_b32_trap(a: u64, b: [i32; 2], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3893,7 +3896,7 @@ pub unsafe fn sust_b_2d_b32_zero(a: u64, b: [i32; 2], c: u32) {
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.204 a cycle, hitting L2
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3915,7 +3918,7 @@ pub unsafe fn sust_b_2d_b64_clamp(a: u64, b: [i32; 2], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3937,7 +3940,7 @@ pub unsafe fn sust_b_2d_b64_trap(a: u64, b: [i32; 2], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3960,7 +3963,7 @@ pub unsafe fn sust_b_2d_b64_zero(a: u64, b: [i32; 2], c: u64) {
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.248 a cycle, hitting L2
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3982,7 +3985,7 @@ pub unsafe fn sust_b_2d_b8_clamp(a: u64, b: [i32; 2], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4004,7 +4007,7 @@ pub unsafe fn sust_b_2d_b8_trap(a: u64, b: [i32; 2], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4026,7 +4029,7 @@ pub unsafe fn sust_b_2d_b8_zero(a: u64, b: [i32; 2], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4048,7 +4051,7 @@ pub unsafe fn sust_b_2d_cg_b16_clamp(a: u64, b: [i32; 2], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4070,7 +4073,7 @@ pub unsafe fn sust_b_2d_cg_b16_trap(a: u64, b: [i32; 2], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4092,7 +4095,7 @@ pub unsafe fn sust_b_2d_cg_b16_zero(a: u64, b: [i32; 2], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4114,7 +4117,7 @@ pub unsafe fn sust_b_2d_cg_b32_clamp(a: u64, b: [i32; 2], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4136,7 +4139,7 @@ pub unsafe fn sust_b_2d_cg_b32_trap(a: u64, b: [i32; 2], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4158,7 +4161,7 @@ pub unsafe fn sust_b_2d_cg_b32_zero(a: u64, b: [i32; 2], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4180,7 +4183,7 @@ pub unsafe fn sust_b_2d_cg_b64_clamp(a: u64, b: [i32; 2], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4202,7 +4205,7 @@ pub unsafe fn sust_b_2d_cg_b64_trap(a: u64, b: [i32; 2], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4224,7 +4227,7 @@ pub unsafe fn sust_b_2d_cg_b64_zero(a: u64, b: [i32; 2], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4246,7 +4249,7 @@ pub unsafe fn sust_b_2d_cg_b8_clamp(a: u64, b: [i32; 2], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4268,7 +4271,7 @@ pub unsafe fn sust_b_2d_cg_b8_trap(a: u64, b: [i32; 2], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4290,7 +4293,7 @@ pub unsafe fn sust_b_2d_cg_b8_zero(a: u64, b: [i32; 2], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4313,7 +4316,7 @@ pub unsafe fn sust_b_2d_cg_v2_b16_clamp(a: u64, b: [i32; 2], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4336,7 +4339,7 @@ pub unsafe fn sust_b_2d_cg_v2_b16_trap(a: u64, b: [i32; 2], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4359,7 +4362,7 @@ pub unsafe fn sust_b_2d_cg_v2_b16_zero(a: u64, b: [i32; 2], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4382,7 +4385,7 @@ pub unsafe fn sust_b_2d_cg_v2_b32_clamp(a: u64, b: [i32; 2], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4405,7 +4408,7 @@ pub unsafe fn sust_b_2d_cg_v2_b32_trap(a: u64, b: [i32; 2], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4428,7 +4431,7 @@ pub unsafe fn sust_b_2d_cg_v2_b32_zero(a: u64, b: [i32; 2], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4451,7 +4454,7 @@ pub unsafe fn sust_b_2d_cg_v2_b64_clamp(a: u64, b: [i32; 2], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4474,7 +4477,7 @@ pub unsafe fn sust_b_2d_cg_v2_b64_trap(a: u64, b: [i32; 2], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4497,7 +4500,7 @@ pub unsafe fn sust_b_2d_cg_v2_b64_zero(a: u64, b: [i32; 2], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4520,7 +4523,7 @@ pub unsafe fn sust_b_2d_cg_v2_b8_clamp(a: u64, b: [i32; 2], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4543,7 +4546,7 @@ pub unsafe fn sust_b_2d_cg_v2_b8_trap(a: u64, b: [i32; 2], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4566,7 +4569,7 @@ pub unsafe fn sust_b_2d_cg_v2_b8_zero(a: u64, b: [i32; 2], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4589,7 +4592,7 @@ pub unsafe fn sust_b_2d_cg_v4_b16_clamp(a: u64, b: [i32; 2], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4612,7 +4615,7 @@ pub unsafe fn sust_b_2d_cg_v4_b16_trap(a: u64, b: [i32; 2], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4635,7 +4638,7 @@ pub unsafe fn sust_b_2d_cg_v4_b16_zero(a: u64, b: [i32; 2], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4658,7 +4661,7 @@ pub unsafe fn sust_b_2d_cg_v4_b32_clamp(a: u64, b: [i32; 2], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4681,7 +4684,7 @@ pub unsafe fn sust_b_2d_cg_v4_b32_trap(a: u64, b: [i32; 2], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4704,7 +4707,7 @@ pub unsafe fn sust_b_2d_cg_v4_b32_zero(a: u64, b: [i32; 2], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4727,7 +4730,7 @@ pub unsafe fn sust_b_2d_cg_v4_b8_clamp(a: u64, b: [i32; 2], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4750,7 +4753,7 @@ pub unsafe fn sust_b_2d_cg_v4_b8_trap(a: u64, b: [i32; 2], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4773,7 +4776,7 @@ pub unsafe fn sust_b_2d_cg_v4_b8_zero(a: u64, b: [i32; 2], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4795,7 +4798,7 @@ pub unsafe fn sust_b_2d_cs_b16_clamp(a: u64, b: [i32; 2], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4817,7 +4820,7 @@ pub unsafe fn sust_b_2d_cs_b16_trap(a: u64, b: [i32; 2], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4839,7 +4842,7 @@ pub unsafe fn sust_b_2d_cs_b16_zero(a: u64, b: [i32; 2], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4861,7 +4864,7 @@ pub unsafe fn sust_b_2d_cs_b32_clamp(a: u64, b: [i32; 2], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4883,7 +4886,7 @@ pub unsafe fn sust_b_2d_cs_b32_trap(a: u64, b: [i32; 2], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4905,7 +4908,7 @@ pub unsafe fn sust_b_2d_cs_b32_zero(a: u64, b: [i32; 2], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4927,7 +4930,7 @@ pub unsafe fn sust_b_2d_cs_b64_clamp(a: u64, b: [i32; 2], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4949,7 +4952,7 @@ pub unsafe fn sust_b_2d_cs_b64_trap(a: u64, b: [i32; 2], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4971,7 +4974,7 @@ pub unsafe fn sust_b_2d_cs_b64_zero(a: u64, b: [i32; 2], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4993,7 +4996,7 @@ pub unsafe fn sust_b_2d_cs_b8_clamp(a: u64, b: [i32; 2], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5015,7 +5018,7 @@ pub unsafe fn sust_b_2d_cs_b8_trap(a: u64, b: [i32; 2], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5037,7 +5040,7 @@ pub unsafe fn sust_b_2d_cs_b8_zero(a: u64, b: [i32; 2], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5060,7 +5063,7 @@ pub unsafe fn sust_b_2d_cs_v2_b16_clamp(a: u64, b: [i32; 2], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5083,7 +5086,7 @@ pub unsafe fn sust_b_2d_cs_v2_b16_trap(a: u64, b: [i32; 2], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5106,7 +5109,7 @@ pub unsafe fn sust_b_2d_cs_v2_b16_zero(a: u64, b: [i32; 2], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5129,7 +5132,7 @@ pub unsafe fn sust_b_2d_cs_v2_b32_clamp(a: u64, b: [i32; 2], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5152,7 +5155,7 @@ pub unsafe fn sust_b_2d_cs_v2_b32_trap(a: u64, b: [i32; 2], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5175,7 +5178,7 @@ pub unsafe fn sust_b_2d_cs_v2_b32_zero(a: u64, b: [i32; 2], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5198,7 +5201,7 @@ pub unsafe fn sust_b_2d_cs_v2_b64_clamp(a: u64, b: [i32; 2], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5221,7 +5224,7 @@ pub unsafe fn sust_b_2d_cs_v2_b64_trap(a: u64, b: [i32; 2], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5244,7 +5247,7 @@ pub unsafe fn sust_b_2d_cs_v2_b64_zero(a: u64, b: [i32; 2], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5267,7 +5270,7 @@ pub unsafe fn sust_b_2d_cs_v2_b8_clamp(a: u64, b: [i32; 2], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5290,7 +5293,7 @@ pub unsafe fn sust_b_2d_cs_v2_b8_trap(a: u64, b: [i32; 2], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5313,7 +5316,7 @@ pub unsafe fn sust_b_2d_cs_v2_b8_zero(a: u64, b: [i32; 2], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5336,7 +5339,7 @@ pub unsafe fn sust_b_2d_cs_v4_b16_clamp(a: u64, b: [i32; 2], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5359,7 +5362,7 @@ pub unsafe fn sust_b_2d_cs_v4_b16_trap(a: u64, b: [i32; 2], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5382,7 +5385,7 @@ pub unsafe fn sust_b_2d_cs_v4_b16_zero(a: u64, b: [i32; 2], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5405,7 +5408,7 @@ pub unsafe fn sust_b_2d_cs_v4_b32_clamp(a: u64, b: [i32; 2], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5428,7 +5431,7 @@ pub unsafe fn sust_b_2d_cs_v4_b32_trap(a: u64, b: [i32; 2], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5451,7 +5454,7 @@ pub unsafe fn sust_b_2d_cs_v4_b32_zero(a: u64, b: [i32; 2], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5474,7 +5477,7 @@ pub unsafe fn sust_b_2d_cs_v4_b8_clamp(a: u64, b: [i32; 2], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5497,7 +5500,7 @@ pub unsafe fn sust_b_2d_cs_v4_b8_trap(a: u64, b: [i32; 2], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5521,7 +5524,7 @@ pub unsafe fn sust_b_2d_cs_v4_b8_zero(a: u64, b: [i32; 2], c: [u8; 4]) {
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.23 a cycle, hitting L2
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5544,7 +5547,7 @@ pub unsafe fn sust_b_2d_v2_b16_clamp(a: u64, b: [i32; 2], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5567,7 +5570,7 @@ pub unsafe fn sust_b_2d_v2_b16_trap(a: u64, b: [i32; 2], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5591,7 +5594,7 @@ pub unsafe fn sust_b_2d_v2_b16_zero(a: u64, b: [i32; 2], c: [u16; 2]) {
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.204 a cycle, hitting L2
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5614,7 +5617,7 @@ pub unsafe fn sust_b_2d_v2_b32_clamp(a: u64, b: [i32; 2], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5637,7 +5640,7 @@ pub unsafe fn sust_b_2d_v2_b32_trap(a: u64, b: [i32; 2], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5661,7 +5664,7 @@ pub unsafe fn sust_b_2d_v2_b32_zero(a: u64, b: [i32; 2], c: [u32; 2]) {
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.111 a cycle, hitting L2
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5684,7 +5687,7 @@ pub unsafe fn sust_b_2d_v2_b64_clamp(a: u64, b: [i32; 2], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5707,7 +5710,7 @@ pub unsafe fn sust_b_2d_v2_b64_trap(a: u64, b: [i32; 2], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5731,7 +5734,7 @@ pub unsafe fn sust_b_2d_v2_b64_zero(a: u64, b: [i32; 2], c: [u64; 2]) {
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.243 a cycle, hitting L2
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5754,7 +5757,7 @@ pub unsafe fn sust_b_2d_v2_b8_clamp(a: u64, b: [i32; 2], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5777,7 +5780,7 @@ pub unsafe fn sust_b_2d_v2_b8_trap(a: u64, b: [i32; 2], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5801,7 +5804,7 @@ pub unsafe fn sust_b_2d_v2_b8_zero(a: u64, b: [i32; 2], c: [u8; 2]) {
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.202 a cycle, hitting L2
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5824,7 +5827,7 @@ pub unsafe fn sust_b_2d_v4_b16_clamp(a: u64, b: [i32; 2], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5847,7 +5850,7 @@ pub unsafe fn sust_b_2d_v4_b16_trap(a: u64, b: [i32; 2], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5871,7 +5874,7 @@ pub unsafe fn sust_b_2d_v4_b16_zero(a: u64, b: [i32; 2], c: [u16; 4]) {
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.111 a cycle, hitting L2
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5894,7 +5897,7 @@ pub unsafe fn sust_b_2d_v4_b32_clamp(a: u64, b: [i32; 2], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5917,7 +5920,7 @@ pub unsafe fn sust_b_2d_v4_b32_trap(a: u64, b: [i32; 2], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5940,7 +5943,7 @@ pub unsafe fn sust_b_2d_v4_b32_zero(a: u64, b: [i32; 2], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5963,7 +5966,7 @@ pub unsafe fn sust_b_2d_v4_b8_clamp(a: u64, b: [i32; 2], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5986,7 +5989,7 @@ pub unsafe fn sust_b_2d_v4_b8_trap(a: u64, b: [i32; 2], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6009,7 +6012,7 @@ pub unsafe fn sust_b_2d_v4_b8_zero(a: u64, b: [i32; 2], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6031,7 +6034,7 @@ pub unsafe fn sust_b_2d_wb_b16_clamp(a: u64, b: [i32; 2], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6053,7 +6056,7 @@ pub unsafe fn sust_b_2d_wb_b16_trap(a: u64, b: [i32; 2], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6075,7 +6078,7 @@ pub unsafe fn sust_b_2d_wb_b16_zero(a: u64, b: [i32; 2], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6097,7 +6100,7 @@ pub unsafe fn sust_b_2d_wb_b32_clamp(a: u64, b: [i32; 2], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6119,7 +6122,7 @@ pub unsafe fn sust_b_2d_wb_b32_trap(a: u64, b: [i32; 2], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6141,7 +6144,7 @@ pub unsafe fn sust_b_2d_wb_b32_zero(a: u64, b: [i32; 2], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6163,7 +6166,7 @@ pub unsafe fn sust_b_2d_wb_b64_clamp(a: u64, b: [i32; 2], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6185,7 +6188,7 @@ pub unsafe fn sust_b_2d_wb_b64_trap(a: u64, b: [i32; 2], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6207,7 +6210,7 @@ pub unsafe fn sust_b_2d_wb_b64_zero(a: u64, b: [i32; 2], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6229,7 +6232,7 @@ pub unsafe fn sust_b_2d_wb_b8_clamp(a: u64, b: [i32; 2], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6251,7 +6254,7 @@ pub unsafe fn sust_b_2d_wb_b8_trap(a: u64, b: [i32; 2], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6273,7 +6276,7 @@ pub unsafe fn sust_b_2d_wb_b8_zero(a: u64, b: [i32; 2], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6296,7 +6299,7 @@ pub unsafe fn sust_b_2d_wb_v2_b16_clamp(a: u64, b: [i32; 2], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6319,7 +6322,7 @@ pub unsafe fn sust_b_2d_wb_v2_b16_trap(a: u64, b: [i32; 2], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6342,7 +6345,7 @@ pub unsafe fn sust_b_2d_wb_v2_b16_zero(a: u64, b: [i32; 2], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6365,7 +6368,7 @@ pub unsafe fn sust_b_2d_wb_v2_b32_clamp(a: u64, b: [i32; 2], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6388,7 +6391,7 @@ pub unsafe fn sust_b_2d_wb_v2_b32_trap(a: u64, b: [i32; 2], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6411,7 +6414,7 @@ pub unsafe fn sust_b_2d_wb_v2_b32_zero(a: u64, b: [i32; 2], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6434,7 +6437,7 @@ pub unsafe fn sust_b_2d_wb_v2_b64_clamp(a: u64, b: [i32; 2], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6457,7 +6460,7 @@ pub unsafe fn sust_b_2d_wb_v2_b64_trap(a: u64, b: [i32; 2], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6480,7 +6483,7 @@ pub unsafe fn sust_b_2d_wb_v2_b64_zero(a: u64, b: [i32; 2], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6503,7 +6506,7 @@ pub unsafe fn sust_b_2d_wb_v2_b8_clamp(a: u64, b: [i32; 2], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6526,7 +6529,7 @@ pub unsafe fn sust_b_2d_wb_v2_b8_trap(a: u64, b: [i32; 2], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6549,7 +6552,7 @@ pub unsafe fn sust_b_2d_wb_v2_b8_zero(a: u64, b: [i32; 2], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6572,7 +6575,7 @@ pub unsafe fn sust_b_2d_wb_v4_b16_clamp(a: u64, b: [i32; 2], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6595,7 +6598,7 @@ pub unsafe fn sust_b_2d_wb_v4_b16_trap(a: u64, b: [i32; 2], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6618,7 +6621,7 @@ pub unsafe fn sust_b_2d_wb_v4_b16_zero(a: u64, b: [i32; 2], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6641,7 +6644,7 @@ pub unsafe fn sust_b_2d_wb_v4_b32_clamp(a: u64, b: [i32; 2], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6664,7 +6667,7 @@ pub unsafe fn sust_b_2d_wb_v4_b32_trap(a: u64, b: [i32; 2], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6687,7 +6690,7 @@ pub unsafe fn sust_b_2d_wb_v4_b32_zero(a: u64, b: [i32; 2], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6710,7 +6713,7 @@ pub unsafe fn sust_b_2d_wb_v4_b8_clamp(a: u64, b: [i32; 2], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6733,7 +6736,7 @@ pub unsafe fn sust_b_2d_wb_v4_b8_trap(a: u64, b: [i32; 2], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6756,7 +6759,7 @@ pub unsafe fn sust_b_2d_wb_v4_b8_zero(a: u64, b: [i32; 2], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6778,7 +6781,7 @@ pub unsafe fn sust_b_2d_wt_b16_clamp(a: u64, b: [i32; 2], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6800,7 +6803,7 @@ pub unsafe fn sust_b_2d_wt_b16_trap(a: u64, b: [i32; 2], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6822,7 +6825,7 @@ pub unsafe fn sust_b_2d_wt_b16_zero(a: u64, b: [i32; 2], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6844,7 +6847,7 @@ pub unsafe fn sust_b_2d_wt_b32_clamp(a: u64, b: [i32; 2], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6866,7 +6869,7 @@ pub unsafe fn sust_b_2d_wt_b32_trap(a: u64, b: [i32; 2], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6888,7 +6891,7 @@ pub unsafe fn sust_b_2d_wt_b32_zero(a: u64, b: [i32; 2], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6910,7 +6913,7 @@ pub unsafe fn sust_b_2d_wt_b64_clamp(a: u64, b: [i32; 2], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6932,7 +6935,7 @@ pub unsafe fn sust_b_2d_wt_b64_trap(a: u64, b: [i32; 2], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6954,7 +6957,7 @@ pub unsafe fn sust_b_2d_wt_b64_zero(a: u64, b: [i32; 2], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6976,7 +6979,7 @@ pub unsafe fn sust_b_2d_wt_b8_clamp(a: u64, b: [i32; 2], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6998,7 +7001,7 @@ pub unsafe fn sust_b_2d_wt_b8_trap(a: u64, b: [i32; 2], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7020,7 +7023,7 @@ pub unsafe fn sust_b_2d_wt_b8_zero(a: u64, b: [i32; 2], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7043,7 +7046,7 @@ pub unsafe fn sust_b_2d_wt_v2_b16_clamp(a: u64, b: [i32; 2], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7066,7 +7069,7 @@ pub unsafe fn sust_b_2d_wt_v2_b16_trap(a: u64, b: [i32; 2], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7089,7 +7092,7 @@ pub unsafe fn sust_b_2d_wt_v2_b16_zero(a: u64, b: [i32; 2], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7112,7 +7115,7 @@ pub unsafe fn sust_b_2d_wt_v2_b32_clamp(a: u64, b: [i32; 2], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7135,7 +7138,7 @@ pub unsafe fn sust_b_2d_wt_v2_b32_trap(a: u64, b: [i32; 2], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7158,7 +7161,7 @@ pub unsafe fn sust_b_2d_wt_v2_b32_zero(a: u64, b: [i32; 2], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7181,7 +7184,7 @@ pub unsafe fn sust_b_2d_wt_v2_b64_clamp(a: u64, b: [i32; 2], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7204,7 +7207,7 @@ pub unsafe fn sust_b_2d_wt_v2_b64_trap(a: u64, b: [i32; 2], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7227,7 +7230,7 @@ pub unsafe fn sust_b_2d_wt_v2_b64_zero(a: u64, b: [i32; 2], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7250,7 +7253,7 @@ pub unsafe fn sust_b_2d_wt_v2_b8_clamp(a: u64, b: [i32; 2], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7273,7 +7276,7 @@ pub unsafe fn sust_b_2d_wt_v2_b8_trap(a: u64, b: [i32; 2], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7296,7 +7299,7 @@ pub unsafe fn sust_b_2d_wt_v2_b8_zero(a: u64, b: [i32; 2], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7319,7 +7322,7 @@ pub unsafe fn sust_b_2d_wt_v4_b16_clamp(a: u64, b: [i32; 2], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7342,7 +7345,7 @@ pub unsafe fn sust_b_2d_wt_v4_b16_trap(a: u64, b: [i32; 2], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7365,7 +7368,7 @@ pub unsafe fn sust_b_2d_wt_v4_b16_zero(a: u64, b: [i32; 2], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7388,7 +7391,7 @@ pub unsafe fn sust_b_2d_wt_v4_b32_clamp(a: u64, b: [i32; 2], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7411,7 +7414,7 @@ pub unsafe fn sust_b_2d_wt_v4_b32_trap(a: u64, b: [i32; 2], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7434,7 +7437,7 @@ pub unsafe fn sust_b_2d_wt_v4_b32_zero(a: u64, b: [i32; 2], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7457,7 +7460,7 @@ pub unsafe fn sust_b_2d_wt_v4_b8_clamp(a: u64, b: [i32; 2], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7480,7 +7483,7 @@ pub unsafe fn sust_b_2d_wt_v4_b8_trap(a: u64, b: [i32; 2], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7503,7 +7506,7 @@ pub unsafe fn sust_b_2d_wt_v4_b8_zero(a: u64, b: [i32; 2], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7525,7 +7528,7 @@ pub unsafe fn sust_b_3d_b16_clamp(a: u64, b: [i32; 4], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7547,7 +7550,7 @@ pub unsafe fn sust_b_3d_b16_trap(a: u64, b: [i32; 4], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7569,7 +7572,7 @@ pub unsafe fn sust_b_3d_b16_zero(a: u64, b: [i32; 4], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7591,7 +7594,7 @@ pub unsafe fn sust_b_3d_b32_clamp(a: u64, b: [i32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7613,7 +7616,7 @@ pub unsafe fn sust_b_3d_b32_trap(a: u64, b: [i32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7635,7 +7638,7 @@ pub unsafe fn sust_b_3d_b32_zero(a: u64, b: [i32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7657,7 +7660,7 @@ pub unsafe fn sust_b_3d_b64_clamp(a: u64, b: [i32; 4], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7679,7 +7682,7 @@ pub unsafe fn sust_b_3d_b64_trap(a: u64, b: [i32; 4], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7701,7 +7704,7 @@ pub unsafe fn sust_b_3d_b64_zero(a: u64, b: [i32; 4], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7723,7 +7726,7 @@ pub unsafe fn sust_b_3d_b8_clamp(a: u64, b: [i32; 4], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7745,7 +7748,7 @@ pub unsafe fn sust_b_3d_b8_trap(a: u64, b: [i32; 4], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7767,7 +7770,7 @@ pub unsafe fn sust_b_3d_b8_zero(a: u64, b: [i32; 4], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7789,7 +7792,7 @@ pub unsafe fn sust_b_3d_cg_b16_clamp(a: u64, b: [i32; 4], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7811,7 +7814,7 @@ pub unsafe fn sust_b_3d_cg_b16_trap(a: u64, b: [i32; 4], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7833,7 +7836,7 @@ pub unsafe fn sust_b_3d_cg_b16_zero(a: u64, b: [i32; 4], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7855,7 +7858,7 @@ pub unsafe fn sust_b_3d_cg_b32_clamp(a: u64, b: [i32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7877,7 +7880,7 @@ pub unsafe fn sust_b_3d_cg_b32_trap(a: u64, b: [i32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7899,7 +7902,7 @@ pub unsafe fn sust_b_3d_cg_b32_zero(a: u64, b: [i32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7921,7 +7924,7 @@ pub unsafe fn sust_b_3d_cg_b64_clamp(a: u64, b: [i32; 4], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7943,7 +7946,7 @@ pub unsafe fn sust_b_3d_cg_b64_trap(a: u64, b: [i32; 4], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7965,7 +7968,7 @@ pub unsafe fn sust_b_3d_cg_b64_zero(a: u64, b: [i32; 4], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7987,7 +7990,7 @@ pub unsafe fn sust_b_3d_cg_b8_clamp(a: u64, b: [i32; 4], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8009,7 +8012,7 @@ pub unsafe fn sust_b_3d_cg_b8_trap(a: u64, b: [i32; 4], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8031,7 +8034,7 @@ pub unsafe fn sust_b_3d_cg_b8_zero(a: u64, b: [i32; 4], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8054,7 +8057,7 @@ pub unsafe fn sust_b_3d_cg_v2_b16_clamp(a: u64, b: [i32; 4], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8077,7 +8080,7 @@ pub unsafe fn sust_b_3d_cg_v2_b16_trap(a: u64, b: [i32; 4], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8100,7 +8103,7 @@ pub unsafe fn sust_b_3d_cg_v2_b16_zero(a: u64, b: [i32; 4], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8123,7 +8126,7 @@ pub unsafe fn sust_b_3d_cg_v2_b32_clamp(a: u64, b: [i32; 4], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8146,7 +8149,7 @@ pub unsafe fn sust_b_3d_cg_v2_b32_trap(a: u64, b: [i32; 4], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8169,7 +8172,7 @@ pub unsafe fn sust_b_3d_cg_v2_b32_zero(a: u64, b: [i32; 4], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8192,7 +8195,7 @@ pub unsafe fn sust_b_3d_cg_v2_b64_clamp(a: u64, b: [i32; 4], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8215,7 +8218,7 @@ pub unsafe fn sust_b_3d_cg_v2_b64_trap(a: u64, b: [i32; 4], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8238,7 +8241,7 @@ pub unsafe fn sust_b_3d_cg_v2_b64_zero(a: u64, b: [i32; 4], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8261,7 +8264,7 @@ pub unsafe fn sust_b_3d_cg_v2_b8_clamp(a: u64, b: [i32; 4], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8284,7 +8287,7 @@ pub unsafe fn sust_b_3d_cg_v2_b8_trap(a: u64, b: [i32; 4], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8307,7 +8310,7 @@ pub unsafe fn sust_b_3d_cg_v2_b8_zero(a: u64, b: [i32; 4], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8330,7 +8333,7 @@ pub unsafe fn sust_b_3d_cg_v4_b16_clamp(a: u64, b: [i32; 4], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8353,7 +8356,7 @@ pub unsafe fn sust_b_3d_cg_v4_b16_trap(a: u64, b: [i32; 4], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8376,7 +8379,7 @@ pub unsafe fn sust_b_3d_cg_v4_b16_zero(a: u64, b: [i32; 4], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8399,7 +8402,7 @@ pub unsafe fn sust_b_3d_cg_v4_b32_clamp(a: u64, b: [i32; 4], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8422,7 +8425,7 @@ pub unsafe fn sust_b_3d_cg_v4_b32_trap(a: u64, b: [i32; 4], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8445,7 +8448,7 @@ pub unsafe fn sust_b_3d_cg_v4_b32_zero(a: u64, b: [i32; 4], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8468,7 +8471,7 @@ pub unsafe fn sust_b_3d_cg_v4_b8_clamp(a: u64, b: [i32; 4], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8491,7 +8494,7 @@ pub unsafe fn sust_b_3d_cg_v4_b8_trap(a: u64, b: [i32; 4], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8514,7 +8517,7 @@ pub unsafe fn sust_b_3d_cg_v4_b8_zero(a: u64, b: [i32; 4], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8536,7 +8539,7 @@ pub unsafe fn sust_b_3d_cs_b16_clamp(a: u64, b: [i32; 4], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8558,7 +8561,7 @@ pub unsafe fn sust_b_3d_cs_b16_trap(a: u64, b: [i32; 4], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8580,7 +8583,7 @@ pub unsafe fn sust_b_3d_cs_b16_zero(a: u64, b: [i32; 4], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8602,7 +8605,7 @@ pub unsafe fn sust_b_3d_cs_b32_clamp(a: u64, b: [i32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8624,7 +8627,7 @@ pub unsafe fn sust_b_3d_cs_b32_trap(a: u64, b: [i32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8646,7 +8649,7 @@ pub unsafe fn sust_b_3d_cs_b32_zero(a: u64, b: [i32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8668,7 +8671,7 @@ pub unsafe fn sust_b_3d_cs_b64_clamp(a: u64, b: [i32; 4], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8690,7 +8693,7 @@ pub unsafe fn sust_b_3d_cs_b64_trap(a: u64, b: [i32; 4], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8712,7 +8715,7 @@ pub unsafe fn sust_b_3d_cs_b64_zero(a: u64, b: [i32; 4], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8734,7 +8737,7 @@ pub unsafe fn sust_b_3d_cs_b8_clamp(a: u64, b: [i32; 4], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8756,7 +8759,7 @@ pub unsafe fn sust_b_3d_cs_b8_trap(a: u64, b: [i32; 4], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8778,7 +8781,7 @@ pub unsafe fn sust_b_3d_cs_b8_zero(a: u64, b: [i32; 4], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8801,7 +8804,7 @@ pub unsafe fn sust_b_3d_cs_v2_b16_clamp(a: u64, b: [i32; 4], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8824,7 +8827,7 @@ pub unsafe fn sust_b_3d_cs_v2_b16_trap(a: u64, b: [i32; 4], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8847,7 +8850,7 @@ pub unsafe fn sust_b_3d_cs_v2_b16_zero(a: u64, b: [i32; 4], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8870,7 +8873,7 @@ pub unsafe fn sust_b_3d_cs_v2_b32_clamp(a: u64, b: [i32; 4], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8893,7 +8896,7 @@ pub unsafe fn sust_b_3d_cs_v2_b32_trap(a: u64, b: [i32; 4], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8916,7 +8919,7 @@ pub unsafe fn sust_b_3d_cs_v2_b32_zero(a: u64, b: [i32; 4], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8939,7 +8942,7 @@ pub unsafe fn sust_b_3d_cs_v2_b64_clamp(a: u64, b: [i32; 4], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8962,7 +8965,7 @@ pub unsafe fn sust_b_3d_cs_v2_b64_trap(a: u64, b: [i32; 4], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8985,7 +8988,7 @@ pub unsafe fn sust_b_3d_cs_v2_b64_zero(a: u64, b: [i32; 4], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9008,7 +9011,7 @@ pub unsafe fn sust_b_3d_cs_v2_b8_clamp(a: u64, b: [i32; 4], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9031,7 +9034,7 @@ pub unsafe fn sust_b_3d_cs_v2_b8_trap(a: u64, b: [i32; 4], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9054,7 +9057,7 @@ pub unsafe fn sust_b_3d_cs_v2_b8_zero(a: u64, b: [i32; 4], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9077,7 +9080,7 @@ pub unsafe fn sust_b_3d_cs_v4_b16_clamp(a: u64, b: [i32; 4], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9100,7 +9103,7 @@ pub unsafe fn sust_b_3d_cs_v4_b16_trap(a: u64, b: [i32; 4], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9123,7 +9126,7 @@ pub unsafe fn sust_b_3d_cs_v4_b16_zero(a: u64, b: [i32; 4], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9146,7 +9149,7 @@ pub unsafe fn sust_b_3d_cs_v4_b32_clamp(a: u64, b: [i32; 4], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9169,7 +9172,7 @@ pub unsafe fn sust_b_3d_cs_v4_b32_trap(a: u64, b: [i32; 4], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9192,7 +9195,7 @@ pub unsafe fn sust_b_3d_cs_v4_b32_zero(a: u64, b: [i32; 4], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9215,7 +9218,7 @@ pub unsafe fn sust_b_3d_cs_v4_b8_clamp(a: u64, b: [i32; 4], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9238,7 +9241,7 @@ pub unsafe fn sust_b_3d_cs_v4_b8_trap(a: u64, b: [i32; 4], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9261,7 +9264,7 @@ pub unsafe fn sust_b_3d_cs_v4_b8_zero(a: u64, b: [i32; 4], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9284,7 +9287,7 @@ pub unsafe fn sust_b_3d_v2_b16_clamp(a: u64, b: [i32; 4], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9307,7 +9310,7 @@ pub unsafe fn sust_b_3d_v2_b16_trap(a: u64, b: [i32; 4], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9330,7 +9333,7 @@ pub unsafe fn sust_b_3d_v2_b16_zero(a: u64, b: [i32; 4], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9353,7 +9356,7 @@ pub unsafe fn sust_b_3d_v2_b32_clamp(a: u64, b: [i32; 4], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9376,7 +9379,7 @@ pub unsafe fn sust_b_3d_v2_b32_trap(a: u64, b: [i32; 4], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9399,7 +9402,7 @@ pub unsafe fn sust_b_3d_v2_b32_zero(a: u64, b: [i32; 4], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9422,7 +9425,7 @@ pub unsafe fn sust_b_3d_v2_b64_clamp(a: u64, b: [i32; 4], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9445,7 +9448,7 @@ pub unsafe fn sust_b_3d_v2_b64_trap(a: u64, b: [i32; 4], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9468,7 +9471,7 @@ pub unsafe fn sust_b_3d_v2_b64_zero(a: u64, b: [i32; 4], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9491,7 +9494,7 @@ pub unsafe fn sust_b_3d_v2_b8_clamp(a: u64, b: [i32; 4], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9514,7 +9517,7 @@ pub unsafe fn sust_b_3d_v2_b8_trap(a: u64, b: [i32; 4], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9537,7 +9540,7 @@ pub unsafe fn sust_b_3d_v2_b8_zero(a: u64, b: [i32; 4], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9560,7 +9563,7 @@ pub unsafe fn sust_b_3d_v4_b16_clamp(a: u64, b: [i32; 4], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9583,7 +9586,7 @@ pub unsafe fn sust_b_3d_v4_b16_trap(a: u64, b: [i32; 4], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9606,7 +9609,7 @@ pub unsafe fn sust_b_3d_v4_b16_zero(a: u64, b: [i32; 4], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9629,7 +9632,7 @@ pub unsafe fn sust_b_3d_v4_b32_clamp(a: u64, b: [i32; 4], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9652,7 +9655,7 @@ pub unsafe fn sust_b_3d_v4_b32_trap(a: u64, b: [i32; 4], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9675,7 +9678,7 @@ pub unsafe fn sust_b_3d_v4_b32_zero(a: u64, b: [i32; 4], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9698,7 +9701,7 @@ pub unsafe fn sust_b_3d_v4_b8_clamp(a: u64, b: [i32; 4], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9721,7 +9724,7 @@ pub unsafe fn sust_b_3d_v4_b8_trap(a: u64, b: [i32; 4], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9744,7 +9747,7 @@ pub unsafe fn sust_b_3d_v4_b8_zero(a: u64, b: [i32; 4], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9766,7 +9769,7 @@ pub unsafe fn sust_b_3d_wb_b16_clamp(a: u64, b: [i32; 4], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9788,7 +9791,7 @@ pub unsafe fn sust_b_3d_wb_b16_trap(a: u64, b: [i32; 4], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9810,7 +9813,7 @@ pub unsafe fn sust_b_3d_wb_b16_zero(a: u64, b: [i32; 4], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9832,7 +9835,7 @@ pub unsafe fn sust_b_3d_wb_b32_clamp(a: u64, b: [i32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9854,7 +9857,7 @@ pub unsafe fn sust_b_3d_wb_b32_trap(a: u64, b: [i32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9876,7 +9879,7 @@ pub unsafe fn sust_b_3d_wb_b32_zero(a: u64, b: [i32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9898,7 +9901,7 @@ pub unsafe fn sust_b_3d_wb_b64_clamp(a: u64, b: [i32; 4], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9920,7 +9923,7 @@ pub unsafe fn sust_b_3d_wb_b64_trap(a: u64, b: [i32; 4], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9942,7 +9945,7 @@ pub unsafe fn sust_b_3d_wb_b64_zero(a: u64, b: [i32; 4], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9964,7 +9967,7 @@ pub unsafe fn sust_b_3d_wb_b8_clamp(a: u64, b: [i32; 4], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9986,7 +9989,7 @@ pub unsafe fn sust_b_3d_wb_b8_trap(a: u64, b: [i32; 4], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10008,7 +10011,7 @@ pub unsafe fn sust_b_3d_wb_b8_zero(a: u64, b: [i32; 4], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10031,7 +10034,7 @@ pub unsafe fn sust_b_3d_wb_v2_b16_clamp(a: u64, b: [i32; 4], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10054,7 +10057,7 @@ pub unsafe fn sust_b_3d_wb_v2_b16_trap(a: u64, b: [i32; 4], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10077,7 +10080,7 @@ pub unsafe fn sust_b_3d_wb_v2_b16_zero(a: u64, b: [i32; 4], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10100,7 +10103,7 @@ pub unsafe fn sust_b_3d_wb_v2_b32_clamp(a: u64, b: [i32; 4], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10123,7 +10126,7 @@ pub unsafe fn sust_b_3d_wb_v2_b32_trap(a: u64, b: [i32; 4], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10146,7 +10149,7 @@ pub unsafe fn sust_b_3d_wb_v2_b32_zero(a: u64, b: [i32; 4], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10169,7 +10172,7 @@ pub unsafe fn sust_b_3d_wb_v2_b64_clamp(a: u64, b: [i32; 4], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10192,7 +10195,7 @@ pub unsafe fn sust_b_3d_wb_v2_b64_trap(a: u64, b: [i32; 4], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10215,7 +10218,7 @@ pub unsafe fn sust_b_3d_wb_v2_b64_zero(a: u64, b: [i32; 4], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10238,7 +10241,7 @@ pub unsafe fn sust_b_3d_wb_v2_b8_clamp(a: u64, b: [i32; 4], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10261,7 +10264,7 @@ pub unsafe fn sust_b_3d_wb_v2_b8_trap(a: u64, b: [i32; 4], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10284,7 +10287,7 @@ pub unsafe fn sust_b_3d_wb_v2_b8_zero(a: u64, b: [i32; 4], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10307,7 +10310,7 @@ pub unsafe fn sust_b_3d_wb_v4_b16_clamp(a: u64, b: [i32; 4], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10330,7 +10333,7 @@ pub unsafe fn sust_b_3d_wb_v4_b16_trap(a: u64, b: [i32; 4], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10353,7 +10356,7 @@ pub unsafe fn sust_b_3d_wb_v4_b16_zero(a: u64, b: [i32; 4], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10376,7 +10379,7 @@ pub unsafe fn sust_b_3d_wb_v4_b32_clamp(a: u64, b: [i32; 4], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10399,7 +10402,7 @@ pub unsafe fn sust_b_3d_wb_v4_b32_trap(a: u64, b: [i32; 4], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10422,7 +10425,7 @@ pub unsafe fn sust_b_3d_wb_v4_b32_zero(a: u64, b: [i32; 4], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10445,7 +10448,7 @@ pub unsafe fn sust_b_3d_wb_v4_b8_clamp(a: u64, b: [i32; 4], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10468,7 +10471,7 @@ pub unsafe fn sust_b_3d_wb_v4_b8_trap(a: u64, b: [i32; 4], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10491,7 +10494,7 @@ pub unsafe fn sust_b_3d_wb_v4_b8_zero(a: u64, b: [i32; 4], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10513,7 +10516,7 @@ pub unsafe fn sust_b_3d_wt_b16_clamp(a: u64, b: [i32; 4], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10535,7 +10538,7 @@ pub unsafe fn sust_b_3d_wt_b16_trap(a: u64, b: [i32; 4], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10557,7 +10560,7 @@ pub unsafe fn sust_b_3d_wt_b16_zero(a: u64, b: [i32; 4], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10579,7 +10582,7 @@ pub unsafe fn sust_b_3d_wt_b32_clamp(a: u64, b: [i32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10601,7 +10604,7 @@ pub unsafe fn sust_b_3d_wt_b32_trap(a: u64, b: [i32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10623,7 +10626,7 @@ pub unsafe fn sust_b_3d_wt_b32_zero(a: u64, b: [i32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10645,7 +10648,7 @@ pub unsafe fn sust_b_3d_wt_b64_clamp(a: u64, b: [i32; 4], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10667,7 +10670,7 @@ pub unsafe fn sust_b_3d_wt_b64_trap(a: u64, b: [i32; 4], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10689,7 +10692,7 @@ pub unsafe fn sust_b_3d_wt_b64_zero(a: u64, b: [i32; 4], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10711,7 +10714,7 @@ pub unsafe fn sust_b_3d_wt_b8_clamp(a: u64, b: [i32; 4], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10733,7 +10736,7 @@ pub unsafe fn sust_b_3d_wt_b8_trap(a: u64, b: [i32; 4], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10755,7 +10758,7 @@ pub unsafe fn sust_b_3d_wt_b8_zero(a: u64, b: [i32; 4], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10778,7 +10781,7 @@ pub unsafe fn sust_b_3d_wt_v2_b16_clamp(a: u64, b: [i32; 4], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10801,7 +10804,7 @@ pub unsafe fn sust_b_3d_wt_v2_b16_trap(a: u64, b: [i32; 4], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10824,7 +10827,7 @@ pub unsafe fn sust_b_3d_wt_v2_b16_zero(a: u64, b: [i32; 4], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10847,7 +10850,7 @@ pub unsafe fn sust_b_3d_wt_v2_b32_clamp(a: u64, b: [i32; 4], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10870,7 +10873,7 @@ pub unsafe fn sust_b_3d_wt_v2_b32_trap(a: u64, b: [i32; 4], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10893,7 +10896,7 @@ pub unsafe fn sust_b_3d_wt_v2_b32_zero(a: u64, b: [i32; 4], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10916,7 +10919,7 @@ pub unsafe fn sust_b_3d_wt_v2_b64_clamp(a: u64, b: [i32; 4], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10939,7 +10942,7 @@ pub unsafe fn sust_b_3d_wt_v2_b64_trap(a: u64, b: [i32; 4], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10962,7 +10965,7 @@ pub unsafe fn sust_b_3d_wt_v2_b64_zero(a: u64, b: [i32; 4], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10985,7 +10988,7 @@ pub unsafe fn sust_b_3d_wt_v2_b8_clamp(a: u64, b: [i32; 4], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11008,7 +11011,7 @@ pub unsafe fn sust_b_3d_wt_v2_b8_trap(a: u64, b: [i32; 4], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11031,7 +11034,7 @@ pub unsafe fn sust_b_3d_wt_v2_b8_zero(a: u64, b: [i32; 4], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11054,7 +11057,7 @@ pub unsafe fn sust_b_3d_wt_v4_b16_clamp(a: u64, b: [i32; 4], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11077,7 +11080,7 @@ pub unsafe fn sust_b_3d_wt_v4_b16_trap(a: u64, b: [i32; 4], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11100,7 +11103,7 @@ pub unsafe fn sust_b_3d_wt_v4_b16_zero(a: u64, b: [i32; 4], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11123,7 +11126,7 @@ pub unsafe fn sust_b_3d_wt_v4_b32_clamp(a: u64, b: [i32; 4], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11146,7 +11149,7 @@ pub unsafe fn sust_b_3d_wt_v4_b32_trap(a: u64, b: [i32; 4], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11169,7 +11172,7 @@ pub unsafe fn sust_b_3d_wt_v4_b32_zero(a: u64, b: [i32; 4], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11192,7 +11195,7 @@ pub unsafe fn sust_b_3d_wt_v4_b8_clamp(a: u64, b: [i32; 4], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11215,7 +11218,7 @@ pub unsafe fn sust_b_3d_wt_v4_b8_trap(a: u64, b: [i32; 4], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11238,7 +11241,7 @@ pub unsafe fn sust_b_3d_wt_v4_b8_zero(a: u64, b: [i32; 4], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11261,7 +11264,7 @@ pub unsafe fn sust_p_1d_b32_clamp(a: u64, b: [i32; 1], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11284,7 +11287,7 @@ pub unsafe fn sust_p_1d_b32_trap(a: u64, b: [i32; 1], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11307,7 +11310,7 @@ pub unsafe fn sust_p_1d_b32_zero(a: u64, b: [i32; 1], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11331,7 +11334,7 @@ pub unsafe fn sust_p_1d_v2_b32_clamp(a: u64, b: [i32; 1], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11355,7 +11358,7 @@ pub unsafe fn sust_p_1d_v2_b32_trap(a: u64, b: [i32; 1], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11379,7 +11382,7 @@ pub unsafe fn sust_p_1d_v2_b32_zero(a: u64, b: [i32; 1], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11403,7 +11406,7 @@ pub unsafe fn sust_p_1d_v4_b32_clamp(a: u64, b: [i32; 1], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11427,7 +11430,7 @@ pub unsafe fn sust_p_1d_v4_b32_trap(a: u64, b: [i32; 1], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11452,7 +11455,7 @@ pub unsafe fn sust_p_1d_v4_b32_zero(a: u64, b: [i32; 1], c: [u32; 4]) {
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.23 a cycle, hitting L2
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11475,7 +11478,7 @@ pub unsafe fn sust_p_2d_b32_clamp(a: u64, b: [i32; 2], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11498,7 +11501,7 @@ pub unsafe fn sust_p_2d_b32_trap(a: u64, b: [i32; 2], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11522,7 +11525,7 @@ pub unsafe fn sust_p_2d_b32_zero(a: u64, b: [i32; 2], c: u32) {
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.2 a cycle, hitting L2
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11546,7 +11549,7 @@ pub unsafe fn sust_p_2d_v2_b32_clamp(a: u64, b: [i32; 2], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11570,7 +11573,7 @@ pub unsafe fn sust_p_2d_v2_b32_trap(a: u64, b: [i32; 2], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11595,7 +11598,7 @@ pub unsafe fn sust_p_2d_v2_b32_zero(a: u64, b: [i32; 2], c: [u32; 2]) {
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.111 a cycle, hitting L2
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11619,7 +11622,7 @@ pub unsafe fn sust_p_2d_v4_b32_clamp(a: u64, b: [i32; 2], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11643,7 +11646,7 @@ pub unsafe fn sust_p_2d_v4_b32_trap(a: u64, b: [i32; 2], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11667,7 +11670,7 @@ pub unsafe fn sust_p_2d_v4_b32_zero(a: u64, b: [i32; 2], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11690,7 +11693,7 @@ pub unsafe fn sust_p_3d_b32_clamp(a: u64, b: [i32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11713,7 +11716,7 @@ pub unsafe fn sust_p_3d_b32_trap(a: u64, b: [i32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11736,7 +11739,7 @@ pub unsafe fn sust_p_3d_b32_zero(a: u64, b: [i32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11760,7 +11763,7 @@ pub unsafe fn sust_p_3d_v2_b32_clamp(a: u64, b: [i32; 4], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11784,7 +11787,7 @@ pub unsafe fn sust_p_3d_v2_b32_trap(a: u64, b: [i32; 4], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11808,7 +11811,7 @@ pub unsafe fn sust_p_3d_v2_b32_zero(a: u64, b: [i32; 4], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11832,7 +11835,7 @@ pub unsafe fn sust_p_3d_v4_b32_clamp(a: u64, b: [i32; 4], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11856,7 +11859,7 @@ pub unsafe fn sust_p_3d_v4_b32_trap(a: u64, b: [i32; 4], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11880,7 +11883,7 @@ pub unsafe fn sust_p_3d_v4_b32_zero(a: u64, b: [i32; 4], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11902,7 +11905,7 @@ pub unsafe fn sust_b_a1d_b16_clamp(a: u64, b: [u32; 2], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11924,7 +11927,7 @@ pub unsafe fn sust_b_a1d_b16_trap(a: u64, b: [u32; 2], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11946,7 +11949,7 @@ pub unsafe fn sust_b_a1d_b16_zero(a: u64, b: [u32; 2], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11968,7 +11971,7 @@ pub unsafe fn sust_b_a1d_b32_clamp(a: u64, b: [u32; 2], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11990,7 +11993,7 @@ pub unsafe fn sust_b_a1d_b32_trap(a: u64, b: [u32; 2], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12012,7 +12015,7 @@ pub unsafe fn sust_b_a1d_b32_zero(a: u64, b: [u32; 2], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12034,7 +12037,7 @@ pub unsafe fn sust_b_a1d_b64_clamp(a: u64, b: [u32; 2], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12056,7 +12059,7 @@ pub unsafe fn sust_b_a1d_b64_trap(a: u64, b: [u32; 2], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12078,7 +12081,7 @@ pub unsafe fn sust_b_a1d_b64_zero(a: u64, b: [u32; 2], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12100,7 +12103,7 @@ pub unsafe fn sust_b_a1d_b8_clamp(a: u64, b: [u32; 2], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12122,7 +12125,7 @@ pub unsafe fn sust_b_a1d_b8_trap(a: u64, b: [u32; 2], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12144,7 +12147,7 @@ pub unsafe fn sust_b_a1d_b8_zero(a: u64, b: [u32; 2], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12166,7 +12169,7 @@ pub unsafe fn sust_b_a1d_cg_b16_clamp(a: u64, b: [u32; 2], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12188,7 +12191,7 @@ pub unsafe fn sust_b_a1d_cg_b16_trap(a: u64, b: [u32; 2], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12210,7 +12213,7 @@ pub unsafe fn sust_b_a1d_cg_b16_zero(a: u64, b: [u32; 2], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12232,7 +12235,7 @@ pub unsafe fn sust_b_a1d_cg_b32_clamp(a: u64, b: [u32; 2], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12254,7 +12257,7 @@ pub unsafe fn sust_b_a1d_cg_b32_trap(a: u64, b: [u32; 2], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12276,7 +12279,7 @@ pub unsafe fn sust_b_a1d_cg_b32_zero(a: u64, b: [u32; 2], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12298,7 +12301,7 @@ pub unsafe fn sust_b_a1d_cg_b64_clamp(a: u64, b: [u32; 2], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12320,7 +12323,7 @@ pub unsafe fn sust_b_a1d_cg_b64_trap(a: u64, b: [u32; 2], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12342,7 +12345,7 @@ pub unsafe fn sust_b_a1d_cg_b64_zero(a: u64, b: [u32; 2], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12364,7 +12367,7 @@ pub unsafe fn sust_b_a1d_cg_b8_clamp(a: u64, b: [u32; 2], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12386,7 +12389,7 @@ pub unsafe fn sust_b_a1d_cg_b8_trap(a: u64, b: [u32; 2], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12408,7 +12411,7 @@ pub unsafe fn sust_b_a1d_cg_b8_zero(a: u64, b: [u32; 2], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12431,7 +12434,7 @@ pub unsafe fn sust_b_a1d_cg_v2_b16_clamp(a: u64, b: [u32; 2], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12454,7 +12457,7 @@ pub unsafe fn sust_b_a1d_cg_v2_b16_trap(a: u64, b: [u32; 2], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12477,7 +12480,7 @@ pub unsafe fn sust_b_a1d_cg_v2_b16_zero(a: u64, b: [u32; 2], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12500,7 +12503,7 @@ pub unsafe fn sust_b_a1d_cg_v2_b32_clamp(a: u64, b: [u32; 2], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12523,7 +12526,7 @@ pub unsafe fn sust_b_a1d_cg_v2_b32_trap(a: u64, b: [u32; 2], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12546,7 +12549,7 @@ pub unsafe fn sust_b_a1d_cg_v2_b32_zero(a: u64, b: [u32; 2], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12569,7 +12572,7 @@ pub unsafe fn sust_b_a1d_cg_v2_b64_clamp(a: u64, b: [u32; 2], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12592,7 +12595,7 @@ pub unsafe fn sust_b_a1d_cg_v2_b64_trap(a: u64, b: [u32; 2], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12615,7 +12618,7 @@ pub unsafe fn sust_b_a1d_cg_v2_b64_zero(a: u64, b: [u32; 2], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12638,7 +12641,7 @@ pub unsafe fn sust_b_a1d_cg_v2_b8_clamp(a: u64, b: [u32; 2], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12661,7 +12664,7 @@ pub unsafe fn sust_b_a1d_cg_v2_b8_trap(a: u64, b: [u32; 2], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12684,7 +12687,7 @@ pub unsafe fn sust_b_a1d_cg_v2_b8_zero(a: u64, b: [u32; 2], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12707,7 +12710,7 @@ pub unsafe fn sust_b_a1d_cg_v4_b16_clamp(a: u64, b: [u32; 2], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12730,7 +12733,7 @@ pub unsafe fn sust_b_a1d_cg_v4_b16_trap(a: u64, b: [u32; 2], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12753,7 +12756,7 @@ pub unsafe fn sust_b_a1d_cg_v4_b16_zero(a: u64, b: [u32; 2], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12776,7 +12779,7 @@ pub unsafe fn sust_b_a1d_cg_v4_b32_clamp(a: u64, b: [u32; 2], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12799,7 +12802,7 @@ pub unsafe fn sust_b_a1d_cg_v4_b32_trap(a: u64, b: [u32; 2], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12822,7 +12825,7 @@ pub unsafe fn sust_b_a1d_cg_v4_b32_zero(a: u64, b: [u32; 2], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12845,7 +12848,7 @@ pub unsafe fn sust_b_a1d_cg_v4_b8_clamp(a: u64, b: [u32; 2], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12868,7 +12871,7 @@ pub unsafe fn sust_b_a1d_cg_v4_b8_trap(a: u64, b: [u32; 2], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12891,7 +12894,7 @@ pub unsafe fn sust_b_a1d_cg_v4_b8_zero(a: u64, b: [u32; 2], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12913,7 +12916,7 @@ pub unsafe fn sust_b_a1d_cs_b16_clamp(a: u64, b: [u32; 2], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12935,7 +12938,7 @@ pub unsafe fn sust_b_a1d_cs_b16_trap(a: u64, b: [u32; 2], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12957,7 +12960,7 @@ pub unsafe fn sust_b_a1d_cs_b16_zero(a: u64, b: [u32; 2], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12979,7 +12982,7 @@ pub unsafe fn sust_b_a1d_cs_b32_clamp(a: u64, b: [u32; 2], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13001,7 +13004,7 @@ pub unsafe fn sust_b_a1d_cs_b32_trap(a: u64, b: [u32; 2], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13023,7 +13026,7 @@ pub unsafe fn sust_b_a1d_cs_b32_zero(a: u64, b: [u32; 2], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13045,7 +13048,7 @@ pub unsafe fn sust_b_a1d_cs_b64_clamp(a: u64, b: [u32; 2], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13067,7 +13070,7 @@ pub unsafe fn sust_b_a1d_cs_b64_trap(a: u64, b: [u32; 2], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13089,7 +13092,7 @@ pub unsafe fn sust_b_a1d_cs_b64_zero(a: u64, b: [u32; 2], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13111,7 +13114,7 @@ pub unsafe fn sust_b_a1d_cs_b8_clamp(a: u64, b: [u32; 2], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13133,7 +13136,7 @@ pub unsafe fn sust_b_a1d_cs_b8_trap(a: u64, b: [u32; 2], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13155,7 +13158,7 @@ pub unsafe fn sust_b_a1d_cs_b8_zero(a: u64, b: [u32; 2], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13178,7 +13181,7 @@ pub unsafe fn sust_b_a1d_cs_v2_b16_clamp(a: u64, b: [u32; 2], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13201,7 +13204,7 @@ pub unsafe fn sust_b_a1d_cs_v2_b16_trap(a: u64, b: [u32; 2], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13224,7 +13227,7 @@ pub unsafe fn sust_b_a1d_cs_v2_b16_zero(a: u64, b: [u32; 2], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13247,7 +13250,7 @@ pub unsafe fn sust_b_a1d_cs_v2_b32_clamp(a: u64, b: [u32; 2], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13270,7 +13273,7 @@ pub unsafe fn sust_b_a1d_cs_v2_b32_trap(a: u64, b: [u32; 2], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13293,7 +13296,7 @@ pub unsafe fn sust_b_a1d_cs_v2_b32_zero(a: u64, b: [u32; 2], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13316,7 +13319,7 @@ pub unsafe fn sust_b_a1d_cs_v2_b64_clamp(a: u64, b: [u32; 2], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13339,7 +13342,7 @@ pub unsafe fn sust_b_a1d_cs_v2_b64_trap(a: u64, b: [u32; 2], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13362,7 +13365,7 @@ pub unsafe fn sust_b_a1d_cs_v2_b64_zero(a: u64, b: [u32; 2], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13385,7 +13388,7 @@ pub unsafe fn sust_b_a1d_cs_v2_b8_clamp(a: u64, b: [u32; 2], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13408,7 +13411,7 @@ pub unsafe fn sust_b_a1d_cs_v2_b8_trap(a: u64, b: [u32; 2], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13431,7 +13434,7 @@ pub unsafe fn sust_b_a1d_cs_v2_b8_zero(a: u64, b: [u32; 2], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13454,7 +13457,7 @@ pub unsafe fn sust_b_a1d_cs_v4_b16_clamp(a: u64, b: [u32; 2], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13477,7 +13480,7 @@ pub unsafe fn sust_b_a1d_cs_v4_b16_trap(a: u64, b: [u32; 2], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13500,7 +13503,7 @@ pub unsafe fn sust_b_a1d_cs_v4_b16_zero(a: u64, b: [u32; 2], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13523,7 +13526,7 @@ pub unsafe fn sust_b_a1d_cs_v4_b32_clamp(a: u64, b: [u32; 2], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13546,7 +13549,7 @@ pub unsafe fn sust_b_a1d_cs_v4_b32_trap(a: u64, b: [u32; 2], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13569,7 +13572,7 @@ pub unsafe fn sust_b_a1d_cs_v4_b32_zero(a: u64, b: [u32; 2], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13592,7 +13595,7 @@ pub unsafe fn sust_b_a1d_cs_v4_b8_clamp(a: u64, b: [u32; 2], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13615,7 +13618,7 @@ pub unsafe fn sust_b_a1d_cs_v4_b8_trap(a: u64, b: [u32; 2], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13638,7 +13641,7 @@ pub unsafe fn sust_b_a1d_cs_v4_b8_zero(a: u64, b: [u32; 2], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13661,7 +13664,7 @@ pub unsafe fn sust_b_a1d_v2_b16_clamp(a: u64, b: [u32; 2], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13684,7 +13687,7 @@ pub unsafe fn sust_b_a1d_v2_b16_trap(a: u64, b: [u32; 2], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13707,7 +13710,7 @@ pub unsafe fn sust_b_a1d_v2_b16_zero(a: u64, b: [u32; 2], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13730,7 +13733,7 @@ pub unsafe fn sust_b_a1d_v2_b32_clamp(a: u64, b: [u32; 2], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13753,7 +13756,7 @@ pub unsafe fn sust_b_a1d_v2_b32_trap(a: u64, b: [u32; 2], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13776,7 +13779,7 @@ pub unsafe fn sust_b_a1d_v2_b32_zero(a: u64, b: [u32; 2], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13799,7 +13802,7 @@ pub unsafe fn sust_b_a1d_v2_b64_clamp(a: u64, b: [u32; 2], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13822,7 +13825,7 @@ pub unsafe fn sust_b_a1d_v2_b64_trap(a: u64, b: [u32; 2], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13845,7 +13848,7 @@ pub unsafe fn sust_b_a1d_v2_b64_zero(a: u64, b: [u32; 2], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13868,7 +13871,7 @@ pub unsafe fn sust_b_a1d_v2_b8_clamp(a: u64, b: [u32; 2], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13891,7 +13894,7 @@ pub unsafe fn sust_b_a1d_v2_b8_trap(a: u64, b: [u32; 2], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13914,7 +13917,7 @@ pub unsafe fn sust_b_a1d_v2_b8_zero(a: u64, b: [u32; 2], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13937,7 +13940,7 @@ pub unsafe fn sust_b_a1d_v4_b16_clamp(a: u64, b: [u32; 2], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13960,7 +13963,7 @@ pub unsafe fn sust_b_a1d_v4_b16_trap(a: u64, b: [u32; 2], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13983,7 +13986,7 @@ pub unsafe fn sust_b_a1d_v4_b16_zero(a: u64, b: [u32; 2], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14006,7 +14009,7 @@ pub unsafe fn sust_b_a1d_v4_b32_clamp(a: u64, b: [u32; 2], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14029,7 +14032,7 @@ pub unsafe fn sust_b_a1d_v4_b32_trap(a: u64, b: [u32; 2], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14052,7 +14055,7 @@ pub unsafe fn sust_b_a1d_v4_b32_zero(a: u64, b: [u32; 2], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14075,7 +14078,7 @@ pub unsafe fn sust_b_a1d_v4_b8_clamp(a: u64, b: [u32; 2], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14098,7 +14101,7 @@ pub unsafe fn sust_b_a1d_v4_b8_trap(a: u64, b: [u32; 2], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14121,7 +14124,7 @@ pub unsafe fn sust_b_a1d_v4_b8_zero(a: u64, b: [u32; 2], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14143,7 +14146,7 @@ pub unsafe fn sust_b_a1d_wb_b16_clamp(a: u64, b: [u32; 2], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14165,7 +14168,7 @@ pub unsafe fn sust_b_a1d_wb_b16_trap(a: u64, b: [u32; 2], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14187,7 +14190,7 @@ pub unsafe fn sust_b_a1d_wb_b16_zero(a: u64, b: [u32; 2], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14209,7 +14212,7 @@ pub unsafe fn sust_b_a1d_wb_b32_clamp(a: u64, b: [u32; 2], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14231,7 +14234,7 @@ pub unsafe fn sust_b_a1d_wb_b32_trap(a: u64, b: [u32; 2], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14253,7 +14256,7 @@ pub unsafe fn sust_b_a1d_wb_b32_zero(a: u64, b: [u32; 2], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14275,7 +14278,7 @@ pub unsafe fn sust_b_a1d_wb_b64_clamp(a: u64, b: [u32; 2], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14297,7 +14300,7 @@ pub unsafe fn sust_b_a1d_wb_b64_trap(a: u64, b: [u32; 2], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14319,7 +14322,7 @@ pub unsafe fn sust_b_a1d_wb_b64_zero(a: u64, b: [u32; 2], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14341,7 +14344,7 @@ pub unsafe fn sust_b_a1d_wb_b8_clamp(a: u64, b: [u32; 2], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14363,7 +14366,7 @@ pub unsafe fn sust_b_a1d_wb_b8_trap(a: u64, b: [u32; 2], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14385,7 +14388,7 @@ pub unsafe fn sust_b_a1d_wb_b8_zero(a: u64, b: [u32; 2], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14408,7 +14411,7 @@ pub unsafe fn sust_b_a1d_wb_v2_b16_clamp(a: u64, b: [u32; 2], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14431,7 +14434,7 @@ pub unsafe fn sust_b_a1d_wb_v2_b16_trap(a: u64, b: [u32; 2], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14454,7 +14457,7 @@ pub unsafe fn sust_b_a1d_wb_v2_b16_zero(a: u64, b: [u32; 2], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14477,7 +14480,7 @@ pub unsafe fn sust_b_a1d_wb_v2_b32_clamp(a: u64, b: [u32; 2], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14500,7 +14503,7 @@ pub unsafe fn sust_b_a1d_wb_v2_b32_trap(a: u64, b: [u32; 2], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14523,7 +14526,7 @@ pub unsafe fn sust_b_a1d_wb_v2_b32_zero(a: u64, b: [u32; 2], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14546,7 +14549,7 @@ pub unsafe fn sust_b_a1d_wb_v2_b64_clamp(a: u64, b: [u32; 2], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14569,7 +14572,7 @@ pub unsafe fn sust_b_a1d_wb_v2_b64_trap(a: u64, b: [u32; 2], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14592,7 +14595,7 @@ pub unsafe fn sust_b_a1d_wb_v2_b64_zero(a: u64, b: [u32; 2], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14615,7 +14618,7 @@ pub unsafe fn sust_b_a1d_wb_v2_b8_clamp(a: u64, b: [u32; 2], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14638,7 +14641,7 @@ pub unsafe fn sust_b_a1d_wb_v2_b8_trap(a: u64, b: [u32; 2], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14661,7 +14664,7 @@ pub unsafe fn sust_b_a1d_wb_v2_b8_zero(a: u64, b: [u32; 2], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14684,7 +14687,7 @@ pub unsafe fn sust_b_a1d_wb_v4_b16_clamp(a: u64, b: [u32; 2], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14707,7 +14710,7 @@ pub unsafe fn sust_b_a1d_wb_v4_b16_trap(a: u64, b: [u32; 2], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14730,7 +14733,7 @@ pub unsafe fn sust_b_a1d_wb_v4_b16_zero(a: u64, b: [u32; 2], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14753,7 +14756,7 @@ pub unsafe fn sust_b_a1d_wb_v4_b32_clamp(a: u64, b: [u32; 2], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14776,7 +14779,7 @@ pub unsafe fn sust_b_a1d_wb_v4_b32_trap(a: u64, b: [u32; 2], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14799,7 +14802,7 @@ pub unsafe fn sust_b_a1d_wb_v4_b32_zero(a: u64, b: [u32; 2], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14822,7 +14825,7 @@ pub unsafe fn sust_b_a1d_wb_v4_b8_clamp(a: u64, b: [u32; 2], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14845,7 +14848,7 @@ pub unsafe fn sust_b_a1d_wb_v4_b8_trap(a: u64, b: [u32; 2], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14868,7 +14871,7 @@ pub unsafe fn sust_b_a1d_wb_v4_b8_zero(a: u64, b: [u32; 2], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14890,7 +14893,7 @@ pub unsafe fn sust_b_a1d_wt_b16_clamp(a: u64, b: [u32; 2], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14912,7 +14915,7 @@ pub unsafe fn sust_b_a1d_wt_b16_trap(a: u64, b: [u32; 2], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14934,7 +14937,7 @@ pub unsafe fn sust_b_a1d_wt_b16_zero(a: u64, b: [u32; 2], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14956,7 +14959,7 @@ pub unsafe fn sust_b_a1d_wt_b32_clamp(a: u64, b: [u32; 2], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14978,7 +14981,7 @@ pub unsafe fn sust_b_a1d_wt_b32_trap(a: u64, b: [u32; 2], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15000,7 +15003,7 @@ pub unsafe fn sust_b_a1d_wt_b32_zero(a: u64, b: [u32; 2], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15022,7 +15025,7 @@ pub unsafe fn sust_b_a1d_wt_b64_clamp(a: u64, b: [u32; 2], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15044,7 +15047,7 @@ pub unsafe fn sust_b_a1d_wt_b64_trap(a: u64, b: [u32; 2], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15066,7 +15069,7 @@ pub unsafe fn sust_b_a1d_wt_b64_zero(a: u64, b: [u32; 2], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15088,7 +15091,7 @@ pub unsafe fn sust_b_a1d_wt_b8_clamp(a: u64, b: [u32; 2], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15110,7 +15113,7 @@ pub unsafe fn sust_b_a1d_wt_b8_trap(a: u64, b: [u32; 2], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15132,7 +15135,7 @@ pub unsafe fn sust_b_a1d_wt_b8_zero(a: u64, b: [u32; 2], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15155,7 +15158,7 @@ pub unsafe fn sust_b_a1d_wt_v2_b16_clamp(a: u64, b: [u32; 2], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15178,7 +15181,7 @@ pub unsafe fn sust_b_a1d_wt_v2_b16_trap(a: u64, b: [u32; 2], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15201,7 +15204,7 @@ pub unsafe fn sust_b_a1d_wt_v2_b16_zero(a: u64, b: [u32; 2], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15224,7 +15227,7 @@ pub unsafe fn sust_b_a1d_wt_v2_b32_clamp(a: u64, b: [u32; 2], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15247,7 +15250,7 @@ pub unsafe fn sust_b_a1d_wt_v2_b32_trap(a: u64, b: [u32; 2], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15270,7 +15273,7 @@ pub unsafe fn sust_b_a1d_wt_v2_b32_zero(a: u64, b: [u32; 2], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15293,7 +15296,7 @@ pub unsafe fn sust_b_a1d_wt_v2_b64_clamp(a: u64, b: [u32; 2], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15316,7 +15319,7 @@ pub unsafe fn sust_b_a1d_wt_v2_b64_trap(a: u64, b: [u32; 2], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15339,7 +15342,7 @@ pub unsafe fn sust_b_a1d_wt_v2_b64_zero(a: u64, b: [u32; 2], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15362,7 +15365,7 @@ pub unsafe fn sust_b_a1d_wt_v2_b8_clamp(a: u64, b: [u32; 2], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15385,7 +15388,7 @@ pub unsafe fn sust_b_a1d_wt_v2_b8_trap(a: u64, b: [u32; 2], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15408,7 +15411,7 @@ pub unsafe fn sust_b_a1d_wt_v2_b8_zero(a: u64, b: [u32; 2], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15431,7 +15434,7 @@ pub unsafe fn sust_b_a1d_wt_v4_b16_clamp(a: u64, b: [u32; 2], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15454,7 +15457,7 @@ pub unsafe fn sust_b_a1d_wt_v4_b16_trap(a: u64, b: [u32; 2], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15477,7 +15480,7 @@ pub unsafe fn sust_b_a1d_wt_v4_b16_zero(a: u64, b: [u32; 2], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15500,7 +15503,7 @@ pub unsafe fn sust_b_a1d_wt_v4_b32_clamp(a: u64, b: [u32; 2], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15523,7 +15526,7 @@ pub unsafe fn sust_b_a1d_wt_v4_b32_trap(a: u64, b: [u32; 2], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15546,7 +15549,7 @@ pub unsafe fn sust_b_a1d_wt_v4_b32_zero(a: u64, b: [u32; 2], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15569,7 +15572,7 @@ pub unsafe fn sust_b_a1d_wt_v4_b8_clamp(a: u64, b: [u32; 2], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15592,7 +15595,7 @@ pub unsafe fn sust_b_a1d_wt_v4_b8_trap(a: u64, b: [u32; 2], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15615,7 +15618,7 @@ pub unsafe fn sust_b_a1d_wt_v4_b8_zero(a: u64, b: [u32; 2], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15637,7 +15640,7 @@ pub unsafe fn sust_b_a2d_b16_clamp(a: u64, b: [u32; 4], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15659,7 +15662,7 @@ pub unsafe fn sust_b_a2d_b16_trap(a: u64, b: [u32; 4], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15681,7 +15684,7 @@ pub unsafe fn sust_b_a2d_b16_zero(a: u64, b: [u32; 4], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15703,7 +15706,7 @@ pub unsafe fn sust_b_a2d_b32_clamp(a: u64, b: [u32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15725,7 +15728,7 @@ pub unsafe fn sust_b_a2d_b32_trap(a: u64, b: [u32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15747,7 +15750,7 @@ pub unsafe fn sust_b_a2d_b32_zero(a: u64, b: [u32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15769,7 +15772,7 @@ pub unsafe fn sust_b_a2d_b64_clamp(a: u64, b: [u32; 4], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15791,7 +15794,7 @@ pub unsafe fn sust_b_a2d_b64_trap(a: u64, b: [u32; 4], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15813,7 +15816,7 @@ pub unsafe fn sust_b_a2d_b64_zero(a: u64, b: [u32; 4], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15835,7 +15838,7 @@ pub unsafe fn sust_b_a2d_b8_clamp(a: u64, b: [u32; 4], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15857,7 +15860,7 @@ pub unsafe fn sust_b_a2d_b8_trap(a: u64, b: [u32; 4], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15879,7 +15882,7 @@ pub unsafe fn sust_b_a2d_b8_zero(a: u64, b: [u32; 4], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15901,7 +15904,7 @@ pub unsafe fn sust_b_a2d_cg_b16_clamp(a: u64, b: [u32; 4], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15923,7 +15926,7 @@ pub unsafe fn sust_b_a2d_cg_b16_trap(a: u64, b: [u32; 4], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15945,7 +15948,7 @@ pub unsafe fn sust_b_a2d_cg_b16_zero(a: u64, b: [u32; 4], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15967,7 +15970,7 @@ pub unsafe fn sust_b_a2d_cg_b32_clamp(a: u64, b: [u32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15989,7 +15992,7 @@ pub unsafe fn sust_b_a2d_cg_b32_trap(a: u64, b: [u32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16011,7 +16014,7 @@ pub unsafe fn sust_b_a2d_cg_b32_zero(a: u64, b: [u32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16033,7 +16036,7 @@ pub unsafe fn sust_b_a2d_cg_b64_clamp(a: u64, b: [u32; 4], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16055,7 +16058,7 @@ pub unsafe fn sust_b_a2d_cg_b64_trap(a: u64, b: [u32; 4], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16077,7 +16080,7 @@ pub unsafe fn sust_b_a2d_cg_b64_zero(a: u64, b: [u32; 4], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16099,7 +16102,7 @@ pub unsafe fn sust_b_a2d_cg_b8_clamp(a: u64, b: [u32; 4], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16121,7 +16124,7 @@ pub unsafe fn sust_b_a2d_cg_b8_trap(a: u64, b: [u32; 4], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16143,7 +16146,7 @@ pub unsafe fn sust_b_a2d_cg_b8_zero(a: u64, b: [u32; 4], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16166,7 +16169,7 @@ pub unsafe fn sust_b_a2d_cg_v2_b16_clamp(a: u64, b: [u32; 4], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16189,7 +16192,7 @@ pub unsafe fn sust_b_a2d_cg_v2_b16_trap(a: u64, b: [u32; 4], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16212,7 +16215,7 @@ pub unsafe fn sust_b_a2d_cg_v2_b16_zero(a: u64, b: [u32; 4], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16235,7 +16238,7 @@ pub unsafe fn sust_b_a2d_cg_v2_b32_clamp(a: u64, b: [u32; 4], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16258,7 +16261,7 @@ pub unsafe fn sust_b_a2d_cg_v2_b32_trap(a: u64, b: [u32; 4], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16281,7 +16284,7 @@ pub unsafe fn sust_b_a2d_cg_v2_b32_zero(a: u64, b: [u32; 4], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16304,7 +16307,7 @@ pub unsafe fn sust_b_a2d_cg_v2_b64_clamp(a: u64, b: [u32; 4], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16327,7 +16330,7 @@ pub unsafe fn sust_b_a2d_cg_v2_b64_trap(a: u64, b: [u32; 4], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16350,7 +16353,7 @@ pub unsafe fn sust_b_a2d_cg_v2_b64_zero(a: u64, b: [u32; 4], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16373,7 +16376,7 @@ pub unsafe fn sust_b_a2d_cg_v2_b8_clamp(a: u64, b: [u32; 4], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16396,7 +16399,7 @@ pub unsafe fn sust_b_a2d_cg_v2_b8_trap(a: u64, b: [u32; 4], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16419,7 +16422,7 @@ pub unsafe fn sust_b_a2d_cg_v2_b8_zero(a: u64, b: [u32; 4], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16442,7 +16445,7 @@ pub unsafe fn sust_b_a2d_cg_v4_b16_clamp(a: u64, b: [u32; 4], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16465,7 +16468,7 @@ pub unsafe fn sust_b_a2d_cg_v4_b16_trap(a: u64, b: [u32; 4], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16488,7 +16491,7 @@ pub unsafe fn sust_b_a2d_cg_v4_b16_zero(a: u64, b: [u32; 4], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16511,7 +16514,7 @@ pub unsafe fn sust_b_a2d_cg_v4_b32_clamp(a: u64, b: [u32; 4], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16534,7 +16537,7 @@ pub unsafe fn sust_b_a2d_cg_v4_b32_trap(a: u64, b: [u32; 4], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16557,7 +16560,7 @@ pub unsafe fn sust_b_a2d_cg_v4_b32_zero(a: u64, b: [u32; 4], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16580,7 +16583,7 @@ pub unsafe fn sust_b_a2d_cg_v4_b8_clamp(a: u64, b: [u32; 4], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16603,7 +16606,7 @@ pub unsafe fn sust_b_a2d_cg_v4_b8_trap(a: u64, b: [u32; 4], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16626,7 +16629,7 @@ pub unsafe fn sust_b_a2d_cg_v4_b8_zero(a: u64, b: [u32; 4], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16648,7 +16651,7 @@ pub unsafe fn sust_b_a2d_cs_b16_clamp(a: u64, b: [u32; 4], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16670,7 +16673,7 @@ pub unsafe fn sust_b_a2d_cs_b16_trap(a: u64, b: [u32; 4], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16692,7 +16695,7 @@ pub unsafe fn sust_b_a2d_cs_b16_zero(a: u64, b: [u32; 4], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16714,7 +16717,7 @@ pub unsafe fn sust_b_a2d_cs_b32_clamp(a: u64, b: [u32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16736,7 +16739,7 @@ pub unsafe fn sust_b_a2d_cs_b32_trap(a: u64, b: [u32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16758,7 +16761,7 @@ pub unsafe fn sust_b_a2d_cs_b32_zero(a: u64, b: [u32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16780,7 +16783,7 @@ pub unsafe fn sust_b_a2d_cs_b64_clamp(a: u64, b: [u32; 4], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16802,7 +16805,7 @@ pub unsafe fn sust_b_a2d_cs_b64_trap(a: u64, b: [u32; 4], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16824,7 +16827,7 @@ pub unsafe fn sust_b_a2d_cs_b64_zero(a: u64, b: [u32; 4], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16846,7 +16849,7 @@ pub unsafe fn sust_b_a2d_cs_b8_clamp(a: u64, b: [u32; 4], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16868,7 +16871,7 @@ pub unsafe fn sust_b_a2d_cs_b8_trap(a: u64, b: [u32; 4], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16890,7 +16893,7 @@ pub unsafe fn sust_b_a2d_cs_b8_zero(a: u64, b: [u32; 4], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16913,7 +16916,7 @@ pub unsafe fn sust_b_a2d_cs_v2_b16_clamp(a: u64, b: [u32; 4], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16936,7 +16939,7 @@ pub unsafe fn sust_b_a2d_cs_v2_b16_trap(a: u64, b: [u32; 4], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16959,7 +16962,7 @@ pub unsafe fn sust_b_a2d_cs_v2_b16_zero(a: u64, b: [u32; 4], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16982,7 +16985,7 @@ pub unsafe fn sust_b_a2d_cs_v2_b32_clamp(a: u64, b: [u32; 4], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17005,7 +17008,7 @@ pub unsafe fn sust_b_a2d_cs_v2_b32_trap(a: u64, b: [u32; 4], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17028,7 +17031,7 @@ pub unsafe fn sust_b_a2d_cs_v2_b32_zero(a: u64, b: [u32; 4], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17051,7 +17054,7 @@ pub unsafe fn sust_b_a2d_cs_v2_b64_clamp(a: u64, b: [u32; 4], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17074,7 +17077,7 @@ pub unsafe fn sust_b_a2d_cs_v2_b64_trap(a: u64, b: [u32; 4], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17097,7 +17100,7 @@ pub unsafe fn sust_b_a2d_cs_v2_b64_zero(a: u64, b: [u32; 4], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17120,7 +17123,7 @@ pub unsafe fn sust_b_a2d_cs_v2_b8_clamp(a: u64, b: [u32; 4], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17143,7 +17146,7 @@ pub unsafe fn sust_b_a2d_cs_v2_b8_trap(a: u64, b: [u32; 4], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17166,7 +17169,7 @@ pub unsafe fn sust_b_a2d_cs_v2_b8_zero(a: u64, b: [u32; 4], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17189,7 +17192,7 @@ pub unsafe fn sust_b_a2d_cs_v4_b16_clamp(a: u64, b: [u32; 4], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17212,7 +17215,7 @@ pub unsafe fn sust_b_a2d_cs_v4_b16_trap(a: u64, b: [u32; 4], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17235,7 +17238,7 @@ pub unsafe fn sust_b_a2d_cs_v4_b16_zero(a: u64, b: [u32; 4], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17258,7 +17261,7 @@ pub unsafe fn sust_b_a2d_cs_v4_b32_clamp(a: u64, b: [u32; 4], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17281,7 +17284,7 @@ pub unsafe fn sust_b_a2d_cs_v4_b32_trap(a: u64, b: [u32; 4], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17304,7 +17307,7 @@ pub unsafe fn sust_b_a2d_cs_v4_b32_zero(a: u64, b: [u32; 4], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17327,7 +17330,7 @@ pub unsafe fn sust_b_a2d_cs_v4_b8_clamp(a: u64, b: [u32; 4], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17350,7 +17353,7 @@ pub unsafe fn sust_b_a2d_cs_v4_b8_trap(a: u64, b: [u32; 4], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17373,7 +17376,7 @@ pub unsafe fn sust_b_a2d_cs_v4_b8_zero(a: u64, b: [u32; 4], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17396,7 +17399,7 @@ pub unsafe fn sust_b_a2d_v2_b16_clamp(a: u64, b: [u32; 4], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17419,7 +17422,7 @@ pub unsafe fn sust_b_a2d_v2_b16_trap(a: u64, b: [u32; 4], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17442,7 +17445,7 @@ pub unsafe fn sust_b_a2d_v2_b16_zero(a: u64, b: [u32; 4], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17465,7 +17468,7 @@ pub unsafe fn sust_b_a2d_v2_b32_clamp(a: u64, b: [u32; 4], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17488,7 +17491,7 @@ pub unsafe fn sust_b_a2d_v2_b32_trap(a: u64, b: [u32; 4], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17511,7 +17514,7 @@ pub unsafe fn sust_b_a2d_v2_b32_zero(a: u64, b: [u32; 4], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17534,7 +17537,7 @@ pub unsafe fn sust_b_a2d_v2_b64_clamp(a: u64, b: [u32; 4], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17557,7 +17560,7 @@ pub unsafe fn sust_b_a2d_v2_b64_trap(a: u64, b: [u32; 4], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17580,7 +17583,7 @@ pub unsafe fn sust_b_a2d_v2_b64_zero(a: u64, b: [u32; 4], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17603,7 +17606,7 @@ pub unsafe fn sust_b_a2d_v2_b8_clamp(a: u64, b: [u32; 4], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17626,7 +17629,7 @@ pub unsafe fn sust_b_a2d_v2_b8_trap(a: u64, b: [u32; 4], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17649,7 +17652,7 @@ pub unsafe fn sust_b_a2d_v2_b8_zero(a: u64, b: [u32; 4], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17672,7 +17675,7 @@ pub unsafe fn sust_b_a2d_v4_b16_clamp(a: u64, b: [u32; 4], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17695,7 +17698,7 @@ pub unsafe fn sust_b_a2d_v4_b16_trap(a: u64, b: [u32; 4], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17718,7 +17721,7 @@ pub unsafe fn sust_b_a2d_v4_b16_zero(a: u64, b: [u32; 4], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17741,7 +17744,7 @@ pub unsafe fn sust_b_a2d_v4_b32_clamp(a: u64, b: [u32; 4], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17764,7 +17767,7 @@ pub unsafe fn sust_b_a2d_v4_b32_trap(a: u64, b: [u32; 4], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17787,7 +17790,7 @@ pub unsafe fn sust_b_a2d_v4_b32_zero(a: u64, b: [u32; 4], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17810,7 +17813,7 @@ pub unsafe fn sust_b_a2d_v4_b8_clamp(a: u64, b: [u32; 4], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17833,7 +17836,7 @@ pub unsafe fn sust_b_a2d_v4_b8_trap(a: u64, b: [u32; 4], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17856,7 +17859,7 @@ pub unsafe fn sust_b_a2d_v4_b8_zero(a: u64, b: [u32; 4], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17878,7 +17881,7 @@ pub unsafe fn sust_b_a2d_wb_b16_clamp(a: u64, b: [u32; 4], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17900,7 +17903,7 @@ pub unsafe fn sust_b_a2d_wb_b16_trap(a: u64, b: [u32; 4], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17922,7 +17925,7 @@ pub unsafe fn sust_b_a2d_wb_b16_zero(a: u64, b: [u32; 4], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17944,7 +17947,7 @@ pub unsafe fn sust_b_a2d_wb_b32_clamp(a: u64, b: [u32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17966,7 +17969,7 @@ pub unsafe fn sust_b_a2d_wb_b32_trap(a: u64, b: [u32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17988,7 +17991,7 @@ pub unsafe fn sust_b_a2d_wb_b32_zero(a: u64, b: [u32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18010,7 +18013,7 @@ pub unsafe fn sust_b_a2d_wb_b64_clamp(a: u64, b: [u32; 4], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18032,7 +18035,7 @@ pub unsafe fn sust_b_a2d_wb_b64_trap(a: u64, b: [u32; 4], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18054,7 +18057,7 @@ pub unsafe fn sust_b_a2d_wb_b64_zero(a: u64, b: [u32; 4], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18076,7 +18079,7 @@ pub unsafe fn sust_b_a2d_wb_b8_clamp(a: u64, b: [u32; 4], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18098,7 +18101,7 @@ pub unsafe fn sust_b_a2d_wb_b8_trap(a: u64, b: [u32; 4], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18120,7 +18123,7 @@ pub unsafe fn sust_b_a2d_wb_b8_zero(a: u64, b: [u32; 4], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18143,7 +18146,7 @@ pub unsafe fn sust_b_a2d_wb_v2_b16_clamp(a: u64, b: [u32; 4], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18166,7 +18169,7 @@ pub unsafe fn sust_b_a2d_wb_v2_b16_trap(a: u64, b: [u32; 4], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18189,7 +18192,7 @@ pub unsafe fn sust_b_a2d_wb_v2_b16_zero(a: u64, b: [u32; 4], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18212,7 +18215,7 @@ pub unsafe fn sust_b_a2d_wb_v2_b32_clamp(a: u64, b: [u32; 4], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18235,7 +18238,7 @@ pub unsafe fn sust_b_a2d_wb_v2_b32_trap(a: u64, b: [u32; 4], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18258,7 +18261,7 @@ pub unsafe fn sust_b_a2d_wb_v2_b32_zero(a: u64, b: [u32; 4], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18281,7 +18284,7 @@ pub unsafe fn sust_b_a2d_wb_v2_b64_clamp(a: u64, b: [u32; 4], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18304,7 +18307,7 @@ pub unsafe fn sust_b_a2d_wb_v2_b64_trap(a: u64, b: [u32; 4], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18327,7 +18330,7 @@ pub unsafe fn sust_b_a2d_wb_v2_b64_zero(a: u64, b: [u32; 4], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18350,7 +18353,7 @@ pub unsafe fn sust_b_a2d_wb_v2_b8_clamp(a: u64, b: [u32; 4], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18373,7 +18376,7 @@ pub unsafe fn sust_b_a2d_wb_v2_b8_trap(a: u64, b: [u32; 4], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18396,7 +18399,7 @@ pub unsafe fn sust_b_a2d_wb_v2_b8_zero(a: u64, b: [u32; 4], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18419,7 +18422,7 @@ pub unsafe fn sust_b_a2d_wb_v4_b16_clamp(a: u64, b: [u32; 4], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18442,7 +18445,7 @@ pub unsafe fn sust_b_a2d_wb_v4_b16_trap(a: u64, b: [u32; 4], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18465,7 +18468,7 @@ pub unsafe fn sust_b_a2d_wb_v4_b16_zero(a: u64, b: [u32; 4], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18488,7 +18491,7 @@ pub unsafe fn sust_b_a2d_wb_v4_b32_clamp(a: u64, b: [u32; 4], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18511,7 +18514,7 @@ pub unsafe fn sust_b_a2d_wb_v4_b32_trap(a: u64, b: [u32; 4], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18534,7 +18537,7 @@ pub unsafe fn sust_b_a2d_wb_v4_b32_zero(a: u64, b: [u32; 4], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18557,7 +18560,7 @@ pub unsafe fn sust_b_a2d_wb_v4_b8_clamp(a: u64, b: [u32; 4], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18580,7 +18583,7 @@ pub unsafe fn sust_b_a2d_wb_v4_b8_trap(a: u64, b: [u32; 4], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18603,7 +18606,7 @@ pub unsafe fn sust_b_a2d_wb_v4_b8_zero(a: u64, b: [u32; 4], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18625,7 +18628,7 @@ pub unsafe fn sust_b_a2d_wt_b16_clamp(a: u64, b: [u32; 4], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18647,7 +18650,7 @@ pub unsafe fn sust_b_a2d_wt_b16_trap(a: u64, b: [u32; 4], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18669,7 +18672,7 @@ pub unsafe fn sust_b_a2d_wt_b16_zero(a: u64, b: [u32; 4], c: u16) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18691,7 +18694,7 @@ pub unsafe fn sust_b_a2d_wt_b32_clamp(a: u64, b: [u32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18713,7 +18716,7 @@ pub unsafe fn sust_b_a2d_wt_b32_trap(a: u64, b: [u32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18735,7 +18738,7 @@ pub unsafe fn sust_b_a2d_wt_b32_zero(a: u64, b: [u32; 4], c: u32) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18757,7 +18760,7 @@ pub unsafe fn sust_b_a2d_wt_b64_clamp(a: u64, b: [u32; 4], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18779,7 +18782,7 @@ pub unsafe fn sust_b_a2d_wt_b64_trap(a: u64, b: [u32; 4], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18801,7 +18804,7 @@ pub unsafe fn sust_b_a2d_wt_b64_zero(a: u64, b: [u32; 4], c: u64) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18823,7 +18826,7 @@ pub unsafe fn sust_b_a2d_wt_b8_clamp(a: u64, b: [u32; 4], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18845,7 +18848,7 @@ pub unsafe fn sust_b_a2d_wt_b8_trap(a: u64, b: [u32; 4], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18867,7 +18870,7 @@ pub unsafe fn sust_b_a2d_wt_b8_zero(a: u64, b: [u32; 4], c: u8) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18890,7 +18893,7 @@ pub unsafe fn sust_b_a2d_wt_v2_b16_clamp(a: u64, b: [u32; 4], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18913,7 +18916,7 @@ pub unsafe fn sust_b_a2d_wt_v2_b16_trap(a: u64, b: [u32; 4], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18936,7 +18939,7 @@ pub unsafe fn sust_b_a2d_wt_v2_b16_zero(a: u64, b: [u32; 4], c: [u16; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18959,7 +18962,7 @@ pub unsafe fn sust_b_a2d_wt_v2_b32_clamp(a: u64, b: [u32; 4], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18982,7 +18985,7 @@ pub unsafe fn sust_b_a2d_wt_v2_b32_trap(a: u64, b: [u32; 4], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19005,7 +19008,7 @@ pub unsafe fn sust_b_a2d_wt_v2_b32_zero(a: u64, b: [u32; 4], c: [u32; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19028,7 +19031,7 @@ pub unsafe fn sust_b_a2d_wt_v2_b64_clamp(a: u64, b: [u32; 4], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19051,7 +19054,7 @@ pub unsafe fn sust_b_a2d_wt_v2_b64_trap(a: u64, b: [u32; 4], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19074,7 +19077,7 @@ pub unsafe fn sust_b_a2d_wt_v2_b64_zero(a: u64, b: [u32; 4], c: [u64; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19097,7 +19100,7 @@ pub unsafe fn sust_b_a2d_wt_v2_b8_clamp(a: u64, b: [u32; 4], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19120,7 +19123,7 @@ pub unsafe fn sust_b_a2d_wt_v2_b8_trap(a: u64, b: [u32; 4], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19143,7 +19146,7 @@ pub unsafe fn sust_b_a2d_wt_v2_b8_zero(a: u64, b: [u32; 4], c: [u8; 2]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19166,7 +19169,7 @@ pub unsafe fn sust_b_a2d_wt_v4_b16_clamp(a: u64, b: [u32; 4], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19189,7 +19192,7 @@ pub unsafe fn sust_b_a2d_wt_v4_b16_trap(a: u64, b: [u32; 4], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19212,7 +19215,7 @@ pub unsafe fn sust_b_a2d_wt_v4_b16_zero(a: u64, b: [u32; 4], c: [u16; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19235,7 +19238,7 @@ pub unsafe fn sust_b_a2d_wt_v4_b32_clamp(a: u64, b: [u32; 4], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19258,7 +19261,7 @@ pub unsafe fn sust_b_a2d_wt_v4_b32_trap(a: u64, b: [u32; 4], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19281,7 +19284,7 @@ pub unsafe fn sust_b_a2d_wt_v4_b32_zero(a: u64, b: [u32; 4], c: [u32; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19304,7 +19307,7 @@ pub unsafe fn sust_b_a2d_wt_v4_b8_clamp(a: u64, b: [u32; 4], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory, has other effects; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19327,7 +19330,7 @@ pub unsafe fn sust_b_a2d_wt_v4_b8_trap(a: u64, b: [u32; 4], c: [u8; 4]) {
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: writes memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_13_2!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///

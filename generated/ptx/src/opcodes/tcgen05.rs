@@ -5,52 +5,147 @@
 
 use crate::prelude::*;
 
+macro_rules! manual_and_ordering_1 {
+    () => { concat!(
+        "- Manual: [section 9.7.18.7.1](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#tcgen05-instructions-tcgen05-alloc-dealloc-relinquish-alloc-permit)\n\n# Ordering\n\n",
+        "- It writes memory through the generic proxy.\n",
+        "- It is weak, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_2 {
+    () => { concat!(
+        "- Manual: [section 9.7.18.7.1](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#tcgen05-instructions-tcgen05-alloc-dealloc-relinquish-alloc-permit)\n\n# Ordering\n\n",
+        "- It writes shared memory through the generic proxy.\n",
+        "- It is weak, and orders no other access.\n",
+    ) };
+}
+
 macro_rules! manual_9_7_18_7_1 {
     () => { "- Manual: [section 9.7.18.7.1](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#tcgen05-instructions-tcgen05-alloc-dealloc-relinquish-alloc-permit)" };
 }
 
-macro_rules! manual_9_7_18_8_3 {
-    () => { "- Manual: [section 9.7.18.8.3](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#tcgen05-instructions-tcgen05-ld)" };
+macro_rules! manual_and_ordering_4 {
+    () => { concat!(
+        "- Manual: [section 9.7.18.8.3](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#tcgen05-instructions-tcgen05-ld)\n\n# Ordering\n\n",
+        "- It reads tensor memory.\n",
+        "- It stays in flight until `tcgen05.wait::ld` completes it.\n",
+    ) };
 }
 
-macro_rules! manual_9_7_18_8_4 {
-    () => { "- Manual: [section 9.7.18.8.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#tcgen05-instructions-tcgen05-st)" };
+macro_rules! manual_and_ordering_5 {
+    () => { concat!(
+        "- Manual: [section 9.7.18.8.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#tcgen05-instructions-tcgen05-st)\n\n# Ordering\n\n",
+        "- It writes tensor memory.\n",
+        "- It stays in flight until `tcgen05.wait::st` completes it.\n",
+    ) };
 }
 
-macro_rules! manual_9_7_18_8_5 {
-    () => { "- Manual: [section 9.7.18.8.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#tcgen05-instructions-tcgen05-wait)" };
+macro_rules! manual_and_ordering_6 {
+    () => { concat!(
+        "- Manual: [section 9.7.18.8.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#tcgen05-instructions-tcgen05-wait)\n\n# Ordering\n\n",
+        "- It completes all of the thread's earlier `tcgen05.ld` loads.\n",
+    ) };
 }
 
-macro_rules! manual_9_7_18_9_2 {
-    () => { "- Manual: [section 9.7.18.9.2](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#tcgen05-instructions-tcgen05-cp)" };
+macro_rules! manual_and_ordering_7 {
+    () => { concat!(
+        "- Manual: [section 9.7.18.8.5](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#tcgen05-instructions-tcgen05-wait)\n\n# Ordering\n\n",
+        "- It completes all of the thread's earlier `tcgen05.st` stores.\n",
+    ) };
 }
 
-macro_rules! manual_9_7_18_9_3 {
-    () => { "- Manual: [section 9.7.18.9.3](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#tcgen05-instructions-tcgen05-shift)" };
+macro_rules! manual_and_ordering_8 {
+    () => { concat!(
+        "- Manual: [section 9.7.18.9.2](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#tcgen05-instructions-tcgen05-cp)\n\n# Ordering\n\n",
+        "- It reads shared memory through the async proxy, so it needs `fence.proxy.async` after an ordinary write there.\n",
+        "- It writes tensor memory.\n",
+        "- `tcgen05.fence::after_thread_sync` orders it after the `tcgen05` work of a thread that this one has synchronised with.\n",
+        "- It stays in flight until `tcgen05.commit` commits it and `mbarrier.try_wait` sees its mbarrier's phase complete.\n",
+        "- It is weak, and orders no other access.\n",
+    ) };
 }
 
-macro_rules! manual_9_7_18_10_10_1 {
-    () => { "- Manual: [section 9.7.18.10.10.1](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#tcgen05-mma-instructions-mma)" };
+macro_rules! manual_and_ordering_9 {
+    () => { concat!(
+        "- Manual: [section 9.7.18.9.3](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#tcgen05-instructions-tcgen05-shift)\n\n# Ordering\n\n",
+        "- It updates tensor memory.\n",
+        "- `tcgen05.fence::after_thread_sync` orders it after the `tcgen05` work of a thread that this one has synchronised with.\n",
+        "- It stays in flight until `tcgen05.commit` commits it and `mbarrier.try_wait` sees its mbarrier's phase complete.\n",
+    ) };
 }
 
-macro_rules! manual_9_7_18_10_10_2 {
-    () => { "- Manual: [section 9.7.18.10.10.2](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#tcgen05-mma-instructions-mma-sp)" };
+macro_rules! manual_and_ordering_10 {
+    () => { concat!(
+        "- Manual: [section 9.7.18.10.10.1](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#tcgen05-mma-instructions-mma)\n\n# Ordering\n\n",
+        "- It reads shared memory through the async proxy, so it needs `fence.proxy.async` after an ordinary write there.\n",
+        "- It updates tensor memory.\n",
+        "- `tcgen05.fence::after_thread_sync` orders it after the `tcgen05` work of a thread that this one has synchronised with.\n",
+        "- It stays in flight until `tcgen05.commit` commits it and `mbarrier.try_wait` sees its mbarrier's phase complete.\n",
+        "- It is weak, and orders no other access.\n",
+    ) };
 }
 
-macro_rules! manual_9_7_18_10_10_3 {
-    () => { "- Manual: [section 9.7.18.10.10.3](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#tcgen05-mma-instructions-mma-ws)" };
+macro_rules! manual_and_ordering_11 {
+    () => { concat!(
+        "- Manual: [section 9.7.18.10.10.2](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#tcgen05-mma-instructions-mma-sp)\n\n# Ordering\n\n",
+        "- It reads shared memory through the async proxy, so it needs `fence.proxy.async` after an ordinary write there.\n",
+        "- It updates tensor memory.\n",
+        "- `tcgen05.fence::after_thread_sync` orders it after the `tcgen05` work of a thread that this one has synchronised with.\n",
+        "- It stays in flight until `tcgen05.commit` commits it and `mbarrier.try_wait` sees its mbarrier's phase complete.\n",
+        "- It is weak, and orders no other access.\n",
+    ) };
 }
 
-macro_rules! manual_9_7_18_10_10_4 {
-    () => { "- Manual: [section 9.7.18.10.10.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#tcgen05-mma-instructions-mma-ws-sp)" };
+macro_rules! manual_and_ordering_12 {
+    () => { concat!(
+        "- Manual: [section 9.7.18.10.10.3](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#tcgen05-mma-instructions-mma-ws)\n\n# Ordering\n\n",
+        "- It reads shared memory through the async proxy, so it needs `fence.proxy.async` after an ordinary write there.\n",
+        "- It updates tensor memory.\n",
+        "- `tcgen05.fence::after_thread_sync` orders it after the `tcgen05` work of a thread that this one has synchronised with.\n",
+        "- It stays in flight until `tcgen05.commit` commits it and `mbarrier.try_wait` sees its mbarrier's phase complete.\n",
+        "- It is weak, and orders no other access.\n",
+    ) };
 }
 
-macro_rules! manual_9_7_18_11_1 {
-    () => { "- Manual: [section 9.7.18.11.1](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#tcgen05-special-sync-operations-fence)" };
+macro_rules! manual_and_ordering_13 {
+    () => { concat!(
+        "- Manual: [section 9.7.18.10.10.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#tcgen05-mma-instructions-mma-ws-sp)\n\n# Ordering\n\n",
+        "- It reads shared memory through the async proxy, so it needs `fence.proxy.async` after an ordinary write there.\n",
+        "- It updates tensor memory.\n",
+        "- `tcgen05.fence::after_thread_sync` orders it after the `tcgen05` work of a thread that this one has synchronised with.\n",
+        "- It stays in flight until `tcgen05.commit` commits it and `mbarrier.try_wait` sees its mbarrier's phase complete.\n",
+        "- It is weak, and orders no other access.\n",
+    ) };
 }
 
-macro_rules! manual_9_7_18_12_1 {
-    () => { "- Manual: [section 9.7.18.12.1](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#tcgen-async-sync-operations-commit)" };
+macro_rules! manual_and_ordering_14 {
+    () => { concat!(
+        "- Manual: [section 9.7.18.11.1](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#tcgen05-special-sync-operations-fence)\n\n# Ordering\n\n",
+        "- It orders the thread's earlier `tcgen05` work before its next synchronisation.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_15 {
+    () => { concat!(
+        "- Manual: [section 9.7.18.11.1](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#tcgen05-special-sync-operations-fence)\n\n# Ordering\n\n",
+        "- It orders the thread's later `tcgen05` work after its last synchronisation.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_16 {
+    () => { concat!(
+        "- Manual: [section 9.7.18.12.1](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#tcgen-async-sync-operations-commit)\n\n# Ordering\n\n",
+        "- It arrives on its mbarrier once the thread's earlier `tcgen05` products, copies and shifts are complete, which `mbarrier.try_wait` then sees.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_17 {
+    () => { concat!(
+        "- Manual: [section 9.7.18.12.1](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#tcgen-async-sync-operations-commit)\n\n# Ordering\n\n",
+        "- It arrives on its mbarrier once the thread's earlier `tcgen05` products, copies and shifts are complete, which `mbarrier.try_wait` then sees.\n",
+        "- It covers only the products' reads of A from shared memory.\n",
+    ) };
 }
 
 macro_rules! safety_1 {
@@ -204,7 +299,7 @@ macro_rules! safety_14 {
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_7_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -231,7 +326,7 @@ pub unsafe fn tcgen05_alloc_cta_group_1_sync_aligned_b32(dst: *const impl Sized,
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_7_1!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -258,7 +353,7 @@ pub unsafe fn tcgen05_alloc_cta_group_1_sync_aligned_shared_cta_b32(dst: Shared<
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_7_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -287,7 +382,7 @@ pub unsafe fn tcgen05_alloc_cta_group_2_sync_aligned_b32(dst: *const impl Sized,
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_7_1!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -316,7 +411,7 @@ pub unsafe fn tcgen05_alloc_cta_group_2_sync_aligned_shared_cta_b32(dst: Shared<
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_7_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -343,7 +438,7 @@ pub unsafe fn tcgen05_alloc_exclusive_cta_group_1_sync_aligned_b32(dst: *const i
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_7_1!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -370,7 +465,7 @@ pub unsafe fn tcgen05_alloc_exclusive_cta_group_1_sync_aligned_shared_cta_b32(ds
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_7_1!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -399,7 +494,7 @@ pub unsafe fn tcgen05_alloc_exclusive_cta_group_2_sync_aligned_b32(dst: *const i
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_7_1!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -585,7 +680,7 @@ pub unsafe fn tcgen05_relinquish_alloc_permit_cta_group_2_sync_aligned() {
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x1_b32)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -611,7 +706,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x128b_x1_b32(taddr: Tmem) -> Pending<[u3
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x1_b16)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -637,7 +732,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x128b_x1_pack_16b_b32(taddr: Tmem) -> Pe
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x16_b32)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -663,7 +758,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x128b_x16_b32(taddr: Tmem) -> Pending<[u
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x16_b16)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -689,7 +784,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x128b_x16_pack_16b_b32(taddr: Tmem) -> P
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x2_b32)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -715,7 +810,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x128b_x2_b32(taddr: Tmem) -> Pending<[u3
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x2_b16)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -741,7 +836,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x128b_x2_pack_16b_b32(taddr: Tmem) -> Pe
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x32_b32)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -767,7 +862,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x128b_x32_b32(taddr: Tmem) -> Pending<[u
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x32_b16)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -793,7 +888,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x128b_x32_pack_16b_b32(taddr: Tmem) -> P
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x4_b32)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -819,7 +914,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x128b_x4_b32(taddr: Tmem) -> Pending<[u3
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x4_b16)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -845,7 +940,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x128b_x4_pack_16b_b32(taddr: Tmem) -> Pe
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x64_b32)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -871,7 +966,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x128b_x64_b32(taddr: Tmem) -> Pending<[u
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x64_b16)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -897,7 +992,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x128b_x64_pack_16b_b32(taddr: Tmem) -> P
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x8_b32)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -923,7 +1018,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x128b_x8_b32(taddr: Tmem) -> Pending<[u3
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x8_b16)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -949,7 +1044,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x128b_x8_pack_16b_b32(taddr: Tmem) -> Pe
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x256b_x1_b32)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -975,7 +1070,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x256b_x1_b32(taddr: Tmem) -> Pending<[u3
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x256b_x1_b16)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1001,7 +1096,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x256b_x1_pack_16b_b32(taddr: Tmem) -> Pe
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x256b_x16_b32)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1027,7 +1122,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x256b_x16_b32(taddr: Tmem) -> Pending<[u
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x256b_x16_b16)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1053,7 +1148,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x256b_x16_pack_16b_b32(taddr: Tmem) -> P
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x256b_x2_b32)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1079,7 +1174,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x256b_x2_b32(taddr: Tmem) -> Pending<[u3
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x256b_x2_b16)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1105,7 +1200,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x256b_x2_pack_16b_b32(taddr: Tmem) -> Pe
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x256b_x32_b32)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1131,7 +1226,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x256b_x32_b32(taddr: Tmem) -> Pending<[u
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x256b_x32_b16)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1157,7 +1252,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x256b_x32_pack_16b_b32(taddr: Tmem) -> P
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x256b_x4_b32)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1183,7 +1278,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x256b_x4_b32(taddr: Tmem) -> Pending<[u3
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x256b_x4_b16)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1209,7 +1304,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x256b_x4_pack_16b_b32(taddr: Tmem) -> Pe
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x256b_x8_b32)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1235,7 +1330,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x256b_x8_b32(taddr: Tmem) -> Pending<[u3
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x256b_x8_b16)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1261,7 +1356,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x256b_x8_pack_16b_b32(taddr: Tmem) -> Pe
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x1_b32)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1287,7 +1382,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x64b_x1_b32(taddr: Tmem) -> Pending<[u32
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x1_b16)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1313,7 +1408,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x64b_x1_pack_16b_b32(taddr: Tmem) -> Pen
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x128_b32)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1339,7 +1434,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x64b_x128_b32(taddr: Tmem) -> Pending<[u
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x128_b16)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1365,7 +1460,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x64b_x128_pack_16b_b32(taddr: Tmem) -> P
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x16_b32)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1391,7 +1486,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x64b_x16_b32(taddr: Tmem) -> Pending<[u3
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x16_b16)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1417,7 +1512,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x64b_x16_pack_16b_b32(taddr: Tmem) -> Pe
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x2_b32)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1443,7 +1538,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x64b_x2_b32(taddr: Tmem) -> Pending<[u32
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x2_b16)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1469,7 +1564,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x64b_x2_pack_16b_b32(taddr: Tmem) -> Pen
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x32_b32)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1495,7 +1590,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x64b_x32_b32(taddr: Tmem) -> Pending<[u3
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x32_b16)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1521,7 +1616,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x64b_x32_pack_16b_b32(taddr: Tmem) -> Pe
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x4_b32)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1547,7 +1642,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x64b_x4_b32(taddr: Tmem) -> Pending<[u32
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x4_b16)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1573,7 +1668,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x64b_x4_pack_16b_b32(taddr: Tmem) -> Pen
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x64_b32)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1599,7 +1694,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x64b_x64_b32(taddr: Tmem) -> Pending<[u3
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x64_b16)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1625,7 +1720,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x64b_x64_pack_16b_b32(taddr: Tmem) -> Pe
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x8_b32)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1651,7 +1746,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x64b_x8_b32(taddr: Tmem) -> Pending<[u32
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x8_b16)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1677,7 +1772,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x64b_x8_pack_16b_b32(taddr: Tmem) -> Pen
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x1_b32)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1703,7 +1798,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_32x32b_x1_b32(taddr: Tmem) -> Pending<[u32
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x1_b16)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1729,7 +1824,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_32x32b_x1_pack_16b_b32(taddr: Tmem) -> Pen
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x128_b32)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1755,7 +1850,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_32x32b_x128_b32(taddr: Tmem) -> Pending<[u
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x128_b16)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1781,7 +1876,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_32x32b_x128_pack_16b_b32(taddr: Tmem) -> P
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x16_b32)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1807,7 +1902,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_32x32b_x16_b32(taddr: Tmem) -> Pending<[u3
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x16_b16)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1833,7 +1928,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_32x32b_x16_pack_16b_b32(taddr: Tmem) -> Pe
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x2_b32)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1859,7 +1954,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_32x32b_x2_b32(taddr: Tmem) -> Pending<[u32
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x2_b16)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1885,7 +1980,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_32x32b_x2_pack_16b_b32(taddr: Tmem) -> Pen
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x32_b32)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1911,7 +2006,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_32x32b_x32_b32(taddr: Tmem) -> Pending<[u3
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x32_b16)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1937,7 +2032,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_32x32b_x32_pack_16b_b32(taddr: Tmem) -> Pe
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x4_b32)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1963,7 +2058,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_32x32b_x4_b32(taddr: Tmem) -> Pending<[u32
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x4_b16)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1989,7 +2084,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_32x32b_x4_pack_16b_b32(taddr: Tmem) -> Pen
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x64_b32)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2015,7 +2110,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_32x32b_x64_b32(taddr: Tmem) -> Pending<[u3
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x64_b16)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2041,7 +2136,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_32x32b_x64_pack_16b_b32(taddr: Tmem) -> Pe
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x8_b32)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2067,7 +2162,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_32x32b_x8_b32(taddr: Tmem) -> Pending<[u32
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x8_b16)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2093,7 +2188,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_32x32b_x8_pack_16b_b32(taddr: Tmem) -> Pen
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x1_b32)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2119,7 +2214,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x32bx2_x1_b32<const IMM_HALF_SPLITOFF: u
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x1_b16)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2145,7 +2240,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x32bx2_x1_pack_16b_b32<const IMM_HALF_SP
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x128_b32)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2171,7 +2266,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x32bx2_x128_b32<const IMM_HALF_SPLITOFF:
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x128_b16)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2197,7 +2292,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x32bx2_x128_pack_16b_b32<const IMM_HALF_
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x16_b32)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2223,7 +2318,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x32bx2_x16_b32<const IMM_HALF_SPLITOFF: 
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x16_b16)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2249,7 +2344,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x32bx2_x16_pack_16b_b32<const IMM_HALF_S
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x2_b32)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2275,7 +2370,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x32bx2_x2_b32<const IMM_HALF_SPLITOFF: u
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x2_b16)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2301,7 +2396,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x32bx2_x2_pack_16b_b32<const IMM_HALF_SP
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x32_b32)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2327,7 +2422,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x32bx2_x32_b32<const IMM_HALF_SPLITOFF: 
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x32_b16)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2353,7 +2448,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x32bx2_x32_pack_16b_b32<const IMM_HALF_S
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x4_b32)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2379,7 +2474,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x32bx2_x4_b32<const IMM_HALF_SPLITOFF: u
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x4_b16)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2405,7 +2500,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x32bx2_x4_pack_16b_b32<const IMM_HALF_SP
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x64_b32)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2431,7 +2526,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x32bx2_x64_b32<const IMM_HALF_SPLITOFF: 
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x64_b16)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2457,7 +2552,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x32bx2_x64_pack_16b_b32<const IMM_HALF_S
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x8_b32)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2483,7 +2578,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x32bx2_x8_b32<const IMM_HALF_SPLITOFF: u
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x8_b16)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2509,7 +2604,7 @@ pub unsafe fn tcgen05_ld_sync_aligned_16x32bx2_x8_pack_16b_b32<const IMM_HALF_SP
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x128_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2536,7 +2631,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x128_max_nan_f32(taddr: Tmem) -
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x128_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2563,7 +2658,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x128_max_abs_nan_f32(taddr: Tme
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x128_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2590,7 +2685,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x128_max_abs_f32(taddr: Tmem) -
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x128_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2617,7 +2712,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x128_max_f32(taddr: Tmem) -> Pe
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x128_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2644,7 +2739,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x128_min_nan_f32(taddr: Tmem) -
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x128_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2671,7 +2766,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x128_min_abs_nan_f32(taddr: Tme
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x128_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2698,7 +2793,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x128_min_abs_f32(taddr: Tmem) -
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x128_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2725,7 +2820,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x128_min_f32(taddr: Tmem) -> Pe
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x16_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2752,7 +2847,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x16_max_nan_f32(taddr: Tmem) ->
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x16_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2779,7 +2874,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x16_max_abs_nan_f32(taddr: Tmem
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x16_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2806,7 +2901,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x16_max_abs_f32(taddr: Tmem) ->
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x16_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2833,7 +2928,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x16_max_f32(taddr: Tmem) -> Pen
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x16_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2860,7 +2955,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x16_min_nan_f32(taddr: Tmem) ->
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x16_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2887,7 +2982,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x16_min_abs_nan_f32(taddr: Tmem
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x16_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2914,7 +3009,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x16_min_abs_f32(taddr: Tmem) ->
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x16_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2941,7 +3036,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x16_min_f32(taddr: Tmem) -> Pen
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x2_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2968,7 +3063,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x2_max_nan_f32(taddr: Tmem) -> 
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x2_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -2995,7 +3090,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x2_max_abs_nan_f32(taddr: Tmem)
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x2_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3022,7 +3117,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x2_max_abs_f32(taddr: Tmem) -> 
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x2_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3049,7 +3144,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x2_max_f32(taddr: Tmem) -> Pend
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x2_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3076,7 +3171,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x2_min_nan_f32(taddr: Tmem) -> 
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x2_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3103,7 +3198,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x2_min_abs_nan_f32(taddr: Tmem)
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x2_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3130,7 +3225,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x2_min_abs_f32(taddr: Tmem) -> 
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x2_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3157,7 +3252,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x2_min_f32(taddr: Tmem) -> Pend
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x32_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3184,7 +3279,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x32_max_nan_f32(taddr: Tmem) ->
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x32_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3211,7 +3306,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x32_max_abs_nan_f32(taddr: Tmem
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x32_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3238,7 +3333,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x32_max_abs_f32(taddr: Tmem) ->
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x32_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3265,7 +3360,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x32_max_f32(taddr: Tmem) -> Pen
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x32_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3292,7 +3387,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x32_min_nan_f32(taddr: Tmem) ->
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x32_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3319,7 +3414,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x32_min_abs_nan_f32(taddr: Tmem
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x32_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3346,7 +3441,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x32_min_abs_f32(taddr: Tmem) ->
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x32_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3373,7 +3468,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x32_min_f32(taddr: Tmem) -> Pen
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x4_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3400,7 +3495,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x4_max_nan_f32(taddr: Tmem) -> 
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x4_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3427,7 +3522,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x4_max_abs_nan_f32(taddr: Tmem)
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x4_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3454,7 +3549,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x4_max_abs_f32(taddr: Tmem) -> 
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x4_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3481,7 +3576,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x4_max_f32(taddr: Tmem) -> Pend
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x4_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3508,7 +3603,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x4_min_nan_f32(taddr: Tmem) -> 
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x4_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3535,7 +3630,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x4_min_abs_nan_f32(taddr: Tmem)
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x4_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3562,7 +3657,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x4_min_abs_f32(taddr: Tmem) -> 
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x4_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3589,7 +3684,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x4_min_f32(taddr: Tmem) -> Pend
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x64_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3616,7 +3711,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x64_max_nan_f32(taddr: Tmem) ->
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x64_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3643,7 +3738,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x64_max_abs_nan_f32(taddr: Tmem
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x64_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3670,7 +3765,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x64_max_abs_f32(taddr: Tmem) ->
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x64_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3697,7 +3792,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x64_max_f32(taddr: Tmem) -> Pen
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x64_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3724,7 +3819,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x64_min_nan_f32(taddr: Tmem) ->
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x64_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3751,7 +3846,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x64_min_abs_nan_f32(taddr: Tmem
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x64_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3778,7 +3873,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x64_min_abs_f32(taddr: Tmem) ->
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x64_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3805,7 +3900,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x64_min_f32(taddr: Tmem) -> Pen
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x8_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3832,7 +3927,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x8_max_nan_f32(taddr: Tmem) -> 
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x8_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3859,7 +3954,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x8_max_abs_nan_f32(taddr: Tmem)
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x8_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3886,7 +3981,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x8_max_abs_f32(taddr: Tmem) -> 
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x8_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3913,7 +4008,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x8_max_f32(taddr: Tmem) -> Pend
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x8_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3940,7 +4035,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x8_min_nan_f32(taddr: Tmem) -> 
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x8_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3967,7 +4062,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x8_min_abs_nan_f32(taddr: Tmem)
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x8_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -3994,7 +4089,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x8_min_abs_f32(taddr: Tmem) -> 
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x8_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4021,7 +4116,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x8_min_f32(taddr: Tmem) -> Pend
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x128_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4048,7 +4143,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x128_max_nan_f32<const IMM_HA
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x128_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4075,7 +4170,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x128_max_abs_nan_f32<const IM
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x128_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4102,7 +4197,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x128_max_abs_f32<const IMM_HA
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x128_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4129,7 +4224,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x128_max_f32<const IMM_HALF_S
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x128_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4156,7 +4251,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x128_min_nan_f32<const IMM_HA
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x128_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4183,7 +4278,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x128_min_abs_nan_f32<const IM
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x128_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4210,7 +4305,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x128_min_abs_f32<const IMM_HA
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x128_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4237,7 +4332,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x128_min_f32<const IMM_HALF_S
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x16_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4264,7 +4359,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x16_max_nan_f32<const IMM_HAL
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x16_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4291,7 +4386,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x16_max_abs_nan_f32<const IMM
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x16_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4318,7 +4413,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x16_max_abs_f32<const IMM_HAL
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x16_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4345,7 +4440,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x16_max_f32<const IMM_HALF_SP
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x16_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4372,7 +4467,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x16_min_nan_f32<const IMM_HAL
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x16_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4399,7 +4494,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x16_min_abs_nan_f32<const IMM
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x16_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4426,7 +4521,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x16_min_abs_f32<const IMM_HAL
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x16_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4453,7 +4548,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x16_min_f32<const IMM_HALF_SP
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x2_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4480,7 +4575,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x2_max_nan_f32<const IMM_HALF
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x2_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4507,7 +4602,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x2_max_abs_nan_f32<const IMM_
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x2_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4534,7 +4629,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x2_max_abs_f32<const IMM_HALF
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x2_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4561,7 +4656,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x2_max_f32<const IMM_HALF_SPL
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x2_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4588,7 +4683,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x2_min_nan_f32<const IMM_HALF
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x2_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4615,7 +4710,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x2_min_abs_nan_f32<const IMM_
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x2_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4642,7 +4737,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x2_min_abs_f32<const IMM_HALF
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x2_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4669,7 +4764,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x2_min_f32<const IMM_HALF_SPL
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x32_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4696,7 +4791,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x32_max_nan_f32<const IMM_HAL
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x32_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4723,7 +4818,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x32_max_abs_nan_f32<const IMM
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x32_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4750,7 +4845,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x32_max_abs_f32<const IMM_HAL
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x32_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4777,7 +4872,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x32_max_f32<const IMM_HALF_SP
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x32_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4804,7 +4899,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x32_min_nan_f32<const IMM_HAL
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x32_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4831,7 +4926,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x32_min_abs_nan_f32<const IMM
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x32_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4858,7 +4953,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x32_min_abs_f32<const IMM_HAL
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x32_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4885,7 +4980,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x32_min_f32<const IMM_HALF_SP
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x4_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4912,7 +5007,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x4_max_nan_f32<const IMM_HALF
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x4_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4939,7 +5034,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x4_max_abs_nan_f32<const IMM_
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x4_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4966,7 +5061,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x4_max_abs_f32<const IMM_HALF
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x4_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -4993,7 +5088,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x4_max_f32<const IMM_HALF_SPL
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x4_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5020,7 +5115,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x4_min_nan_f32<const IMM_HALF
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x4_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5047,7 +5142,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x4_min_abs_nan_f32<const IMM_
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x4_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5074,7 +5169,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x4_min_abs_f32<const IMM_HALF
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x4_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5101,7 +5196,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x4_min_f32<const IMM_HALF_SPL
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x64_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5128,7 +5223,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x64_max_nan_f32<const IMM_HAL
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x64_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5155,7 +5250,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x64_max_abs_nan_f32<const IMM
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x64_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5182,7 +5277,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x64_max_abs_f32<const IMM_HAL
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x64_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5209,7 +5304,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x64_max_f32<const IMM_HALF_SP
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x64_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5236,7 +5331,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x64_min_nan_f32<const IMM_HAL
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x64_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5263,7 +5358,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x64_min_abs_nan_f32<const IMM
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x64_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5290,7 +5385,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x64_min_abs_f32<const IMM_HAL
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x64_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5317,7 +5412,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x64_min_f32<const IMM_HALF_SP
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x8_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5344,7 +5439,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x8_max_nan_f32<const IMM_HALF
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x8_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5371,7 +5466,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x8_max_abs_nan_f32<const IMM_
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x8_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5398,7 +5493,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x8_max_abs_f32<const IMM_HALF
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x8_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5425,7 +5520,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x8_max_f32<const IMM_HALF_SPL
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x8_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5452,7 +5547,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x8_min_nan_f32<const IMM_HALF
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x8_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5479,7 +5574,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x8_min_abs_nan_f32<const IMM_
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x8_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5506,7 +5601,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x8_min_abs_f32<const IMM_HALF
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x8_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5533,7 +5628,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x8_min_f32<const IMM_HALF_SPL
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x128_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5560,7 +5655,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x128_max_s32(taddr: Tmem) -> Pe
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x128_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5587,7 +5682,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x128_max_u32(taddr: Tmem) -> Pe
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x128_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5614,7 +5709,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x128_min_s32(taddr: Tmem) -> Pe
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x128_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5641,7 +5736,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x128_min_u32(taddr: Tmem) -> Pe
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x16_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5668,7 +5763,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x16_max_s32(taddr: Tmem) -> Pen
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x16_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5695,7 +5790,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x16_max_u32(taddr: Tmem) -> Pen
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x16_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5722,7 +5817,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x16_min_s32(taddr: Tmem) -> Pen
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x16_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5749,7 +5844,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x16_min_u32(taddr: Tmem) -> Pen
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x2_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5776,7 +5871,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x2_max_s32(taddr: Tmem) -> Pend
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x2_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5803,7 +5898,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x2_max_u32(taddr: Tmem) -> Pend
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x2_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5830,7 +5925,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x2_min_s32(taddr: Tmem) -> Pend
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x2_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5857,7 +5952,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x2_min_u32(taddr: Tmem) -> Pend
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x32_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5884,7 +5979,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x32_max_s32(taddr: Tmem) -> Pen
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x32_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5911,7 +6006,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x32_max_u32(taddr: Tmem) -> Pen
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x32_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5938,7 +6033,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x32_min_s32(taddr: Tmem) -> Pen
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x32_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5965,7 +6060,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x32_min_u32(taddr: Tmem) -> Pen
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x4_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -5992,7 +6087,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x4_max_s32(taddr: Tmem) -> Pend
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x4_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6019,7 +6114,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x4_max_u32(taddr: Tmem) -> Pend
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x4_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6046,7 +6141,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x4_min_s32(taddr: Tmem) -> Pend
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x4_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6073,7 +6168,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x4_min_u32(taddr: Tmem) -> Pend
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x64_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6100,7 +6195,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x64_max_s32(taddr: Tmem) -> Pen
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x64_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6127,7 +6222,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x64_max_u32(taddr: Tmem) -> Pen
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x64_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6154,7 +6249,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x64_min_s32(taddr: Tmem) -> Pen
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x64_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6181,7 +6276,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x64_min_u32(taddr: Tmem) -> Pen
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x8_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6208,7 +6303,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x8_max_s32(taddr: Tmem) -> Pend
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x8_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6235,7 +6330,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x8_max_u32(taddr: Tmem) -> Pend
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x8_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6262,7 +6357,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x8_min_s32(taddr: Tmem) -> Pend
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x8_b32), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6289,7 +6384,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_32x32b_x8_min_u32(taddr: Tmem) -> Pend
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x128_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6316,7 +6411,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x128_max_s32<const IMM_HALF_S
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x128_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6343,7 +6438,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x128_max_u32<const IMM_HALF_S
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x128_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6370,7 +6465,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x128_min_s32<const IMM_HALF_S
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x128_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6397,7 +6492,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x128_min_u32<const IMM_HALF_S
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x16_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6424,7 +6519,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x16_max_s32<const IMM_HALF_SP
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x16_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6451,7 +6546,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x16_max_u32<const IMM_HALF_SP
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x16_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6478,7 +6573,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x16_min_s32<const IMM_HALF_SP
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x16_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6505,7 +6600,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x16_min_u32<const IMM_HALF_SP
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x2_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6532,7 +6627,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x2_max_s32<const IMM_HALF_SPL
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x2_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6559,7 +6654,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x2_max_u32<const IMM_HALF_SPL
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x2_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6586,7 +6681,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x2_min_s32<const IMM_HALF_SPL
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x2_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6613,7 +6708,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x2_min_u32<const IMM_HALF_SPL
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x32_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6640,7 +6735,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x32_max_s32<const IMM_HALF_SP
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x32_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6667,7 +6762,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x32_max_u32<const IMM_HALF_SP
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x32_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6694,7 +6789,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x32_min_s32<const IMM_HALF_SP
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x32_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6721,7 +6816,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x32_min_u32<const IMM_HALF_SP
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x4_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6748,7 +6843,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x4_max_s32<const IMM_HALF_SPL
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x4_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6775,7 +6870,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x4_max_u32<const IMM_HALF_SPL
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x4_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6802,7 +6897,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x4_min_s32<const IMM_HALF_SPL
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x4_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6829,7 +6924,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x4_min_u32<const IMM_HALF_SPL
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x64_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6856,7 +6951,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x64_max_s32<const IMM_HALF_SP
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x64_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6883,7 +6978,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x64_max_u32<const IMM_HALF_SP
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x64_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6910,7 +7005,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x64_min_s32<const IMM_HALF_SP
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x64_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6937,7 +7032,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x64_min_u32<const IMM_HALF_SP
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x8_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6964,7 +7059,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x8_max_s32<const IMM_HALF_SPL
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x8_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -6991,7 +7086,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x8_max_u32<const IMM_HALF_SPL
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x8_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -7018,7 +7113,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x8_min_s32<const IMM_HALF_SPL
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x8_b32), [`redval`](crate::layout::tcgen05_16x32bx2_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -7045,7 +7140,7 @@ pub unsafe fn tcgen05_ld_red_sync_aligned_16x32bx2_x8_min_u32<const IMM_HALF_SPL
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x128_b32), [`mdata`](crate::layout::tcgen05_spcompress_x128_b2)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -7072,7 +7167,7 @@ pub unsafe fn tcgen05_ld_spcompress_sync_aligned_32x32b_x128_max_sp_2_4_abs_f32_
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x128_b32), [`mdata`](crate::layout::tcgen05_spcompress_x128_b2)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -7099,7 +7194,7 @@ pub unsafe fn tcgen05_ld_spcompress_sync_aligned_32x32b_x128_max_sp_2_4_f32_b2(t
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x128_b32), [`mdata`](crate::layout::tcgen05_spcompress_x128_b2)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -7126,7 +7221,7 @@ pub unsafe fn tcgen05_ld_spcompress_sync_aligned_32x32b_x128_min_sp_2_4_abs_f32_
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x128_b32), [`mdata`](crate::layout::tcgen05_spcompress_x128_b2)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -7153,7 +7248,7 @@ pub unsafe fn tcgen05_ld_spcompress_sync_aligned_32x32b_x128_min_sp_2_4_f32_b2(t
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x16_b32), [`mdata`](crate::layout::tcgen05_spcompress_x16_b2)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -7180,7 +7275,7 @@ pub unsafe fn tcgen05_ld_spcompress_sync_aligned_32x32b_x16_max_sp_2_4_abs_f32_b
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x16_b32), [`mdata`](crate::layout::tcgen05_spcompress_x16_b2)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -7207,7 +7302,7 @@ pub unsafe fn tcgen05_ld_spcompress_sync_aligned_32x32b_x16_max_sp_2_4_f32_b2(ta
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x16_b32), [`mdata`](crate::layout::tcgen05_spcompress_x16_b2)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -7234,7 +7329,7 @@ pub unsafe fn tcgen05_ld_spcompress_sync_aligned_32x32b_x16_min_sp_2_4_abs_f32_b
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x16_b32), [`mdata`](crate::layout::tcgen05_spcompress_x16_b2)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -7261,7 +7356,7 @@ pub unsafe fn tcgen05_ld_spcompress_sync_aligned_32x32b_x16_min_sp_2_4_f32_b2(ta
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x32_b32), [`mdata`](crate::layout::tcgen05_spcompress_x32_b2)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -7288,7 +7383,7 @@ pub unsafe fn tcgen05_ld_spcompress_sync_aligned_32x32b_x32_max_sp_2_4_abs_f32_b
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x32_b32), [`mdata`](crate::layout::tcgen05_spcompress_x32_b2)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -7315,7 +7410,7 @@ pub unsafe fn tcgen05_ld_spcompress_sync_aligned_32x32b_x32_max_sp_2_4_f32_b2(ta
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x32_b32), [`mdata`](crate::layout::tcgen05_spcompress_x32_b2)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -7342,7 +7437,7 @@ pub unsafe fn tcgen05_ld_spcompress_sync_aligned_32x32b_x32_min_sp_2_4_abs_f32_b
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x32_b32), [`mdata`](crate::layout::tcgen05_spcompress_x32_b2)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -7369,7 +7464,7 @@ pub unsafe fn tcgen05_ld_spcompress_sync_aligned_32x32b_x32_min_sp_2_4_f32_b2(ta
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x4_b32), [`mdata`](crate::layout::tcgen05_spcompress_x4_b2)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -7396,7 +7491,7 @@ pub unsafe fn tcgen05_ld_spcompress_sync_aligned_32x32b_x4_max_sp_2_4_abs_f32_b2
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x4_b32), [`mdata`](crate::layout::tcgen05_spcompress_x4_b2)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -7423,7 +7518,7 @@ pub unsafe fn tcgen05_ld_spcompress_sync_aligned_32x32b_x4_max_sp_2_4_f32_b2(tad
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x4_b32), [`mdata`](crate::layout::tcgen05_spcompress_x4_b2)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -7450,7 +7545,7 @@ pub unsafe fn tcgen05_ld_spcompress_sync_aligned_32x32b_x4_min_sp_2_4_abs_f32_b2
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x4_b32), [`mdata`](crate::layout::tcgen05_spcompress_x4_b2)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -7477,7 +7572,7 @@ pub unsafe fn tcgen05_ld_spcompress_sync_aligned_32x32b_x4_min_sp_2_4_f32_b2(tad
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x64_b32), [`mdata`](crate::layout::tcgen05_spcompress_x64_b2)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -7504,7 +7599,7 @@ pub unsafe fn tcgen05_ld_spcompress_sync_aligned_32x32b_x64_max_sp_2_4_abs_f32_b
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x64_b32), [`mdata`](crate::layout::tcgen05_spcompress_x64_b2)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -7531,7 +7626,7 @@ pub unsafe fn tcgen05_ld_spcompress_sync_aligned_32x32b_x64_max_sp_2_4_f32_b2(ta
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x64_b32), [`mdata`](crate::layout::tcgen05_spcompress_x64_b2)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -7558,7 +7653,7 @@ pub unsafe fn tcgen05_ld_spcompress_sync_aligned_32x32b_x64_min_sp_2_4_abs_f32_b
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x64_b32), [`mdata`](crate::layout::tcgen05_spcompress_x64_b2)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -7585,7 +7680,7 @@ pub unsafe fn tcgen05_ld_spcompress_sync_aligned_32x32b_x64_min_sp_2_4_f32_b2(ta
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x8_b32), [`mdata`](crate::layout::tcgen05_spcompress_x8_b2)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -7612,7 +7707,7 @@ pub unsafe fn tcgen05_ld_spcompress_sync_aligned_32x32b_x8_max_sp_2_4_abs_f32_b2
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x8_b32), [`mdata`](crate::layout::tcgen05_spcompress_x8_b2)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -7639,7 +7734,7 @@ pub unsafe fn tcgen05_ld_spcompress_sync_aligned_32x32b_x8_max_sp_2_4_f32_b2(tad
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x8_b32), [`mdata`](crate::layout::tcgen05_spcompress_x8_b2)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -7666,7 +7761,7 @@ pub unsafe fn tcgen05_ld_spcompress_sync_aligned_32x32b_x8_min_sp_2_4_abs_f32_b2
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x8_b32), [`mdata`](crate::layout::tcgen05_spcompress_x8_b2)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -7693,7 +7788,7 @@ pub unsafe fn tcgen05_ld_spcompress_sync_aligned_32x32b_x8_min_sp_2_4_f32_b2(tad
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x128_b32), [`mdata`](crate::layout::tcgen05_spcompress_x128_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -7721,7 +7816,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x128_max_sp_2_4_nan_
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x128_b32), [`mdata`](crate::layout::tcgen05_spcompress_x128_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -7749,7 +7844,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x128_max_sp_2_4_abs_
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x128_b32), [`mdata`](crate::layout::tcgen05_spcompress_x128_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -7777,7 +7872,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x128_max_sp_2_4_abs_
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x128_b32), [`mdata`](crate::layout::tcgen05_spcompress_x128_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -7805,7 +7900,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x128_max_sp_2_4_f32_
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x128_b32), [`mdata`](crate::layout::tcgen05_spcompress_x128_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -7833,7 +7928,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x128_min_sp_2_4_nan_
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x128_b32), [`mdata`](crate::layout::tcgen05_spcompress_x128_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -7861,7 +7956,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x128_min_sp_2_4_abs_
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x128_b32), [`mdata`](crate::layout::tcgen05_spcompress_x128_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -7889,7 +7984,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x128_min_sp_2_4_abs_
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x128_b32), [`mdata`](crate::layout::tcgen05_spcompress_x128_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -7917,7 +8012,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x128_min_sp_2_4_f32_
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x16_b32), [`mdata`](crate::layout::tcgen05_spcompress_x16_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -7945,7 +8040,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x16_max_sp_2_4_nan_f
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x16_b32), [`mdata`](crate::layout::tcgen05_spcompress_x16_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -7973,7 +8068,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x16_max_sp_2_4_abs_n
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x16_b32), [`mdata`](crate::layout::tcgen05_spcompress_x16_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8001,7 +8096,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x16_max_sp_2_4_abs_f
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x16_b32), [`mdata`](crate::layout::tcgen05_spcompress_x16_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8029,7 +8124,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x16_max_sp_2_4_f32_b
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x16_b32), [`mdata`](crate::layout::tcgen05_spcompress_x16_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8057,7 +8152,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x16_min_sp_2_4_nan_f
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x16_b32), [`mdata`](crate::layout::tcgen05_spcompress_x16_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8085,7 +8180,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x16_min_sp_2_4_abs_n
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x16_b32), [`mdata`](crate::layout::tcgen05_spcompress_x16_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8113,7 +8208,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x16_min_sp_2_4_abs_f
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x16_b32), [`mdata`](crate::layout::tcgen05_spcompress_x16_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8141,7 +8236,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x16_min_sp_2_4_f32_b
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x32_b32), [`mdata`](crate::layout::tcgen05_spcompress_x32_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8169,7 +8264,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x32_max_sp_2_4_nan_f
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x32_b32), [`mdata`](crate::layout::tcgen05_spcompress_x32_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8197,7 +8292,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x32_max_sp_2_4_abs_n
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x32_b32), [`mdata`](crate::layout::tcgen05_spcompress_x32_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8225,7 +8320,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x32_max_sp_2_4_abs_f
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x32_b32), [`mdata`](crate::layout::tcgen05_spcompress_x32_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8253,7 +8348,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x32_max_sp_2_4_f32_b
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x32_b32), [`mdata`](crate::layout::tcgen05_spcompress_x32_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8281,7 +8376,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x32_min_sp_2_4_nan_f
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x32_b32), [`mdata`](crate::layout::tcgen05_spcompress_x32_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8309,7 +8404,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x32_min_sp_2_4_abs_n
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x32_b32), [`mdata`](crate::layout::tcgen05_spcompress_x32_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8337,7 +8432,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x32_min_sp_2_4_abs_f
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x32_b32), [`mdata`](crate::layout::tcgen05_spcompress_x32_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8365,7 +8460,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x32_min_sp_2_4_f32_b
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x4_b32), [`mdata`](crate::layout::tcgen05_spcompress_x4_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8393,7 +8488,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x4_max_sp_2_4_nan_f3
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x4_b32), [`mdata`](crate::layout::tcgen05_spcompress_x4_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8421,7 +8516,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x4_max_sp_2_4_abs_na
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x4_b32), [`mdata`](crate::layout::tcgen05_spcompress_x4_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8449,7 +8544,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x4_max_sp_2_4_abs_f3
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x4_b32), [`mdata`](crate::layout::tcgen05_spcompress_x4_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8477,7 +8572,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x4_max_sp_2_4_f32_b2
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x4_b32), [`mdata`](crate::layout::tcgen05_spcompress_x4_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8505,7 +8600,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x4_min_sp_2_4_nan_f3
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x4_b32), [`mdata`](crate::layout::tcgen05_spcompress_x4_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8533,7 +8628,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x4_min_sp_2_4_abs_na
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x4_b32), [`mdata`](crate::layout::tcgen05_spcompress_x4_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8561,7 +8656,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x4_min_sp_2_4_abs_f3
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x4_b32), [`mdata`](crate::layout::tcgen05_spcompress_x4_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8589,7 +8684,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x4_min_sp_2_4_f32_b2
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x64_b32), [`mdata`](crate::layout::tcgen05_spcompress_x64_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8617,7 +8712,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x64_max_sp_2_4_nan_f
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x64_b32), [`mdata`](crate::layout::tcgen05_spcompress_x64_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8645,7 +8740,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x64_max_sp_2_4_abs_n
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x64_b32), [`mdata`](crate::layout::tcgen05_spcompress_x64_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8673,7 +8768,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x64_max_sp_2_4_abs_f
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x64_b32), [`mdata`](crate::layout::tcgen05_spcompress_x64_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8701,7 +8796,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x64_max_sp_2_4_f32_b
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x64_b32), [`mdata`](crate::layout::tcgen05_spcompress_x64_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8729,7 +8824,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x64_min_sp_2_4_nan_f
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x64_b32), [`mdata`](crate::layout::tcgen05_spcompress_x64_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8757,7 +8852,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x64_min_sp_2_4_abs_n
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x64_b32), [`mdata`](crate::layout::tcgen05_spcompress_x64_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8785,7 +8880,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x64_min_sp_2_4_abs_f
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x64_b32), [`mdata`](crate::layout::tcgen05_spcompress_x64_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8813,7 +8908,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x64_min_sp_2_4_f32_b
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x8_b32), [`mdata`](crate::layout::tcgen05_spcompress_x8_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8841,7 +8936,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x8_max_sp_2_4_nan_f3
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x8_b32), [`mdata`](crate::layout::tcgen05_spcompress_x8_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8869,7 +8964,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x8_max_sp_2_4_abs_na
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x8_b32), [`mdata`](crate::layout::tcgen05_spcompress_x8_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8897,7 +8992,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x8_max_sp_2_4_abs_f3
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x8_b32), [`mdata`](crate::layout::tcgen05_spcompress_x8_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8925,7 +9020,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x8_max_sp_2_4_f32_b2
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x8_b32), [`mdata`](crate::layout::tcgen05_spcompress_x8_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8953,7 +9048,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x8_min_sp_2_4_nan_f3
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x8_b32), [`mdata`](crate::layout::tcgen05_spcompress_x8_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -8981,7 +9076,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x8_min_sp_2_4_abs_na
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x8_b32), [`mdata`](crate::layout::tcgen05_spcompress_x8_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -9009,7 +9104,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x8_min_sp_2_4_abs_f3
 /// - Contract: reads memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`cdata`](crate::layout::tcgen05_spcompress_x8_b32), [`mdata`](crate::layout::tcgen05_spcompress_x8_b2), [`redval`](crate::layout::tcgen05_32x32b_reduced)
-#[doc = manual_9_7_18_8_3!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -9037,7 +9132,7 @@ pub unsafe fn tcgen05_ld_red_spcompress_sync_aligned_32x32b_x8_min_sp_2_4_f32_b2
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x1_b32)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9062,7 +9157,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x128b_x1_b32(taddr: Tmem, r: [u32; 2]) {
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x1_b16)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9087,7 +9182,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x128b_x1_unpack_16b_b32(taddr: Tmem, r: 
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x16_b32)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9112,7 +9207,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x128b_x16_b32(taddr: Tmem, r: [u32; 32])
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x16_b16)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9137,7 +9232,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x128b_x16_unpack_16b_b32(taddr: Tmem, r:
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x2_b32)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9162,7 +9257,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x128b_x2_b32(taddr: Tmem, r: [u32; 4]) {
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x2_b16)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9187,7 +9282,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x128b_x2_unpack_16b_b32(taddr: Tmem, r: 
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x32_b32)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9212,7 +9307,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x128b_x32_b32(taddr: Tmem, r: [u32; 64])
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x32_b16)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9237,7 +9332,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x128b_x32_unpack_16b_b32(taddr: Tmem, r:
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x4_b32)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9262,7 +9357,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x128b_x4_b32(taddr: Tmem, r: [u32; 8]) {
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x4_b16)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9287,7 +9382,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x128b_x4_unpack_16b_b32(taddr: Tmem, r: 
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x64_b32)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9312,7 +9407,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x128b_x64_b32(taddr: Tmem, r: [u32; 128]
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x64_b16)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9337,7 +9432,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x128b_x64_unpack_16b_b32(taddr: Tmem, r:
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x8_b32)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9362,7 +9457,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x128b_x8_b32(taddr: Tmem, r: [u32; 16]) 
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x128b_x8_b16)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9387,7 +9482,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x128b_x8_unpack_16b_b32(taddr: Tmem, r: 
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x256b_x1_b32)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9412,7 +9507,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x256b_x1_b32(taddr: Tmem, r: [u32; 4]) {
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x256b_x1_b16)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9437,7 +9532,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x256b_x1_unpack_16b_b32(taddr: Tmem, r: 
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x256b_x16_b32)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9462,7 +9557,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x256b_x16_b32(taddr: Tmem, r: [u32; 64])
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x256b_x16_b16)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9487,7 +9582,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x256b_x16_unpack_16b_b32(taddr: Tmem, r:
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x256b_x2_b32)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9512,7 +9607,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x256b_x2_b32(taddr: Tmem, r: [u32; 8]) {
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x256b_x2_b16)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9537,7 +9632,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x256b_x2_unpack_16b_b32(taddr: Tmem, r: 
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x256b_x32_b32)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9562,7 +9657,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x256b_x32_b32(taddr: Tmem, r: [u32; 128]
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x256b_x32_b16)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9587,7 +9682,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x256b_x32_unpack_16b_b32(taddr: Tmem, r:
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x256b_x4_b32)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9612,7 +9707,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x256b_x4_b32(taddr: Tmem, r: [u32; 16]) 
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x256b_x4_b16)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9637,7 +9732,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x256b_x4_unpack_16b_b32(taddr: Tmem, r: 
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x256b_x8_b32)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9662,7 +9757,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x256b_x8_b32(taddr: Tmem, r: [u32; 32]) 
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x256b_x8_b16)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9687,7 +9782,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x256b_x8_unpack_16b_b32(taddr: Tmem, r: 
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x1_b32)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9712,7 +9807,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x64b_x1_b32(taddr: Tmem, r: [u32; 1]) {
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x1_b16)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9737,7 +9832,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x64b_x1_unpack_16b_b32(taddr: Tmem, r: [
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x128_b32)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9762,7 +9857,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x64b_x128_b32(taddr: Tmem, r: [u32; 128]
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x128_b16)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9787,7 +9882,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x64b_x128_unpack_16b_b32(taddr: Tmem, r:
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x16_b32)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9812,7 +9907,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x64b_x16_b32(taddr: Tmem, r: [u32; 16]) 
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x16_b16)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9837,7 +9932,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x64b_x16_unpack_16b_b32(taddr: Tmem, r: 
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x2_b32)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9862,7 +9957,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x64b_x2_b32(taddr: Tmem, r: [u32; 2]) {
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x2_b16)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9887,7 +9982,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x64b_x2_unpack_16b_b32(taddr: Tmem, r: [
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x32_b32)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9912,7 +10007,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x64b_x32_b32(taddr: Tmem, r: [u32; 32]) 
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x32_b16)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9937,7 +10032,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x64b_x32_unpack_16b_b32(taddr: Tmem, r: 
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x4_b32)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9962,7 +10057,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x64b_x4_b32(taddr: Tmem, r: [u32; 4]) {
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x4_b16)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -9987,7 +10082,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x64b_x4_unpack_16b_b32(taddr: Tmem, r: [
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x64_b32)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10012,7 +10107,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x64b_x64_b32(taddr: Tmem, r: [u32; 64]) 
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x64_b16)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10037,7 +10132,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x64b_x64_unpack_16b_b32(taddr: Tmem, r: 
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x8_b32)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10062,7 +10157,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x64b_x8_b32(taddr: Tmem, r: [u32; 8]) {
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x64b_x8_b16)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10087,7 +10182,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x64b_x8_unpack_16b_b32(taddr: Tmem, r: [
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x1_b32)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10112,7 +10207,7 @@ pub unsafe fn tcgen05_st_sync_aligned_32x32b_x1_b32(taddr: Tmem, r: [u32; 1]) {
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x1_b16)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10137,7 +10232,7 @@ pub unsafe fn tcgen05_st_sync_aligned_32x32b_x1_unpack_16b_b32(taddr: Tmem, r: [
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x128_b32)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10162,7 +10257,7 @@ pub unsafe fn tcgen05_st_sync_aligned_32x32b_x128_b32(taddr: Tmem, r: [u32; 128]
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x128_b16)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10187,7 +10282,7 @@ pub unsafe fn tcgen05_st_sync_aligned_32x32b_x128_unpack_16b_b32(taddr: Tmem, r:
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x16_b32)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10212,7 +10307,7 @@ pub unsafe fn tcgen05_st_sync_aligned_32x32b_x16_b32(taddr: Tmem, r: [u32; 16]) 
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x16_b16)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10237,7 +10332,7 @@ pub unsafe fn tcgen05_st_sync_aligned_32x32b_x16_unpack_16b_b32(taddr: Tmem, r: 
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x2_b32)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10262,7 +10357,7 @@ pub unsafe fn tcgen05_st_sync_aligned_32x32b_x2_b32(taddr: Tmem, r: [u32; 2]) {
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x2_b16)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10287,7 +10382,7 @@ pub unsafe fn tcgen05_st_sync_aligned_32x32b_x2_unpack_16b_b32(taddr: Tmem, r: [
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x32_b32)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10312,7 +10407,7 @@ pub unsafe fn tcgen05_st_sync_aligned_32x32b_x32_b32(taddr: Tmem, r: [u32; 32]) 
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x32_b16)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10337,7 +10432,7 @@ pub unsafe fn tcgen05_st_sync_aligned_32x32b_x32_unpack_16b_b32(taddr: Tmem, r: 
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x4_b32)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10362,7 +10457,7 @@ pub unsafe fn tcgen05_st_sync_aligned_32x32b_x4_b32(taddr: Tmem, r: [u32; 4]) {
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x4_b16)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10387,7 +10482,7 @@ pub unsafe fn tcgen05_st_sync_aligned_32x32b_x4_unpack_16b_b32(taddr: Tmem, r: [
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x64_b32)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10412,7 +10507,7 @@ pub unsafe fn tcgen05_st_sync_aligned_32x32b_x64_b32(taddr: Tmem, r: [u32; 64]) 
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x64_b16)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10437,7 +10532,7 @@ pub unsafe fn tcgen05_st_sync_aligned_32x32b_x64_unpack_16b_b32(taddr: Tmem, r: 
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x8_b32)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10462,7 +10557,7 @@ pub unsafe fn tcgen05_st_sync_aligned_32x32b_x8_b32(taddr: Tmem, r: [u32; 8]) {
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_32x32b_x8_b16)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10487,7 +10582,7 @@ pub unsafe fn tcgen05_st_sync_aligned_32x32b_x8_unpack_16b_b32(taddr: Tmem, r: [
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x1_b32)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10512,7 +10607,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x32bx2_x1_b32<const IMM_HALF_SPLITOFF: u
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x1_b16)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10537,7 +10632,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x32bx2_x1_unpack_16b_b32<const IMM_HALF_
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x128_b32)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10562,7 +10657,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x32bx2_x128_b32<const IMM_HALF_SPLITOFF:
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x128_b16)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10587,7 +10682,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x32bx2_x128_unpack_16b_b32<const IMM_HAL
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x16_b32)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10612,7 +10707,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x32bx2_x16_b32<const IMM_HALF_SPLITOFF: 
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x16_b16)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10637,7 +10732,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x32bx2_x16_unpack_16b_b32<const IMM_HALF
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x2_b32)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10662,7 +10757,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x32bx2_x2_b32<const IMM_HALF_SPLITOFF: u
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x2_b16)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10687,7 +10782,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x32bx2_x2_unpack_16b_b32<const IMM_HALF_
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x32_b32)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10712,7 +10807,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x32bx2_x32_b32<const IMM_HALF_SPLITOFF: 
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x32_b16)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10737,7 +10832,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x32bx2_x32_unpack_16b_b32<const IMM_HALF
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x4_b32)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10762,7 +10857,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x32bx2_x4_b32<const IMM_HALF_SPLITOFF: u
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x4_b16)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10787,7 +10882,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x32bx2_x4_unpack_16b_b32<const IMM_HALF_
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x64_b32)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10812,7 +10907,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x32bx2_x64_b32<const IMM_HALF_SPLITOFF: 
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x64_b16)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10837,7 +10932,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x32bx2_x64_unpack_16b_b32<const IMM_HALF
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x8_b32)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10862,7 +10957,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x32bx2_x8_b32<const IMM_HALF_SPLITOFF: u
 /// - Contract: writes memory, convergent, asynchronous; unsafe
 /// - Evidence: assembles
 /// - Layouts: [`r`](crate::layout::tcgen05_16x32bx2_x8_b16)
-#[doc = manual_9_7_18_8_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -10886,7 +10981,7 @@ pub unsafe fn tcgen05_st_sync_aligned_16x32bx2_x8_unpack_16b_b32<const IMM_HALF_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_8_5!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -10909,7 +11004,7 @@ pub unsafe fn tcgen05_wait_ld_sync_aligned() {
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_8_5!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -10932,7 +11027,7 @@ pub unsafe fn tcgen05_wait_st_sync_aligned() {
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_9_2!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -10955,7 +11050,7 @@ pub unsafe fn tcgen05_cp_cta_group_1_128x128b(taddr: Tmem, s_desc: u64) {
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_9_2!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -10978,7 +11073,7 @@ pub unsafe fn tcgen05_cp_cta_group_1_128x128b_b8x16_b4x16_p64(taddr: Tmem, s_des
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_9_2!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -11001,7 +11096,7 @@ pub unsafe fn tcgen05_cp_cta_group_1_128x128b_b8x16_b6x16_p32(taddr: Tmem, s_des
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_9_2!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -11024,7 +11119,7 @@ pub unsafe fn tcgen05_cp_cta_group_1_128x256b(taddr: Tmem, s_desc: u64) {
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_9_2!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -11047,7 +11142,7 @@ pub unsafe fn tcgen05_cp_cta_group_1_128x256b_b8x16_b4x16_p64(taddr: Tmem, s_des
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_9_2!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -11070,7 +11165,7 @@ pub unsafe fn tcgen05_cp_cta_group_1_128x256b_b8x16_b6x16_p32(taddr: Tmem, s_des
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_9_2!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -11093,7 +11188,7 @@ pub unsafe fn tcgen05_cp_cta_group_1_32x128b_warpx4(taddr: Tmem, s_desc: u64) {
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_9_2!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -11116,7 +11211,7 @@ pub unsafe fn tcgen05_cp_cta_group_1_32x128b_warpx4_b8x16_b4x16_p64(taddr: Tmem,
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_9_2!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -11139,7 +11234,7 @@ pub unsafe fn tcgen05_cp_cta_group_1_32x128b_warpx4_b8x16_b6x16_p32(taddr: Tmem,
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_9_2!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -11162,7 +11257,7 @@ pub unsafe fn tcgen05_cp_cta_group_1_4x256b(taddr: Tmem, s_desc: u64) {
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_9_2!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -11185,7 +11280,7 @@ pub unsafe fn tcgen05_cp_cta_group_1_4x256b_b8x16_b4x16_p64(taddr: Tmem, s_desc:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_9_2!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -11208,7 +11303,7 @@ pub unsafe fn tcgen05_cp_cta_group_1_4x256b_b8x16_b6x16_p32(taddr: Tmem, s_desc:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_9_2!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -11231,7 +11326,7 @@ pub unsafe fn tcgen05_cp_cta_group_1_64x128b_warpx2_01_23(taddr: Tmem, s_desc: u
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_9_2!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -11254,7 +11349,7 @@ pub unsafe fn tcgen05_cp_cta_group_1_64x128b_warpx2_01_23_b8x16_b4x16_p64(taddr:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_9_2!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -11277,7 +11372,7 @@ pub unsafe fn tcgen05_cp_cta_group_1_64x128b_warpx2_01_23_b8x16_b6x16_p32(taddr:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_9_2!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -11300,7 +11395,7 @@ pub unsafe fn tcgen05_cp_cta_group_1_64x128b_warpx2_02_13(taddr: Tmem, s_desc: u
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_9_2!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -11323,7 +11418,7 @@ pub unsafe fn tcgen05_cp_cta_group_1_64x128b_warpx2_02_13_b8x16_b4x16_p64(taddr:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_9_2!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -11346,7 +11441,7 @@ pub unsafe fn tcgen05_cp_cta_group_1_64x128b_warpx2_02_13_b8x16_b6x16_p32(taddr:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_9_2!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -11370,7 +11465,7 @@ pub unsafe fn tcgen05_cp_cta_group_2_128x128b(taddr: Tmem, s_desc: u64) {
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_9_2!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -11394,7 +11489,7 @@ pub unsafe fn tcgen05_cp_cta_group_2_128x128b_b8x16_b4x16_p64(taddr: Tmem, s_des
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_9_2!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -11418,7 +11513,7 @@ pub unsafe fn tcgen05_cp_cta_group_2_128x128b_b8x16_b6x16_p32(taddr: Tmem, s_des
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_9_2!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -11442,7 +11537,7 @@ pub unsafe fn tcgen05_cp_cta_group_2_128x256b(taddr: Tmem, s_desc: u64) {
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_9_2!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -11466,7 +11561,7 @@ pub unsafe fn tcgen05_cp_cta_group_2_128x256b_b8x16_b4x16_p64(taddr: Tmem, s_des
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_9_2!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -11490,7 +11585,7 @@ pub unsafe fn tcgen05_cp_cta_group_2_128x256b_b8x16_b6x16_p32(taddr: Tmem, s_des
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_9_2!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -11514,7 +11609,7 @@ pub unsafe fn tcgen05_cp_cta_group_2_32x128b_warpx4(taddr: Tmem, s_desc: u64) {
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_9_2!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -11538,7 +11633,7 @@ pub unsafe fn tcgen05_cp_cta_group_2_32x128b_warpx4_b8x16_b4x16_p64(taddr: Tmem,
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_9_2!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -11562,7 +11657,7 @@ pub unsafe fn tcgen05_cp_cta_group_2_32x128b_warpx4_b8x16_b6x16_p32(taddr: Tmem,
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_9_2!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -11586,7 +11681,7 @@ pub unsafe fn tcgen05_cp_cta_group_2_4x256b(taddr: Tmem, s_desc: u64) {
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_9_2!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -11610,7 +11705,7 @@ pub unsafe fn tcgen05_cp_cta_group_2_4x256b_b8x16_b4x16_p64(taddr: Tmem, s_desc:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_9_2!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -11634,7 +11729,7 @@ pub unsafe fn tcgen05_cp_cta_group_2_4x256b_b8x16_b6x16_p32(taddr: Tmem, s_desc:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_9_2!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -11658,7 +11753,7 @@ pub unsafe fn tcgen05_cp_cta_group_2_64x128b_warpx2_01_23(taddr: Tmem, s_desc: u
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_9_2!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -11682,7 +11777,7 @@ pub unsafe fn tcgen05_cp_cta_group_2_64x128b_warpx2_01_23_b8x16_b4x16_p64(taddr:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_9_2!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -11706,7 +11801,7 @@ pub unsafe fn tcgen05_cp_cta_group_2_64x128b_warpx2_01_23_b8x16_b6x16_p32(taddr:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_9_2!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -11730,7 +11825,7 @@ pub unsafe fn tcgen05_cp_cta_group_2_64x128b_warpx2_02_13(taddr: Tmem, s_desc: u
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_9_2!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -11754,7 +11849,7 @@ pub unsafe fn tcgen05_cp_cta_group_2_64x128b_warpx2_02_13_b8x16_b4x16_p64(taddr:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_9_2!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -11778,7 +11873,7 @@ pub unsafe fn tcgen05_cp_cta_group_2_64x128b_warpx2_02_13_b8x16_b6x16_p32(taddr:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_9_3!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -11801,7 +11896,7 @@ pub unsafe fn tcgen05_shift_cta_group_1_down(taddr: Tmem) {
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_9_3!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -11825,7 +11920,7 @@ pub unsafe fn tcgen05_shift_cta_group_2_down(taddr: Tmem) {
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -11846,7 +11941,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16(d_tmem: Tmem, a_desc: u64, b_desc
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -11869,7 +11964,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_mask(d_tmem: Tmem, a_desc: u64, b
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -11891,7 +11986,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_scale<const SCALE_INPUT_D: u32>(d
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -11913,7 +12008,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_mask_scale<const SCALE_INPUT_D: u
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -11934,7 +12029,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4(d_tmem: Tmem, a_desc: u64, b_d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -11956,7 +12051,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_mask(d_tmem: Tmem, a_desc: u64
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -11977,7 +12072,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32(d_tmem: Tmem, a_desc: u64, b_des
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12000,7 +12095,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_mask(d_tmem: Tmem, a_desc: u64, 
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12022,7 +12117,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_scale<const SCALE_INPUT_D: u32>(
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12044,7 +12139,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_mask_scale<const SCALE_INPUT_D: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12065,7 +12160,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16(d_tmem: Tmem, a_desc: u64, b_desc
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12088,7 +12183,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_mask(d_tmem: Tmem, a_desc: u64, b
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12110,7 +12205,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_scale<const SCALE_INPUT_D: u32>(d
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12132,7 +12227,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_mask_scale<const SCALE_INPUT_D: u
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12153,7 +12248,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4(d_tmem: Tmem, a_desc: u64, b_d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12175,7 +12270,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_mask(d_tmem: Tmem, a_desc: u64
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12196,7 +12291,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32(d_tmem: Tmem, a_desc: u64, b_des
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12219,7 +12314,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_mask(d_tmem: Tmem, a_desc: u64, 
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12241,7 +12336,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_scale<const SCALE_INPUT_D: u32>(
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12263,7 +12358,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_mask_scale<const SCALE_INPUT_D: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12284,7 +12379,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_atmem(d_tmem: Tmem, a_tmem: Tmem,
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12307,7 +12402,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_atmem_mask(d_tmem: Tmem, a_tmem: 
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12329,7 +12424,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_atmem_scale<const SCALE_INPUT_D: 
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12351,7 +12446,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_atmem_mask_scale<const SCALE_INPU
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12372,7 +12467,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_atmem(d_tmem: Tmem, a_tmem: Tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12394,7 +12489,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_atmem_mask(d_tmem: Tmem, a_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12415,7 +12510,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_atmem(d_tmem: Tmem, a_tmem: Tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12438,7 +12533,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_atmem_mask(d_tmem: Tmem, a_tmem:
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12460,7 +12555,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_atmem_scale<const SCALE_INPUT_D:
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12482,7 +12577,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_atmem_mask_scale<const SCALE_INP
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12503,7 +12598,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_atmem(d_tmem: Tmem, a_tmem: Tmem,
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12526,7 +12621,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_atmem_mask(d_tmem: Tmem, a_tmem: 
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12548,7 +12643,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_atmem_scale<const SCALE_INPUT_D: 
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12570,7 +12665,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_atmem_mask_scale<const SCALE_INPU
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12591,7 +12686,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_atmem(d_tmem: Tmem, a_tmem: Tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12613,7 +12708,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_atmem_mask(d_tmem: Tmem, a_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12634,7 +12729,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_atmem(d_tmem: Tmem, a_tmem: Tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12657,7 +12752,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_atmem_mask(d_tmem: Tmem, a_tmem:
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12679,7 +12774,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_atmem_scale<const SCALE_INPUT_D:
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12701,7 +12796,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_atmem_mask_scale<const SCALE_INP
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12722,7 +12817,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4_block_scale(d_tmem: Tmem, a_desc
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12743,7 +12838,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4_block_scale_block32(d_tmem: Tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12764,7 +12859,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4_block_scale_scale_vec_2x(d_tmem:
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12785,7 +12880,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4nvf4_block_scale_block16(d_tmem: 
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12806,7 +12901,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4nvf4_block_scale_block32(d_tmem: 
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12827,7 +12922,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_2x(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12848,7 +12943,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_4x(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12869,7 +12964,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale(d_tmem: Tmem, a_
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12890,7 +12985,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_block32(d_tmem: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12911,7 +13006,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_scale_vec_1x(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12932,7 +13027,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4_block_scale(d_tmem: Tmem, a_desc
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12953,7 +13048,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4_block_scale_block32(d_tmem: Tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12974,7 +13069,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4_block_scale_scale_vec_2x(d_tmem:
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -12995,7 +13090,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4nvf4_block_scale_block16(d_tmem: 
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -13016,7 +13111,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4nvf4_block_scale_block32(d_tmem: 
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -13037,7 +13132,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_2x(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -13058,7 +13153,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_4x(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -13079,7 +13174,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale(d_tmem: Tmem, a_
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -13100,7 +13195,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_block32(d_tmem: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -13121,7 +13216,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_scale_vec_1x(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -13142,7 +13237,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4_block_scale_atmem(d_tmem: Tmem, 
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -13163,7 +13258,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4_block_scale_block32_atmem(d_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -13184,7 +13279,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4_block_scale_scale_vec_2x_atmem(d
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -13205,7 +13300,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4nvf4_block_scale_block16_atmem(d_
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -13226,7 +13321,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4nvf4_block_scale_block32_atmem(d_
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -13247,7 +13342,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_2x_atm
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -13268,7 +13363,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_4x_atm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -13289,7 +13384,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_atmem(d_tmem: Tm
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -13310,7 +13405,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_block32_atmem(d_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -13331,7 +13426,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_scale_vec_1x_atm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -13352,7 +13447,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4_block_scale_atmem(d_tmem: Tmem, 
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -13373,7 +13468,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4_block_scale_block32_atmem(d_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -13394,7 +13489,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4_block_scale_scale_vec_2x_atmem(d
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -13415,7 +13510,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4nvf4_block_scale_block16_atmem(d_
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -13436,7 +13531,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4nvf4_block_scale_block32_atmem(d_
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -13457,7 +13552,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_2x_atm
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -13478,7 +13573,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_4x_atm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -13499,7 +13594,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_atmem(d_tmem: Tm
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -13520,7 +13615,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_block32_atmem(d_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -13541,7 +13636,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_scale_vec_1x_atm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -13562,7 +13657,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_collector_a_discard(d_tmem: Tmem,
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -13585,7 +13680,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_collector_a_discard_mask(d_tmem: 
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -13607,7 +13702,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_collector_a_discard_scale<const S
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -13629,7 +13724,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_collector_a_discard_mask_scale<co
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -13650,7 +13745,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_collector_a_fill(d_tmem: Tmem, a_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -13673,7 +13768,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_collector_a_fill_mask(d_tmem: Tme
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -13695,7 +13790,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_collector_a_fill_scale<const SCAL
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -13717,7 +13812,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_collector_a_fill_mask_scale<const
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -13738,7 +13833,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_collector_a_lastuse(d_tmem: Tmem,
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -13761,7 +13856,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_collector_a_lastuse_mask(d_tmem: 
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -13783,7 +13878,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_collector_a_lastuse_scale<const S
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -13805,7 +13900,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_collector_a_lastuse_mask_scale<co
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -13826,7 +13921,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_collector_a_use(d_tmem: Tmem, a_d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -13849,7 +13944,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_collector_a_use_mask(d_tmem: Tmem
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -13871,7 +13966,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_collector_a_use_scale<const SCALE
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -13893,7 +13988,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_collector_a_use_mask_scale<const 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -13914,7 +14009,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_collector_a_discard(d_tmem: Tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -13936,7 +14031,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_collector_a_discard_mask(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -13957,7 +14052,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_collector_a_fill(d_tmem: Tmem,
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -13979,7 +14074,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_collector_a_fill_mask(d_tmem: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -14000,7 +14095,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_collector_a_lastuse(d_tmem: Tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -14022,7 +14117,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_collector_a_lastuse_mask(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -14043,7 +14138,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_collector_a_use(d_tmem: Tmem, 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -14065,7 +14160,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_collector_a_use_mask(d_tmem: T
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -14086,7 +14181,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_collector_a_discard(d_tmem: Tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -14109,7 +14204,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_collector_a_discard_mask(d_tmem:
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -14131,7 +14226,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_collector_a_discard_scale<const 
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -14153,7 +14248,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_collector_a_discard_mask_scale<c
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -14174,7 +14269,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_collector_a_fill(d_tmem: Tmem, a
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -14197,7 +14292,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_collector_a_fill_mask(d_tmem: Tm
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -14219,7 +14314,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_collector_a_fill_scale<const SCA
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -14241,7 +14336,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_collector_a_fill_mask_scale<cons
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -14262,7 +14357,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_collector_a_lastuse(d_tmem: Tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -14285,7 +14380,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_collector_a_lastuse_mask(d_tmem:
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -14307,7 +14402,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_collector_a_lastuse_scale<const 
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -14329,7 +14424,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_collector_a_lastuse_mask_scale<c
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -14350,7 +14445,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_collector_a_use(d_tmem: Tmem, a_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -14373,7 +14468,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_collector_a_use_mask(d_tmem: Tme
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -14395,7 +14490,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_collector_a_use_scale<const SCAL
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -14417,7 +14512,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_collector_a_use_mask_scale<const
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -14438,7 +14533,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_collector_a_discard(d_tmem: Tmem,
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -14461,7 +14556,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_collector_a_discard_mask(d_tmem: 
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -14483,7 +14578,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_collector_a_discard_scale<const S
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -14505,7 +14600,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_collector_a_discard_mask_scale<co
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -14526,7 +14621,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_collector_a_fill(d_tmem: Tmem, a_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -14549,7 +14644,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_collector_a_fill_mask(d_tmem: Tme
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -14571,7 +14666,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_collector_a_fill_scale<const SCAL
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -14593,7 +14688,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_collector_a_fill_mask_scale<const
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -14614,7 +14709,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_collector_a_lastuse(d_tmem: Tmem,
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -14637,7 +14732,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_collector_a_lastuse_mask(d_tmem: 
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -14659,7 +14754,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_collector_a_lastuse_scale<const S
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -14681,7 +14776,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_collector_a_lastuse_mask_scale<co
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -14702,7 +14797,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_collector_a_use(d_tmem: Tmem, a_d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -14725,7 +14820,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_collector_a_use_mask(d_tmem: Tmem
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -14747,7 +14842,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_collector_a_use_scale<const SCALE
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -14769,7 +14864,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_collector_a_use_mask_scale<const 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -14790,7 +14885,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_collector_a_discard(d_tmem: Tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -14812,7 +14907,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_collector_a_discard_mask(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -14833,7 +14928,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_collector_a_fill(d_tmem: Tmem,
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -14855,7 +14950,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_collector_a_fill_mask(d_tmem: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -14876,7 +14971,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_collector_a_lastuse(d_tmem: Tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -14898,7 +14993,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_collector_a_lastuse_mask(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -14919,7 +15014,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_collector_a_use(d_tmem: Tmem, 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -14941,7 +15036,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_collector_a_use_mask(d_tmem: T
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -14962,7 +15057,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_collector_a_discard(d_tmem: Tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -14985,7 +15080,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_collector_a_discard_mask(d_tmem:
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -15007,7 +15102,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_collector_a_discard_scale<const 
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -15029,7 +15124,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_collector_a_discard_mask_scale<c
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -15050,7 +15145,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_collector_a_fill(d_tmem: Tmem, a
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -15073,7 +15168,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_collector_a_fill_mask(d_tmem: Tm
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -15095,7 +15190,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_collector_a_fill_scale<const SCA
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -15117,7 +15212,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_collector_a_fill_mask_scale<cons
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -15138,7 +15233,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_collector_a_lastuse(d_tmem: Tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -15161,7 +15256,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_collector_a_lastuse_mask(d_tmem:
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -15183,7 +15278,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_collector_a_lastuse_scale<const 
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -15205,7 +15300,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_collector_a_lastuse_mask_scale<c
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -15226,7 +15321,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_collector_a_use(d_tmem: Tmem, a_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -15249,7 +15344,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_collector_a_use_mask(d_tmem: Tme
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -15271,7 +15366,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_collector_a_use_scale<const SCAL
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -15293,7 +15388,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_collector_a_use_mask_scale<const
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -15318,7 +15413,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_ashift_collector_a_discard(d_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -15345,7 +15440,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_ashift_collector_a_discard_mask(d
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -15371,7 +15466,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_ashift_collector_a_discard_scale<
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -15397,7 +15492,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_ashift_collector_a_discard_mask_s
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -15423,7 +15518,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_ashift_collector_a_lastuse(d_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -15451,7 +15546,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_ashift_collector_a_lastuse_mask(d
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -15478,7 +15573,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_ashift_collector_a_lastuse_scale<
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -15505,7 +15600,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_ashift_collector_a_lastuse_mask_s
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -15526,7 +15621,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_collector_a_discard_atmem(d_tmem:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -15549,7 +15644,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_collector_a_discard_atmem_mask(d_
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -15571,7 +15666,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_collector_a_discard_atmem_scale<c
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -15593,7 +15688,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_collector_a_discard_atmem_mask_sc
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -15614,7 +15709,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_collector_a_fill_atmem(d_tmem: Tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -15637,7 +15732,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_collector_a_fill_atmem_mask(d_tme
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -15659,7 +15754,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_collector_a_fill_atmem_scale<cons
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -15681,7 +15776,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_collector_a_fill_atmem_mask_scale
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -15702,7 +15797,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_collector_a_lastuse_atmem(d_tmem:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -15725,7 +15820,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_collector_a_lastuse_atmem_mask(d_
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -15747,7 +15842,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_collector_a_lastuse_atmem_scale<c
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -15769,7 +15864,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_collector_a_lastuse_atmem_mask_sc
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -15790,7 +15885,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_collector_a_use_atmem(d_tmem: Tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -15813,7 +15908,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_collector_a_use_atmem_mask(d_tmem
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -15835,7 +15930,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_collector_a_use_atmem_scale<const
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -15857,7 +15952,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_collector_a_use_atmem_mask_scale<
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -15882,7 +15977,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_ashift_collector_a_discard(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -15908,7 +16003,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_ashift_collector_a_discard_mas
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -15934,7 +16029,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_ashift_collector_a_lastuse(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -15961,7 +16056,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_ashift_collector_a_lastuse_mas
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -15982,7 +16077,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_collector_a_discard_atmem(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -16004,7 +16099,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_collector_a_discard_atmem_mask
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -16025,7 +16120,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_collector_a_fill_atmem(d_tmem:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -16047,7 +16142,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_collector_a_fill_atmem_mask(d_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -16068,7 +16163,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_collector_a_lastuse_atmem(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -16090,7 +16185,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_collector_a_lastuse_atmem_mask
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -16111,7 +16206,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_collector_a_use_atmem(d_tmem: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -16133,7 +16228,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_collector_a_use_atmem_mask(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -16158,7 +16253,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_ashift_collector_a_discard(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -16185,7 +16280,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_ashift_collector_a_discard_mask(
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -16211,7 +16306,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_ashift_collector_a_discard_scale
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -16237,7 +16332,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_ashift_collector_a_discard_mask_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -16263,7 +16358,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_ashift_collector_a_lastuse(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -16291,7 +16386,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_ashift_collector_a_lastuse_mask(
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -16318,7 +16413,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_ashift_collector_a_lastuse_scale
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -16345,7 +16440,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_ashift_collector_a_lastuse_mask_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -16366,7 +16461,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_collector_a_discard_atmem(d_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -16389,7 +16484,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_collector_a_discard_atmem_mask(d
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -16411,7 +16506,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_collector_a_discard_atmem_scale<
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -16433,7 +16528,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_collector_a_discard_atmem_mask_s
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -16454,7 +16549,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_collector_a_fill_atmem(d_tmem: T
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -16477,7 +16572,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_collector_a_fill_atmem_mask(d_tm
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -16499,7 +16594,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_collector_a_fill_atmem_scale<con
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -16521,7 +16616,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_collector_a_fill_atmem_mask_scal
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -16542,7 +16637,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_collector_a_lastuse_atmem(d_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -16565,7 +16660,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_collector_a_lastuse_atmem_mask(d
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -16587,7 +16682,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_collector_a_lastuse_atmem_scale<
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -16609,7 +16704,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_collector_a_lastuse_atmem_mask_s
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -16630,7 +16725,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_collector_a_use_atmem(d_tmem: Tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -16653,7 +16748,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_collector_a_use_atmem_mask(d_tme
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -16675,7 +16770,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_collector_a_use_atmem_scale<cons
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -16697,7 +16792,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_collector_a_use_atmem_mask_scale
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -16723,7 +16818,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_ashift_collector_a_discard(d_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -16751,7 +16846,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_ashift_collector_a_discard_mask(d
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -16778,7 +16873,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_ashift_collector_a_discard_scale<
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -16805,7 +16900,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_ashift_collector_a_discard_mask_s
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -16832,7 +16927,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_ashift_collector_a_lastuse(d_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -16861,7 +16956,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_ashift_collector_a_lastuse_mask(d
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -16889,7 +16984,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_ashift_collector_a_lastuse_scale<
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -16917,7 +17012,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_ashift_collector_a_lastuse_mask_s
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -16938,7 +17033,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_collector_a_discard_atmem(d_tmem:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -16961,7 +17056,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_collector_a_discard_atmem_mask(d_
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -16983,7 +17078,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_collector_a_discard_atmem_scale<c
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -17005,7 +17100,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_collector_a_discard_atmem_mask_sc
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -17026,7 +17121,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_collector_a_fill_atmem(d_tmem: Tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -17049,7 +17144,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_collector_a_fill_atmem_mask(d_tme
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -17071,7 +17166,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_collector_a_fill_atmem_scale<cons
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -17093,7 +17188,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_collector_a_fill_atmem_mask_scale
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -17114,7 +17209,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_collector_a_lastuse_atmem(d_tmem:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -17137,7 +17232,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_collector_a_lastuse_atmem_mask(d_
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -17159,7 +17254,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_collector_a_lastuse_atmem_scale<c
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -17181,7 +17276,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_collector_a_lastuse_atmem_mask_sc
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -17202,7 +17297,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_collector_a_use_atmem(d_tmem: Tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -17225,7 +17320,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_collector_a_use_atmem_mask(d_tmem
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -17247,7 +17342,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_collector_a_use_atmem_scale<const
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -17269,7 +17364,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_collector_a_use_atmem_mask_scale<
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -17295,7 +17390,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_ashift_collector_a_discard(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -17322,7 +17417,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_ashift_collector_a_discard_mas
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -17349,7 +17444,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_ashift_collector_a_lastuse(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -17377,7 +17472,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_ashift_collector_a_lastuse_mas
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -17398,7 +17493,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_collector_a_discard_atmem(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -17420,7 +17515,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_collector_a_discard_atmem_mask
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -17441,7 +17536,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_collector_a_fill_atmem(d_tmem:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -17463,7 +17558,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_collector_a_fill_atmem_mask(d_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -17484,7 +17579,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_collector_a_lastuse_atmem(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -17506,7 +17601,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_collector_a_lastuse_atmem_mask
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -17527,7 +17622,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_collector_a_use_atmem(d_tmem: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -17549,7 +17644,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_collector_a_use_atmem_mask(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -17575,7 +17670,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_ashift_collector_a_discard(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -17603,7 +17698,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_ashift_collector_a_discard_mask(
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -17630,7 +17725,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_ashift_collector_a_discard_scale
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -17657,7 +17752,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_ashift_collector_a_discard_mask_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -17684,7 +17779,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_ashift_collector_a_lastuse(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -17713,7 +17808,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_ashift_collector_a_lastuse_mask(
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -17741,7 +17836,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_ashift_collector_a_lastuse_scale
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -17769,7 +17864,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_ashift_collector_a_lastuse_mask_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -17790,7 +17885,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_collector_a_discard_atmem(d_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -17813,7 +17908,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_collector_a_discard_atmem_mask(d
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -17835,7 +17930,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_collector_a_discard_atmem_scale<
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -17857,7 +17952,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_collector_a_discard_atmem_mask_s
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -17878,7 +17973,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_collector_a_fill_atmem(d_tmem: T
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -17901,7 +17996,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_collector_a_fill_atmem_mask(d_tm
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -17923,7 +18018,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_collector_a_fill_atmem_scale<con
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -17945,7 +18040,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_collector_a_fill_atmem_mask_scal
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -17966,7 +18061,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_collector_a_lastuse_atmem(d_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -17989,7 +18084,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_collector_a_lastuse_atmem_mask(d
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -18011,7 +18106,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_collector_a_lastuse_atmem_scale<
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -18033,7 +18128,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_collector_a_lastuse_atmem_mask_s
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -18054,7 +18149,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_collector_a_use_atmem(d_tmem: Tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -18077,7 +18172,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_collector_a_use_atmem_mask(d_tme
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -18099,7 +18194,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_collector_a_use_atmem_scale<cons
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -18121,7 +18216,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_collector_a_use_atmem_mask_scale
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -18146,7 +18241,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_ashift(d_tmem: Tmem, a_tmem: Tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -18173,7 +18268,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_ashift_mask(d_tmem: Tmem, a_tmem:
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -18199,7 +18294,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_ashift_scale<const SCALE_INPUT_D:
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -18225,7 +18320,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f16_ashift_mask_scale<const SCALE_INP
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -18250,7 +18345,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_ashift(d_tmem: Tmem, a_tmem: T
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -18276,7 +18371,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_ashift_mask(d_tmem: Tmem, a_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -18301,7 +18396,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_ashift(d_tmem: Tmem, a_tmem: Tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -18328,7 +18423,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_ashift_mask(d_tmem: Tmem, a_tmem
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -18354,7 +18449,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_ashift_scale<const SCALE_INPUT_D
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -18380,7 +18475,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_tf32_ashift_mask_scale<const SCALE_IN
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -18406,7 +18501,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_ashift(d_tmem: Tmem, a_tmem: Tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -18434,7 +18529,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_ashift_mask(d_tmem: Tmem, a_tmem:
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -18461,7 +18556,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_ashift_scale<const SCALE_INPUT_D:
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -18488,7 +18583,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f16_ashift_mask_scale<const SCALE_INP
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -18514,7 +18609,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_ashift(d_tmem: Tmem, a_tmem: T
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -18541,7 +18636,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_ashift_mask(d_tmem: Tmem, a_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -18567,7 +18662,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_ashift(d_tmem: Tmem, a_tmem: Tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -18595,7 +18690,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_ashift_mask(d_tmem: Tmem, a_tmem
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -18622,7 +18717,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_ashift_scale<const SCALE_INPUT_D
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -18649,7 +18744,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_tf32_ashift_mask_scale<const SCALE_IN
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -18670,7 +18765,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4_block_scale_block32_collector_a_
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -18691,7 +18786,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4_block_scale_block32_collector_a_
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -18712,7 +18807,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4_block_scale_block32_collector_a_
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -18733,7 +18828,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4_block_scale_block32_collector_a_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -18754,7 +18849,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4_block_scale_collector_a_discard(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -18775,7 +18870,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4_block_scale_collector_a_fill(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -18796,7 +18891,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4_block_scale_collector_a_lastuse(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -18817,7 +18912,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4_block_scale_collector_a_use(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -18838,7 +18933,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4_block_scale_scale_vec_2x_collect
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -18859,7 +18954,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4_block_scale_scale_vec_2x_collect
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -18880,7 +18975,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4_block_scale_scale_vec_2x_collect
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -18901,7 +18996,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4_block_scale_scale_vec_2x_collect
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -18922,7 +19017,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4nvf4_block_scale_block16_collecto
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -18943,7 +19038,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4nvf4_block_scale_block16_collecto
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -18964,7 +19059,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4nvf4_block_scale_block16_collecto
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -18985,7 +19080,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4nvf4_block_scale_block16_collecto
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19006,7 +19101,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4nvf4_block_scale_block32_collecto
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19027,7 +19122,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4nvf4_block_scale_block32_collecto
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19048,7 +19143,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4nvf4_block_scale_block32_collecto
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19069,7 +19164,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4nvf4_block_scale_block32_collecto
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19090,7 +19185,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_2x_col
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19111,7 +19206,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_2x_col
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19132,7 +19227,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_2x_col
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19153,7 +19248,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_2x_col
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19174,7 +19269,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_4x_col
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19195,7 +19290,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_4x_col
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19216,7 +19311,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_4x_col
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19237,7 +19332,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_4x_col
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19258,7 +19353,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_block32_collecto
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19279,7 +19374,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_block32_collecto
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19300,7 +19395,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_block32_collecto
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19321,7 +19416,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_block32_collecto
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19342,7 +19437,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_collector_a_disc
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19363,7 +19458,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_collector_a_fill
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19384,7 +19479,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_collector_a_last
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19405,7 +19500,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_collector_a_use(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19426,7 +19521,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_scale_vec_1x_col
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19447,7 +19542,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_scale_vec_1x_col
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19468,7 +19563,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_scale_vec_1x_col
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19489,7 +19584,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_scale_vec_1x_col
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19510,7 +19605,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4_block_scale_block32_collector_a_
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19531,7 +19626,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4_block_scale_block32_collector_a_
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19552,7 +19647,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4_block_scale_block32_collector_a_
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19573,7 +19668,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4_block_scale_block32_collector_a_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19594,7 +19689,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4_block_scale_collector_a_discard(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19615,7 +19710,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4_block_scale_collector_a_fill(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19636,7 +19731,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4_block_scale_collector_a_lastuse(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19657,7 +19752,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4_block_scale_collector_a_use(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19678,7 +19773,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4_block_scale_scale_vec_2x_collect
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19699,7 +19794,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4_block_scale_scale_vec_2x_collect
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19720,7 +19815,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4_block_scale_scale_vec_2x_collect
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19741,7 +19836,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4_block_scale_scale_vec_2x_collect
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19762,7 +19857,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4nvf4_block_scale_block16_collecto
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19783,7 +19878,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4nvf4_block_scale_block16_collecto
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19804,7 +19899,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4nvf4_block_scale_block16_collecto
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19825,7 +19920,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4nvf4_block_scale_block16_collecto
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19846,7 +19941,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4nvf4_block_scale_block32_collecto
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19867,7 +19962,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4nvf4_block_scale_block32_collecto
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19888,7 +19983,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4nvf4_block_scale_block32_collecto
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19909,7 +20004,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4nvf4_block_scale_block32_collecto
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19930,7 +20025,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_2x_col
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19951,7 +20046,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_2x_col
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19972,7 +20067,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_2x_col
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -19993,7 +20088,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_2x_col
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -20014,7 +20109,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_4x_col
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -20035,7 +20130,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_4x_col
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -20056,7 +20151,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_4x_col
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -20077,7 +20172,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_4x_col
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -20098,7 +20193,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_block32_collecto
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -20119,7 +20214,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_block32_collecto
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -20140,7 +20235,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_block32_collecto
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -20161,7 +20256,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_block32_collecto
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -20182,7 +20277,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_collector_a_disc
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -20203,7 +20298,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_collector_a_fill
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -20224,7 +20319,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_collector_a_last
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -20245,7 +20340,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_collector_a_use(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -20266,7 +20361,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_scale_vec_1x_col
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -20287,7 +20382,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_scale_vec_1x_col
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -20308,7 +20403,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_scale_vec_1x_col
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -20329,7 +20424,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_scale_vec_1x_col
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -20350,7 +20445,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4_block_scale_block32_collector_a_
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -20371,7 +20466,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4_block_scale_block32_collector_a_
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -20392,7 +20487,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4_block_scale_block32_collector_a_
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -20413,7 +20508,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4_block_scale_block32_collector_a_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -20434,7 +20529,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4_block_scale_collector_a_discard_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -20455,7 +20550,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4_block_scale_collector_a_fill_atm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -20476,7 +20571,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4_block_scale_collector_a_lastuse_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -20497,7 +20592,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4_block_scale_collector_a_use_atme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -20518,7 +20613,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4_block_scale_scale_vec_2x_collect
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -20539,7 +20634,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4_block_scale_scale_vec_2x_collect
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -20560,7 +20655,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4_block_scale_scale_vec_2x_collect
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -20581,7 +20676,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4_block_scale_scale_vec_2x_collect
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -20602,7 +20697,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4nvf4_block_scale_block16_collecto
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -20623,7 +20718,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4nvf4_block_scale_block16_collecto
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -20644,7 +20739,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4nvf4_block_scale_block16_collecto
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -20665,7 +20760,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4nvf4_block_scale_block16_collecto
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -20686,7 +20781,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4nvf4_block_scale_block32_collecto
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -20707,7 +20802,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4nvf4_block_scale_block32_collecto
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -20728,7 +20823,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4nvf4_block_scale_block32_collecto
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -20749,7 +20844,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4nvf4_block_scale_block32_collecto
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -20770,7 +20865,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_2x_col
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -20791,7 +20886,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_2x_col
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -20812,7 +20907,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_2x_col
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -20833,7 +20928,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_2x_col
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -20854,7 +20949,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_4x_col
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -20875,7 +20970,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_4x_col
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -20896,7 +20991,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_4x_col
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -20917,7 +21012,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_4x_col
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -20938,7 +21033,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_block32_collecto
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -20959,7 +21054,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_block32_collecto
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -20980,7 +21075,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_block32_collecto
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -21001,7 +21096,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_block32_collecto
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -21022,7 +21117,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_collector_a_disc
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -21043,7 +21138,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_collector_a_fill
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -21064,7 +21159,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_collector_a_last
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -21085,7 +21180,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_collector_a_use_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -21106,7 +21201,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_scale_vec_1x_col
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -21127,7 +21222,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_scale_vec_1x_col
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -21148,7 +21243,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_scale_vec_1x_col
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -21169,7 +21264,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_scale_vec_1x_col
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -21190,7 +21285,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4_block_scale_block32_collector_a_
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -21211,7 +21306,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4_block_scale_block32_collector_a_
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -21232,7 +21327,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4_block_scale_block32_collector_a_
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -21253,7 +21348,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4_block_scale_block32_collector_a_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -21274,7 +21369,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4_block_scale_collector_a_discard_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -21295,7 +21390,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4_block_scale_collector_a_fill_atm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -21316,7 +21411,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4_block_scale_collector_a_lastuse_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -21337,7 +21432,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4_block_scale_collector_a_use_atme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -21358,7 +21453,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4_block_scale_scale_vec_2x_collect
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -21379,7 +21474,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4_block_scale_scale_vec_2x_collect
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -21400,7 +21495,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4_block_scale_scale_vec_2x_collect
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -21421,7 +21516,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4_block_scale_scale_vec_2x_collect
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -21442,7 +21537,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4nvf4_block_scale_block16_collecto
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -21463,7 +21558,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4nvf4_block_scale_block16_collecto
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -21484,7 +21579,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4nvf4_block_scale_block16_collecto
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -21505,7 +21600,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4nvf4_block_scale_block16_collecto
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -21526,7 +21621,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4nvf4_block_scale_block32_collecto
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -21547,7 +21642,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4nvf4_block_scale_block32_collecto
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -21568,7 +21663,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4nvf4_block_scale_block32_collecto
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -21589,7 +21684,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4nvf4_block_scale_block32_collecto
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -21610,7 +21705,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_2x_col
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -21631,7 +21726,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_2x_col
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -21652,7 +21747,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_2x_col
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -21673,7 +21768,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_2x_col
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -21694,7 +21789,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_4x_col
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -21715,7 +21810,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_4x_col
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -21736,7 +21831,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_4x_col
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -21757,7 +21852,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_4x_col
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -21778,7 +21873,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_block32_collecto
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -21799,7 +21894,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_block32_collecto
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -21820,7 +21915,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_block32_collecto
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -21841,7 +21936,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_block32_collecto
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -21862,7 +21957,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_collector_a_disc
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -21883,7 +21978,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_collector_a_fill
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -21904,7 +21999,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_collector_a_last
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -21925,7 +22020,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_collector_a_use_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -21946,7 +22041,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_scale_vec_1x_col
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -21967,7 +22062,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_scale_vec_1x_col
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -21988,7 +22083,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_scale_vec_1x_col
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -22009,7 +22104,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_scale_vec_1x_col
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -22030,7 +22125,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_i8(d_tmem: Tmem, a_desc: u64, b_desc:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -22052,7 +22147,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_i8_mask(d_tmem: Tmem, a_desc: u64, b_
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -22073,7 +22168,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_ti16(d_tmem: Tmem, a_desc: u64, b_des
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -22095,7 +22190,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_ti16_mask(d_tmem: Tmem, a_desc: u64, 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -22116,7 +22211,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_i8(d_tmem: Tmem, a_desc: u64, b_desc:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -22138,7 +22233,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_i8_mask(d_tmem: Tmem, a_desc: u64, b_
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -22159,7 +22254,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_ti16(d_tmem: Tmem, a_desc: u64, b_des
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -22181,7 +22276,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_ti16_mask(d_tmem: Tmem, a_desc: u64, 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -22202,7 +22297,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_i8_atmem(d_tmem: Tmem, a_tmem: Tmem, 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -22224,7 +22319,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_i8_atmem_mask(d_tmem: Tmem, a_tmem: T
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -22245,7 +22340,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_ti16_atmem(d_tmem: Tmem, a_tmem: Tmem
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -22267,7 +22362,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_ti16_atmem_mask(d_tmem: Tmem, a_tmem:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -22288,7 +22383,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_i8_atmem(d_tmem: Tmem, a_tmem: Tmem, 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -22310,7 +22405,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_i8_atmem_mask(d_tmem: Tmem, a_tmem: T
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -22331,7 +22426,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_ti16_atmem(d_tmem: Tmem, a_tmem: Tmem
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -22353,7 +22448,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_ti16_atmem_mask(d_tmem: Tmem, a_tmem:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -22374,7 +22469,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_i8_collector_a_discard(d_tmem: Tmem, 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -22396,7 +22491,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_i8_collector_a_discard_mask(d_tmem: T
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -22417,7 +22512,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_i8_collector_a_fill(d_tmem: Tmem, a_d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -22439,7 +22534,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_i8_collector_a_fill_mask(d_tmem: Tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -22460,7 +22555,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_i8_collector_a_lastuse(d_tmem: Tmem, 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -22482,7 +22577,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_i8_collector_a_lastuse_mask(d_tmem: T
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -22503,7 +22598,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_i8_collector_a_use(d_tmem: Tmem, a_de
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -22525,7 +22620,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_i8_collector_a_use_mask(d_tmem: Tmem,
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -22546,7 +22641,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_ti16_collector_a_discard(d_tmem: Tmem
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -22568,7 +22663,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_ti16_collector_a_discard_mask(d_tmem:
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -22589,7 +22684,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_ti16_collector_a_fill(d_tmem: Tmem, a
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -22611,7 +22706,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_ti16_collector_a_fill_mask(d_tmem: Tm
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -22632,7 +22727,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_ti16_collector_a_lastuse(d_tmem: Tmem
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -22654,7 +22749,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_ti16_collector_a_lastuse_mask(d_tmem:
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -22675,7 +22770,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_ti16_collector_a_use(d_tmem: Tmem, a_
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -22697,7 +22792,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_ti16_collector_a_use_mask(d_tmem: Tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -22718,7 +22813,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_i8_collector_a_discard(d_tmem: Tmem, 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -22740,7 +22835,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_i8_collector_a_discard_mask(d_tmem: T
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -22761,7 +22856,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_i8_collector_a_fill(d_tmem: Tmem, a_d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -22783,7 +22878,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_i8_collector_a_fill_mask(d_tmem: Tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -22804,7 +22899,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_i8_collector_a_lastuse(d_tmem: Tmem, 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -22826,7 +22921,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_i8_collector_a_lastuse_mask(d_tmem: T
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -22847,7 +22942,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_i8_collector_a_use(d_tmem: Tmem, a_de
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -22869,7 +22964,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_i8_collector_a_use_mask(d_tmem: Tmem,
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -22890,7 +22985,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_ti16_collector_a_discard(d_tmem: Tmem
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -22912,7 +23007,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_ti16_collector_a_discard_mask(d_tmem:
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -22933,7 +23028,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_ti16_collector_a_fill(d_tmem: Tmem, a
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -22955,7 +23050,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_ti16_collector_a_fill_mask(d_tmem: Tm
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -22976,7 +23071,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_ti16_collector_a_lastuse(d_tmem: Tmem
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -22998,7 +23093,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_ti16_collector_a_lastuse_mask(d_tmem:
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -23019,7 +23114,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_ti16_collector_a_use(d_tmem: Tmem, a_
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -23041,7 +23136,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_ti16_collector_a_use_mask(d_tmem: Tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -23066,7 +23161,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_i8_ashift(d_tmem: Tmem, a_tmem: Tmem,
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -23092,7 +23187,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_i8_ashift_mask(d_tmem: Tmem, a_tmem: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -23117,7 +23212,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_i8_ashift_collector_a_discard(d_tmem:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -23143,7 +23238,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_i8_ashift_collector_a_discard_mask(d_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -23169,7 +23264,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_i8_ashift_collector_a_lastuse(d_tmem:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -23196,7 +23291,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_i8_ashift_collector_a_lastuse_mask(d_
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -23221,7 +23316,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_ti16_ashift(d_tmem: Tmem, a_tmem: Tme
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -23247,7 +23342,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_ti16_ashift_mask(d_tmem: Tmem, a_tmem
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -23272,7 +23367,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_ti16_ashift_collector_a_discard(d_tme
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -23298,7 +23393,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_ti16_ashift_collector_a_discard_mask(
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -23324,7 +23419,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_ti16_ashift_collector_a_lastuse(d_tme
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -23351,7 +23446,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_ti16_ashift_collector_a_lastuse_mask(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -23377,7 +23472,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_i8_ashift(d_tmem: Tmem, a_tmem: Tmem,
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -23404,7 +23499,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_i8_ashift_mask(d_tmem: Tmem, a_tmem: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -23430,7 +23525,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_i8_ashift_collector_a_discard(d_tmem:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -23457,7 +23552,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_i8_ashift_collector_a_discard_mask(d_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -23484,7 +23579,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_i8_ashift_collector_a_lastuse(d_tmem:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -23512,7 +23607,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_i8_ashift_collector_a_lastuse_mask(d_
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -23538,7 +23633,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_ti16_ashift(d_tmem: Tmem, a_tmem: Tme
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -23565,7 +23660,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_ti16_ashift_mask(d_tmem: Tmem, a_tmem
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -23591,7 +23686,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_ti16_ashift_collector_a_discard(d_tme
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -23618,7 +23713,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_ti16_ashift_collector_a_discard_mask(
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -23645,7 +23740,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_ti16_ashift_collector_a_lastuse(d_tme
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -23673,7 +23768,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_ti16_ashift_collector_a_lastuse_mask(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -23694,7 +23789,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_i8_collector_a_discard_atmem(d_tmem: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -23716,7 +23811,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_i8_collector_a_discard_atmem_mask(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -23737,7 +23832,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_i8_collector_a_fill_atmem(d_tmem: Tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -23759,7 +23854,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_i8_collector_a_fill_atmem_mask(d_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -23780,7 +23875,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_i8_collector_a_lastuse_atmem(d_tmem: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -23802,7 +23897,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_i8_collector_a_lastuse_atmem_mask(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -23823,7 +23918,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_i8_collector_a_use_atmem(d_tmem: Tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -23845,7 +23940,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_i8_collector_a_use_atmem_mask(d_tmem:
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -23866,7 +23961,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_ti16_collector_a_discard_atmem(d_tmem
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -23888,7 +23983,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_ti16_collector_a_discard_atmem_mask(d
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -23909,7 +24004,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_ti16_collector_a_fill_atmem(d_tmem: T
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -23931,7 +24026,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_ti16_collector_a_fill_atmem_mask(d_tm
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -23952,7 +24047,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_ti16_collector_a_lastuse_atmem(d_tmem
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -23974,7 +24069,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_ti16_collector_a_lastuse_atmem_mask(d
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -23995,7 +24090,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_ti16_collector_a_use_atmem(d_tmem: Tm
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -24017,7 +24112,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_ti16_collector_a_use_atmem_mask(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -24038,7 +24133,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_i8_collector_a_discard_atmem(d_tmem: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -24060,7 +24155,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_i8_collector_a_discard_atmem_mask(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -24081,7 +24176,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_i8_collector_a_fill_atmem(d_tmem: Tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -24103,7 +24198,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_i8_collector_a_fill_atmem_mask(d_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -24124,7 +24219,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_i8_collector_a_lastuse_atmem(d_tmem: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -24146,7 +24241,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_i8_collector_a_lastuse_atmem_mask(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -24167,7 +24262,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_i8_collector_a_use_atmem(d_tmem: Tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -24189,7 +24284,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_i8_collector_a_use_atmem_mask(d_tmem:
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -24210,7 +24305,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_ti16_collector_a_discard_atmem(d_tmem
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -24232,7 +24327,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_ti16_collector_a_discard_atmem_mask(d
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -24253,7 +24348,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_ti16_collector_a_fill_atmem(d_tmem: T
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -24275,7 +24370,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_ti16_collector_a_fill_atmem_mask(d_tm
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -24296,7 +24391,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_ti16_collector_a_lastuse_atmem(d_tmem
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -24318,7 +24413,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_ti16_collector_a_lastuse_atmem_mask(d
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -24339,7 +24434,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_ti16_collector_a_use_atmem(d_tmem: Tm
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -24361,7 +24456,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_ti16_collector_a_use_atmem_mask(d_tme
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -24386,7 +24481,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_decompress_lut_b(d_tmem: Tmem,
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -24412,7 +24507,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_decompress_lut_b_mask(d_tmem: 
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -24437,7 +24532,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_decompress_lut_b_collector_a_d
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -24463,7 +24558,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_decompress_lut_b_collector_a_d
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -24488,7 +24583,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_decompress_lut_b_collector_a_f
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -24514,7 +24609,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_decompress_lut_b_collector_a_f
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -24540,7 +24635,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_decompress_lut_b_collector_a_l
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -24567,7 +24662,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_decompress_lut_b_collector_a_l
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -24593,7 +24688,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_decompress_lut_b_collector_a_u
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -24620,7 +24715,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_decompress_lut_b_collector_a_u
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -24646,7 +24741,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_decompress_lut_b(d_tmem: Tmem,
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -24673,7 +24768,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_decompress_lut_b_mask(d_tmem: 
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -24699,7 +24794,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_decompress_lut_b_collector_a_d
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -24726,7 +24821,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_decompress_lut_b_collector_a_d
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -24752,7 +24847,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_decompress_lut_b_collector_a_f
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -24779,7 +24874,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_decompress_lut_b_collector_a_f
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -24806,7 +24901,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_decompress_lut_b_collector_a_l
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -24834,7 +24929,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_decompress_lut_b_collector_a_l
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -24861,7 +24956,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_decompress_lut_b_collector_a_u
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -24889,7 +24984,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_decompress_lut_b_collector_a_u
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -24914,7 +25009,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_decompress_lut_b_atmem(d_tmem:
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -24940,7 +25035,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_decompress_lut_b_atmem_mask(d_
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -24965,7 +25060,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_decompress_lut_b_collector_a_d
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -24991,7 +25086,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_decompress_lut_b_collector_a_d
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -25016,7 +25111,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_decompress_lut_b_collector_a_f
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -25042,7 +25137,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_decompress_lut_b_collector_a_f
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -25068,7 +25163,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_decompress_lut_b_collector_a_l
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -25095,7 +25190,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_decompress_lut_b_collector_a_l
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -25121,7 +25216,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_decompress_lut_b_collector_a_u
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -25148,7 +25243,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_f8f6f4_decompress_lut_b_collector_a_u
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -25174,7 +25269,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_decompress_lut_b_atmem(d_tmem:
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -25201,7 +25296,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_decompress_lut_b_atmem_mask(d_
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -25227,7 +25322,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_decompress_lut_b_collector_a_d
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -25254,7 +25349,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_decompress_lut_b_collector_a_d
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -25280,7 +25375,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_decompress_lut_b_collector_a_f
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -25307,7 +25402,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_decompress_lut_b_collector_a_f
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -25334,7 +25429,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_decompress_lut_b_collector_a_l
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -25362,7 +25457,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_decompress_lut_b_collector_a_l
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -25389,7 +25484,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_decompress_lut_b_collector_a_u
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -25417,7 +25512,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_f8f6f4_decompress_lut_b_collector_a_u
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -25442,7 +25537,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_decompress_lut_b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -25467,7 +25562,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_decompress_lut_b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -25492,7 +25587,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_decompress_lut_b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -25517,7 +25612,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_decompress_lut_b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -25543,7 +25638,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_decompress_lut_b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -25569,7 +25664,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_decompress_lut_b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -25594,7 +25689,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_decompress_lut_b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -25619,7 +25714,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_decompress_lut_b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -25645,7 +25740,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_decompress_lut_b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -25671,7 +25766,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_decompress_lut_b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -25697,7 +25792,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_decompress_lut_b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -25723,7 +25818,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_decompress_lut_b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -25749,7 +25844,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_decompress_lut_b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -25775,7 +25870,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_decompress_lut_b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -25802,7 +25897,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_decompress_lut_b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -25829,7 +25924,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_decompress_lut_b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -25855,7 +25950,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_decompress_lut_b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -25881,7 +25976,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_decompress_lut_b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -25908,7 +26003,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_decompress_lut_b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -25935,7 +26030,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_decompress_lut_b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -25960,7 +26055,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_decompress_lut_b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -25985,7 +26080,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_decompress_lut_b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -26010,7 +26105,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_decompress_lut_b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -26035,7 +26130,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_decompress_lut_b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -26061,7 +26156,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_decompress_lut_b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -26087,7 +26182,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_decompress_lut_b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -26112,7 +26207,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_decompress_lut_b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -26137,7 +26232,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_decompress_lut_b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -26163,7 +26258,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_decompress_lut_b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -26189,7 +26284,7 @@ pub unsafe fn tcgen05_mma_cta_group_1_kind_mxf8f6f4_block_scale_decompress_lut_b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -26215,7 +26310,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_decompress_lut_b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -26241,7 +26336,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_decompress_lut_b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -26267,7 +26362,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_decompress_lut_b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -26293,7 +26388,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_decompress_lut_b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -26320,7 +26415,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_decompress_lut_b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -26347,7 +26442,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_decompress_lut_b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -26373,7 +26468,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_decompress_lut_b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -26399,7 +26494,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_decompress_lut_b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -26426,7 +26521,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_decompress_lut_b
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_1!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///
@@ -26453,7 +26548,7 @@ pub unsafe fn tcgen05_mma_cta_group_2_kind_mxf8f6f4_block_scale_decompress_lut_b
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -26474,7 +26569,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16(d_tmem: Tmem, a_desc: u64, b_d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -26497,7 +26592,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_mask(d_tmem: Tmem, a_desc: u64
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -26519,7 +26614,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_scale<const SCALE_INPUT_D: u32
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -26541,7 +26636,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_mask_scale<const SCALE_INPUT_D
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -26562,7 +26657,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f8f6f4(d_tmem: Tmem, a_desc: u64, 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -26584,7 +26679,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f8f6f4_mask(d_tmem: Tmem, a_desc: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -26605,7 +26700,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32(d_tmem: Tmem, a_desc: u64, b_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -26628,7 +26723,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_mask(d_tmem: Tmem, a_desc: u6
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -26650,7 +26745,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_scale<const SCALE_INPUT_D: u3
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -26672,7 +26767,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_mask_scale<const SCALE_INPUT_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -26693,7 +26788,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16(d_tmem: Tmem, a_desc: u64, b_d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -26716,7 +26811,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_mask(d_tmem: Tmem, a_desc: u64
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -26738,7 +26833,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_scale<const SCALE_INPUT_D: u32
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -26760,7 +26855,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_mask_scale<const SCALE_INPUT_D
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -26781,7 +26876,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f8f6f4(d_tmem: Tmem, a_desc: u64, 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -26803,7 +26898,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f8f6f4_mask(d_tmem: Tmem, a_desc: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -26824,7 +26919,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32(d_tmem: Tmem, a_desc: u64, b_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -26847,7 +26942,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_mask(d_tmem: Tmem, a_desc: u6
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -26869,7 +26964,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_scale<const SCALE_INPUT_D: u3
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -26891,7 +26986,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_mask_scale<const SCALE_INPUT_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -26912,7 +27007,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_atmem(d_tmem: Tmem, a_tmem: Tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -26935,7 +27030,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_atmem_mask(d_tmem: Tmem, a_tme
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -26957,7 +27052,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_atmem_scale<const SCALE_INPUT_
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -26979,7 +27074,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_atmem_mask_scale<const SCALE_I
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -27000,7 +27095,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f8f6f4_atmem(d_tmem: Tmem, a_tmem:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -27022,7 +27117,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f8f6f4_atmem_mask(d_tmem: Tmem, a_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -27043,7 +27138,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_atmem(d_tmem: Tmem, a_tmem: T
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -27066,7 +27161,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_atmem_mask(d_tmem: Tmem, a_tm
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -27088,7 +27183,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_atmem_scale<const SCALE_INPUT
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -27110,7 +27205,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_atmem_mask_scale<const SCALE_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -27131,7 +27226,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_atmem(d_tmem: Tmem, a_tmem: Tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -27154,7 +27249,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_atmem_mask(d_tmem: Tmem, a_tme
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -27176,7 +27271,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_atmem_scale<const SCALE_INPUT_
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -27198,7 +27293,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_atmem_mask_scale<const SCALE_I
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -27219,7 +27314,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f8f6f4_atmem(d_tmem: Tmem, a_tmem:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -27241,7 +27336,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f8f6f4_atmem_mask(d_tmem: Tmem, a_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -27262,7 +27357,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_atmem(d_tmem: Tmem, a_tmem: T
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -27285,7 +27380,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_atmem_mask(d_tmem: Tmem, a_tm
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -27307,7 +27402,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_atmem_scale<const SCALE_INPUT
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -27329,7 +27424,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_atmem_mask_scale<const SCALE_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -27350,7 +27445,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale(d_tmem: Tmem, a_d
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -27371,7 +27466,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_block32(d_tmem: T
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -27392,7 +27487,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_scale_vec_2x(d_tm
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -27413,7 +27508,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_block16(d_tme
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -27434,7 +27529,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_block32(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -27455,7 +27550,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_2x(
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -27476,7 +27571,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_4x(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -27497,7 +27592,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale(d_tmem: Tmem,
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -27518,7 +27613,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_block32(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -27539,7 +27634,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_scale_vec_1x(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -27560,7 +27655,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale(d_tmem: Tmem, a_d
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -27581,7 +27676,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_block32(d_tmem: T
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -27602,7 +27697,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_scale_vec_2x(d_tm
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -27623,7 +27718,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_block16(d_tme
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -27644,7 +27739,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_block32(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -27665,7 +27760,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_2x(
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -27686,7 +27781,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_4x(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -27707,7 +27802,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale(d_tmem: Tmem,
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -27728,7 +27823,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_block32(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -27749,7 +27844,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_scale_vec_1x(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -27770,7 +27865,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_atmem(d_tmem: Tme
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -27791,7 +27886,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_block32_atmem(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -27812,7 +27907,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_scale_vec_2x_atme
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -27833,7 +27928,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_block16_atmem
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -27854,7 +27949,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_block32_atmem
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -27875,7 +27970,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_2x_
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -27896,7 +27991,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_4x_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -27917,7 +28012,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_atmem(d_tmem:
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -27938,7 +28033,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_block32_atmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -27959,7 +28054,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_scale_vec_1x_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -27980,7 +28075,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_atmem(d_tmem: Tme
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -28001,7 +28096,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_block32_atmem(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -28022,7 +28117,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_scale_vec_2x_atme
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -28043,7 +28138,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_block16_atmem
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -28064,7 +28159,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_block32_atmem
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -28085,7 +28180,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_2x_
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -28106,7 +28201,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_4x_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -28127,7 +28222,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_atmem(d_tmem:
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -28148,7 +28243,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_block32_atmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -28169,7 +28264,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_scale_vec_1x_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -28190,7 +28285,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_discard(d_tmem: Tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -28213,7 +28308,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_discard_mask(d_tme
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -28235,7 +28330,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_discard_scale<cons
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -28257,7 +28352,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_discard_mask_scale
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -28278,7 +28373,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_fill(d_tmem: Tmem,
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -28301,7 +28396,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_fill_mask(d_tmem: 
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -28323,7 +28418,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_fill_scale<const S
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -28345,7 +28440,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_fill_mask_scale<co
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -28366,7 +28461,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_lastuse(d_tmem: Tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -28389,7 +28484,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_lastuse_mask(d_tme
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -28411,7 +28506,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_lastuse_scale<cons
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -28433,7 +28528,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_lastuse_mask_scale
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -28454,7 +28549,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_use(d_tmem: Tmem, 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -28477,7 +28572,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_use_mask(d_tmem: T
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -28499,7 +28594,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_use_scale<const SC
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -28521,7 +28616,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_use_mask_scale<con
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -28542,7 +28637,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f8f6f4_collector_a_discard(d_tmem:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -28564,7 +28659,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f8f6f4_collector_a_discard_mask(d_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -28585,7 +28680,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f8f6f4_collector_a_fill(d_tmem: Tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -28607,7 +28702,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f8f6f4_collector_a_fill_mask(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -28628,7 +28723,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f8f6f4_collector_a_lastuse(d_tmem:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -28650,7 +28745,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f8f6f4_collector_a_lastuse_mask(d_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -28671,7 +28766,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f8f6f4_collector_a_use(d_tmem: Tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -28693,7 +28788,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f8f6f4_collector_a_use_mask(d_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -28714,7 +28809,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_discard(d_tmem: T
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -28737,7 +28832,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_discard_mask(d_tm
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -28759,7 +28854,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_discard_scale<con
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -28781,7 +28876,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_discard_mask_scal
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -28802,7 +28897,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_fill(d_tmem: Tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -28825,7 +28920,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_fill_mask(d_tmem:
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -28847,7 +28942,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_fill_scale<const 
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -28869,7 +28964,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_fill_mask_scale<c
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -28890,7 +28985,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_lastuse(d_tmem: T
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -28913,7 +29008,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_lastuse_mask(d_tm
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -28935,7 +29030,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_lastuse_scale<con
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -28957,7 +29052,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_lastuse_mask_scal
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -28978,7 +29073,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_use(d_tmem: Tmem,
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -29001,7 +29096,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_use_mask(d_tmem: 
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -29023,7 +29118,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_use_scale<const S
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -29045,7 +29140,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_use_mask_scale<co
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -29066,7 +29161,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_discard(d_tmem: Tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -29089,7 +29184,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_discard_mask(d_tme
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -29111,7 +29206,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_discard_scale<cons
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -29133,7 +29228,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_discard_mask_scale
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -29154,7 +29249,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_fill(d_tmem: Tmem,
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -29177,7 +29272,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_fill_mask(d_tmem: 
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -29199,7 +29294,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_fill_scale<const S
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -29221,7 +29316,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_fill_mask_scale<co
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -29242,7 +29337,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_lastuse(d_tmem: Tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -29265,7 +29360,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_lastuse_mask(d_tme
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -29287,7 +29382,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_lastuse_scale<cons
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -29309,7 +29404,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_lastuse_mask_scale
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -29330,7 +29425,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_use(d_tmem: Tmem, 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -29353,7 +29448,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_use_mask(d_tmem: T
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -29375,7 +29470,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_use_scale<const SC
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -29397,7 +29492,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_use_mask_scale<con
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -29418,7 +29513,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f8f6f4_collector_a_discard(d_tmem:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -29440,7 +29535,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f8f6f4_collector_a_discard_mask(d_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -29461,7 +29556,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f8f6f4_collector_a_fill(d_tmem: Tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -29483,7 +29578,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f8f6f4_collector_a_fill_mask(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -29504,7 +29599,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f8f6f4_collector_a_lastuse(d_tmem:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -29526,7 +29621,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f8f6f4_collector_a_lastuse_mask(d_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -29547,7 +29642,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f8f6f4_collector_a_use(d_tmem: Tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -29569,7 +29664,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f8f6f4_collector_a_use_mask(d_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -29590,7 +29685,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_discard(d_tmem: T
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -29613,7 +29708,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_discard_mask(d_tm
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -29635,7 +29730,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_discard_scale<con
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -29657,7 +29752,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_discard_mask_scal
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -29678,7 +29773,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_fill(d_tmem: Tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -29701,7 +29796,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_fill_mask(d_tmem:
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -29723,7 +29818,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_fill_scale<const 
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -29745,7 +29840,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_fill_mask_scale<c
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -29766,7 +29861,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_lastuse(d_tmem: T
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -29789,7 +29884,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_lastuse_mask(d_tm
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -29811,7 +29906,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_lastuse_scale<con
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -29833,7 +29928,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_lastuse_mask_scal
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -29854,7 +29949,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_use(d_tmem: Tmem,
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -29877,7 +29972,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_use_mask(d_tmem: 
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -29899,7 +29994,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_use_scale<const S
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -29921,7 +30016,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_use_mask_scale<co
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -29947,7 +30042,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_ashift(d_tmem: Tmem, a_tmem: T
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -29975,7 +30070,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_ashift_mask(d_tmem: Tmem, a_tm
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -30002,7 +30097,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_ashift_scale<const SCALE_INPUT
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -30029,7 +30124,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_ashift_mask_scale<const SCALE_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -30055,7 +30150,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_ashift_collector_a_discard(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -30083,7 +30178,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_ashift_collector_a_discard_mas
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -30110,7 +30205,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_ashift_collector_a_discard_sca
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -30137,7 +30232,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_ashift_collector_a_discard_mas
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -30164,7 +30259,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_ashift_collector_a_lastuse(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -30193,7 +30288,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_ashift_collector_a_lastuse_mas
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -30221,7 +30316,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_ashift_collector_a_lastuse_sca
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -30249,7 +30344,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_ashift_collector_a_lastuse_mas
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -30275,7 +30370,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f8f6f4_ashift(d_tmem: Tmem, a_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -30302,7 +30397,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f8f6f4_ashift_mask(d_tmem: Tmem, a
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -30328,7 +30423,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f8f6f4_ashift_collector_a_discard(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -30355,7 +30450,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f8f6f4_ashift_collector_a_discard_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -30382,7 +30477,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f8f6f4_ashift_collector_a_lastuse(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -30410,7 +30505,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f8f6f4_ashift_collector_a_lastuse_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -30436,7 +30531,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_ashift(d_tmem: Tmem, a_tmem: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -30464,7 +30559,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_ashift_mask(d_tmem: Tmem, a_t
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -30491,7 +30586,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_ashift_scale<const SCALE_INPU
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -30518,7 +30613,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_ashift_mask_scale<const SCALE
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -30544,7 +30639,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_ashift_collector_a_discard(d_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -30572,7 +30667,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_ashift_collector_a_discard_ma
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -30599,7 +30694,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_ashift_collector_a_discard_sc
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -30626,7 +30721,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_ashift_collector_a_discard_ma
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -30653,7 +30748,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_ashift_collector_a_lastuse(d_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -30682,7 +30777,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_ashift_collector_a_lastuse_ma
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -30710,7 +30805,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_ashift_collector_a_lastuse_sc
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -30738,7 +30833,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_ashift_collector_a_lastuse_ma
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -30765,7 +30860,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_ashift(d_tmem: Tmem, a_tmem: T
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -30794,7 +30889,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_ashift_mask(d_tmem: Tmem, a_tm
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -30822,7 +30917,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_ashift_scale<const SCALE_INPUT
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -30850,7 +30945,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_ashift_mask_scale<const SCALE_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -30877,7 +30972,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_ashift_collector_a_discard(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -30906,7 +31001,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_ashift_collector_a_discard_mas
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -30934,7 +31029,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_ashift_collector_a_discard_sca
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -30962,7 +31057,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_ashift_collector_a_discard_mas
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -30990,7 +31085,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_ashift_collector_a_lastuse(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -31020,7 +31115,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_ashift_collector_a_lastuse_mas
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -31049,7 +31144,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_ashift_collector_a_lastuse_sca
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -31078,7 +31173,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_ashift_collector_a_lastuse_mas
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -31105,7 +31200,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f8f6f4_ashift(d_tmem: Tmem, a_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -31133,7 +31228,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f8f6f4_ashift_mask(d_tmem: Tmem, a
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -31160,7 +31255,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f8f6f4_ashift_collector_a_discard(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -31188,7 +31283,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f8f6f4_ashift_collector_a_discard_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -31216,7 +31311,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f8f6f4_ashift_collector_a_lastuse(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -31245,7 +31340,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f8f6f4_ashift_collector_a_lastuse_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -31272,7 +31367,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_ashift(d_tmem: Tmem, a_tmem: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -31301,7 +31396,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_ashift_mask(d_tmem: Tmem, a_t
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -31329,7 +31424,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_ashift_scale<const SCALE_INPU
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -31357,7 +31452,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_ashift_mask_scale<const SCALE
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -31384,7 +31479,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_ashift_collector_a_discard(d_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -31413,7 +31508,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_ashift_collector_a_discard_ma
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -31441,7 +31536,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_ashift_collector_a_discard_sc
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -31469,7 +31564,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_ashift_collector_a_discard_ma
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -31497,7 +31592,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_ashift_collector_a_lastuse(d_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -31527,7 +31622,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_ashift_collector_a_lastuse_ma
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -31556,7 +31651,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_ashift_collector_a_lastuse_sc
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -31585,7 +31680,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_ashift_collector_a_lastuse_ma
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -31606,7 +31701,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_discard_atmem(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -31629,7 +31724,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_discard_atmem_mask
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -31651,7 +31746,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_discard_atmem_scal
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -31673,7 +31768,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_discard_atmem_mask
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -31694,7 +31789,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_fill_atmem(d_tmem:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -31717,7 +31812,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_fill_atmem_mask(d_
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -31739,7 +31834,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_fill_atmem_scale<c
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -31761,7 +31856,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_fill_atmem_mask_sc
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -31782,7 +31877,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_lastuse_atmem(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -31805,7 +31900,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_lastuse_atmem_mask
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -31827,7 +31922,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_lastuse_atmem_scal
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -31849,7 +31944,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_lastuse_atmem_mask
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -31870,7 +31965,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_use_atmem(d_tmem: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -31893,7 +31988,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_use_atmem_mask(d_t
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -31915,7 +32010,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_use_atmem_scale<co
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -31937,7 +32032,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f16_collector_a_use_atmem_mask_sca
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -31958,7 +32053,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f8f6f4_collector_a_discard_atmem(d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -31980,7 +32075,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f8f6f4_collector_a_discard_atmem_m
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -32001,7 +32096,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f8f6f4_collector_a_fill_atmem(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -32023,7 +32118,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f8f6f4_collector_a_fill_atmem_mask
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -32044,7 +32139,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f8f6f4_collector_a_lastuse_atmem(d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -32066,7 +32161,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f8f6f4_collector_a_lastuse_atmem_m
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -32087,7 +32182,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f8f6f4_collector_a_use_atmem(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -32109,7 +32204,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_f8f6f4_collector_a_use_atmem_mask(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -32130,7 +32225,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_discard_atmem(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -32153,7 +32248,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_discard_atmem_mas
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -32175,7 +32270,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_discard_atmem_sca
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -32197,7 +32292,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_discard_atmem_mas
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -32218,7 +32313,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_fill_atmem(d_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -32241,7 +32336,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_fill_atmem_mask(d
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -32263,7 +32358,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_fill_atmem_scale<
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -32285,7 +32380,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_fill_atmem_mask_s
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -32306,7 +32401,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_lastuse_atmem(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -32329,7 +32424,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_lastuse_atmem_mas
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -32351,7 +32446,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_lastuse_atmem_sca
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -32373,7 +32468,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_lastuse_atmem_mas
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -32394,7 +32489,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_use_atmem(d_tmem:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -32417,7 +32512,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_use_atmem_mask(d_
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -32439,7 +32534,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_use_atmem_scale<c
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -32461,7 +32556,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_tf32_collector_a_use_atmem_mask_sc
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -32482,7 +32577,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_discard_atmem(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -32505,7 +32600,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_discard_atmem_mask
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -32527,7 +32622,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_discard_atmem_scal
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -32549,7 +32644,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_discard_atmem_mask
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -32570,7 +32665,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_fill_atmem(d_tmem:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -32593,7 +32688,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_fill_atmem_mask(d_
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -32615,7 +32710,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_fill_atmem_scale<c
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -32637,7 +32732,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_fill_atmem_mask_sc
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -32658,7 +32753,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_lastuse_atmem(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -32681,7 +32776,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_lastuse_atmem_mask
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -32703,7 +32798,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_lastuse_atmem_scal
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -32725,7 +32820,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_lastuse_atmem_mask
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -32746,7 +32841,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_use_atmem(d_tmem: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -32769,7 +32864,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_use_atmem_mask(d_t
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -32791,7 +32886,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_use_atmem_scale<co
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -32813,7 +32908,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f16_collector_a_use_atmem_mask_sca
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -32834,7 +32929,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f8f6f4_collector_a_discard_atmem(d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -32856,7 +32951,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f8f6f4_collector_a_discard_atmem_m
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -32877,7 +32972,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f8f6f4_collector_a_fill_atmem(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -32899,7 +32994,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f8f6f4_collector_a_fill_atmem_mask
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -32920,7 +33015,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f8f6f4_collector_a_lastuse_atmem(d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -32942,7 +33037,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f8f6f4_collector_a_lastuse_atmem_m
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -32963,7 +33058,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f8f6f4_collector_a_use_atmem(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -32985,7 +33080,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_f8f6f4_collector_a_use_atmem_mask(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -33006,7 +33101,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_discard_atmem(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -33029,7 +33124,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_discard_atmem_mas
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -33051,7 +33146,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_discard_atmem_sca
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -33073,7 +33168,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_discard_atmem_mas
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -33094,7 +33189,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_fill_atmem(d_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -33117,7 +33212,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_fill_atmem_mask(d
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -33139,7 +33234,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_fill_atmem_scale<
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -33161,7 +33256,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_fill_atmem_mask_s
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -33182,7 +33277,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_lastuse_atmem(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -33205,7 +33300,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_lastuse_atmem_mas
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -33227,7 +33322,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_lastuse_atmem_sca
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -33249,7 +33344,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_lastuse_atmem_mas
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -33270,7 +33365,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_use_atmem(d_tmem:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -33293,7 +33388,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_use_atmem_mask(d_
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -33315,7 +33410,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_use_atmem_scale<c
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
 /// - `SCALE_INPUT_D`: 0..=15
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -33337,7 +33432,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_tf32_collector_a_use_atmem_mask_sc
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -33358,7 +33453,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_block32_collector
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -33379,7 +33474,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_block32_collector
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -33400,7 +33495,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_block32_collector
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -33421,7 +33516,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_block32_collector
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -33442,7 +33537,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_collector_a_disca
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -33463,7 +33558,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_collector_a_fill(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -33484,7 +33579,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_collector_a_lastu
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -33505,7 +33600,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_collector_a_use(d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -33526,7 +33621,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_scale_vec_2x_coll
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -33547,7 +33642,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_scale_vec_2x_coll
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -33568,7 +33663,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_scale_vec_2x_coll
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -33589,7 +33684,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_scale_vec_2x_coll
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -33610,7 +33705,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_block16_colle
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -33631,7 +33726,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_block16_colle
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -33652,7 +33747,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_block16_colle
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -33673,7 +33768,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_block16_colle
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -33694,7 +33789,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_block32_colle
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -33715,7 +33810,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_block32_colle
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -33736,7 +33831,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_block32_colle
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -33757,7 +33852,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_block32_colle
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -33778,7 +33873,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_2x_
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -33799,7 +33894,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_2x_
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -33820,7 +33915,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_2x_
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -33841,7 +33936,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_2x_
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -33862,7 +33957,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_4x_
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -33883,7 +33978,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_4x_
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -33904,7 +33999,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_4x_
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -33925,7 +34020,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_4x_
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -33946,7 +34041,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_block32_colle
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -33967,7 +34062,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_block32_colle
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -33988,7 +34083,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_block32_colle
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -34009,7 +34104,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_block32_colle
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -34030,7 +34125,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_collector_a_d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -34051,7 +34146,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_collector_a_f
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -34072,7 +34167,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_collector_a_l
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -34093,7 +34188,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_collector_a_u
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -34114,7 +34209,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_scale_vec_1x_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -34135,7 +34230,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_scale_vec_1x_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -34156,7 +34251,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_scale_vec_1x_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -34177,7 +34272,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_scale_vec_1x_
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -34198,7 +34293,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_block32_collector
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -34219,7 +34314,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_block32_collector
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -34240,7 +34335,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_block32_collector
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -34261,7 +34356,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_block32_collector
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -34282,7 +34377,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_collector_a_disca
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -34303,7 +34398,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_collector_a_fill(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -34324,7 +34419,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_collector_a_lastu
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -34345,7 +34440,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_collector_a_use(d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -34366,7 +34461,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_scale_vec_2x_coll
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -34387,7 +34482,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_scale_vec_2x_coll
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -34408,7 +34503,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_scale_vec_2x_coll
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -34429,7 +34524,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_scale_vec_2x_coll
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -34450,7 +34545,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_block16_colle
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -34471,7 +34566,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_block16_colle
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -34492,7 +34587,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_block16_colle
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -34513,7 +34608,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_block16_colle
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -34534,7 +34629,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_block32_colle
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -34555,7 +34650,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_block32_colle
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -34576,7 +34671,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_block32_colle
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -34597,7 +34692,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_block32_colle
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -34618,7 +34713,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_2x_
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -34639,7 +34734,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_2x_
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -34660,7 +34755,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_2x_
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -34681,7 +34776,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_2x_
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -34702,7 +34797,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_4x_
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -34723,7 +34818,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_4x_
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -34744,7 +34839,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_4x_
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -34765,7 +34860,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_4x_
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -34786,7 +34881,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_block32_colle
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -34807,7 +34902,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_block32_colle
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -34828,7 +34923,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_block32_colle
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -34849,7 +34944,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_block32_colle
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -34870,7 +34965,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_collector_a_d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -34891,7 +34986,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_collector_a_f
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -34912,7 +35007,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_collector_a_l
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -34933,7 +35028,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_collector_a_u
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -34954,7 +35049,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_scale_vec_1x_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -34975,7 +35070,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_scale_vec_1x_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -34996,7 +35091,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_scale_vec_1x_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -35017,7 +35112,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_scale_vec_1x_
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -35038,7 +35133,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_block32_collector
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -35059,7 +35154,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_block32_collector
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -35080,7 +35175,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_block32_collector
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -35101,7 +35196,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_block32_collector
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -35122,7 +35217,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_collector_a_disca
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -35143,7 +35238,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_collector_a_fill_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -35164,7 +35259,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_collector_a_lastu
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -35185,7 +35280,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_collector_a_use_a
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -35206,7 +35301,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_scale_vec_2x_coll
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -35227,7 +35322,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_scale_vec_2x_coll
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -35248,7 +35343,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_scale_vec_2x_coll
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -35269,7 +35364,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4_block_scale_scale_vec_2x_coll
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -35290,7 +35385,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_block16_colle
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -35311,7 +35406,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_block16_colle
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -35332,7 +35427,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_block16_colle
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -35353,7 +35448,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_block16_colle
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -35374,7 +35469,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_block32_colle
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -35395,7 +35490,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_block32_colle
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -35416,7 +35511,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_block32_colle
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -35437,7 +35532,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_block32_colle
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -35458,7 +35553,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_2x_
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -35479,7 +35574,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_2x_
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -35500,7 +35595,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_2x_
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -35521,7 +35616,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_2x_
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -35542,7 +35637,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_4x_
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -35563,7 +35658,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_4x_
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -35584,7 +35679,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_4x_
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -35605,7 +35700,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf4nvf4_block_scale_scale_vec_4x_
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -35626,7 +35721,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_block32_colle
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -35647,7 +35742,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_block32_colle
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -35668,7 +35763,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_block32_colle
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -35689,7 +35784,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_block32_colle
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -35710,7 +35805,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_collector_a_d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -35731,7 +35826,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_collector_a_f
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -35752,7 +35847,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_collector_a_l
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -35773,7 +35868,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_collector_a_u
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -35794,7 +35889,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_scale_vec_1x_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -35815,7 +35910,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_scale_vec_1x_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -35836,7 +35931,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_scale_vec_1x_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -35857,7 +35952,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_mxf8f6f4_block_scale_scale_vec_1x_
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -35878,7 +35973,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_block32_collector
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -35899,7 +35994,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_block32_collector
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -35920,7 +36015,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_block32_collector
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -35941,7 +36036,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_block32_collector
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -35962,7 +36057,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_collector_a_disca
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -35983,7 +36078,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_collector_a_fill_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -36004,7 +36099,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_collector_a_lastu
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -36025,7 +36120,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_collector_a_use_a
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -36046,7 +36141,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_scale_vec_2x_coll
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -36067,7 +36162,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_scale_vec_2x_coll
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -36088,7 +36183,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_scale_vec_2x_coll
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -36109,7 +36204,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4_block_scale_scale_vec_2x_coll
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -36130,7 +36225,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_block16_colle
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -36151,7 +36246,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_block16_colle
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -36172,7 +36267,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_block16_colle
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -36193,7 +36288,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_block16_colle
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -36214,7 +36309,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_block32_colle
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -36235,7 +36330,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_block32_colle
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -36256,7 +36351,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_block32_colle
 /// - Floors: sm_100a, sm_101a, sm_103a from PTX 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -36277,7 +36372,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_block32_colle
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -36298,7 +36393,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_2x_
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -36319,7 +36414,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_2x_
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -36340,7 +36435,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_2x_
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -36361,7 +36456,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_2x_
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -36382,7 +36477,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_4x_
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -36403,7 +36498,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_4x_
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -36424,7 +36519,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_4x_
 /// - Floors: sm_100a, sm_101a from PTX 8.7; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -36445,7 +36540,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf4nvf4_block_scale_scale_vec_4x_
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -36466,7 +36561,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_block32_colle
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -36487,7 +36582,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_block32_colle
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -36508,7 +36603,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_block32_colle
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family from PTX 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -36529,7 +36624,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_block32_colle
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -36550,7 +36645,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_collector_a_d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -36571,7 +36666,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_collector_a_f
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -36592,7 +36687,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_collector_a_l
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -36613,7 +36708,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_collector_a_u
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -36634,7 +36729,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_scale_vec_1x_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -36655,7 +36750,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_scale_vec_1x_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -36676,7 +36771,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_scale_vec_1x_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_103a from 8.8; sm_110a from 9.0; sm_107a from 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -36697,7 +36792,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_mxf8f6f4_block_scale_scale_vec_1x_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -36718,7 +36813,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_i8(d_tmem: Tmem, a_desc: u64, b_de
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -36740,7 +36835,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_i8_mask(d_tmem: Tmem, a_desc: u64,
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -36761,7 +36856,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_ti16(d_tmem: Tmem, a_desc: u64, b_
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -36783,7 +36878,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_ti16_mask(d_tmem: Tmem, a_desc: u6
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -36804,7 +36899,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_i8(d_tmem: Tmem, a_desc: u64, b_de
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -36826,7 +36921,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_i8_mask(d_tmem: Tmem, a_desc: u64,
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -36847,7 +36942,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_ti16(d_tmem: Tmem, a_desc: u64, b_
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -36869,7 +36964,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_ti16_mask(d_tmem: Tmem, a_desc: u6
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -36890,7 +36985,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_i8_atmem(d_tmem: Tmem, a_tmem: Tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -36912,7 +37007,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_i8_atmem_mask(d_tmem: Tmem, a_tmem
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -36933,7 +37028,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_ti16_atmem(d_tmem: Tmem, a_tmem: T
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -36955,7 +37050,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_ti16_atmem_mask(d_tmem: Tmem, a_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -36976,7 +37071,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_i8_atmem(d_tmem: Tmem, a_tmem: Tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -36998,7 +37093,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_i8_atmem_mask(d_tmem: Tmem, a_tmem
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -37019,7 +37114,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_ti16_atmem(d_tmem: Tmem, a_tmem: T
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -37041,7 +37136,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_ti16_atmem_mask(d_tmem: Tmem, a_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -37062,7 +37157,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_i8_collector_a_discard(d_tmem: Tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -37084,7 +37179,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_i8_collector_a_discard_mask(d_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -37105,7 +37200,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_i8_collector_a_fill(d_tmem: Tmem, 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -37127,7 +37222,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_i8_collector_a_fill_mask(d_tmem: T
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -37148,7 +37243,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_i8_collector_a_lastuse(d_tmem: Tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -37170,7 +37265,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_i8_collector_a_lastuse_mask(d_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -37191,7 +37286,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_i8_collector_a_use(d_tmem: Tmem, a
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -37213,7 +37308,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_i8_collector_a_use_mask(d_tmem: Tm
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -37234,7 +37329,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_ti16_collector_a_discard(d_tmem: T
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -37256,7 +37351,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_ti16_collector_a_discard_mask(d_tm
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -37277,7 +37372,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_ti16_collector_a_fill(d_tmem: Tmem
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -37299,7 +37394,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_ti16_collector_a_fill_mask(d_tmem:
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -37320,7 +37415,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_ti16_collector_a_lastuse(d_tmem: T
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -37342,7 +37437,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_ti16_collector_a_lastuse_mask(d_tm
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -37363,7 +37458,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_ti16_collector_a_use(d_tmem: Tmem,
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -37385,7 +37480,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_ti16_collector_a_use_mask(d_tmem: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -37406,7 +37501,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_i8_collector_a_discard(d_tmem: Tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -37428,7 +37523,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_i8_collector_a_discard_mask(d_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -37449,7 +37544,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_i8_collector_a_fill(d_tmem: Tmem, 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -37471,7 +37566,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_i8_collector_a_fill_mask(d_tmem: T
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -37492,7 +37587,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_i8_collector_a_lastuse(d_tmem: Tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -37514,7 +37609,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_i8_collector_a_lastuse_mask(d_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -37535,7 +37630,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_i8_collector_a_use(d_tmem: Tmem, a
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -37557,7 +37652,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_i8_collector_a_use_mask(d_tmem: Tm
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -37578,7 +37673,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_ti16_collector_a_discard(d_tmem: T
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -37600,7 +37695,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_ti16_collector_a_discard_mask(d_tm
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -37621,7 +37716,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_ti16_collector_a_fill(d_tmem: Tmem
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -37643,7 +37738,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_ti16_collector_a_fill_mask(d_tmem:
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -37664,7 +37759,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_ti16_collector_a_lastuse(d_tmem: T
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -37686,7 +37781,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_ti16_collector_a_lastuse_mask(d_tm
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -37707,7 +37802,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_ti16_collector_a_use(d_tmem: Tmem,
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -37729,7 +37824,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_ti16_collector_a_use_mask(d_tmem: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -37755,7 +37850,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_i8_ashift(d_tmem: Tmem, a_tmem: Tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -37782,7 +37877,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_i8_ashift_mask(d_tmem: Tmem, a_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -37808,7 +37903,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_i8_ashift_collector_a_discard(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -37835,7 +37930,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_i8_ashift_collector_a_discard_mask
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -37862,7 +37957,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_i8_ashift_collector_a_lastuse(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -37890,7 +37985,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_i8_ashift_collector_a_lastuse_mask
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -37916,7 +38011,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_ti16_ashift(d_tmem: Tmem, a_tmem: 
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -37943,7 +38038,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_ti16_ashift_mask(d_tmem: Tmem, a_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -37969,7 +38064,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_ti16_ashift_collector_a_discard(d_
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -37996,7 +38091,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_ti16_ashift_collector_a_discard_ma
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -38023,7 +38118,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_ti16_ashift_collector_a_lastuse(d_
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -38051,7 +38146,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_ti16_ashift_collector_a_lastuse_ma
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -38078,7 +38173,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_i8_ashift(d_tmem: Tmem, a_tmem: Tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -38106,7 +38201,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_i8_ashift_mask(d_tmem: Tmem, a_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -38133,7 +38228,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_i8_ashift_collector_a_discard(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -38161,7 +38256,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_i8_ashift_collector_a_discard_mask
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -38189,7 +38284,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_i8_ashift_collector_a_lastuse(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -38218,7 +38313,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_i8_ashift_collector_a_lastuse_mask
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -38245,7 +38340,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_ti16_ashift(d_tmem: Tmem, a_tmem: 
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -38273,7 +38368,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_ti16_ashift_mask(d_tmem: Tmem, a_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -38300,7 +38395,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_ti16_ashift_collector_a_discard(d_
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -38328,7 +38423,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_ti16_ashift_collector_a_discard_ma
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -38356,7 +38451,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_ti16_ashift_collector_a_lastuse(d_
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -38385,7 +38480,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_ti16_ashift_collector_a_lastuse_ma
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -38406,7 +38501,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_i8_collector_a_discard_atmem(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -38428,7 +38523,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_i8_collector_a_discard_atmem_mask(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -38449,7 +38544,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_i8_collector_a_fill_atmem(d_tmem: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -38471,7 +38566,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_i8_collector_a_fill_atmem_mask(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -38492,7 +38587,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_i8_collector_a_lastuse_atmem(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -38514,7 +38609,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_i8_collector_a_lastuse_atmem_mask(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -38535,7 +38630,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_i8_collector_a_use_atmem(d_tmem: T
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -38557,7 +38652,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_i8_collector_a_use_atmem_mask(d_tm
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -38578,7 +38673,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_ti16_collector_a_discard_atmem(d_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -38600,7 +38695,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_ti16_collector_a_discard_atmem_mas
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -38621,7 +38716,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_ti16_collector_a_fill_atmem(d_tmem
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -38643,7 +38738,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_ti16_collector_a_fill_atmem_mask(d
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -38664,7 +38759,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_ti16_collector_a_lastuse_atmem(d_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -38686,7 +38781,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_ti16_collector_a_lastuse_atmem_mas
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -38707,7 +38802,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_ti16_collector_a_use_atmem(d_tmem:
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -38729,7 +38824,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_1_kind_ti16_collector_a_use_atmem_mask(d_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -38750,7 +38845,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_i8_collector_a_discard_atmem(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -38772,7 +38867,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_i8_collector_a_discard_atmem_mask(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -38793,7 +38888,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_i8_collector_a_fill_atmem(d_tmem: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -38815,7 +38910,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_i8_collector_a_fill_atmem_mask(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -38836,7 +38931,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_i8_collector_a_lastuse_atmem(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -38858,7 +38953,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_i8_collector_a_lastuse_atmem_mask(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -38879,7 +38974,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_i8_collector_a_use_atmem(d_tmem: T
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -38901,7 +38996,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_i8_collector_a_use_atmem_mask(d_tm
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -38922,7 +39017,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_ti16_collector_a_discard_atmem(d_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -38944,7 +39039,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_ti16_collector_a_discard_atmem_mas
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -38965,7 +39060,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_ti16_collector_a_fill_atmem(d_tmem
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -38987,7 +39082,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_ti16_collector_a_fill_atmem_mask(d
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -39008,7 +39103,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_ti16_collector_a_lastuse_atmem(d_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -39030,7 +39125,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_ti16_collector_a_lastuse_atmem_mas
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -39051,7 +39146,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_ti16_collector_a_use_atmem(d_tmem:
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_2!()]
+#[doc = manual_and_ordering_11!()]
 ///
 /// # Safety
 ///
@@ -39073,7 +39168,7 @@ pub unsafe fn tcgen05_mma_sp_cta_group_2_kind_ti16_collector_a_use_atmem_mask(d_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39094,7 +39189,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16(d_tmem: Tmem, a_desc: u64, b_d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39115,7 +39210,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_mask(d_tmem: Tmem, a_desc: u64
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39136,7 +39231,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b0_discard(d_tmem: T
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39157,7 +39252,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b0_discard_mask(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39178,7 +39273,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b0_fill(d_tmem: Tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39199,7 +39294,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b0_fill_mask(d_tmem:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39220,7 +39315,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b0_lastuse(d_tmem: T
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39241,7 +39336,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b0_lastuse_mask(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39262,7 +39357,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b0_use(d_tmem: Tmem,
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39283,7 +39378,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b0_use_mask(d_tmem: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39304,7 +39399,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b1_discard(d_tmem: T
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39325,7 +39420,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b1_discard_mask(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39346,7 +39441,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b1_fill(d_tmem: Tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39367,7 +39462,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b1_fill_mask(d_tmem:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39388,7 +39483,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b1_lastuse(d_tmem: T
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39409,7 +39504,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b1_lastuse_mask(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39430,7 +39525,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b1_use(d_tmem: Tmem,
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39451,7 +39546,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b1_use_mask(d_tmem: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39472,7 +39567,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b2_discard(d_tmem: T
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39493,7 +39588,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b2_discard_mask(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39514,7 +39609,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b2_fill(d_tmem: Tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39535,7 +39630,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b2_fill_mask(d_tmem:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39556,7 +39651,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b2_lastuse(d_tmem: T
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39577,7 +39672,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b2_lastuse_mask(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39598,7 +39693,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b2_use(d_tmem: Tmem,
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39619,7 +39714,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b2_use_mask(d_tmem: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39640,7 +39735,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b3_discard(d_tmem: T
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39661,7 +39756,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b3_discard_mask(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39682,7 +39777,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b3_fill(d_tmem: Tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39703,7 +39798,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b3_fill_mask(d_tmem:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39724,7 +39819,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b3_lastuse(d_tmem: T
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39745,7 +39840,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b3_lastuse_mask(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39766,7 +39861,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b3_use(d_tmem: Tmem,
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39787,7 +39882,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b3_use_mask(d_tmem: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39808,7 +39903,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4(d_tmem: Tmem, a_desc: u64, 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39829,7 +39924,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_mask(d_tmem: Tmem, a_desc: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39850,7 +39945,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b0_discard(d_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39871,7 +39966,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b0_discard_mask(d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39892,7 +39987,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b0_fill(d_tmem: T
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39913,7 +40008,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b0_fill_mask(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39934,7 +40029,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b0_lastuse(d_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39955,7 +40050,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b0_lastuse_mask(d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39976,7 +40071,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b0_use(d_tmem: Tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -39997,7 +40092,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b0_use_mask(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40018,7 +40113,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b1_discard(d_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40039,7 +40134,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b1_discard_mask(d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40060,7 +40155,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b1_fill(d_tmem: T
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40081,7 +40176,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b1_fill_mask(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40102,7 +40197,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b1_lastuse(d_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40123,7 +40218,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b1_lastuse_mask(d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40144,7 +40239,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b1_use(d_tmem: Tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40165,7 +40260,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b1_use_mask(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40186,7 +40281,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b2_discard(d_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40207,7 +40302,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b2_discard_mask(d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40228,7 +40323,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b2_fill(d_tmem: T
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40249,7 +40344,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b2_fill_mask(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40270,7 +40365,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b2_lastuse(d_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40291,7 +40386,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b2_lastuse_mask(d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40312,7 +40407,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b2_use(d_tmem: Tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40333,7 +40428,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b2_use_mask(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40354,7 +40449,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b3_discard(d_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40375,7 +40470,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b3_discard_mask(d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40396,7 +40491,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b3_fill(d_tmem: T
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40417,7 +40512,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b3_fill_mask(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40438,7 +40533,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b3_lastuse(d_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40459,7 +40554,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b3_lastuse_mask(d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40480,7 +40575,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b3_use(d_tmem: Tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40501,7 +40596,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b3_use_mask(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40522,7 +40617,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32(d_tmem: Tmem, a_desc: u64, b_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40543,7 +40638,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_mask(d_tmem: Tmem, a_desc: u6
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40564,7 +40659,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b0_discard(d_tmem: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40585,7 +40680,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b0_discard_mask(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40606,7 +40701,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b0_fill(d_tmem: Tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40627,7 +40722,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b0_fill_mask(d_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40648,7 +40743,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b0_lastuse(d_tmem: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40669,7 +40764,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b0_lastuse_mask(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40690,7 +40785,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b0_use(d_tmem: Tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40711,7 +40806,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b0_use_mask(d_tmem:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40732,7 +40827,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b1_discard(d_tmem: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40753,7 +40848,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b1_discard_mask(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40774,7 +40869,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b1_fill(d_tmem: Tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40795,7 +40890,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b1_fill_mask(d_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40816,7 +40911,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b1_lastuse(d_tmem: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40837,7 +40932,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b1_lastuse_mask(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40858,7 +40953,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b1_use(d_tmem: Tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40879,7 +40974,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b1_use_mask(d_tmem:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40900,7 +40995,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b2_discard(d_tmem: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40921,7 +41016,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b2_discard_mask(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40942,7 +41037,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b2_fill(d_tmem: Tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40963,7 +41058,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b2_fill_mask(d_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -40984,7 +41079,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b2_lastuse(d_tmem: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -41005,7 +41100,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b2_lastuse_mask(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -41026,7 +41121,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b2_use(d_tmem: Tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -41047,7 +41142,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b2_use_mask(d_tmem:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -41068,7 +41163,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b3_discard(d_tmem: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -41089,7 +41184,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b3_discard_mask(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -41110,7 +41205,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b3_fill(d_tmem: Tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -41131,7 +41226,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b3_fill_mask(d_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -41152,7 +41247,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b3_lastuse(d_tmem: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -41173,7 +41268,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b3_lastuse_mask(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -41194,7 +41289,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b3_use(d_tmem: Tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -41215,7 +41310,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b3_use_mask(d_tmem:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -41236,7 +41331,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_atmem(d_tmem: Tmem, a_tmem: Tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -41257,7 +41352,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_atmem_mask(d_tmem: Tmem, a_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -41278,7 +41373,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b0_discard_atmem(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -41299,7 +41394,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b0_discard_atmem_mas
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -41320,7 +41415,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b0_fill_atmem(d_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -41341,7 +41436,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b0_fill_atmem_mask(d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -41362,7 +41457,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b0_lastuse_atmem(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -41383,7 +41478,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b0_lastuse_atmem_mas
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -41404,7 +41499,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b0_use_atmem(d_tmem:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -41425,7 +41520,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b0_use_atmem_mask(d_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -41446,7 +41541,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b1_discard_atmem(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -41467,7 +41562,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b1_discard_atmem_mas
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -41488,7 +41583,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b1_fill_atmem(d_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -41509,7 +41604,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b1_fill_atmem_mask(d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -41530,7 +41625,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b1_lastuse_atmem(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -41551,7 +41646,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b1_lastuse_atmem_mas
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -41572,7 +41667,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b1_use_atmem(d_tmem:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -41593,7 +41688,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b1_use_atmem_mask(d_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -41614,7 +41709,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b2_discard_atmem(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -41635,7 +41730,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b2_discard_atmem_mas
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -41656,7 +41751,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b2_fill_atmem(d_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -41677,7 +41772,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b2_fill_atmem_mask(d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -41698,7 +41793,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b2_lastuse_atmem(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -41719,7 +41814,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b2_lastuse_atmem_mas
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -41740,7 +41835,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b2_use_atmem(d_tmem:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -41761,7 +41856,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b2_use_atmem_mask(d_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -41782,7 +41877,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b3_discard_atmem(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -41803,7 +41898,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b3_discard_atmem_mas
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -41824,7 +41919,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b3_fill_atmem(d_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -41845,7 +41940,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b3_fill_atmem_mask(d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -41866,7 +41961,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b3_lastuse_atmem(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -41887,7 +41982,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b3_lastuse_atmem_mas
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -41908,7 +42003,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b3_use_atmem(d_tmem:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -41929,7 +42024,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f16_collector_b3_use_atmem_mask(d_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -41950,7 +42045,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_atmem(d_tmem: Tmem, a_tmem:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -41971,7 +42066,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_atmem_mask(d_tmem: Tmem, a_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -41992,7 +42087,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b0_discard_atmem(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -42013,7 +42108,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b0_discard_atmem_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -42034,7 +42129,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b0_fill_atmem(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -42055,7 +42150,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b0_fill_atmem_mas
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -42076,7 +42171,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b0_lastuse_atmem(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -42097,7 +42192,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b0_lastuse_atmem_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -42118,7 +42213,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b0_use_atmem(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -42139,7 +42234,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b0_use_atmem_mask
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -42160,7 +42255,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b1_discard_atmem(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -42181,7 +42276,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b1_discard_atmem_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -42202,7 +42297,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b1_fill_atmem(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -42223,7 +42318,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b1_fill_atmem_mas
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -42244,7 +42339,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b1_lastuse_atmem(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -42265,7 +42360,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b1_lastuse_atmem_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -42286,7 +42381,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b1_use_atmem(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -42307,7 +42402,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b1_use_atmem_mask
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -42328,7 +42423,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b2_discard_atmem(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -42349,7 +42444,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b2_discard_atmem_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -42370,7 +42465,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b2_fill_atmem(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -42391,7 +42486,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b2_fill_atmem_mas
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -42412,7 +42507,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b2_lastuse_atmem(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -42433,7 +42528,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b2_lastuse_atmem_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -42454,7 +42549,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b2_use_atmem(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -42475,7 +42570,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b2_use_atmem_mask
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -42496,7 +42591,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b3_discard_atmem(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -42517,7 +42612,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b3_discard_atmem_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -42538,7 +42633,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b3_fill_atmem(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -42559,7 +42654,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b3_fill_atmem_mas
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -42580,7 +42675,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b3_lastuse_atmem(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -42601,7 +42696,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b3_lastuse_atmem_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -42622,7 +42717,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b3_use_atmem(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -42643,7 +42738,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_f8f6f4_collector_b3_use_atmem_mask
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -42664,7 +42759,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_atmem(d_tmem: Tmem, a_tmem: T
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -42685,7 +42780,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_atmem_mask(d_tmem: Tmem, a_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -42706,7 +42801,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b0_discard_atmem(d_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -42727,7 +42822,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b0_discard_atmem_ma
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -42748,7 +42843,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b0_fill_atmem(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -42769,7 +42864,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b0_fill_atmem_mask(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -42790,7 +42885,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b0_lastuse_atmem(d_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -42811,7 +42906,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b0_lastuse_atmem_ma
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -42832,7 +42927,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b0_use_atmem(d_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -42853,7 +42948,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b0_use_atmem_mask(d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -42874,7 +42969,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b1_discard_atmem(d_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -42895,7 +42990,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b1_discard_atmem_ma
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -42916,7 +43011,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b1_fill_atmem(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -42937,7 +43032,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b1_fill_atmem_mask(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -42958,7 +43053,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b1_lastuse_atmem(d_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -42979,7 +43074,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b1_lastuse_atmem_ma
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -43000,7 +43095,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b1_use_atmem(d_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -43021,7 +43116,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b1_use_atmem_mask(d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -43042,7 +43137,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b2_discard_atmem(d_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -43063,7 +43158,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b2_discard_atmem_ma
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -43084,7 +43179,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b2_fill_atmem(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -43105,7 +43200,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b2_fill_atmem_mask(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -43126,7 +43221,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b2_lastuse_atmem(d_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -43147,7 +43242,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b2_lastuse_atmem_ma
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -43168,7 +43263,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b2_use_atmem(d_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -43189,7 +43284,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b2_use_atmem_mask(d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -43210,7 +43305,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b3_discard_atmem(d_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -43231,7 +43326,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b3_discard_atmem_ma
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -43252,7 +43347,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b3_fill_atmem(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -43273,7 +43368,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b3_fill_atmem_mask(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -43294,7 +43389,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b3_lastuse_atmem(d_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -43315,7 +43410,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b3_lastuse_atmem_ma
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -43336,7 +43431,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b3_use_atmem(d_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -43357,7 +43452,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_tf32_collector_b3_use_atmem_mask(d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -43378,7 +43473,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8(d_tmem: Tmem, a_desc: u64, b_de
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -43399,7 +43494,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_mask(d_tmem: Tmem, a_desc: u64,
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -43420,7 +43515,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b0_discard(d_tmem: Tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -43441,7 +43536,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b0_discard_mask(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -43462,7 +43557,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b0_fill(d_tmem: Tmem,
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -43483,7 +43578,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b0_fill_mask(d_tmem: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -43504,7 +43599,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b0_lastuse(d_tmem: Tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -43525,7 +43620,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b0_lastuse_mask(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -43546,7 +43641,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b0_use(d_tmem: Tmem, 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -43567,7 +43662,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b0_use_mask(d_tmem: T
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -43588,7 +43683,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b1_discard(d_tmem: Tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -43609,7 +43704,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b1_discard_mask(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -43630,7 +43725,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b1_fill(d_tmem: Tmem,
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -43651,7 +43746,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b1_fill_mask(d_tmem: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -43672,7 +43767,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b1_lastuse(d_tmem: Tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -43693,7 +43788,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b1_lastuse_mask(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -43714,7 +43809,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b1_use(d_tmem: Tmem, 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -43735,7 +43830,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b1_use_mask(d_tmem: T
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -43756,7 +43851,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b2_discard(d_tmem: Tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -43777,7 +43872,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b2_discard_mask(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -43798,7 +43893,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b2_fill(d_tmem: Tmem,
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -43819,7 +43914,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b2_fill_mask(d_tmem: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -43840,7 +43935,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b2_lastuse(d_tmem: Tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -43861,7 +43956,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b2_lastuse_mask(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -43882,7 +43977,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b2_use(d_tmem: Tmem, 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -43903,7 +43998,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b2_use_mask(d_tmem: T
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -43924,7 +44019,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b3_discard(d_tmem: Tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -43945,7 +44040,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b3_discard_mask(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -43966,7 +44061,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b3_fill(d_tmem: Tmem,
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -43987,7 +44082,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b3_fill_mask(d_tmem: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -44008,7 +44103,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b3_lastuse(d_tmem: Tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -44029,7 +44124,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b3_lastuse_mask(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -44050,7 +44145,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b3_use(d_tmem: Tmem, 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -44071,7 +44166,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b3_use_mask(d_tmem: T
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -44092,7 +44187,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16(d_tmem: Tmem, a_desc: u64, b_
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -44113,7 +44208,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_mask(d_tmem: Tmem, a_desc: u6
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -44134,7 +44229,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b0_discard(d_tmem: 
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -44155,7 +44250,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b0_discard_mask(d_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -44176,7 +44271,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b0_fill(d_tmem: Tme
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -44197,7 +44292,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b0_fill_mask(d_tmem
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -44218,7 +44313,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b0_lastuse(d_tmem: 
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -44239,7 +44334,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b0_lastuse_mask(d_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -44260,7 +44355,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b0_use(d_tmem: Tmem
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -44281,7 +44376,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b0_use_mask(d_tmem:
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -44302,7 +44397,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b1_discard(d_tmem: 
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -44323,7 +44418,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b1_discard_mask(d_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -44344,7 +44439,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b1_fill(d_tmem: Tme
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -44365,7 +44460,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b1_fill_mask(d_tmem
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -44386,7 +44481,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b1_lastuse(d_tmem: 
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -44407,7 +44502,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b1_lastuse_mask(d_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -44428,7 +44523,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b1_use(d_tmem: Tmem
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -44449,7 +44544,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b1_use_mask(d_tmem:
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -44470,7 +44565,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b2_discard(d_tmem: 
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -44491,7 +44586,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b2_discard_mask(d_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -44512,7 +44607,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b2_fill(d_tmem: Tme
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -44533,7 +44628,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b2_fill_mask(d_tmem
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -44554,7 +44649,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b2_lastuse(d_tmem: 
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -44575,7 +44670,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b2_lastuse_mask(d_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -44596,7 +44691,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b2_use(d_tmem: Tmem
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -44617,7 +44712,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b2_use_mask(d_tmem:
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -44638,7 +44733,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b3_discard(d_tmem: 
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -44659,7 +44754,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b3_discard_mask(d_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -44680,7 +44775,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b3_fill(d_tmem: Tme
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -44701,7 +44796,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b3_fill_mask(d_tmem
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -44722,7 +44817,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b3_lastuse(d_tmem: 
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -44743,7 +44838,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b3_lastuse_mask(d_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -44764,7 +44859,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b3_use(d_tmem: Tmem
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -44785,7 +44880,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b3_use_mask(d_tmem:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -44806,7 +44901,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_atmem(d_tmem: Tmem, a_tmem: Tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -44827,7 +44922,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_atmem_mask(d_tmem: Tmem, a_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -44848,7 +44943,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b0_discard_atmem(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -44869,7 +44964,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b0_discard_atmem_mask
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -44890,7 +44985,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b0_fill_atmem(d_tmem:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -44911,7 +45006,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b0_fill_atmem_mask(d_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -44932,7 +45027,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b0_lastuse_atmem(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -44953,7 +45048,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b0_lastuse_atmem_mask
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -44974,7 +45069,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b0_use_atmem(d_tmem: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -44995,7 +45090,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b0_use_atmem_mask(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -45016,7 +45111,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b1_discard_atmem(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -45037,7 +45132,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b1_discard_atmem_mask
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -45058,7 +45153,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b1_fill_atmem(d_tmem:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -45079,7 +45174,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b1_fill_atmem_mask(d_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -45100,7 +45195,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b1_lastuse_atmem(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -45121,7 +45216,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b1_lastuse_atmem_mask
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -45142,7 +45237,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b1_use_atmem(d_tmem: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -45163,7 +45258,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b1_use_atmem_mask(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -45184,7 +45279,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b2_discard_atmem(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -45205,7 +45300,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b2_discard_atmem_mask
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -45226,7 +45321,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b2_fill_atmem(d_tmem:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -45247,7 +45342,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b2_fill_atmem_mask(d_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -45268,7 +45363,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b2_lastuse_atmem(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -45289,7 +45384,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b2_lastuse_atmem_mask
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -45310,7 +45405,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b2_use_atmem(d_tmem: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -45331,7 +45426,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b2_use_atmem_mask(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -45352,7 +45447,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b3_discard_atmem(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -45373,7 +45468,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b3_discard_atmem_mask
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -45394,7 +45489,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b3_fill_atmem(d_tmem:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -45415,7 +45510,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b3_fill_atmem_mask(d_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -45436,7 +45531,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b3_lastuse_atmem(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -45457,7 +45552,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b3_lastuse_atmem_mask
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -45478,7 +45573,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b3_use_atmem(d_tmem: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -45499,7 +45594,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_i8_collector_b3_use_atmem_mask(d_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -45520,7 +45615,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_atmem(d_tmem: Tmem, a_tmem: T
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -45541,7 +45636,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_atmem_mask(d_tmem: Tmem, a_tm
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -45562,7 +45657,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b0_discard_atmem(d_
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -45583,7 +45678,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b0_discard_atmem_ma
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -45604,7 +45699,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b0_fill_atmem(d_tme
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -45625,7 +45720,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b0_fill_atmem_mask(
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -45646,7 +45741,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b0_lastuse_atmem(d_
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -45667,7 +45762,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b0_lastuse_atmem_ma
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -45688,7 +45783,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b0_use_atmem(d_tmem
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -45709,7 +45804,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b0_use_atmem_mask(d
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -45730,7 +45825,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b1_discard_atmem(d_
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -45751,7 +45846,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b1_discard_atmem_ma
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -45772,7 +45867,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b1_fill_atmem(d_tme
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -45793,7 +45888,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b1_fill_atmem_mask(
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -45814,7 +45909,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b1_lastuse_atmem(d_
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -45835,7 +45930,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b1_lastuse_atmem_ma
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -45856,7 +45951,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b1_use_atmem(d_tmem
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -45877,7 +45972,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b1_use_atmem_mask(d
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -45898,7 +45993,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b2_discard_atmem(d_
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -45919,7 +46014,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b2_discard_atmem_ma
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -45940,7 +46035,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b2_fill_atmem(d_tme
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -45961,7 +46056,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b2_fill_atmem_mask(
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -45982,7 +46077,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b2_lastuse_atmem(d_
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -46003,7 +46098,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b2_lastuse_atmem_ma
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -46024,7 +46119,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b2_use_atmem(d_tmem
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -46045,7 +46140,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b2_use_atmem_mask(d
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -46066,7 +46161,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b3_discard_atmem(d_
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -46087,7 +46182,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b3_discard_atmem_ma
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -46108,7 +46203,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b3_fill_atmem(d_tme
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -46129,7 +46224,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b3_fill_atmem_mask(
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -46150,7 +46245,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b3_lastuse_atmem(d_
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -46171,7 +46266,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b3_lastuse_atmem_ma
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -46192,7 +46287,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b3_use_atmem(d_tmem
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_3!()]
+#[doc = manual_and_ordering_12!()]
 ///
 /// # Safety
 ///
@@ -46213,7 +46308,7 @@ pub unsafe fn tcgen05_mma_ws_cta_group_1_kind_ti16_collector_b3_use_atmem_mask(d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -46234,7 +46329,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16(d_tmem: Tmem, a_desc: u64, 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -46255,7 +46350,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_mask(d_tmem: Tmem, a_desc: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -46276,7 +46371,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b0_discard(d_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -46297,7 +46392,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b0_discard_mask(d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -46318,7 +46413,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b0_fill(d_tmem: T
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -46339,7 +46434,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b0_fill_mask(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -46360,7 +46455,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b0_lastuse(d_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -46381,7 +46476,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b0_lastuse_mask(d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -46402,7 +46497,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b0_use(d_tmem: Tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -46423,7 +46518,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b0_use_mask(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -46444,7 +46539,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b1_discard(d_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -46465,7 +46560,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b1_discard_mask(d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -46486,7 +46581,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b1_fill(d_tmem: T
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -46507,7 +46602,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b1_fill_mask(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -46528,7 +46623,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b1_lastuse(d_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -46549,7 +46644,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b1_lastuse_mask(d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -46570,7 +46665,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b1_use(d_tmem: Tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -46591,7 +46686,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b1_use_mask(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -46612,7 +46707,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b2_discard(d_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -46633,7 +46728,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b2_discard_mask(d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -46654,7 +46749,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b2_fill(d_tmem: T
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -46675,7 +46770,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b2_fill_mask(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -46696,7 +46791,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b2_lastuse(d_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -46717,7 +46812,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b2_lastuse_mask(d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -46738,7 +46833,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b2_use(d_tmem: Tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -46759,7 +46854,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b2_use_mask(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -46780,7 +46875,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b3_discard(d_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -46801,7 +46896,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b3_discard_mask(d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -46822,7 +46917,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b3_fill(d_tmem: T
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -46843,7 +46938,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b3_fill_mask(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -46864,7 +46959,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b3_lastuse(d_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -46885,7 +46980,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b3_lastuse_mask(d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -46906,7 +47001,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b3_use(d_tmem: Tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -46927,7 +47022,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b3_use_mask(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -46948,7 +47043,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4(d_tmem: Tmem, a_desc: u6
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -46969,7 +47064,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_mask(d_tmem: Tmem, a_des
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -46990,7 +47085,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b0_discard(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -47011,7 +47106,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b0_discard_mas
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -47032,7 +47127,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b0_fill(d_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -47053,7 +47148,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b0_fill_mask(d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -47074,7 +47169,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b0_lastuse(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -47095,7 +47190,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b0_lastuse_mas
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -47116,7 +47211,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b0_use(d_tmem:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -47137,7 +47232,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b0_use_mask(d_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -47158,7 +47253,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b1_discard(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -47179,7 +47274,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b1_discard_mas
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -47200,7 +47295,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b1_fill(d_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -47221,7 +47316,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b1_fill_mask(d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -47242,7 +47337,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b1_lastuse(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -47263,7 +47358,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b1_lastuse_mas
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -47284,7 +47379,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b1_use(d_tmem:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -47305,7 +47400,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b1_use_mask(d_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -47326,7 +47421,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b2_discard(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -47347,7 +47442,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b2_discard_mas
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -47368,7 +47463,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b2_fill(d_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -47389,7 +47484,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b2_fill_mask(d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -47410,7 +47505,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b2_lastuse(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -47431,7 +47526,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b2_lastuse_mas
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -47452,7 +47547,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b2_use(d_tmem:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -47473,7 +47568,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b2_use_mask(d_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -47494,7 +47589,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b3_discard(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -47515,7 +47610,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b3_discard_mas
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -47536,7 +47631,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b3_fill(d_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -47557,7 +47652,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b3_fill_mask(d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -47578,7 +47673,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b3_lastuse(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -47599,7 +47694,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b3_lastuse_mas
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -47620,7 +47715,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b3_use(d_tmem:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -47641,7 +47736,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b3_use_mask(d_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -47662,7 +47757,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32(d_tmem: Tmem, a_desc: u64,
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -47683,7 +47778,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_mask(d_tmem: Tmem, a_desc:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -47704,7 +47799,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b0_discard(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -47725,7 +47820,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b0_discard_mask(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -47746,7 +47841,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b0_fill(d_tmem: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -47767,7 +47862,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b0_fill_mask(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -47788,7 +47883,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b0_lastuse(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -47809,7 +47904,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b0_lastuse_mask(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -47830,7 +47925,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b0_use(d_tmem: T
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -47851,7 +47946,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b0_use_mask(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -47872,7 +47967,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b1_discard(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -47893,7 +47988,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b1_discard_mask(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -47914,7 +48009,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b1_fill(d_tmem: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -47935,7 +48030,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b1_fill_mask(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -47956,7 +48051,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b1_lastuse(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -47977,7 +48072,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b1_lastuse_mask(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -47998,7 +48093,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b1_use(d_tmem: T
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -48019,7 +48114,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b1_use_mask(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -48040,7 +48135,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b2_discard(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -48061,7 +48156,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b2_discard_mask(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -48082,7 +48177,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b2_fill(d_tmem: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -48103,7 +48198,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b2_fill_mask(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -48124,7 +48219,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b2_lastuse(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -48145,7 +48240,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b2_lastuse_mask(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -48166,7 +48261,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b2_use(d_tmem: T
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -48187,7 +48282,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b2_use_mask(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -48208,7 +48303,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b3_discard(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -48229,7 +48324,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b3_discard_mask(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -48250,7 +48345,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b3_fill(d_tmem: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -48271,7 +48366,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b3_fill_mask(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -48292,7 +48387,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b3_lastuse(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -48313,7 +48408,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b3_lastuse_mask(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -48334,7 +48429,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b3_use(d_tmem: T
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -48355,7 +48450,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b3_use_mask(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -48376,7 +48471,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_atmem(d_tmem: Tmem, a_tmem:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -48397,7 +48492,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_atmem_mask(d_tmem: Tmem, a_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -48418,7 +48513,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b0_discard_atmem(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -48439,7 +48534,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b0_discard_atmem_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -48460,7 +48555,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b0_fill_atmem(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -48481,7 +48576,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b0_fill_atmem_mas
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -48502,7 +48597,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b0_lastuse_atmem(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -48523,7 +48618,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b0_lastuse_atmem_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -48544,7 +48639,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b0_use_atmem(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -48565,7 +48660,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b0_use_atmem_mask
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -48586,7 +48681,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b1_discard_atmem(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -48607,7 +48702,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b1_discard_atmem_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -48628,7 +48723,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b1_fill_atmem(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -48649,7 +48744,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b1_fill_atmem_mas
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -48670,7 +48765,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b1_lastuse_atmem(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -48691,7 +48786,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b1_lastuse_atmem_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -48712,7 +48807,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b1_use_atmem(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -48733,7 +48828,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b1_use_atmem_mask
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -48754,7 +48849,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b2_discard_atmem(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -48775,7 +48870,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b2_discard_atmem_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -48796,7 +48891,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b2_fill_atmem(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -48817,7 +48912,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b2_fill_atmem_mas
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -48838,7 +48933,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b2_lastuse_atmem(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -48859,7 +48954,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b2_lastuse_atmem_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -48880,7 +48975,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b2_use_atmem(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -48901,7 +48996,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b2_use_atmem_mask
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -48922,7 +49017,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b3_discard_atmem(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -48943,7 +49038,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b3_discard_atmem_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -48964,7 +49059,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b3_fill_atmem(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -48985,7 +49080,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b3_fill_atmem_mas
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -49006,7 +49101,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b3_lastuse_atmem(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -49027,7 +49122,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b3_lastuse_atmem_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -49048,7 +49143,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b3_use_atmem(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -49069,7 +49164,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f16_collector_b3_use_atmem_mask
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -49090,7 +49185,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_atmem(d_tmem: Tmem, a_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -49111,7 +49206,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_atmem_mask(d_tmem: Tmem,
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -49132,7 +49227,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b0_discard_atm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -49153,7 +49248,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b0_discard_atm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -49174,7 +49269,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b0_fill_atmem(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -49195,7 +49290,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b0_fill_atmem_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -49216,7 +49311,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b0_lastuse_atm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -49237,7 +49332,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b0_lastuse_atm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -49258,7 +49353,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b0_use_atmem(d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -49279,7 +49374,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b0_use_atmem_m
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -49300,7 +49395,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b1_discard_atm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -49321,7 +49416,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b1_discard_atm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -49342,7 +49437,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b1_fill_atmem(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -49363,7 +49458,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b1_fill_atmem_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -49384,7 +49479,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b1_lastuse_atm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -49405,7 +49500,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b1_lastuse_atm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -49426,7 +49521,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b1_use_atmem(d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -49447,7 +49542,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b1_use_atmem_m
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -49468,7 +49563,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b2_discard_atm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -49489,7 +49584,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b2_discard_atm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -49510,7 +49605,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b2_fill_atmem(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -49531,7 +49626,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b2_fill_atmem_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -49552,7 +49647,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b2_lastuse_atm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -49573,7 +49668,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b2_lastuse_atm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -49594,7 +49689,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b2_use_atmem(d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -49615,7 +49710,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b2_use_atmem_m
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -49636,7 +49731,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b3_discard_atm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -49657,7 +49752,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b3_discard_atm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -49678,7 +49773,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b3_fill_atmem(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -49699,7 +49794,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b3_fill_atmem_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -49720,7 +49815,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b3_lastuse_atm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -49741,7 +49836,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b3_lastuse_atm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -49762,7 +49857,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b3_use_atmem(d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -49783,7 +49878,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_f8f6f4_collector_b3_use_atmem_m
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -49804,7 +49899,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_atmem(d_tmem: Tmem, a_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -49825,7 +49920,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_atmem_mask(d_tmem: Tmem, a
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -49846,7 +49941,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b0_discard_atmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -49867,7 +49962,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b0_discard_atmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -49888,7 +49983,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b0_fill_atmem(d_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -49909,7 +50004,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b0_fill_atmem_ma
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -49930,7 +50025,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b0_lastuse_atmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -49951,7 +50046,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b0_lastuse_atmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -49972,7 +50067,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b0_use_atmem(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -49993,7 +50088,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b0_use_atmem_mas
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -50014,7 +50109,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b1_discard_atmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -50035,7 +50130,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b1_discard_atmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -50056,7 +50151,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b1_fill_atmem(d_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -50077,7 +50172,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b1_fill_atmem_ma
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -50098,7 +50193,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b1_lastuse_atmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -50119,7 +50214,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b1_lastuse_atmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -50140,7 +50235,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b1_use_atmem(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -50161,7 +50256,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b1_use_atmem_mas
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -50182,7 +50277,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b2_discard_atmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -50203,7 +50298,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b2_discard_atmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -50224,7 +50319,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b2_fill_atmem(d_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -50245,7 +50340,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b2_fill_atmem_ma
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -50266,7 +50361,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b2_lastuse_atmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -50287,7 +50382,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b2_lastuse_atmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -50308,7 +50403,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b2_use_atmem(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -50329,7 +50424,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b2_use_atmem_mas
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -50350,7 +50445,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b3_discard_atmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -50371,7 +50466,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b3_discard_atmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -50392,7 +50487,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b3_fill_atmem(d_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -50413,7 +50508,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b3_fill_atmem_ma
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -50434,7 +50529,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b3_lastuse_atmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -50455,7 +50550,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b3_lastuse_atmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -50476,7 +50571,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b3_use_atmem(d_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -50497,7 +50592,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_tf32_collector_b3_use_atmem_mas
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -50518,7 +50613,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8(d_tmem: Tmem, a_desc: u64, b
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -50539,7 +50634,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_mask(d_tmem: Tmem, a_desc: u
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -50560,7 +50655,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b0_discard(d_tmem:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -50581,7 +50676,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b0_discard_mask(d_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -50602,7 +50697,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b0_fill(d_tmem: Tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -50623,7 +50718,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b0_fill_mask(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -50644,7 +50739,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b0_lastuse(d_tmem:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -50665,7 +50760,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b0_lastuse_mask(d_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -50686,7 +50781,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b0_use(d_tmem: Tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -50707,7 +50802,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b0_use_mask(d_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -50728,7 +50823,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b1_discard(d_tmem:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -50749,7 +50844,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b1_discard_mask(d_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -50770,7 +50865,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b1_fill(d_tmem: Tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -50791,7 +50886,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b1_fill_mask(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -50812,7 +50907,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b1_lastuse(d_tmem:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -50833,7 +50928,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b1_lastuse_mask(d_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -50854,7 +50949,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b1_use(d_tmem: Tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -50875,7 +50970,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b1_use_mask(d_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -50896,7 +50991,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b2_discard(d_tmem:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -50917,7 +51012,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b2_discard_mask(d_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -50938,7 +51033,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b2_fill(d_tmem: Tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -50959,7 +51054,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b2_fill_mask(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -50980,7 +51075,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b2_lastuse(d_tmem:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -51001,7 +51096,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b2_lastuse_mask(d_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -51022,7 +51117,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b2_use(d_tmem: Tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -51043,7 +51138,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b2_use_mask(d_tmem
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -51064,7 +51159,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b3_discard(d_tmem:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -51085,7 +51180,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b3_discard_mask(d_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -51106,7 +51201,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b3_fill(d_tmem: Tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -51127,7 +51222,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b3_fill_mask(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -51148,7 +51243,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b3_lastuse(d_tmem:
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -51169,7 +51264,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b3_lastuse_mask(d_
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -51190,7 +51285,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b3_use(d_tmem: Tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -51211,7 +51306,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b3_use_mask(d_tmem
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -51232,7 +51327,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16(d_tmem: Tmem, a_desc: u64,
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -51253,7 +51348,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_mask(d_tmem: Tmem, a_desc:
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -51274,7 +51369,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b0_discard(d_tme
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -51295,7 +51390,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b0_discard_mask(
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -51316,7 +51411,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b0_fill(d_tmem: 
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -51337,7 +51432,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b0_fill_mask(d_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -51358,7 +51453,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b0_lastuse(d_tme
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -51379,7 +51474,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b0_lastuse_mask(
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -51400,7 +51495,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b0_use(d_tmem: T
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -51421,7 +51516,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b0_use_mask(d_tm
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -51442,7 +51537,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b1_discard(d_tme
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -51463,7 +51558,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b1_discard_mask(
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -51484,7 +51579,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b1_fill(d_tmem: 
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -51505,7 +51600,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b1_fill_mask(d_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -51526,7 +51621,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b1_lastuse(d_tme
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -51547,7 +51642,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b1_lastuse_mask(
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -51568,7 +51663,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b1_use(d_tmem: T
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -51589,7 +51684,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b1_use_mask(d_tm
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -51610,7 +51705,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b2_discard(d_tme
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -51631,7 +51726,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b2_discard_mask(
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -51652,7 +51747,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b2_fill(d_tmem: 
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -51673,7 +51768,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b2_fill_mask(d_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -51694,7 +51789,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b2_lastuse(d_tme
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -51715,7 +51810,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b2_lastuse_mask(
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -51736,7 +51831,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b2_use(d_tmem: T
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -51757,7 +51852,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b2_use_mask(d_tm
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -51778,7 +51873,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b3_discard(d_tme
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -51799,7 +51894,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b3_discard_mask(
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -51820,7 +51915,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b3_fill(d_tmem: 
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -51841,7 +51936,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b3_fill_mask(d_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -51862,7 +51957,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b3_lastuse(d_tme
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -51883,7 +51978,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b3_lastuse_mask(
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -51904,7 +51999,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b3_use(d_tmem: T
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -51925,7 +52020,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b3_use_mask(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -51946,7 +52041,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_atmem(d_tmem: Tmem, a_tmem: 
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -51967,7 +52062,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_atmem_mask(d_tmem: Tmem, a_t
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -51988,7 +52083,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b0_discard_atmem(d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -52009,7 +52104,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b0_discard_atmem_m
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -52030,7 +52125,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b0_fill_atmem(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -52051,7 +52146,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b0_fill_atmem_mask
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -52072,7 +52167,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b0_lastuse_atmem(d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -52093,7 +52188,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b0_lastuse_atmem_m
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -52114,7 +52209,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b0_use_atmem(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -52135,7 +52230,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b0_use_atmem_mask(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -52156,7 +52251,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b1_discard_atmem(d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -52177,7 +52272,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b1_discard_atmem_m
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -52198,7 +52293,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b1_fill_atmem(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -52219,7 +52314,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b1_fill_atmem_mask
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -52240,7 +52335,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b1_lastuse_atmem(d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -52261,7 +52356,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b1_lastuse_atmem_m
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -52282,7 +52377,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b1_use_atmem(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -52303,7 +52398,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b1_use_atmem_mask(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -52324,7 +52419,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b2_discard_atmem(d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -52345,7 +52440,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b2_discard_atmem_m
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -52366,7 +52461,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b2_fill_atmem(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -52387,7 +52482,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b2_fill_atmem_mask
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -52408,7 +52503,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b2_lastuse_atmem(d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -52429,7 +52524,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b2_lastuse_atmem_m
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -52450,7 +52545,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b2_use_atmem(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -52471,7 +52566,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b2_use_atmem_mask(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -52492,7 +52587,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b3_discard_atmem(d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -52513,7 +52608,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b3_discard_atmem_m
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -52534,7 +52629,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b3_fill_atmem(d_tm
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -52555,7 +52650,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b3_fill_atmem_mask
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -52576,7 +52671,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b3_lastuse_atmem(d
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -52597,7 +52692,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b3_lastuse_atmem_m
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -52618,7 +52713,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b3_use_atmem(d_tme
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_110a from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -52639,7 +52734,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_i8_collector_b3_use_atmem_mask(
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -52660,7 +52755,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_atmem(d_tmem: Tmem, a_tmem
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -52681,7 +52776,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_atmem_mask(d_tmem: Tmem, a
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -52702,7 +52797,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b0_discard_atmem
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -52723,7 +52818,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b0_discard_atmem
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -52744,7 +52839,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b0_fill_atmem(d_
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -52765,7 +52860,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b0_fill_atmem_ma
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -52786,7 +52881,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b0_lastuse_atmem
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -52807,7 +52902,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b0_lastuse_atmem
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -52828,7 +52923,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b0_use_atmem(d_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -52849,7 +52944,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b0_use_atmem_mas
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -52870,7 +52965,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b1_discard_atmem
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -52891,7 +52986,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b1_discard_atmem
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -52912,7 +53007,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b1_fill_atmem(d_
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -52933,7 +53028,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b1_fill_atmem_ma
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -52954,7 +53049,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b1_lastuse_atmem
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -52975,7 +53070,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b1_lastuse_atmem
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -52996,7 +53091,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b1_use_atmem(d_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -53017,7 +53112,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b1_use_atmem_mas
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -53038,7 +53133,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b2_discard_atmem
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -53059,7 +53154,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b2_discard_atmem
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -53080,7 +53175,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b2_fill_atmem(d_
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -53101,7 +53196,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b2_fill_atmem_ma
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -53122,7 +53217,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b2_lastuse_atmem
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -53143,7 +53238,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b2_lastuse_atmem
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -53164,7 +53259,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b2_use_atmem(d_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -53185,7 +53280,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b2_use_atmem_mas
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -53206,7 +53301,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b3_discard_atmem
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -53227,7 +53322,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b3_discard_atmem
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -53248,7 +53343,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b3_fill_atmem(d_
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -53269,7 +53364,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b3_fill_atmem_ma
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -53290,7 +53385,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b3_lastuse_atmem
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -53311,7 +53406,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b3_lastuse_atmem
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -53332,7 +53427,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b3_use_atmem(d_t
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_10_10_4!()]
+#[doc = manual_and_ordering_13!()]
 ///
 /// # Safety
 ///
@@ -53353,7 +53448,7 @@ pub unsafe fn tcgen05_mma_ws_sp_cta_group_1_kind_ti16_collector_b3_use_atmem_mas
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_11_1!()]
+#[doc = manual_and_ordering_14!()]
 #[doc(alias = "tcgen05.fence::before_thread_sync")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -53370,7 +53465,7 @@ pub fn tcgen05_fence_before_thread_sync() {
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, has other effects; safe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_11_1!()]
+#[doc = manual_and_ordering_15!()]
 #[doc(alias = "tcgen05.fence::after_thread_sync")]
 #[cfg_attr(lacks = "sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90", unavailable(sm100a_sm101a_ptx86_sm100f_sm101fonly_ptx88_sm110f_ptx90))]
 #[inline(always)]
@@ -53387,7 +53482,7 @@ pub fn tcgen05_fence_after_thread_sync() {
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_12_1!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -53409,7 +53504,7 @@ pub unsafe fn tcgen05_commit_cta_group_1_mbarrier_arrive_one_b64(mbar: *const im
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_12_1!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -53432,7 +53527,7 @@ pub unsafe fn tcgen05_commit_cta_group_1_mbarrier_arrive_one_multicast_cluster_b
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_12_1!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -53455,7 +53550,7 @@ pub unsafe fn tcgen05_commit_cta_group_1_mbarrier_arrive_one_multicast_cluster_1
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_12_1!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -53478,7 +53573,7 @@ pub unsafe fn tcgen05_commit_cta_group_1_mbarrier_arrive_one_multicast_cluster_3
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_12_1!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -53500,7 +53595,7 @@ pub unsafe fn tcgen05_commit_cta_group_1_mbarrier_arrive_one_shared_cluster_b64(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_12_1!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -53523,7 +53618,7 @@ pub unsafe fn tcgen05_commit_cta_group_1_mbarrier_arrive_one_shared_cluster_mult
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_12_1!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -53546,7 +53641,7 @@ pub unsafe fn tcgen05_commit_cta_group_1_mbarrier_arrive_one_shared_cluster_mult
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_12_1!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -53569,7 +53664,7 @@ pub unsafe fn tcgen05_commit_cta_group_1_mbarrier_arrive_one_shared_cluster_mult
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_12_1!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -53592,7 +53687,7 @@ pub unsafe fn tcgen05_commit_cta_group_2_mbarrier_arrive_one_b64(mbar: *const im
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_12_1!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -53616,7 +53711,7 @@ pub unsafe fn tcgen05_commit_cta_group_2_mbarrier_arrive_one_multicast_cluster_b
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_12_1!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -53640,7 +53735,7 @@ pub unsafe fn tcgen05_commit_cta_group_2_mbarrier_arrive_one_multicast_cluster_1
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_12_1!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -53664,7 +53759,7 @@ pub unsafe fn tcgen05_commit_cta_group_2_mbarrier_arrive_one_multicast_cluster_3
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_12_1!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -53687,7 +53782,7 @@ pub unsafe fn tcgen05_commit_cta_group_2_mbarrier_arrive_one_shared_cluster_b64(
 /// - Floors: sm_100a, sm_101a from PTX 8.6; sm_101f, sm_100f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_12_1!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -53711,7 +53806,7 @@ pub unsafe fn tcgen05_commit_cta_group_2_mbarrier_arrive_one_shared_cluster_mult
 /// - Floors: sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_12_1!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -53735,7 +53830,7 @@ pub unsafe fn tcgen05_commit_cta_group_2_mbarrier_arrive_one_shared_cluster_mult
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_12_1!()]
+#[doc = manual_and_ordering_16!()]
 ///
 /// # Safety
 ///
@@ -53759,7 +53854,7 @@ pub unsafe fn tcgen05_commit_cta_group_2_mbarrier_arrive_one_shared_cluster_mult
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_12_1!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -53781,7 +53876,7 @@ pub unsafe fn tcgen05_commit_cta_group_1_mbarrier_arrive_one_sync_restrict_share
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_12_1!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -53804,7 +53899,7 @@ pub unsafe fn tcgen05_commit_cta_group_1_mbarrier_arrive_one_sync_restrict_share
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_12_1!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -53827,7 +53922,7 @@ pub unsafe fn tcgen05_commit_cta_group_1_mbarrier_arrive_one_sync_restrict_share
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_12_1!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -53850,7 +53945,7 @@ pub unsafe fn tcgen05_commit_cta_group_1_mbarrier_arrive_one_sync_restrict_share
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_12_1!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -53872,7 +53967,7 @@ pub unsafe fn tcgen05_commit_cta_group_1_mbarrier_arrive_one_sync_restrict_share
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_12_1!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -53895,7 +53990,7 @@ pub unsafe fn tcgen05_commit_cta_group_1_mbarrier_arrive_one_sync_restrict_share
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_12_1!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -53918,7 +54013,7 @@ pub unsafe fn tcgen05_commit_cta_group_1_mbarrier_arrive_one_sync_restrict_share
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_12_1!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -53941,7 +54036,7 @@ pub unsafe fn tcgen05_commit_cta_group_1_mbarrier_arrive_one_sync_restrict_share
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_12_1!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -53964,7 +54059,7 @@ pub unsafe fn tcgen05_commit_cta_group_2_mbarrier_arrive_one_sync_restrict_share
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_12_1!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -53988,7 +54083,7 @@ pub unsafe fn tcgen05_commit_cta_group_2_mbarrier_arrive_one_sync_restrict_share
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_12_1!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -54012,7 +54107,7 @@ pub unsafe fn tcgen05_commit_cta_group_2_mbarrier_arrive_one_sync_restrict_share
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_12_1!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -54036,7 +54131,7 @@ pub unsafe fn tcgen05_commit_cta_group_2_mbarrier_arrive_one_sync_restrict_share
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_12_1!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -54059,7 +54154,7 @@ pub unsafe fn tcgen05_commit_cta_group_2_mbarrier_arrive_one_sync_restrict_share
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_12_1!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -54083,7 +54178,7 @@ pub unsafe fn tcgen05_commit_cta_group_2_mbarrier_arrive_one_sync_restrict_share
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_12_1!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///
@@ -54107,7 +54202,7 @@ pub unsafe fn tcgen05_commit_cta_group_2_mbarrier_arrive_one_sync_restrict_share
 /// - Floors: sm_107f and later in its family from PTX 9.4
 /// - Contract: reads memory, writes memory, asynchronous; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_18_12_1!()]
+#[doc = manual_and_ordering_17!()]
 ///
 /// # Safety
 ///

@@ -5,16 +5,85 @@
 
 use crate::prelude::*;
 
-macro_rules! manual_9_7_10_29 {
-    () => { "- Manual: [section 9.7.10.29](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-tensormap-replace)" };
+macro_rules! manual_and_ordering_1 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.29](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-tensormap-replace)\n\n# Ordering\n\n",
+        "- It writes memory through the generic proxy.\n",
+        "- It is weak, and orders no other access.\n",
+    ) };
 }
 
-macro_rules! manual_9_7_10_30 {
-    () => { "- Manual: [section 9.7.10.30](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-tensormap-query-alloc-class-large)" };
+macro_rules! manual_and_ordering_2 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.29](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-tensormap-replace)\n\n# Ordering\n\n",
+        "- It writes global memory through the generic proxy.\n",
+        "- It is weak, and orders no other access.\n",
+    ) };
 }
 
-macro_rules! manual_9_7_15_17 {
-    () => { "- Manual: [section 9.7.15.17](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-tensormap-cp-fenceproxy)" };
+macro_rules! manual_and_ordering_3 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.29](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-tensormap-replace)\n\n# Ordering\n\n",
+        "- It writes shared memory through the generic proxy.\n",
+        "- It is weak, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_4 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.30](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-tensormap-query-alloc-class-large)\n\n# Ordering\n\n",
+        "- It reads memory.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_5 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.30](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-tensormap-query-alloc-class-large)\n\n# Ordering\n\n",
+        "- It reads global memory.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_6 {
+    () => { concat!(
+        "- Manual: [section 9.7.10.30](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#data-movement-and-conversion-instructions-tensormap-query-alloc-class-large)\n\n# Ordering\n\n",
+        "- It reads shared memory.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_7 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.17](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-tensormap-cp-fenceproxy)\n\n# Ordering\n\n",
+        "- It reads shared memory and writes global memory through the generic proxy.\n",
+        "- It orders earlier accesses through the generic proxy before later ones through the tensormap proxy.\n",
+        "- It is the releasing side, for the threads of the cluster, and needs an acquiring fence after it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_8 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.17](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-tensormap-cp-fenceproxy)\n\n# Ordering\n\n",
+        "- It reads shared memory and writes global memory through the generic proxy.\n",
+        "- It orders earlier accesses through the generic proxy before later ones through the tensormap proxy.\n",
+        "- It is the releasing side, for the threads of the block, and needs an acquiring fence after it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_9 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.17](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-tensormap-cp-fenceproxy)\n\n# Ordering\n\n",
+        "- It reads shared memory and writes global memory through the generic proxy.\n",
+        "- It orders earlier accesses through the generic proxy before later ones through the tensormap proxy.\n",
+        "- It is the releasing side, for the threads of the GPU, and needs an acquiring fence after it.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_10 {
+    () => { concat!(
+        "- Manual: [section 9.7.15.17](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#parallel-synchronization-and-communication-instructions-tensormap-cp-fenceproxy)\n\n# Ordering\n\n",
+        "- It reads shared memory and writes global memory through the generic proxy.\n",
+        "- It orders earlier accesses through the generic proxy before later ones through the tensormap proxy.\n",
+        "- It is the releasing side, for the threads of the whole system, and needs an acquiring fence after it.\n",
+    ) };
 }
 
 /// `tensormap.replace.tile.rank.b1024.b32 [addr], new_val;`
@@ -25,7 +94,7 @@ macro_rules! manual_9_7_15_17 {
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: executes
 /// - On sm_90: throughput 0.332 a cycle, hitting L2
-#[doc = manual_9_7_10_29!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -48,7 +117,7 @@ pub unsafe fn tensormap_replace_tile_rank_b1024_b32(addr: *const impl Sized, new
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: executes
 /// - On sm_90: throughput 0.332 a cycle, hitting L2
-#[doc = manual_9_7_10_29!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -71,7 +140,7 @@ pub unsafe fn tensormap_replace_tile_rank_global_b1024_b32(addr: Global<impl Siz
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: executes
 /// - On sm_90: throughput 0.496 a cycle, hitting shared
-#[doc = manual_9_7_10_29!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -95,7 +164,7 @@ pub unsafe fn tensormap_replace_tile_rank_shared_cta_b1024_b32(addr: Shared<impl
 /// - Evidence: executes
 /// - On sm_90: throughput 0.331 a cycle, hitting L2
 /// - `ORD`: 0..=4
-#[doc = manual_9_7_10_29!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -119,7 +188,7 @@ pub unsafe fn tensormap_replace_tile_box_dim_b1024_b32<const ORD: u32>(addr: *co
 /// - Evidence: executes
 /// - On sm_90: throughput 0.331 a cycle, hitting L2
 /// - `ORD`: 0..=4
-#[doc = manual_9_7_10_29!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -143,7 +212,7 @@ pub unsafe fn tensormap_replace_tile_box_dim_global_b1024_b32<const ORD: u32>(ad
 /// - Evidence: executes
 /// - On sm_90: throughput 0.497 a cycle, hitting shared
 /// - `ORD`: 0..=4
-#[doc = manual_9_7_10_29!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -167,7 +236,7 @@ pub unsafe fn tensormap_replace_tile_box_dim_shared_cta_b1024_b32<const ORD: u32
 /// - Evidence: executes
 /// - On sm_90: throughput 0.332 a cycle, hitting L2
 /// - `ORD`: 0..=4
-#[doc = manual_9_7_10_29!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -191,7 +260,7 @@ pub unsafe fn tensormap_replace_tile_element_stride_b1024_b32<const ORD: u32>(ad
 /// - Evidence: executes
 /// - On sm_90: throughput 0.332 a cycle, hitting L2
 /// - `ORD`: 0..=4
-#[doc = manual_9_7_10_29!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -215,7 +284,7 @@ pub unsafe fn tensormap_replace_tile_element_stride_global_b1024_b32<const ORD: 
 /// - Evidence: executes
 /// - On sm_90: throughput 0.497 a cycle, hitting shared
 /// - `ORD`: 0..=4
-#[doc = manual_9_7_10_29!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -239,7 +308,7 @@ pub unsafe fn tensormap_replace_tile_element_stride_shared_cta_b1024_b32<const O
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting L2
 /// - `ORD`: 0..=4
-#[doc = manual_9_7_10_29!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -263,7 +332,7 @@ pub unsafe fn tensormap_replace_tile_global_dim_b1024_b32<const ORD: u32>(addr: 
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting L2
 /// - `ORD`: 0..=4
-#[doc = manual_9_7_10_29!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -287,7 +356,7 @@ pub unsafe fn tensormap_replace_tile_global_dim_global_b1024_b32<const ORD: u32>
 /// - Evidence: validated
 /// - On sm_90: throughput 0.991 a cycle, hitting shared
 /// - `ORD`: 0..=4
-#[doc = manual_9_7_10_29!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -311,7 +380,7 @@ pub unsafe fn tensormap_replace_tile_global_dim_shared_cta_b1024_b32<const ORD: 
 /// - Evidence: validated
 /// - On sm_90: throughput 0.199 a cycle, hitting L2
 /// - `ORD`: 0..=4
-#[doc = manual_9_7_10_29!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -335,7 +404,7 @@ pub unsafe fn tensormap_replace_tile_global_stride_b1024_b64<const ORD: u32>(add
 /// - Evidence: validated
 /// - On sm_90: throughput 0.199 a cycle, hitting L2
 /// - `ORD`: 0..=4
-#[doc = manual_9_7_10_29!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -359,7 +428,7 @@ pub unsafe fn tensormap_replace_tile_global_stride_global_b1024_b64<const ORD: u
 /// - Evidence: validated
 /// - On sm_90: throughput 0.331 a cycle, hitting shared
 /// - `ORD`: 0..=4
-#[doc = manual_9_7_10_29!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -386,7 +455,7 @@ pub unsafe fn tensormap_replace_tile_global_stride_shared_cta_b1024_b64<const OR
 /// - `NEW_VAL` = 13 also needs sm_100a, sm_101a, sm_120a from PTX 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - `NEW_VAL` = 14 also needs sm_100a, sm_101a, sm_120a from PTX 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - `NEW_VAL` = 15 also needs sm_100a, sm_101a, sm_120a from PTX 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
-#[doc = manual_9_7_10_29!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -415,7 +484,7 @@ pub unsafe fn tensormap_replace_tile_elemtype_b1024_b32<const NEW_VAL: u32>(addr
 /// - `NEW_VAL` = 13 also needs sm_100a, sm_101a, sm_120a from PTX 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - `NEW_VAL` = 14 also needs sm_100a, sm_101a, sm_120a from PTX 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - `NEW_VAL` = 15 also needs sm_100a, sm_101a, sm_120a from PTX 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
-#[doc = manual_9_7_10_29!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -444,7 +513,7 @@ pub unsafe fn tensormap_replace_tile_elemtype_global_b1024_b32<const NEW_VAL: u3
 /// - `NEW_VAL` = 13 also needs sm_100a, sm_101a, sm_120a from PTX 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - `NEW_VAL` = 14 also needs sm_100a, sm_101a, sm_120a from PTX 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
 /// - `NEW_VAL` = 15 also needs sm_100a, sm_101a, sm_120a from PTX 8.7; sm_101f, sm_100f and later in its family, sm_120f and later in its family from 8.8; sm_110f and later in its family from 9.0
-#[doc = manual_9_7_10_29!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -470,7 +539,7 @@ pub unsafe fn tensormap_replace_tile_elemtype_shared_cta_b1024_b32<const NEW_VAL
 /// - Evidence: validated
 /// - On sm_90: throughput 0.332 a cycle, hitting L2
 /// - `NEW_VAL`: 0..=1
-#[doc = manual_9_7_10_29!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -493,7 +562,7 @@ pub unsafe fn tensormap_replace_tile_fill_mode_b1024_b32<const NEW_VAL: u32>(add
 /// - Evidence: validated
 /// - On sm_90: throughput 0.332 a cycle, hitting L2
 /// - `NEW_VAL`: 0..=1
-#[doc = manual_9_7_10_29!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -516,7 +585,7 @@ pub unsafe fn tensormap_replace_tile_fill_mode_global_b1024_b32<const NEW_VAL: u
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
 /// - `NEW_VAL`: 0..=1
-#[doc = manual_9_7_10_29!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -539,7 +608,7 @@ pub unsafe fn tensormap_replace_tile_fill_mode_shared_cta_b1024_b32<const NEW_VA
 /// - Evidence: executes
 /// - On sm_90: throughput 0.332 a cycle, hitting L2
 /// - `NEW_VAL`: 0..=2
-#[doc = manual_9_7_10_29!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -562,7 +631,7 @@ pub unsafe fn tensormap_replace_tile_interleave_layout_b1024_b32<const NEW_VAL: 
 /// - Evidence: executes
 /// - On sm_90: throughput 0.332 a cycle, hitting L2
 /// - `NEW_VAL`: 0..=2
-#[doc = manual_9_7_10_29!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -585,7 +654,7 @@ pub unsafe fn tensormap_replace_tile_interleave_layout_global_b1024_b32<const NE
 /// - Evidence: executes
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
 /// - `NEW_VAL`: 0..=2
-#[doc = manual_9_7_10_29!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -607,7 +676,7 @@ pub unsafe fn tensormap_replace_tile_interleave_layout_shared_cta_b1024_b32<cons
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
 /// - `NEW_VAL`: 0..=3
-#[doc = manual_9_7_10_29!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -629,7 +698,7 @@ pub unsafe fn tensormap_replace_tile_swizzle_atomicity_b1024_b32<const NEW_VAL: 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
 /// - `NEW_VAL`: 0..=3
-#[doc = manual_9_7_10_29!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -651,7 +720,7 @@ pub unsafe fn tensormap_replace_tile_swizzle_atomicity_global_b1024_b32<const NE
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: assembles
 /// - `NEW_VAL`: 0..=3
-#[doc = manual_9_7_10_29!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -675,7 +744,7 @@ pub unsafe fn tensormap_replace_tile_swizzle_atomicity_shared_cta_b1024_b32<cons
 /// - On sm_90: throughput 0.332 a cycle, hitting L2
 /// - `NEW_VAL`: 0..=4
 /// - `NEW_VAL` = 4 also needs sm_103a from PTX 8.8; sm_107a from 9.4
-#[doc = manual_9_7_10_29!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -700,7 +769,7 @@ pub unsafe fn tensormap_replace_tile_swizzle_mode_b1024_b32<const NEW_VAL: u32>(
 /// - On sm_90: throughput 0.332 a cycle, hitting L2
 /// - `NEW_VAL`: 0..=4
 /// - `NEW_VAL` = 4 also needs sm_103a from PTX 8.8; sm_107a from 9.4
-#[doc = manual_9_7_10_29!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -725,7 +794,7 @@ pub unsafe fn tensormap_replace_tile_swizzle_mode_global_b1024_b32<const NEW_VAL
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
 /// - `NEW_VAL`: 0..=4
 /// - `NEW_VAL` = 4 also needs sm_103a from PTX 8.8; sm_107a from 9.4
-#[doc = manual_9_7_10_29!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -748,7 +817,7 @@ pub unsafe fn tensormap_replace_tile_swizzle_mode_shared_cta_b1024_b32<const NEW
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.166 a cycle, hitting L2
-#[doc = manual_9_7_10_29!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -772,7 +841,7 @@ pub unsafe fn tensormap_replace_tile_global_address_alloc_large_b1024_b64(addr: 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.166 a cycle, hitting L2
-#[doc = manual_9_7_10_29!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -796,7 +865,7 @@ pub unsafe fn tensormap_replace_tile_global_address_alloc_large_global_b1024_b64
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.248 a cycle, hitting shared
-#[doc = manual_9_7_10_29!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -820,7 +889,7 @@ pub unsafe fn tensormap_replace_tile_global_address_alloc_large_shared_cta_b1024
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.333 a cycle, hitting L2
-#[doc = manual_9_7_10_29!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -844,7 +913,7 @@ pub unsafe fn tensormap_replace_tile_global_address_alloc_same_b1024_b64(addr: *
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.333 a cycle, hitting L2
-#[doc = manual_9_7_10_29!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -868,7 +937,7 @@ pub unsafe fn tensormap_replace_tile_global_address_alloc_same_global_b1024_b64(
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_10_29!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -892,7 +961,7 @@ pub unsafe fn tensormap_replace_tile_global_address_alloc_same_shared_cta_b1024_
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.166 a cycle, hitting L2
-#[doc = manual_9_7_10_29!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -915,7 +984,7 @@ pub unsafe fn tensormap_replace_tile_global_address_alloc_small_b1024_b64(addr: 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.166 a cycle, hitting L2
-#[doc = manual_9_7_10_29!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -938,7 +1007,7 @@ pub unsafe fn tensormap_replace_tile_global_address_alloc_small_global_b1024_b64
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.248 a cycle, hitting shared
-#[doc = manual_9_7_10_29!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -961,7 +1030,7 @@ pub unsafe fn tensormap_replace_tile_global_address_alloc_small_shared_cta_b1024
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.166 a cycle, hitting L2
-#[doc = manual_9_7_10_29!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -984,7 +1053,7 @@ pub unsafe fn tensormap_replace_tile_global_address_b1024_b64(addr: *const impl 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.166 a cycle, hitting L2
-#[doc = manual_9_7_10_29!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1007,7 +1076,7 @@ pub unsafe fn tensormap_replace_tile_global_address_global_b1024_b64(addr: Globa
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.248 a cycle, hitting shared
-#[doc = manual_9_7_10_29!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1030,7 +1099,7 @@ pub unsafe fn tensormap_replace_tile_global_address_shared_cta_b1024_b64(addr: S
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.332 a cycle, hitting L2
-#[doc = manual_9_7_10_29!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1053,7 +1122,7 @@ pub unsafe fn tensormap_replace_tile_alloc_large_b1024(addr: *const impl Sized) 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.332 a cycle, hitting L2
-#[doc = manual_9_7_10_29!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1076,7 +1145,7 @@ pub unsafe fn tensormap_replace_tile_alloc_large_global_b1024(addr: Global<impl 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.497 a cycle, hitting shared
-#[doc = manual_9_7_10_29!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1099,7 +1168,7 @@ pub unsafe fn tensormap_replace_tile_alloc_large_shared_cta_b1024(addr: Shared<i
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.332 a cycle, hitting L2
-#[doc = manual_9_7_10_29!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1121,7 +1190,7 @@ pub unsafe fn tensormap_replace_tile_alloc_small_b1024(addr: *const impl Sized) 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.332 a cycle, hitting L2
-#[doc = manual_9_7_10_29!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1143,7 +1212,7 @@ pub unsafe fn tensormap_replace_tile_alloc_small_global_b1024(addr: Global<impl 
 /// - Contract: reads memory, writes memory, has other effects; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.498 a cycle, hitting shared
-#[doc = manual_9_7_10_29!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1165,7 +1234,7 @@ pub unsafe fn tensormap_replace_tile_alloc_small_shared_cta_b1024(addr: Shared<i
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 38.6 cycles, throughput 0.762 a cycle, hitting L1
-#[doc = manual_9_7_10_30!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1188,7 +1257,7 @@ pub unsafe fn tensormap_query_alloc_class_large_b1024(addr: *const impl Sized) -
 /// - Floors: sm_90a, sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.5
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_30!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1212,7 +1281,7 @@ pub unsafe fn tensormap_query_alloc_class_large_const_b1024(addr: Const<impl Siz
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 38.4 cycles, throughput 0.762 a cycle, hitting L1
-#[doc = manual_9_7_10_30!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -1235,7 +1304,7 @@ pub unsafe fn tensormap_query_alloc_class_large_global_b1024(addr: Global<impl S
 /// - Floors: sm_90a, sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.5
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_30!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1258,7 +1327,7 @@ pub unsafe fn tensormap_query_alloc_class_large_param_b1024(addr: Param<impl Siz
 /// - Floors: sm_90a, sm_100f and later in its family, sm_101f and later in its family, sm_110f and later in its family, sm_120f and later in its family from PTX 9.5
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_10_30!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -1282,7 +1351,7 @@ pub unsafe fn tensormap_query_alloc_class_large_param_entry_b1024(addr: Param<im
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 30 cycles, throughput 0.841 a cycle, hitting shared
-#[doc = manual_9_7_10_30!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -1306,7 +1375,7 @@ pub unsafe fn tensormap_query_alloc_class_large_shared_cta_b1024(addr: Shared<im
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
 /// - `SIZE`: 128
-#[doc = manual_9_7_15_17!()]
+#[doc = manual_and_ordering_7!()]
 ///
 /// # Safety
 ///
@@ -1331,7 +1400,7 @@ pub unsafe fn tensormap_cp_fenceproxy_global_shared_cta_tensormap_generic_releas
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
 /// - `SIZE`: 128
-#[doc = manual_9_7_15_17!()]
+#[doc = manual_and_ordering_8!()]
 ///
 /// # Safety
 ///
@@ -1356,7 +1425,7 @@ pub unsafe fn tensormap_cp_fenceproxy_global_shared_cta_tensormap_generic_releas
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
 /// - `SIZE`: 128
-#[doc = manual_9_7_15_17!()]
+#[doc = manual_and_ordering_9!()]
 ///
 /// # Safety
 ///
@@ -1381,7 +1450,7 @@ pub unsafe fn tensormap_cp_fenceproxy_global_shared_cta_tensormap_generic_releas
 /// - Contract: reads memory, writes memory, has other effects, convergent; unsafe
 /// - Evidence: validated
 /// - `SIZE`: 128
-#[doc = manual_9_7_15_17!()]
+#[doc = manual_and_ordering_10!()]
 ///
 /// # Safety
 ///

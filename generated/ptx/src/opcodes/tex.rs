@@ -5,8 +5,11 @@
 
 use crate::prelude::*;
 
-macro_rules! manual_9_7_12_3 {
-    () => { "- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#texture-instructions-tex)" };
+macro_rules! manual_and_ordering_1 {
+    () => { concat!(
+        "- Manual: [section 9.7.12.3](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#texture-instructions-tex)\n\n# Ordering\n\n",
+        "- It reads a texture through the texture proxy, which no fence orders with this launch's ordinary accesses.\n",
+    ) };
 }
 
 macro_rules! safety_1 {
@@ -44,7 +47,7 @@ macro_rules! safety_4 {
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -68,7 +71,7 @@ pub unsafe fn tex_1d_v4_f16_f32(a: u64, c: [f32; 1]) -> [F16; 4] {
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -93,7 +96,7 @@ pub unsafe fn tex_1d_v4_f16_f32_offset(a: u64, c: [f32; 1], e: [i32; 1]) -> [F16
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -117,7 +120,7 @@ pub unsafe fn tex_1d_v4_f16_f32_compare(a: u64, c: [f32; 1], f: f32) -> [F16; 4]
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -142,7 +145,7 @@ pub unsafe fn tex_1d_v4_f16_f32_pred(a: u64, c: [f32; 1]) -> ([F16; 4], bool) {
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -167,7 +170,7 @@ pub unsafe fn tex_1d_v4_f16_f32_offset_compare(a: u64, c: [f32; 1], e: [i32; 1],
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -193,7 +196,7 @@ pub unsafe fn tex_1d_v4_f16_f32_pred_offset(a: u64, c: [f32; 1], e: [i32; 1]) ->
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -218,7 +221,7 @@ pub unsafe fn tex_1d_v4_f16_f32_pred_compare(a: u64, c: [f32; 1], f: f32) -> ([F
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -244,7 +247,7 @@ pub unsafe fn tex_1d_v4_f16_f32_pred_offset_compare(a: u64, c: [f32; 1], e: [i32
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -268,7 +271,7 @@ pub unsafe fn tex_1d_v4_f16_s32(a: u64, c: [i32; 1]) -> [F16; 4] {
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -293,7 +296,7 @@ pub unsafe fn tex_1d_v4_f16_s32_offset(a: u64, c: [i32; 1], e: [i32; 1]) -> [F16
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -318,7 +321,7 @@ pub unsafe fn tex_1d_v4_f16_s32_pred(a: u64, c: [i32; 1]) -> ([F16; 4], bool) {
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -344,7 +347,7 @@ pub unsafe fn tex_1d_v4_f16_s32_pred_offset(a: u64, c: [i32; 1], e: [i32; 1]) ->
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -368,7 +371,7 @@ pub unsafe fn tex_1d_v4_f32_f32(a: u64, c: [f32; 1]) -> [f32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -393,7 +396,7 @@ pub unsafe fn tex_1d_v4_f32_f32_offset(a: u64, c: [f32; 1], e: [i32; 1]) -> [f32
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -417,7 +420,7 @@ pub unsafe fn tex_1d_v4_f32_f32_compare(a: u64, c: [f32; 1], f: f32) -> [f32; 4]
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -442,7 +445,7 @@ pub unsafe fn tex_1d_v4_f32_f32_pred(a: u64, c: [f32; 1]) -> ([f32; 4], bool) {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -467,7 +470,7 @@ pub unsafe fn tex_1d_v4_f32_f32_offset_compare(a: u64, c: [f32; 1], e: [i32; 1],
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -493,7 +496,7 @@ pub unsafe fn tex_1d_v4_f32_f32_pred_offset(a: u64, c: [f32; 1], e: [i32; 1]) ->
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -518,7 +521,7 @@ pub unsafe fn tex_1d_v4_f32_f32_pred_compare(a: u64, c: [f32; 1], f: f32) -> ([f
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -544,7 +547,7 @@ pub unsafe fn tex_1d_v4_f32_f32_pred_offset_compare(a: u64, c: [f32; 1], e: [i32
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -568,7 +571,7 @@ pub unsafe fn tex_1d_v4_f32_s32(a: u64, c: [i32; 1]) -> [f32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -593,7 +596,7 @@ pub unsafe fn tex_1d_v4_f32_s32_offset(a: u64, c: [i32; 1], e: [i32; 1]) -> [f32
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -618,7 +621,7 @@ pub unsafe fn tex_1d_v4_f32_s32_pred(a: u64, c: [i32; 1]) -> ([f32; 4], bool) {
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -644,7 +647,7 @@ pub unsafe fn tex_1d_v4_f32_s32_pred_offset(a: u64, c: [i32; 1], e: [i32; 1]) ->
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -668,7 +671,7 @@ pub unsafe fn tex_1d_v4_s32_f32(a: u64, c: [f32; 1]) -> [i32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -693,7 +696,7 @@ pub unsafe fn tex_1d_v4_s32_f32_offset(a: u64, c: [f32; 1], e: [i32; 1]) -> [i32
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -717,7 +720,7 @@ pub unsafe fn tex_1d_v4_s32_f32_compare(a: u64, c: [f32; 1], f: f32) -> [i32; 4]
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -742,7 +745,7 @@ pub unsafe fn tex_1d_v4_s32_f32_pred(a: u64, c: [f32; 1]) -> ([i32; 4], bool) {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -767,7 +770,7 @@ pub unsafe fn tex_1d_v4_s32_f32_offset_compare(a: u64, c: [f32; 1], e: [i32; 1],
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -793,7 +796,7 @@ pub unsafe fn tex_1d_v4_s32_f32_pred_offset(a: u64, c: [f32; 1], e: [i32; 1]) ->
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -818,7 +821,7 @@ pub unsafe fn tex_1d_v4_s32_f32_pred_compare(a: u64, c: [f32; 1], f: f32) -> ([i
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -844,7 +847,7 @@ pub unsafe fn tex_1d_v4_s32_f32_pred_offset_compare(a: u64, c: [f32; 1], e: [i32
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -868,7 +871,7 @@ pub unsafe fn tex_1d_v4_s32_s32(a: u64, c: [i32; 1]) -> [i32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -893,7 +896,7 @@ pub unsafe fn tex_1d_v4_s32_s32_offset(a: u64, c: [i32; 1], e: [i32; 1]) -> [i32
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -918,7 +921,7 @@ pub unsafe fn tex_1d_v4_s32_s32_pred(a: u64, c: [i32; 1]) -> ([i32; 4], bool) {
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -944,7 +947,7 @@ pub unsafe fn tex_1d_v4_s32_s32_pred_offset(a: u64, c: [i32; 1], e: [i32; 1]) ->
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -968,7 +971,7 @@ pub unsafe fn tex_1d_v4_u32_f32(a: u64, c: [f32; 1]) -> [u32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -993,7 +996,7 @@ pub unsafe fn tex_1d_v4_u32_f32_offset(a: u64, c: [f32; 1], e: [i32; 1]) -> [u32
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1017,7 +1020,7 @@ pub unsafe fn tex_1d_v4_u32_f32_compare(a: u64, c: [f32; 1], f: f32) -> [u32; 4]
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1042,7 +1045,7 @@ pub unsafe fn tex_1d_v4_u32_f32_pred(a: u64, c: [f32; 1]) -> ([u32; 4], bool) {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1067,7 +1070,7 @@ pub unsafe fn tex_1d_v4_u32_f32_offset_compare(a: u64, c: [f32; 1], e: [i32; 1],
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1093,7 +1096,7 @@ pub unsafe fn tex_1d_v4_u32_f32_pred_offset(a: u64, c: [f32; 1], e: [i32; 1]) ->
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1118,7 +1121,7 @@ pub unsafe fn tex_1d_v4_u32_f32_pred_compare(a: u64, c: [f32; 1], f: f32) -> ([u
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1144,7 +1147,7 @@ pub unsafe fn tex_1d_v4_u32_f32_pred_offset_compare(a: u64, c: [f32; 1], e: [i32
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1168,7 +1171,7 @@ pub unsafe fn tex_1d_v4_u32_s32(a: u64, c: [i32; 1]) -> [u32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1193,7 +1196,7 @@ pub unsafe fn tex_1d_v4_u32_s32_offset(a: u64, c: [i32; 1], e: [i32; 1]) -> [u32
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1218,7 +1221,7 @@ pub unsafe fn tex_1d_v4_u32_s32_pred(a: u64, c: [i32; 1]) -> ([u32; 4], bool) {
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1245,7 +1248,7 @@ pub unsafe fn tex_1d_v4_u32_s32_pred_offset(a: u64, c: [i32; 1], e: [i32; 1]) ->
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 158 cycles, hitting L1
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1269,7 +1272,7 @@ pub unsafe fn tex_2d_v4_f16_f32(a: u64, c: [f32; 2]) -> [F16; 4] {
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1294,7 +1297,7 @@ pub unsafe fn tex_2d_v4_f16_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [F16
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1318,7 +1321,7 @@ pub unsafe fn tex_2d_v4_f16_f32_compare(a: u64, c: [f32; 2], f: f32) -> [F16; 4]
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1343,7 +1346,7 @@ pub unsafe fn tex_2d_v4_f16_f32_pred(a: u64, c: [f32; 2]) -> ([F16; 4], bool) {
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1368,7 +1371,7 @@ pub unsafe fn tex_2d_v4_f16_f32_offset_compare(a: u64, c: [f32; 2], e: [i32; 2],
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1394,7 +1397,7 @@ pub unsafe fn tex_2d_v4_f16_f32_pred_offset(a: u64, c: [f32; 2], e: [i32; 2]) ->
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1419,7 +1422,7 @@ pub unsafe fn tex_2d_v4_f16_f32_pred_compare(a: u64, c: [f32; 2], f: f32) -> ([F
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1446,7 +1449,7 @@ pub unsafe fn tex_2d_v4_f16_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [i32
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.102 a cycle, hitting L1
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1470,7 +1473,7 @@ pub unsafe fn tex_2d_v4_f16_s32(a: u64, c: [i32; 2]) -> [F16; 4] {
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1495,7 +1498,7 @@ pub unsafe fn tex_2d_v4_f16_s32_offset(a: u64, c: [i32; 2], e: [i32; 2]) -> [F16
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1520,7 +1523,7 @@ pub unsafe fn tex_2d_v4_f16_s32_pred(a: u64, c: [i32; 2]) -> ([F16; 4], bool) {
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1547,7 +1550,7 @@ pub unsafe fn tex_2d_v4_f16_s32_pred_offset(a: u64, c: [i32; 2], e: [i32; 2]) ->
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 132 cycles, throughput 0.1 a cycle, hitting L1
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1571,7 +1574,7 @@ pub unsafe fn tex_2d_v4_f32_f32(a: u64, c: [f32; 2]) -> [f32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1596,7 +1599,7 @@ pub unsafe fn tex_2d_v4_f32_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [f32
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1620,7 +1623,7 @@ pub unsafe fn tex_2d_v4_f32_f32_compare(a: u64, c: [f32; 2], f: f32) -> [f32; 4]
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1645,7 +1648,7 @@ pub unsafe fn tex_2d_v4_f32_f32_pred(a: u64, c: [f32; 2]) -> ([f32; 4], bool) {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1670,7 +1673,7 @@ pub unsafe fn tex_2d_v4_f32_f32_offset_compare(a: u64, c: [f32; 2], e: [i32; 2],
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1696,7 +1699,7 @@ pub unsafe fn tex_2d_v4_f32_f32_pred_offset(a: u64, c: [f32; 2], e: [i32; 2]) ->
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1721,7 +1724,7 @@ pub unsafe fn tex_2d_v4_f32_f32_pred_compare(a: u64, c: [f32; 2], f: f32) -> ([f
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1748,7 +1751,7 @@ pub unsafe fn tex_2d_v4_f32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [i32
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 107 cycles, throughput 0.125 a cycle, hitting L1
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1772,7 +1775,7 @@ pub unsafe fn tex_2d_v4_f32_s32(a: u64, c: [i32; 2]) -> [f32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1797,7 +1800,7 @@ pub unsafe fn tex_2d_v4_f32_s32_offset(a: u64, c: [i32; 2], e: [i32; 2]) -> [f32
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1822,7 +1825,7 @@ pub unsafe fn tex_2d_v4_f32_s32_pred(a: u64, c: [i32; 2]) -> ([f32; 4], bool) {
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1849,7 +1852,7 @@ pub unsafe fn tex_2d_v4_f32_s32_pred_offset(a: u64, c: [i32; 2], e: [i32; 2]) ->
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 132 cycles, throughput 0.1 a cycle, hitting L1
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1873,7 +1876,7 @@ pub unsafe fn tex_2d_v4_s32_f32(a: u64, c: [f32; 2]) -> [i32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1898,7 +1901,7 @@ pub unsafe fn tex_2d_v4_s32_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [i32
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1922,7 +1925,7 @@ pub unsafe fn tex_2d_v4_s32_f32_compare(a: u64, c: [f32; 2], f: f32) -> [i32; 4]
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1947,7 +1950,7 @@ pub unsafe fn tex_2d_v4_s32_f32_pred(a: u64, c: [f32; 2]) -> ([i32; 4], bool) {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1972,7 +1975,7 @@ pub unsafe fn tex_2d_v4_s32_f32_offset_compare(a: u64, c: [f32; 2], e: [i32; 2],
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1998,7 +2001,7 @@ pub unsafe fn tex_2d_v4_s32_f32_pred_offset(a: u64, c: [f32; 2], e: [i32; 2]) ->
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2023,7 +2026,7 @@ pub unsafe fn tex_2d_v4_s32_f32_pred_compare(a: u64, c: [f32; 2], f: f32) -> ([i
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2050,7 +2053,7 @@ pub unsafe fn tex_2d_v4_s32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [i32
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 107 cycles, throughput 0.125 a cycle, hitting L1
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2074,7 +2077,7 @@ pub unsafe fn tex_2d_v4_s32_s32(a: u64, c: [i32; 2]) -> [i32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2099,7 +2102,7 @@ pub unsafe fn tex_2d_v4_s32_s32_offset(a: u64, c: [i32; 2], e: [i32; 2]) -> [i32
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2124,7 +2127,7 @@ pub unsafe fn tex_2d_v4_s32_s32_pred(a: u64, c: [i32; 2]) -> ([i32; 4], bool) {
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2151,7 +2154,7 @@ pub unsafe fn tex_2d_v4_s32_s32_pred_offset(a: u64, c: [i32; 2], e: [i32; 2]) ->
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 132 cycles, throughput 0.0999 a cycle, hitting L1
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2175,7 +2178,7 @@ pub unsafe fn tex_2d_v4_u32_f32(a: u64, c: [f32; 2]) -> [u32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2200,7 +2203,7 @@ pub unsafe fn tex_2d_v4_u32_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [u32
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2224,7 +2227,7 @@ pub unsafe fn tex_2d_v4_u32_f32_compare(a: u64, c: [f32; 2], f: f32) -> [u32; 4]
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2249,7 +2252,7 @@ pub unsafe fn tex_2d_v4_u32_f32_pred(a: u64, c: [f32; 2]) -> ([u32; 4], bool) {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2274,7 +2277,7 @@ pub unsafe fn tex_2d_v4_u32_f32_offset_compare(a: u64, c: [f32; 2], e: [i32; 2],
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2300,7 +2303,7 @@ pub unsafe fn tex_2d_v4_u32_f32_pred_offset(a: u64, c: [f32; 2], e: [i32; 2]) ->
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2325,7 +2328,7 @@ pub unsafe fn tex_2d_v4_u32_f32_pred_compare(a: u64, c: [f32; 2], f: f32) -> ([u
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2352,7 +2355,7 @@ pub unsafe fn tex_2d_v4_u32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [i32
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 107 cycles, throughput 0.125 a cycle, hitting L1
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2376,7 +2379,7 @@ pub unsafe fn tex_2d_v4_u32_s32(a: u64, c: [i32; 2]) -> [u32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2401,7 +2404,7 @@ pub unsafe fn tex_2d_v4_u32_s32_offset(a: u64, c: [i32; 2], e: [i32; 2]) -> [u32
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2426,7 +2429,7 @@ pub unsafe fn tex_2d_v4_u32_s32_pred(a: u64, c: [i32; 2]) -> ([u32; 4], bool) {
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2452,7 +2455,7 @@ pub unsafe fn tex_2d_v4_u32_s32_pred_offset(a: u64, c: [i32; 2], e: [i32; 2]) ->
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2476,7 +2479,7 @@ pub unsafe fn tex_2dms_v4_f16_s32(a: u64, c: [u32; 4]) -> [F16; 4] {
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2501,7 +2504,7 @@ pub unsafe fn tex_2dms_v4_f16_s32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [F
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2526,7 +2529,7 @@ pub unsafe fn tex_2dms_v4_f16_s32_pred(a: u64, c: [u32; 4]) -> ([F16; 4], bool) 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2552,7 +2555,7 @@ pub unsafe fn tex_2dms_v4_f16_s32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) 
 /// - Floors: sm_30 and later from PTX 3.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2576,7 +2579,7 @@ pub unsafe fn tex_2dms_v4_f32_s32(a: u64, c: [u32; 4]) -> [f32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2601,7 +2604,7 @@ pub unsafe fn tex_2dms_v4_f32_s32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [f
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2626,7 +2629,7 @@ pub unsafe fn tex_2dms_v4_f32_s32_pred(a: u64, c: [u32; 4]) -> ([f32; 4], bool) 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2652,7 +2655,7 @@ pub unsafe fn tex_2dms_v4_f32_s32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) 
 /// - Floors: sm_30 and later from PTX 3.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2676,7 +2679,7 @@ pub unsafe fn tex_2dms_v4_s32_s32(a: u64, c: [u32; 4]) -> [i32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2701,7 +2704,7 @@ pub unsafe fn tex_2dms_v4_s32_s32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [i
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2726,7 +2729,7 @@ pub unsafe fn tex_2dms_v4_s32_s32_pred(a: u64, c: [u32; 4]) -> ([i32; 4], bool) 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2752,7 +2755,7 @@ pub unsafe fn tex_2dms_v4_s32_s32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) 
 /// - Floors: sm_30 and later from PTX 3.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2776,7 +2779,7 @@ pub unsafe fn tex_2dms_v4_u32_s32(a: u64, c: [u32; 4]) -> [u32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2801,7 +2804,7 @@ pub unsafe fn tex_2dms_v4_u32_s32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [u
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2826,7 +2829,7 @@ pub unsafe fn tex_2dms_v4_u32_s32_pred(a: u64, c: [u32; 4]) -> ([u32; 4], bool) 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2852,7 +2855,7 @@ pub unsafe fn tex_2dms_v4_u32_s32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) 
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2876,7 +2879,7 @@ pub unsafe fn tex_3d_v4_f16_f32(a: u64, c: [f32; 4]) -> [F16; 4] {
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2901,7 +2904,7 @@ pub unsafe fn tex_3d_v4_f16_f32_offset(a: u64, c: [f32; 4], e: [i32; 4]) -> [F16
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2926,7 +2929,7 @@ pub unsafe fn tex_3d_v4_f16_f32_pred(a: u64, c: [f32; 4]) -> ([F16; 4], bool) {
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2952,7 +2955,7 @@ pub unsafe fn tex_3d_v4_f16_f32_pred_offset(a: u64, c: [f32; 4], e: [i32; 4]) ->
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2976,7 +2979,7 @@ pub unsafe fn tex_3d_v4_f16_s32(a: u64, c: [i32; 4]) -> [F16; 4] {
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3001,7 +3004,7 @@ pub unsafe fn tex_3d_v4_f16_s32_offset(a: u64, c: [i32; 4], e: [i32; 4]) -> [F16
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3026,7 +3029,7 @@ pub unsafe fn tex_3d_v4_f16_s32_pred(a: u64, c: [i32; 4]) -> ([F16; 4], bool) {
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3052,7 +3055,7 @@ pub unsafe fn tex_3d_v4_f16_s32_pred_offset(a: u64, c: [i32; 4], e: [i32; 4]) ->
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3076,7 +3079,7 @@ pub unsafe fn tex_3d_v4_f32_f32(a: u64, c: [f32; 4]) -> [f32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3101,7 +3104,7 @@ pub unsafe fn tex_3d_v4_f32_f32_offset(a: u64, c: [f32; 4], e: [i32; 4]) -> [f32
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3126,7 +3129,7 @@ pub unsafe fn tex_3d_v4_f32_f32_pred(a: u64, c: [f32; 4]) -> ([f32; 4], bool) {
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3152,7 +3155,7 @@ pub unsafe fn tex_3d_v4_f32_f32_pred_offset(a: u64, c: [f32; 4], e: [i32; 4]) ->
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3176,7 +3179,7 @@ pub unsafe fn tex_3d_v4_f32_s32(a: u64, c: [i32; 4]) -> [f32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3201,7 +3204,7 @@ pub unsafe fn tex_3d_v4_f32_s32_offset(a: u64, c: [i32; 4], e: [i32; 4]) -> [f32
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3226,7 +3229,7 @@ pub unsafe fn tex_3d_v4_f32_s32_pred(a: u64, c: [i32; 4]) -> ([f32; 4], bool) {
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3252,7 +3255,7 @@ pub unsafe fn tex_3d_v4_f32_s32_pred_offset(a: u64, c: [i32; 4], e: [i32; 4]) ->
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3276,7 +3279,7 @@ pub unsafe fn tex_3d_v4_s32_f32(a: u64, c: [f32; 4]) -> [i32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3301,7 +3304,7 @@ pub unsafe fn tex_3d_v4_s32_f32_offset(a: u64, c: [f32; 4], e: [i32; 4]) -> [i32
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3326,7 +3329,7 @@ pub unsafe fn tex_3d_v4_s32_f32_pred(a: u64, c: [f32; 4]) -> ([i32; 4], bool) {
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3352,7 +3355,7 @@ pub unsafe fn tex_3d_v4_s32_f32_pred_offset(a: u64, c: [f32; 4], e: [i32; 4]) ->
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3376,7 +3379,7 @@ pub unsafe fn tex_3d_v4_s32_s32(a: u64, c: [i32; 4]) -> [i32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3401,7 +3404,7 @@ pub unsafe fn tex_3d_v4_s32_s32_offset(a: u64, c: [i32; 4], e: [i32; 4]) -> [i32
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3426,7 +3429,7 @@ pub unsafe fn tex_3d_v4_s32_s32_pred(a: u64, c: [i32; 4]) -> ([i32; 4], bool) {
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3452,7 +3455,7 @@ pub unsafe fn tex_3d_v4_s32_s32_pred_offset(a: u64, c: [i32; 4], e: [i32; 4]) ->
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3476,7 +3479,7 @@ pub unsafe fn tex_3d_v4_u32_f32(a: u64, c: [f32; 4]) -> [u32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3501,7 +3504,7 @@ pub unsafe fn tex_3d_v4_u32_f32_offset(a: u64, c: [f32; 4], e: [i32; 4]) -> [u32
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3526,7 +3529,7 @@ pub unsafe fn tex_3d_v4_u32_f32_pred(a: u64, c: [f32; 4]) -> ([u32; 4], bool) {
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3552,7 +3555,7 @@ pub unsafe fn tex_3d_v4_u32_f32_pred_offset(a: u64, c: [f32; 4], e: [i32; 4]) ->
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3576,7 +3579,7 @@ pub unsafe fn tex_3d_v4_u32_s32(a: u64, c: [i32; 4]) -> [u32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3601,7 +3604,7 @@ pub unsafe fn tex_3d_v4_u32_s32_offset(a: u64, c: [i32; 4], e: [i32; 4]) -> [u32
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3626,7 +3629,7 @@ pub unsafe fn tex_3d_v4_u32_s32_pred(a: u64, c: [i32; 4]) -> ([u32; 4], bool) {
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3652,7 +3655,7 @@ pub unsafe fn tex_3d_v4_u32_s32_pred_offset(a: u64, c: [i32; 4], e: [i32; 4]) ->
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3676,7 +3679,7 @@ pub unsafe fn tex_a1d_v4_f16_f32(a: u64, c: [u32; 2]) -> [F16; 4] {
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3701,7 +3704,7 @@ pub unsafe fn tex_a1d_v4_f16_f32_offset(a: u64, c: [u32; 2], e: [i32; 1]) -> [F1
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3725,7 +3728,7 @@ pub unsafe fn tex_a1d_v4_f16_f32_compare(a: u64, c: [u32; 2], f: f32) -> [F16; 4
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3750,7 +3753,7 @@ pub unsafe fn tex_a1d_v4_f16_f32_pred(a: u64, c: [u32; 2]) -> ([F16; 4], bool) {
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3775,7 +3778,7 @@ pub unsafe fn tex_a1d_v4_f16_f32_offset_compare(a: u64, c: [u32; 2], e: [i32; 1]
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3801,7 +3804,7 @@ pub unsafe fn tex_a1d_v4_f16_f32_pred_offset(a: u64, c: [u32; 2], e: [i32; 1]) -
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3826,7 +3829,7 @@ pub unsafe fn tex_a1d_v4_f16_f32_pred_compare(a: u64, c: [u32; 2], f: f32) -> ([
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3852,7 +3855,7 @@ pub unsafe fn tex_a1d_v4_f16_f32_pred_offset_compare(a: u64, c: [u32; 2], e: [i3
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3876,7 +3879,7 @@ pub unsafe fn tex_a1d_v4_f16_s32(a: u64, c: [u32; 2]) -> [F16; 4] {
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3901,7 +3904,7 @@ pub unsafe fn tex_a1d_v4_f16_s32_offset(a: u64, c: [u32; 2], e: [i32; 1]) -> [F1
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3926,7 +3929,7 @@ pub unsafe fn tex_a1d_v4_f16_s32_pred(a: u64, c: [u32; 2]) -> ([F16; 4], bool) {
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3952,7 +3955,7 @@ pub unsafe fn tex_a1d_v4_f16_s32_pred_offset(a: u64, c: [u32; 2], e: [i32; 1]) -
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3976,7 +3979,7 @@ pub unsafe fn tex_a1d_v4_f32_f32(a: u64, c: [u32; 2]) -> [f32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4001,7 +4004,7 @@ pub unsafe fn tex_a1d_v4_f32_f32_offset(a: u64, c: [u32; 2], e: [i32; 1]) -> [f3
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4025,7 +4028,7 @@ pub unsafe fn tex_a1d_v4_f32_f32_compare(a: u64, c: [u32; 2], f: f32) -> [f32; 4
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4050,7 +4053,7 @@ pub unsafe fn tex_a1d_v4_f32_f32_pred(a: u64, c: [u32; 2]) -> ([f32; 4], bool) {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4075,7 +4078,7 @@ pub unsafe fn tex_a1d_v4_f32_f32_offset_compare(a: u64, c: [u32; 2], e: [i32; 1]
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4101,7 +4104,7 @@ pub unsafe fn tex_a1d_v4_f32_f32_pred_offset(a: u64, c: [u32; 2], e: [i32; 1]) -
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4126,7 +4129,7 @@ pub unsafe fn tex_a1d_v4_f32_f32_pred_compare(a: u64, c: [u32; 2], f: f32) -> ([
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4152,7 +4155,7 @@ pub unsafe fn tex_a1d_v4_f32_f32_pred_offset_compare(a: u64, c: [u32; 2], e: [i3
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4176,7 +4179,7 @@ pub unsafe fn tex_a1d_v4_f32_s32(a: u64, c: [u32; 2]) -> [f32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4201,7 +4204,7 @@ pub unsafe fn tex_a1d_v4_f32_s32_offset(a: u64, c: [u32; 2], e: [i32; 1]) -> [f3
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4226,7 +4229,7 @@ pub unsafe fn tex_a1d_v4_f32_s32_pred(a: u64, c: [u32; 2]) -> ([f32; 4], bool) {
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4252,7 +4255,7 @@ pub unsafe fn tex_a1d_v4_f32_s32_pred_offset(a: u64, c: [u32; 2], e: [i32; 1]) -
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4276,7 +4279,7 @@ pub unsafe fn tex_a1d_v4_s32_f32(a: u64, c: [u32; 2]) -> [i32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4301,7 +4304,7 @@ pub unsafe fn tex_a1d_v4_s32_f32_offset(a: u64, c: [u32; 2], e: [i32; 1]) -> [i3
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4325,7 +4328,7 @@ pub unsafe fn tex_a1d_v4_s32_f32_compare(a: u64, c: [u32; 2], f: f32) -> [i32; 4
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4350,7 +4353,7 @@ pub unsafe fn tex_a1d_v4_s32_f32_pred(a: u64, c: [u32; 2]) -> ([i32; 4], bool) {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4375,7 +4378,7 @@ pub unsafe fn tex_a1d_v4_s32_f32_offset_compare(a: u64, c: [u32; 2], e: [i32; 1]
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4401,7 +4404,7 @@ pub unsafe fn tex_a1d_v4_s32_f32_pred_offset(a: u64, c: [u32; 2], e: [i32; 1]) -
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4426,7 +4429,7 @@ pub unsafe fn tex_a1d_v4_s32_f32_pred_compare(a: u64, c: [u32; 2], f: f32) -> ([
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4452,7 +4455,7 @@ pub unsafe fn tex_a1d_v4_s32_f32_pred_offset_compare(a: u64, c: [u32; 2], e: [i3
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4476,7 +4479,7 @@ pub unsafe fn tex_a1d_v4_s32_s32(a: u64, c: [u32; 2]) -> [i32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4501,7 +4504,7 @@ pub unsafe fn tex_a1d_v4_s32_s32_offset(a: u64, c: [u32; 2], e: [i32; 1]) -> [i3
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4526,7 +4529,7 @@ pub unsafe fn tex_a1d_v4_s32_s32_pred(a: u64, c: [u32; 2]) -> ([i32; 4], bool) {
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4552,7 +4555,7 @@ pub unsafe fn tex_a1d_v4_s32_s32_pred_offset(a: u64, c: [u32; 2], e: [i32; 1]) -
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4576,7 +4579,7 @@ pub unsafe fn tex_a1d_v4_u32_f32(a: u64, c: [u32; 2]) -> [u32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4601,7 +4604,7 @@ pub unsafe fn tex_a1d_v4_u32_f32_offset(a: u64, c: [u32; 2], e: [i32; 1]) -> [u3
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4625,7 +4628,7 @@ pub unsafe fn tex_a1d_v4_u32_f32_compare(a: u64, c: [u32; 2], f: f32) -> [u32; 4
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4650,7 +4653,7 @@ pub unsafe fn tex_a1d_v4_u32_f32_pred(a: u64, c: [u32; 2]) -> ([u32; 4], bool) {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4675,7 +4678,7 @@ pub unsafe fn tex_a1d_v4_u32_f32_offset_compare(a: u64, c: [u32; 2], e: [i32; 1]
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4701,7 +4704,7 @@ pub unsafe fn tex_a1d_v4_u32_f32_pred_offset(a: u64, c: [u32; 2], e: [i32; 1]) -
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4726,7 +4729,7 @@ pub unsafe fn tex_a1d_v4_u32_f32_pred_compare(a: u64, c: [u32; 2], f: f32) -> ([
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4752,7 +4755,7 @@ pub unsafe fn tex_a1d_v4_u32_f32_pred_offset_compare(a: u64, c: [u32; 2], e: [i3
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4776,7 +4779,7 @@ pub unsafe fn tex_a1d_v4_u32_s32(a: u64, c: [u32; 2]) -> [u32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4801,7 +4804,7 @@ pub unsafe fn tex_a1d_v4_u32_s32_offset(a: u64, c: [u32; 2], e: [i32; 1]) -> [u3
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4826,7 +4829,7 @@ pub unsafe fn tex_a1d_v4_u32_s32_pred(a: u64, c: [u32; 2]) -> ([u32; 4], bool) {
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4852,7 +4855,7 @@ pub unsafe fn tex_a1d_v4_u32_s32_pred_offset(a: u64, c: [u32; 2], e: [i32; 1]) -
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4876,7 +4879,7 @@ pub unsafe fn tex_a2d_v4_f16_f32(a: u64, c: [u32; 4]) -> [F16; 4] {
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4901,7 +4904,7 @@ pub unsafe fn tex_a2d_v4_f16_f32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [F1
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4925,7 +4928,7 @@ pub unsafe fn tex_a2d_v4_f16_f32_compare(a: u64, c: [u32; 4], f: f32) -> [F16; 4
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4950,7 +4953,7 @@ pub unsafe fn tex_a2d_v4_f16_f32_pred(a: u64, c: [u32; 4]) -> ([F16; 4], bool) {
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4975,7 +4978,7 @@ pub unsafe fn tex_a2d_v4_f16_f32_offset_compare(a: u64, c: [u32; 4], e: [i32; 2]
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5001,7 +5004,7 @@ pub unsafe fn tex_a2d_v4_f16_f32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5026,7 +5029,7 @@ pub unsafe fn tex_a2d_v4_f16_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> ([
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5052,7 +5055,7 @@ pub unsafe fn tex_a2d_v4_f16_f32_pred_offset_compare(a: u64, c: [u32; 4], e: [i3
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5076,7 +5079,7 @@ pub unsafe fn tex_a2d_v4_f16_s32(a: u64, c: [u32; 4]) -> [F16; 4] {
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5101,7 +5104,7 @@ pub unsafe fn tex_a2d_v4_f16_s32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [F1
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5126,7 +5129,7 @@ pub unsafe fn tex_a2d_v4_f16_s32_pred(a: u64, c: [u32; 4]) -> ([F16; 4], bool) {
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5152,7 +5155,7 @@ pub unsafe fn tex_a2d_v4_f16_s32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5176,7 +5179,7 @@ pub unsafe fn tex_a2d_v4_f32_f32(a: u64, c: [u32; 4]) -> [f32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5201,7 +5204,7 @@ pub unsafe fn tex_a2d_v4_f32_f32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [f3
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5225,7 +5228,7 @@ pub unsafe fn tex_a2d_v4_f32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [f32; 4
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5250,7 +5253,7 @@ pub unsafe fn tex_a2d_v4_f32_f32_pred(a: u64, c: [u32; 4]) -> ([f32; 4], bool) {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5275,7 +5278,7 @@ pub unsafe fn tex_a2d_v4_f32_f32_offset_compare(a: u64, c: [u32; 4], e: [i32; 2]
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5301,7 +5304,7 @@ pub unsafe fn tex_a2d_v4_f32_f32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5326,7 +5329,7 @@ pub unsafe fn tex_a2d_v4_f32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> ([
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5352,7 +5355,7 @@ pub unsafe fn tex_a2d_v4_f32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: [i3
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5376,7 +5379,7 @@ pub unsafe fn tex_a2d_v4_f32_s32(a: u64, c: [u32; 4]) -> [f32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5401,7 +5404,7 @@ pub unsafe fn tex_a2d_v4_f32_s32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [f3
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5426,7 +5429,7 @@ pub unsafe fn tex_a2d_v4_f32_s32_pred(a: u64, c: [u32; 4]) -> ([f32; 4], bool) {
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5452,7 +5455,7 @@ pub unsafe fn tex_a2d_v4_f32_s32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5476,7 +5479,7 @@ pub unsafe fn tex_a2d_v4_s32_f32(a: u64, c: [u32; 4]) -> [i32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5501,7 +5504,7 @@ pub unsafe fn tex_a2d_v4_s32_f32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [i3
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5525,7 +5528,7 @@ pub unsafe fn tex_a2d_v4_s32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [i32; 4
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5550,7 +5553,7 @@ pub unsafe fn tex_a2d_v4_s32_f32_pred(a: u64, c: [u32; 4]) -> ([i32; 4], bool) {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5575,7 +5578,7 @@ pub unsafe fn tex_a2d_v4_s32_f32_offset_compare(a: u64, c: [u32; 4], e: [i32; 2]
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5601,7 +5604,7 @@ pub unsafe fn tex_a2d_v4_s32_f32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5626,7 +5629,7 @@ pub unsafe fn tex_a2d_v4_s32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> ([
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5652,7 +5655,7 @@ pub unsafe fn tex_a2d_v4_s32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: [i3
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5676,7 +5679,7 @@ pub unsafe fn tex_a2d_v4_s32_s32(a: u64, c: [u32; 4]) -> [i32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5701,7 +5704,7 @@ pub unsafe fn tex_a2d_v4_s32_s32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [i3
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5726,7 +5729,7 @@ pub unsafe fn tex_a2d_v4_s32_s32_pred(a: u64, c: [u32; 4]) -> ([i32; 4], bool) {
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5752,7 +5755,7 @@ pub unsafe fn tex_a2d_v4_s32_s32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5776,7 +5779,7 @@ pub unsafe fn tex_a2d_v4_u32_f32(a: u64, c: [u32; 4]) -> [u32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5801,7 +5804,7 @@ pub unsafe fn tex_a2d_v4_u32_f32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [u3
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5825,7 +5828,7 @@ pub unsafe fn tex_a2d_v4_u32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [u32; 4
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5850,7 +5853,7 @@ pub unsafe fn tex_a2d_v4_u32_f32_pred(a: u64, c: [u32; 4]) -> ([u32; 4], bool) {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5875,7 +5878,7 @@ pub unsafe fn tex_a2d_v4_u32_f32_offset_compare(a: u64, c: [u32; 4], e: [i32; 2]
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5901,7 +5904,7 @@ pub unsafe fn tex_a2d_v4_u32_f32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5926,7 +5929,7 @@ pub unsafe fn tex_a2d_v4_u32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> ([
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5952,7 +5955,7 @@ pub unsafe fn tex_a2d_v4_u32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: [i3
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5976,7 +5979,7 @@ pub unsafe fn tex_a2d_v4_u32_s32(a: u64, c: [u32; 4]) -> [u32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6001,7 +6004,7 @@ pub unsafe fn tex_a2d_v4_u32_s32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [u3
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6026,7 +6029,7 @@ pub unsafe fn tex_a2d_v4_u32_s32_pred(a: u64, c: [u32; 4]) -> ([u32; 4], bool) {
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6052,7 +6055,7 @@ pub unsafe fn tex_a2d_v4_u32_s32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]) -
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6076,7 +6079,7 @@ pub unsafe fn tex_a2dms_v4_f16_s32(a: u64, c: [u32; 4]) -> [F16; 4] {
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6101,7 +6104,7 @@ pub unsafe fn tex_a2dms_v4_f16_s32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6126,7 +6129,7 @@ pub unsafe fn tex_a2dms_v4_f16_s32_pred(a: u64, c: [u32; 4]) -> ([F16; 4], bool)
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6152,7 +6155,7 @@ pub unsafe fn tex_a2dms_v4_f16_s32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2])
 /// - Floors: sm_30 and later from PTX 3.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6176,7 +6179,7 @@ pub unsafe fn tex_a2dms_v4_f32_s32(a: u64, c: [u32; 4]) -> [f32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6201,7 +6204,7 @@ pub unsafe fn tex_a2dms_v4_f32_s32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6226,7 +6229,7 @@ pub unsafe fn tex_a2dms_v4_f32_s32_pred(a: u64, c: [u32; 4]) -> ([f32; 4], bool)
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6252,7 +6255,7 @@ pub unsafe fn tex_a2dms_v4_f32_s32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2])
 /// - Floors: sm_30 and later from PTX 3.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6276,7 +6279,7 @@ pub unsafe fn tex_a2dms_v4_s32_s32(a: u64, c: [u32; 4]) -> [i32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6301,7 +6304,7 @@ pub unsafe fn tex_a2dms_v4_s32_s32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6326,7 +6329,7 @@ pub unsafe fn tex_a2dms_v4_s32_s32_pred(a: u64, c: [u32; 4]) -> ([i32; 4], bool)
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6352,7 +6355,7 @@ pub unsafe fn tex_a2dms_v4_s32_s32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2])
 /// - Floors: sm_30 and later from PTX 3.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6376,7 +6379,7 @@ pub unsafe fn tex_a2dms_v4_u32_s32(a: u64, c: [u32; 4]) -> [u32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6401,7 +6404,7 @@ pub unsafe fn tex_a2dms_v4_u32_s32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6426,7 +6429,7 @@ pub unsafe fn tex_a2dms_v4_u32_s32_pred(a: u64, c: [u32; 4]) -> ([u32; 4], bool)
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6452,7 +6455,7 @@ pub unsafe fn tex_a2dms_v4_u32_s32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2])
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6476,7 +6479,7 @@ pub unsafe fn tex_acube_v4_f16_f32(a: u64, c: [u32; 4]) -> [F16; 4] {
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6500,7 +6503,7 @@ pub unsafe fn tex_acube_v4_f16_f32_compare(a: u64, c: [u32; 4], f: f32) -> [F16;
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6525,7 +6528,7 @@ pub unsafe fn tex_acube_v4_f16_f32_pred(a: u64, c: [u32; 4]) -> ([F16; 4], bool)
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6550,7 +6553,7 @@ pub unsafe fn tex_acube_v4_f16_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> 
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6574,7 +6577,7 @@ pub unsafe fn tex_acube_v4_f32_f32(a: u64, c: [u32; 4]) -> [f32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6598,7 +6601,7 @@ pub unsafe fn tex_acube_v4_f32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [f32;
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6623,7 +6626,7 @@ pub unsafe fn tex_acube_v4_f32_f32_pred(a: u64, c: [u32; 4]) -> ([f32; 4], bool)
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6648,7 +6651,7 @@ pub unsafe fn tex_acube_v4_f32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> 
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6672,7 +6675,7 @@ pub unsafe fn tex_acube_v4_s32_f32(a: u64, c: [u32; 4]) -> [i32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6696,7 +6699,7 @@ pub unsafe fn tex_acube_v4_s32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [i32;
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6721,7 +6724,7 @@ pub unsafe fn tex_acube_v4_s32_f32_pred(a: u64, c: [u32; 4]) -> ([i32; 4], bool)
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6746,7 +6749,7 @@ pub unsafe fn tex_acube_v4_s32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> 
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6770,7 +6773,7 @@ pub unsafe fn tex_acube_v4_u32_f32(a: u64, c: [u32; 4]) -> [u32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6794,7 +6797,7 @@ pub unsafe fn tex_acube_v4_u32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [u32;
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6819,7 +6822,7 @@ pub unsafe fn tex_acube_v4_u32_f32_pred(a: u64, c: [u32; 4]) -> ([u32; 4], bool)
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6844,7 +6847,7 @@ pub unsafe fn tex_acube_v4_u32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> 
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6868,7 +6871,7 @@ pub unsafe fn tex_cube_v4_f16_f32(a: u64, c: [f32; 4]) -> [F16; 4] {
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6892,7 +6895,7 @@ pub unsafe fn tex_cube_v4_f16_f32_compare(a: u64, c: [f32; 4], f: f32) -> [F16; 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6917,7 +6920,7 @@ pub unsafe fn tex_cube_v4_f16_f32_pred(a: u64, c: [f32; 4]) -> ([F16; 4], bool) 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6942,7 +6945,7 @@ pub unsafe fn tex_cube_v4_f16_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -> (
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6966,7 +6969,7 @@ pub unsafe fn tex_cube_v4_f32_f32(a: u64, c: [f32; 4]) -> [f32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6990,7 +6993,7 @@ pub unsafe fn tex_cube_v4_f32_f32_compare(a: u64, c: [f32; 4], f: f32) -> [f32; 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7015,7 +7018,7 @@ pub unsafe fn tex_cube_v4_f32_f32_pred(a: u64, c: [f32; 4]) -> ([f32; 4], bool) 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7040,7 +7043,7 @@ pub unsafe fn tex_cube_v4_f32_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -> (
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7064,7 +7067,7 @@ pub unsafe fn tex_cube_v4_s32_f32(a: u64, c: [f32; 4]) -> [i32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7088,7 +7091,7 @@ pub unsafe fn tex_cube_v4_s32_f32_compare(a: u64, c: [f32; 4], f: f32) -> [i32; 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7113,7 +7116,7 @@ pub unsafe fn tex_cube_v4_s32_f32_pred(a: u64, c: [f32; 4]) -> ([i32; 4], bool) 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7138,7 +7141,7 @@ pub unsafe fn tex_cube_v4_s32_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -> (
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7162,7 +7165,7 @@ pub unsafe fn tex_cube_v4_u32_f32(a: u64, c: [f32; 4]) -> [u32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7186,7 +7189,7 @@ pub unsafe fn tex_cube_v4_u32_f32_compare(a: u64, c: [f32; 4], f: f32) -> [u32; 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7211,7 +7214,7 @@ pub unsafe fn tex_cube_v4_u32_f32_pred(a: u64, c: [f32; 4]) -> ([u32; 4], bool) 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7236,7 +7239,7 @@ pub unsafe fn tex_cube_v4_u32_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -> (
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7260,7 +7263,7 @@ pub unsafe fn tex_1d_v2_f16x2_f32(a: u64, c: [f32; 1]) -> [F16x2; 2] {
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7285,7 +7288,7 @@ pub unsafe fn tex_1d_v2_f16x2_f32_offset(a: u64, c: [f32; 1], e: [i32; 1]) -> [F
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7309,7 +7312,7 @@ pub unsafe fn tex_1d_v2_f16x2_f32_compare(a: u64, c: [f32; 1], f: f32) -> [F16x2
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7334,7 +7337,7 @@ pub unsafe fn tex_1d_v2_f16x2_f32_pred(a: u64, c: [f32; 1]) -> ([F16x2; 2], bool
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7359,7 +7362,7 @@ pub unsafe fn tex_1d_v2_f16x2_f32_offset_compare(a: u64, c: [f32; 1], e: [i32; 1
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7385,7 +7388,7 @@ pub unsafe fn tex_1d_v2_f16x2_f32_pred_offset(a: u64, c: [f32; 1], e: [i32; 1]) 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7410,7 +7413,7 @@ pub unsafe fn tex_1d_v2_f16x2_f32_pred_compare(a: u64, c: [f32; 1], f: f32) -> (
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7436,7 +7439,7 @@ pub unsafe fn tex_1d_v2_f16x2_f32_pred_offset_compare(a: u64, c: [f32; 1], e: [i
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7460,7 +7463,7 @@ pub unsafe fn tex_1d_v2_f16x2_s32(a: u64, c: [i32; 1]) -> [F16x2; 2] {
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7485,7 +7488,7 @@ pub unsafe fn tex_1d_v2_f16x2_s32_offset(a: u64, c: [i32; 1], e: [i32; 1]) -> [F
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7510,7 +7513,7 @@ pub unsafe fn tex_1d_v2_f16x2_s32_pred(a: u64, c: [i32; 1]) -> ([F16x2; 2], bool
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7537,7 +7540,7 @@ pub unsafe fn tex_1d_v2_f16x2_s32_pred_offset(a: u64, c: [i32; 1], e: [i32; 1]) 
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 146 cycles, throughput 0.0998 a cycle, hitting L1
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7561,7 +7564,7 @@ pub unsafe fn tex_2d_v2_f16x2_f32(a: u64, c: [f32; 2]) -> [F16x2; 2] {
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7586,7 +7589,7 @@ pub unsafe fn tex_2d_v2_f16x2_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [F
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7610,7 +7613,7 @@ pub unsafe fn tex_2d_v2_f16x2_f32_compare(a: u64, c: [f32; 2], f: f32) -> [F16x2
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7635,7 +7638,7 @@ pub unsafe fn tex_2d_v2_f16x2_f32_pred(a: u64, c: [f32; 2]) -> ([F16x2; 2], bool
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7660,7 +7663,7 @@ pub unsafe fn tex_2d_v2_f16x2_f32_offset_compare(a: u64, c: [f32; 2], e: [i32; 2
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7686,7 +7689,7 @@ pub unsafe fn tex_2d_v2_f16x2_f32_pred_offset(a: u64, c: [f32; 2], e: [i32; 2]) 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7711,7 +7714,7 @@ pub unsafe fn tex_2d_v2_f16x2_f32_pred_compare(a: u64, c: [f32; 2], f: f32) -> (
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7738,7 +7741,7 @@ pub unsafe fn tex_2d_v2_f16x2_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [i
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.124 a cycle, hitting L1
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7762,7 +7765,7 @@ pub unsafe fn tex_2d_v2_f16x2_s32(a: u64, c: [i32; 2]) -> [F16x2; 2] {
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7787,7 +7790,7 @@ pub unsafe fn tex_2d_v2_f16x2_s32_offset(a: u64, c: [i32; 2], e: [i32; 2]) -> [F
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7812,7 +7815,7 @@ pub unsafe fn tex_2d_v2_f16x2_s32_pred(a: u64, c: [i32; 2]) -> ([F16x2; 2], bool
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7838,7 +7841,7 @@ pub unsafe fn tex_2d_v2_f16x2_s32_pred_offset(a: u64, c: [i32; 2], e: [i32; 2]) 
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7862,7 +7865,7 @@ pub unsafe fn tex_2dms_v2_f16x2_s32(a: u64, c: [u32; 4]) -> [F16x2; 2] {
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7887,7 +7890,7 @@ pub unsafe fn tex_2dms_v2_f16x2_s32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7912,7 +7915,7 @@ pub unsafe fn tex_2dms_v2_f16x2_s32_pred(a: u64, c: [u32; 4]) -> ([F16x2; 2], bo
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7938,7 +7941,7 @@ pub unsafe fn tex_2dms_v2_f16x2_s32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7962,7 +7965,7 @@ pub unsafe fn tex_3d_v2_f16x2_f32(a: u64, c: [f32; 4]) -> [F16x2; 2] {
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7987,7 +7990,7 @@ pub unsafe fn tex_3d_v2_f16x2_f32_offset(a: u64, c: [f32; 4], e: [i32; 4]) -> [F
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8012,7 +8015,7 @@ pub unsafe fn tex_3d_v2_f16x2_f32_pred(a: u64, c: [f32; 4]) -> ([F16x2; 2], bool
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8038,7 +8041,7 @@ pub unsafe fn tex_3d_v2_f16x2_f32_pred_offset(a: u64, c: [f32; 4], e: [i32; 4]) 
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8062,7 +8065,7 @@ pub unsafe fn tex_3d_v2_f16x2_s32(a: u64, c: [i32; 4]) -> [F16x2; 2] {
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8087,7 +8090,7 @@ pub unsafe fn tex_3d_v2_f16x2_s32_offset(a: u64, c: [i32; 4], e: [i32; 4]) -> [F
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8112,7 +8115,7 @@ pub unsafe fn tex_3d_v2_f16x2_s32_pred(a: u64, c: [i32; 4]) -> ([F16x2; 2], bool
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8138,7 +8141,7 @@ pub unsafe fn tex_3d_v2_f16x2_s32_pred_offset(a: u64, c: [i32; 4], e: [i32; 4]) 
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8162,7 +8165,7 @@ pub unsafe fn tex_a1d_v2_f16x2_f32(a: u64, c: [u32; 2]) -> [F16x2; 2] {
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8187,7 +8190,7 @@ pub unsafe fn tex_a1d_v2_f16x2_f32_offset(a: u64, c: [u32; 2], e: [i32; 1]) -> [
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8211,7 +8214,7 @@ pub unsafe fn tex_a1d_v2_f16x2_f32_compare(a: u64, c: [u32; 2], f: f32) -> [F16x
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8236,7 +8239,7 @@ pub unsafe fn tex_a1d_v2_f16x2_f32_pred(a: u64, c: [u32; 2]) -> ([F16x2; 2], boo
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8261,7 +8264,7 @@ pub unsafe fn tex_a1d_v2_f16x2_f32_offset_compare(a: u64, c: [u32; 2], e: [i32; 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8287,7 +8290,7 @@ pub unsafe fn tex_a1d_v2_f16x2_f32_pred_offset(a: u64, c: [u32; 2], e: [i32; 1])
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8312,7 +8315,7 @@ pub unsafe fn tex_a1d_v2_f16x2_f32_pred_compare(a: u64, c: [u32; 2], f: f32) -> 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8338,7 +8341,7 @@ pub unsafe fn tex_a1d_v2_f16x2_f32_pred_offset_compare(a: u64, c: [u32; 2], e: [
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8362,7 +8365,7 @@ pub unsafe fn tex_a1d_v2_f16x2_s32(a: u64, c: [u32; 2]) -> [F16x2; 2] {
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8387,7 +8390,7 @@ pub unsafe fn tex_a1d_v2_f16x2_s32_offset(a: u64, c: [u32; 2], e: [i32; 1]) -> [
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8412,7 +8415,7 @@ pub unsafe fn tex_a1d_v2_f16x2_s32_pred(a: u64, c: [u32; 2]) -> ([F16x2; 2], boo
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8438,7 +8441,7 @@ pub unsafe fn tex_a1d_v2_f16x2_s32_pred_offset(a: u64, c: [u32; 2], e: [i32; 1])
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8462,7 +8465,7 @@ pub unsafe fn tex_a2d_v2_f16x2_f32(a: u64, c: [u32; 4]) -> [F16x2; 2] {
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8487,7 +8490,7 @@ pub unsafe fn tex_a2d_v2_f16x2_f32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8511,7 +8514,7 @@ pub unsafe fn tex_a2d_v2_f16x2_f32_compare(a: u64, c: [u32; 4], f: f32) -> [F16x
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8536,7 +8539,7 @@ pub unsafe fn tex_a2d_v2_f16x2_f32_pred(a: u64, c: [u32; 4]) -> ([F16x2; 2], boo
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8561,7 +8564,7 @@ pub unsafe fn tex_a2d_v2_f16x2_f32_offset_compare(a: u64, c: [u32; 4], e: [i32; 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8587,7 +8590,7 @@ pub unsafe fn tex_a2d_v2_f16x2_f32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2])
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8612,7 +8615,7 @@ pub unsafe fn tex_a2d_v2_f16x2_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -> 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8638,7 +8641,7 @@ pub unsafe fn tex_a2d_v2_f16x2_f32_pred_offset_compare(a: u64, c: [u32; 4], e: [
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8662,7 +8665,7 @@ pub unsafe fn tex_a2d_v2_f16x2_s32(a: u64, c: [u32; 4]) -> [F16x2; 2] {
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8687,7 +8690,7 @@ pub unsafe fn tex_a2d_v2_f16x2_s32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> [
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8712,7 +8715,7 @@ pub unsafe fn tex_a2d_v2_f16x2_s32_pred(a: u64, c: [u32; 4]) -> ([F16x2; 2], boo
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8738,7 +8741,7 @@ pub unsafe fn tex_a2d_v2_f16x2_s32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2])
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8762,7 +8765,7 @@ pub unsafe fn tex_a2dms_v2_f16x2_s32(a: u64, c: [u32; 4]) -> [F16x2; 2] {
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8787,7 +8790,7 @@ pub unsafe fn tex_a2dms_v2_f16x2_s32_offset(a: u64, c: [u32; 4], e: [i32; 2]) ->
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8812,7 +8815,7 @@ pub unsafe fn tex_a2dms_v2_f16x2_s32_pred(a: u64, c: [u32; 4]) -> ([F16x2; 2], b
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: assembles
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8838,7 +8841,7 @@ pub unsafe fn tex_a2dms_v2_f16x2_s32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8862,7 +8865,7 @@ pub unsafe fn tex_acube_v2_f16x2_f32(a: u64, c: [u32; 4]) -> [F16x2; 2] {
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8886,7 +8889,7 @@ pub unsafe fn tex_acube_v2_f16x2_f32_compare(a: u64, c: [u32; 4], f: f32) -> [F1
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8911,7 +8914,7 @@ pub unsafe fn tex_acube_v2_f16x2_f32_pred(a: u64, c: [u32; 4]) -> ([F16x2; 2], b
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8936,7 +8939,7 @@ pub unsafe fn tex_acube_v2_f16x2_f32_pred_compare(a: u64, c: [u32; 4], f: f32) -
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8960,7 +8963,7 @@ pub unsafe fn tex_cube_v2_f16x2_f32(a: u64, c: [f32; 4]) -> [F16x2; 2] {
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8984,7 +8987,7 @@ pub unsafe fn tex_cube_v2_f16x2_f32_compare(a: u64, c: [f32; 4], f: f32) -> [F16
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9009,7 +9012,7 @@ pub unsafe fn tex_cube_v2_f16x2_f32_pred(a: u64, c: [f32; 4]) -> ([F16x2; 2], bo
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9034,7 +9037,7 @@ pub unsafe fn tex_cube_v2_f16x2_f32_pred_compare(a: u64, c: [f32; 4], f: f32) ->
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9058,7 +9061,7 @@ pub unsafe fn tex_level_1d_v4_f16_f32(a: u64, c: [f32; 1], lod: f32) -> [F16; 4]
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9083,7 +9086,7 @@ pub unsafe fn tex_level_1d_v4_f16_f32_offset(a: u64, c: [f32; 1], lod: f32, e: [
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9107,7 +9110,7 @@ pub unsafe fn tex_level_1d_v4_f16_f32_compare(a: u64, c: [f32; 1], lod: f32, f: 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9132,7 +9135,7 @@ pub unsafe fn tex_level_1d_v4_f16_f32_pred(a: u64, c: [f32; 1], lod: f32) -> ([F
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9157,7 +9160,7 @@ pub unsafe fn tex_level_1d_v4_f16_f32_offset_compare(a: u64, c: [f32; 1], lod: f
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9183,7 +9186,7 @@ pub unsafe fn tex_level_1d_v4_f16_f32_pred_offset(a: u64, c: [f32; 1], lod: f32,
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9208,7 +9211,7 @@ pub unsafe fn tex_level_1d_v4_f16_f32_pred_compare(a: u64, c: [f32; 1], lod: f32
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9234,7 +9237,7 @@ pub unsafe fn tex_level_1d_v4_f16_f32_pred_offset_compare(a: u64, c: [f32; 1], l
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9258,7 +9261,7 @@ pub unsafe fn tex_level_1d_v4_f16_s32(a: u64, c: [i32; 1], lod: i32) -> [F16; 4]
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9283,7 +9286,7 @@ pub unsafe fn tex_level_1d_v4_f16_s32_offset(a: u64, c: [i32; 1], lod: i32, e: [
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9308,7 +9311,7 @@ pub unsafe fn tex_level_1d_v4_f16_s32_pred(a: u64, c: [i32; 1], lod: i32) -> ([F
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9334,7 +9337,7 @@ pub unsafe fn tex_level_1d_v4_f16_s32_pred_offset(a: u64, c: [i32; 1], lod: i32,
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9358,7 +9361,7 @@ pub unsafe fn tex_level_1d_v4_f32_f32(a: u64, c: [f32; 1], lod: f32) -> [f32; 4]
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9383,7 +9386,7 @@ pub unsafe fn tex_level_1d_v4_f32_f32_offset(a: u64, c: [f32; 1], lod: f32, e: [
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9407,7 +9410,7 @@ pub unsafe fn tex_level_1d_v4_f32_f32_compare(a: u64, c: [f32; 1], lod: f32, f: 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9432,7 +9435,7 @@ pub unsafe fn tex_level_1d_v4_f32_f32_pred(a: u64, c: [f32; 1], lod: f32) -> ([f
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9457,7 +9460,7 @@ pub unsafe fn tex_level_1d_v4_f32_f32_offset_compare(a: u64, c: [f32; 1], lod: f
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9483,7 +9486,7 @@ pub unsafe fn tex_level_1d_v4_f32_f32_pred_offset(a: u64, c: [f32; 1], lod: f32,
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9508,7 +9511,7 @@ pub unsafe fn tex_level_1d_v4_f32_f32_pred_compare(a: u64, c: [f32; 1], lod: f32
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9534,7 +9537,7 @@ pub unsafe fn tex_level_1d_v4_f32_f32_pred_offset_compare(a: u64, c: [f32; 1], l
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9558,7 +9561,7 @@ pub unsafe fn tex_level_1d_v4_f32_s32(a: u64, c: [i32; 1], lod: i32) -> [f32; 4]
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9583,7 +9586,7 @@ pub unsafe fn tex_level_1d_v4_f32_s32_offset(a: u64, c: [i32; 1], lod: i32, e: [
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9608,7 +9611,7 @@ pub unsafe fn tex_level_1d_v4_f32_s32_pred(a: u64, c: [i32; 1], lod: i32) -> ([f
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9634,7 +9637,7 @@ pub unsafe fn tex_level_1d_v4_f32_s32_pred_offset(a: u64, c: [i32; 1], lod: i32,
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9658,7 +9661,7 @@ pub unsafe fn tex_level_1d_v4_s32_f32(a: u64, c: [f32; 1], lod: f32) -> [i32; 4]
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9683,7 +9686,7 @@ pub unsafe fn tex_level_1d_v4_s32_f32_offset(a: u64, c: [f32; 1], lod: f32, e: [
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9707,7 +9710,7 @@ pub unsafe fn tex_level_1d_v4_s32_f32_compare(a: u64, c: [f32; 1], lod: f32, f: 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9732,7 +9735,7 @@ pub unsafe fn tex_level_1d_v4_s32_f32_pred(a: u64, c: [f32; 1], lod: f32) -> ([i
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9757,7 +9760,7 @@ pub unsafe fn tex_level_1d_v4_s32_f32_offset_compare(a: u64, c: [f32; 1], lod: f
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9783,7 +9786,7 @@ pub unsafe fn tex_level_1d_v4_s32_f32_pred_offset(a: u64, c: [f32; 1], lod: f32,
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9808,7 +9811,7 @@ pub unsafe fn tex_level_1d_v4_s32_f32_pred_compare(a: u64, c: [f32; 1], lod: f32
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9834,7 +9837,7 @@ pub unsafe fn tex_level_1d_v4_s32_f32_pred_offset_compare(a: u64, c: [f32; 1], l
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9858,7 +9861,7 @@ pub unsafe fn tex_level_1d_v4_s32_s32(a: u64, c: [i32; 1], lod: i32) -> [i32; 4]
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9883,7 +9886,7 @@ pub unsafe fn tex_level_1d_v4_s32_s32_offset(a: u64, c: [i32; 1], lod: i32, e: [
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9908,7 +9911,7 @@ pub unsafe fn tex_level_1d_v4_s32_s32_pred(a: u64, c: [i32; 1], lod: i32) -> ([i
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9934,7 +9937,7 @@ pub unsafe fn tex_level_1d_v4_s32_s32_pred_offset(a: u64, c: [i32; 1], lod: i32,
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9958,7 +9961,7 @@ pub unsafe fn tex_level_1d_v4_u32_f32(a: u64, c: [f32; 1], lod: f32) -> [u32; 4]
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9983,7 +9986,7 @@ pub unsafe fn tex_level_1d_v4_u32_f32_offset(a: u64, c: [f32; 1], lod: f32, e: [
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10007,7 +10010,7 @@ pub unsafe fn tex_level_1d_v4_u32_f32_compare(a: u64, c: [f32; 1], lod: f32, f: 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10032,7 +10035,7 @@ pub unsafe fn tex_level_1d_v4_u32_f32_pred(a: u64, c: [f32; 1], lod: f32) -> ([u
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10057,7 +10060,7 @@ pub unsafe fn tex_level_1d_v4_u32_f32_offset_compare(a: u64, c: [f32; 1], lod: f
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10083,7 +10086,7 @@ pub unsafe fn tex_level_1d_v4_u32_f32_pred_offset(a: u64, c: [f32; 1], lod: f32,
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10108,7 +10111,7 @@ pub unsafe fn tex_level_1d_v4_u32_f32_pred_compare(a: u64, c: [f32; 1], lod: f32
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10134,7 +10137,7 @@ pub unsafe fn tex_level_1d_v4_u32_f32_pred_offset_compare(a: u64, c: [f32; 1], l
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10158,7 +10161,7 @@ pub unsafe fn tex_level_1d_v4_u32_s32(a: u64, c: [i32; 1], lod: i32) -> [u32; 4]
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10183,7 +10186,7 @@ pub unsafe fn tex_level_1d_v4_u32_s32_offset(a: u64, c: [i32; 1], lod: i32, e: [
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10208,7 +10211,7 @@ pub unsafe fn tex_level_1d_v4_u32_s32_pred(a: u64, c: [i32; 1], lod: i32) -> ([u
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10235,7 +10238,7 @@ pub unsafe fn tex_level_1d_v4_u32_s32_pred_offset(a: u64, c: [i32; 1], lod: i32,
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0622 a cycle, hitting L1
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10259,7 +10262,7 @@ pub unsafe fn tex_level_2d_v4_f16_f32(a: u64, c: [f32; 2], lod: f32) -> [F16; 4]
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10284,7 +10287,7 @@ pub unsafe fn tex_level_2d_v4_f16_f32_offset(a: u64, c: [f32; 2], lod: f32, e: [
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10308,7 +10311,7 @@ pub unsafe fn tex_level_2d_v4_f16_f32_compare(a: u64, c: [f32; 2], lod: f32, f: 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10333,7 +10336,7 @@ pub unsafe fn tex_level_2d_v4_f16_f32_pred(a: u64, c: [f32; 2], lod: f32) -> ([F
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10358,7 +10361,7 @@ pub unsafe fn tex_level_2d_v4_f16_f32_offset_compare(a: u64, c: [f32; 2], lod: f
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10384,7 +10387,7 @@ pub unsafe fn tex_level_2d_v4_f16_f32_pred_offset(a: u64, c: [f32; 2], lod: f32,
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10409,7 +10412,7 @@ pub unsafe fn tex_level_2d_v4_f16_f32_pred_compare(a: u64, c: [f32; 2], lod: f32
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10436,7 +10439,7 @@ pub unsafe fn tex_level_2d_v4_f16_f32_pred_offset_compare(a: u64, c: [f32; 2], l
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0622 a cycle, hitting L1
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10460,7 +10463,7 @@ pub unsafe fn tex_level_2d_v4_f16_s32(a: u64, c: [i32; 2], lod: i32) -> [F16; 4]
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10485,7 +10488,7 @@ pub unsafe fn tex_level_2d_v4_f16_s32_offset(a: u64, c: [i32; 2], lod: i32, e: [
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10510,7 +10513,7 @@ pub unsafe fn tex_level_2d_v4_f16_s32_pred(a: u64, c: [i32; 2], lod: i32) -> ([F
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10537,7 +10540,7 @@ pub unsafe fn tex_level_2d_v4_f16_s32_pred_offset(a: u64, c: [i32; 2], lod: i32,
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 132 cycles, throughput 0.0999 a cycle, hitting L1
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10561,7 +10564,7 @@ pub unsafe fn tex_level_2d_v4_f32_f32(a: u64, c: [f32; 2], lod: f32) -> [f32; 4]
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10586,7 +10589,7 @@ pub unsafe fn tex_level_2d_v4_f32_f32_offset(a: u64, c: [f32; 2], lod: f32, e: [
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10610,7 +10613,7 @@ pub unsafe fn tex_level_2d_v4_f32_f32_compare(a: u64, c: [f32; 2], lod: f32, f: 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10635,7 +10638,7 @@ pub unsafe fn tex_level_2d_v4_f32_f32_pred(a: u64, c: [f32; 2], lod: f32) -> ([f
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10660,7 +10663,7 @@ pub unsafe fn tex_level_2d_v4_f32_f32_offset_compare(a: u64, c: [f32; 2], lod: f
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10686,7 +10689,7 @@ pub unsafe fn tex_level_2d_v4_f32_f32_pred_offset(a: u64, c: [f32; 2], lod: f32,
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10711,7 +10714,7 @@ pub unsafe fn tex_level_2d_v4_f32_f32_pred_compare(a: u64, c: [f32; 2], lod: f32
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10738,7 +10741,7 @@ pub unsafe fn tex_level_2d_v4_f32_f32_pred_offset_compare(a: u64, c: [f32; 2], l
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 122 cycles, throughput 0.0999 a cycle, hitting L1
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10762,7 +10765,7 @@ pub unsafe fn tex_level_2d_v4_f32_s32(a: u64, c: [i32; 2], lod: i32) -> [f32; 4]
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10787,7 +10790,7 @@ pub unsafe fn tex_level_2d_v4_f32_s32_offset(a: u64, c: [i32; 2], lod: i32, e: [
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10812,7 +10815,7 @@ pub unsafe fn tex_level_2d_v4_f32_s32_pred(a: u64, c: [i32; 2], lod: i32) -> ([f
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10839,7 +10842,7 @@ pub unsafe fn tex_level_2d_v4_f32_s32_pred_offset(a: u64, c: [i32; 2], lod: i32,
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 132 cycles, throughput 0.0999 a cycle, hitting L1
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10863,7 +10866,7 @@ pub unsafe fn tex_level_2d_v4_s32_f32(a: u64, c: [f32; 2], lod: f32) -> [i32; 4]
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10888,7 +10891,7 @@ pub unsafe fn tex_level_2d_v4_s32_f32_offset(a: u64, c: [f32; 2], lod: f32, e: [
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10912,7 +10915,7 @@ pub unsafe fn tex_level_2d_v4_s32_f32_compare(a: u64, c: [f32; 2], lod: f32, f: 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10937,7 +10940,7 @@ pub unsafe fn tex_level_2d_v4_s32_f32_pred(a: u64, c: [f32; 2], lod: f32) -> ([i
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10962,7 +10965,7 @@ pub unsafe fn tex_level_2d_v4_s32_f32_offset_compare(a: u64, c: [f32; 2], lod: f
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10988,7 +10991,7 @@ pub unsafe fn tex_level_2d_v4_s32_f32_pred_offset(a: u64, c: [f32; 2], lod: f32,
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11013,7 +11016,7 @@ pub unsafe fn tex_level_2d_v4_s32_f32_pred_compare(a: u64, c: [f32; 2], lod: f32
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11040,7 +11043,7 @@ pub unsafe fn tex_level_2d_v4_s32_f32_pred_offset_compare(a: u64, c: [f32; 2], l
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 122 cycles, throughput 0.0998 a cycle, hitting L1
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11064,7 +11067,7 @@ pub unsafe fn tex_level_2d_v4_s32_s32(a: u64, c: [i32; 2], lod: i32) -> [i32; 4]
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11089,7 +11092,7 @@ pub unsafe fn tex_level_2d_v4_s32_s32_offset(a: u64, c: [i32; 2], lod: i32, e: [
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11114,7 +11117,7 @@ pub unsafe fn tex_level_2d_v4_s32_s32_pred(a: u64, c: [i32; 2], lod: i32) -> ([i
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11141,7 +11144,7 @@ pub unsafe fn tex_level_2d_v4_s32_s32_pred_offset(a: u64, c: [i32; 2], lod: i32,
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 132 cycles, throughput 0.0999 a cycle, hitting L1
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11165,7 +11168,7 @@ pub unsafe fn tex_level_2d_v4_u32_f32(a: u64, c: [f32; 2], lod: f32) -> [u32; 4]
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11190,7 +11193,7 @@ pub unsafe fn tex_level_2d_v4_u32_f32_offset(a: u64, c: [f32; 2], lod: f32, e: [
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11214,7 +11217,7 @@ pub unsafe fn tex_level_2d_v4_u32_f32_compare(a: u64, c: [f32; 2], lod: f32, f: 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11239,7 +11242,7 @@ pub unsafe fn tex_level_2d_v4_u32_f32_pred(a: u64, c: [f32; 2], lod: f32) -> ([u
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11264,7 +11267,7 @@ pub unsafe fn tex_level_2d_v4_u32_f32_offset_compare(a: u64, c: [f32; 2], lod: f
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11290,7 +11293,7 @@ pub unsafe fn tex_level_2d_v4_u32_f32_pred_offset(a: u64, c: [f32; 2], lod: f32,
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11315,7 +11318,7 @@ pub unsafe fn tex_level_2d_v4_u32_f32_pred_compare(a: u64, c: [f32; 2], lod: f32
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11342,7 +11345,7 @@ pub unsafe fn tex_level_2d_v4_u32_f32_pred_offset_compare(a: u64, c: [f32; 2], l
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 122 cycles, throughput 0.0999 a cycle, hitting L1
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11366,7 +11369,7 @@ pub unsafe fn tex_level_2d_v4_u32_s32(a: u64, c: [i32; 2], lod: i32) -> [u32; 4]
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11391,7 +11394,7 @@ pub unsafe fn tex_level_2d_v4_u32_s32_offset(a: u64, c: [i32; 2], lod: i32, e: [
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11416,7 +11419,7 @@ pub unsafe fn tex_level_2d_v4_u32_s32_pred(a: u64, c: [i32; 2], lod: i32) -> ([u
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11442,7 +11445,7 @@ pub unsafe fn tex_level_2d_v4_u32_s32_pred_offset(a: u64, c: [i32; 2], lod: i32,
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11466,7 +11469,7 @@ pub unsafe fn tex_level_3d_v4_f16_f32(a: u64, c: [f32; 4], lod: f32) -> [F16; 4]
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11491,7 +11494,7 @@ pub unsafe fn tex_level_3d_v4_f16_f32_offset(a: u64, c: [f32; 4], lod: f32, e: [
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11516,7 +11519,7 @@ pub unsafe fn tex_level_3d_v4_f16_f32_pred(a: u64, c: [f32; 4], lod: f32) -> ([F
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11542,7 +11545,7 @@ pub unsafe fn tex_level_3d_v4_f16_f32_pred_offset(a: u64, c: [f32; 4], lod: f32,
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11566,7 +11569,7 @@ pub unsafe fn tex_level_3d_v4_f16_s32(a: u64, c: [i32; 4], lod: i32) -> [F16; 4]
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11591,7 +11594,7 @@ pub unsafe fn tex_level_3d_v4_f16_s32_offset(a: u64, c: [i32; 4], lod: i32, e: [
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11616,7 +11619,7 @@ pub unsafe fn tex_level_3d_v4_f16_s32_pred(a: u64, c: [i32; 4], lod: i32) -> ([F
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11642,7 +11645,7 @@ pub unsafe fn tex_level_3d_v4_f16_s32_pred_offset(a: u64, c: [i32; 4], lod: i32,
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11666,7 +11669,7 @@ pub unsafe fn tex_level_3d_v4_f32_f32(a: u64, c: [f32; 4], lod: f32) -> [f32; 4]
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11691,7 +11694,7 @@ pub unsafe fn tex_level_3d_v4_f32_f32_offset(a: u64, c: [f32; 4], lod: f32, e: [
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11716,7 +11719,7 @@ pub unsafe fn tex_level_3d_v4_f32_f32_pred(a: u64, c: [f32; 4], lod: f32) -> ([f
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11742,7 +11745,7 @@ pub unsafe fn tex_level_3d_v4_f32_f32_pred_offset(a: u64, c: [f32; 4], lod: f32,
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11766,7 +11769,7 @@ pub unsafe fn tex_level_3d_v4_f32_s32(a: u64, c: [i32; 4], lod: i32) -> [f32; 4]
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11791,7 +11794,7 @@ pub unsafe fn tex_level_3d_v4_f32_s32_offset(a: u64, c: [i32; 4], lod: i32, e: [
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11816,7 +11819,7 @@ pub unsafe fn tex_level_3d_v4_f32_s32_pred(a: u64, c: [i32; 4], lod: i32) -> ([f
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11842,7 +11845,7 @@ pub unsafe fn tex_level_3d_v4_f32_s32_pred_offset(a: u64, c: [i32; 4], lod: i32,
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11866,7 +11869,7 @@ pub unsafe fn tex_level_3d_v4_s32_f32(a: u64, c: [f32; 4], lod: f32) -> [i32; 4]
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11891,7 +11894,7 @@ pub unsafe fn tex_level_3d_v4_s32_f32_offset(a: u64, c: [f32; 4], lod: f32, e: [
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11916,7 +11919,7 @@ pub unsafe fn tex_level_3d_v4_s32_f32_pred(a: u64, c: [f32; 4], lod: f32) -> ([i
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11942,7 +11945,7 @@ pub unsafe fn tex_level_3d_v4_s32_f32_pred_offset(a: u64, c: [f32; 4], lod: f32,
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11966,7 +11969,7 @@ pub unsafe fn tex_level_3d_v4_s32_s32(a: u64, c: [i32; 4], lod: i32) -> [i32; 4]
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11991,7 +11994,7 @@ pub unsafe fn tex_level_3d_v4_s32_s32_offset(a: u64, c: [i32; 4], lod: i32, e: [
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12016,7 +12019,7 @@ pub unsafe fn tex_level_3d_v4_s32_s32_pred(a: u64, c: [i32; 4], lod: i32) -> ([i
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12042,7 +12045,7 @@ pub unsafe fn tex_level_3d_v4_s32_s32_pred_offset(a: u64, c: [i32; 4], lod: i32,
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12066,7 +12069,7 @@ pub unsafe fn tex_level_3d_v4_u32_f32(a: u64, c: [f32; 4], lod: f32) -> [u32; 4]
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12091,7 +12094,7 @@ pub unsafe fn tex_level_3d_v4_u32_f32_offset(a: u64, c: [f32; 4], lod: f32, e: [
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12116,7 +12119,7 @@ pub unsafe fn tex_level_3d_v4_u32_f32_pred(a: u64, c: [f32; 4], lod: f32) -> ([u
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12142,7 +12145,7 @@ pub unsafe fn tex_level_3d_v4_u32_f32_pred_offset(a: u64, c: [f32; 4], lod: f32,
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12166,7 +12169,7 @@ pub unsafe fn tex_level_3d_v4_u32_s32(a: u64, c: [i32; 4], lod: i32) -> [u32; 4]
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12191,7 +12194,7 @@ pub unsafe fn tex_level_3d_v4_u32_s32_offset(a: u64, c: [i32; 4], lod: i32, e: [
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12216,7 +12219,7 @@ pub unsafe fn tex_level_3d_v4_u32_s32_pred(a: u64, c: [i32; 4], lod: i32) -> ([u
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12242,7 +12245,7 @@ pub unsafe fn tex_level_3d_v4_u32_s32_pred_offset(a: u64, c: [i32; 4], lod: i32,
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12266,7 +12269,7 @@ pub unsafe fn tex_level_a1d_v4_f16_f32(a: u64, c: [u32; 2], lod: f32) -> [F16; 4
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12291,7 +12294,7 @@ pub unsafe fn tex_level_a1d_v4_f16_f32_offset(a: u64, c: [u32; 2], lod: f32, e: 
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12315,7 +12318,7 @@ pub unsafe fn tex_level_a1d_v4_f16_f32_compare(a: u64, c: [u32; 2], lod: f32, f:
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12340,7 +12343,7 @@ pub unsafe fn tex_level_a1d_v4_f16_f32_pred(a: u64, c: [u32; 2], lod: f32) -> ([
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12365,7 +12368,7 @@ pub unsafe fn tex_level_a1d_v4_f16_f32_offset_compare(a: u64, c: [u32; 2], lod: 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12391,7 +12394,7 @@ pub unsafe fn tex_level_a1d_v4_f16_f32_pred_offset(a: u64, c: [u32; 2], lod: f32
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12416,7 +12419,7 @@ pub unsafe fn tex_level_a1d_v4_f16_f32_pred_compare(a: u64, c: [u32; 2], lod: f3
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12442,7 +12445,7 @@ pub unsafe fn tex_level_a1d_v4_f16_f32_pred_offset_compare(a: u64, c: [u32; 2], 
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12466,7 +12469,7 @@ pub unsafe fn tex_level_a1d_v4_f16_s32(a: u64, c: [u32; 2], lod: i32) -> [F16; 4
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12491,7 +12494,7 @@ pub unsafe fn tex_level_a1d_v4_f16_s32_offset(a: u64, c: [u32; 2], lod: i32, e: 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12516,7 +12519,7 @@ pub unsafe fn tex_level_a1d_v4_f16_s32_pred(a: u64, c: [u32; 2], lod: i32) -> ([
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12542,7 +12545,7 @@ pub unsafe fn tex_level_a1d_v4_f16_s32_pred_offset(a: u64, c: [u32; 2], lod: i32
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12566,7 +12569,7 @@ pub unsafe fn tex_level_a1d_v4_f32_f32(a: u64, c: [u32; 2], lod: f32) -> [f32; 4
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12591,7 +12594,7 @@ pub unsafe fn tex_level_a1d_v4_f32_f32_offset(a: u64, c: [u32; 2], lod: f32, e: 
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12615,7 +12618,7 @@ pub unsafe fn tex_level_a1d_v4_f32_f32_compare(a: u64, c: [u32; 2], lod: f32, f:
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12640,7 +12643,7 @@ pub unsafe fn tex_level_a1d_v4_f32_f32_pred(a: u64, c: [u32; 2], lod: f32) -> ([
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12665,7 +12668,7 @@ pub unsafe fn tex_level_a1d_v4_f32_f32_offset_compare(a: u64, c: [u32; 2], lod: 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12691,7 +12694,7 @@ pub unsafe fn tex_level_a1d_v4_f32_f32_pred_offset(a: u64, c: [u32; 2], lod: f32
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12716,7 +12719,7 @@ pub unsafe fn tex_level_a1d_v4_f32_f32_pred_compare(a: u64, c: [u32; 2], lod: f3
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12742,7 +12745,7 @@ pub unsafe fn tex_level_a1d_v4_f32_f32_pred_offset_compare(a: u64, c: [u32; 2], 
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12766,7 +12769,7 @@ pub unsafe fn tex_level_a1d_v4_f32_s32(a: u64, c: [u32; 2], lod: i32) -> [f32; 4
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12791,7 +12794,7 @@ pub unsafe fn tex_level_a1d_v4_f32_s32_offset(a: u64, c: [u32; 2], lod: i32, e: 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12816,7 +12819,7 @@ pub unsafe fn tex_level_a1d_v4_f32_s32_pred(a: u64, c: [u32; 2], lod: i32) -> ([
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12842,7 +12845,7 @@ pub unsafe fn tex_level_a1d_v4_f32_s32_pred_offset(a: u64, c: [u32; 2], lod: i32
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12866,7 +12869,7 @@ pub unsafe fn tex_level_a1d_v4_s32_f32(a: u64, c: [u32; 2], lod: f32) -> [i32; 4
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12891,7 +12894,7 @@ pub unsafe fn tex_level_a1d_v4_s32_f32_offset(a: u64, c: [u32; 2], lod: f32, e: 
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12915,7 +12918,7 @@ pub unsafe fn tex_level_a1d_v4_s32_f32_compare(a: u64, c: [u32; 2], lod: f32, f:
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12940,7 +12943,7 @@ pub unsafe fn tex_level_a1d_v4_s32_f32_pred(a: u64, c: [u32; 2], lod: f32) -> ([
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12965,7 +12968,7 @@ pub unsafe fn tex_level_a1d_v4_s32_f32_offset_compare(a: u64, c: [u32; 2], lod: 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12991,7 +12994,7 @@ pub unsafe fn tex_level_a1d_v4_s32_f32_pred_offset(a: u64, c: [u32; 2], lod: f32
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13016,7 +13019,7 @@ pub unsafe fn tex_level_a1d_v4_s32_f32_pred_compare(a: u64, c: [u32; 2], lod: f3
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13042,7 +13045,7 @@ pub unsafe fn tex_level_a1d_v4_s32_f32_pred_offset_compare(a: u64, c: [u32; 2], 
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13066,7 +13069,7 @@ pub unsafe fn tex_level_a1d_v4_s32_s32(a: u64, c: [u32; 2], lod: i32) -> [i32; 4
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13091,7 +13094,7 @@ pub unsafe fn tex_level_a1d_v4_s32_s32_offset(a: u64, c: [u32; 2], lod: i32, e: 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13116,7 +13119,7 @@ pub unsafe fn tex_level_a1d_v4_s32_s32_pred(a: u64, c: [u32; 2], lod: i32) -> ([
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13142,7 +13145,7 @@ pub unsafe fn tex_level_a1d_v4_s32_s32_pred_offset(a: u64, c: [u32; 2], lod: i32
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13166,7 +13169,7 @@ pub unsafe fn tex_level_a1d_v4_u32_f32(a: u64, c: [u32; 2], lod: f32) -> [u32; 4
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13191,7 +13194,7 @@ pub unsafe fn tex_level_a1d_v4_u32_f32_offset(a: u64, c: [u32; 2], lod: f32, e: 
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13215,7 +13218,7 @@ pub unsafe fn tex_level_a1d_v4_u32_f32_compare(a: u64, c: [u32; 2], lod: f32, f:
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13240,7 +13243,7 @@ pub unsafe fn tex_level_a1d_v4_u32_f32_pred(a: u64, c: [u32; 2], lod: f32) -> ([
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13265,7 +13268,7 @@ pub unsafe fn tex_level_a1d_v4_u32_f32_offset_compare(a: u64, c: [u32; 2], lod: 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13291,7 +13294,7 @@ pub unsafe fn tex_level_a1d_v4_u32_f32_pred_offset(a: u64, c: [u32; 2], lod: f32
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13316,7 +13319,7 @@ pub unsafe fn tex_level_a1d_v4_u32_f32_pred_compare(a: u64, c: [u32; 2], lod: f3
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13342,7 +13345,7 @@ pub unsafe fn tex_level_a1d_v4_u32_f32_pred_offset_compare(a: u64, c: [u32; 2], 
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13366,7 +13369,7 @@ pub unsafe fn tex_level_a1d_v4_u32_s32(a: u64, c: [u32; 2], lod: i32) -> [u32; 4
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13391,7 +13394,7 @@ pub unsafe fn tex_level_a1d_v4_u32_s32_offset(a: u64, c: [u32; 2], lod: i32, e: 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13416,7 +13419,7 @@ pub unsafe fn tex_level_a1d_v4_u32_s32_pred(a: u64, c: [u32; 2], lod: i32) -> ([
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13442,7 +13445,7 @@ pub unsafe fn tex_level_a1d_v4_u32_s32_pred_offset(a: u64, c: [u32; 2], lod: i32
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13466,7 +13469,7 @@ pub unsafe fn tex_level_a2d_v4_f16_f32(a: u64, c: [u32; 4], lod: f32) -> [F16; 4
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13491,7 +13494,7 @@ pub unsafe fn tex_level_a2d_v4_f16_f32_offset(a: u64, c: [u32; 4], lod: f32, e: 
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13515,7 +13518,7 @@ pub unsafe fn tex_level_a2d_v4_f16_f32_compare(a: u64, c: [u32; 4], lod: f32, f:
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13540,7 +13543,7 @@ pub unsafe fn tex_level_a2d_v4_f16_f32_pred(a: u64, c: [u32; 4], lod: f32) -> ([
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13565,7 +13568,7 @@ pub unsafe fn tex_level_a2d_v4_f16_f32_offset_compare(a: u64, c: [u32; 4], lod: 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13591,7 +13594,7 @@ pub unsafe fn tex_level_a2d_v4_f16_f32_pred_offset(a: u64, c: [u32; 4], lod: f32
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13616,7 +13619,7 @@ pub unsafe fn tex_level_a2d_v4_f16_f32_pred_compare(a: u64, c: [u32; 4], lod: f3
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13642,7 +13645,7 @@ pub unsafe fn tex_level_a2d_v4_f16_f32_pred_offset_compare(a: u64, c: [u32; 4], 
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13666,7 +13669,7 @@ pub unsafe fn tex_level_a2d_v4_f16_s32(a: u64, c: [u32; 4], lod: i32) -> [F16; 4
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13691,7 +13694,7 @@ pub unsafe fn tex_level_a2d_v4_f16_s32_offset(a: u64, c: [u32; 4], lod: i32, e: 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13716,7 +13719,7 @@ pub unsafe fn tex_level_a2d_v4_f16_s32_pred(a: u64, c: [u32; 4], lod: i32) -> ([
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13742,7 +13745,7 @@ pub unsafe fn tex_level_a2d_v4_f16_s32_pred_offset(a: u64, c: [u32; 4], lod: i32
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13766,7 +13769,7 @@ pub unsafe fn tex_level_a2d_v4_f32_f32(a: u64, c: [u32; 4], lod: f32) -> [f32; 4
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13791,7 +13794,7 @@ pub unsafe fn tex_level_a2d_v4_f32_f32_offset(a: u64, c: [u32; 4], lod: f32, e: 
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13815,7 +13818,7 @@ pub unsafe fn tex_level_a2d_v4_f32_f32_compare(a: u64, c: [u32; 4], lod: f32, f:
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13840,7 +13843,7 @@ pub unsafe fn tex_level_a2d_v4_f32_f32_pred(a: u64, c: [u32; 4], lod: f32) -> ([
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13865,7 +13868,7 @@ pub unsafe fn tex_level_a2d_v4_f32_f32_offset_compare(a: u64, c: [u32; 4], lod: 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13891,7 +13894,7 @@ pub unsafe fn tex_level_a2d_v4_f32_f32_pred_offset(a: u64, c: [u32; 4], lod: f32
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13916,7 +13919,7 @@ pub unsafe fn tex_level_a2d_v4_f32_f32_pred_compare(a: u64, c: [u32; 4], lod: f3
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13942,7 +13945,7 @@ pub unsafe fn tex_level_a2d_v4_f32_f32_pred_offset_compare(a: u64, c: [u32; 4], 
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13966,7 +13969,7 @@ pub unsafe fn tex_level_a2d_v4_f32_s32(a: u64, c: [u32; 4], lod: i32) -> [f32; 4
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13991,7 +13994,7 @@ pub unsafe fn tex_level_a2d_v4_f32_s32_offset(a: u64, c: [u32; 4], lod: i32, e: 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14016,7 +14019,7 @@ pub unsafe fn tex_level_a2d_v4_f32_s32_pred(a: u64, c: [u32; 4], lod: i32) -> ([
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14042,7 +14045,7 @@ pub unsafe fn tex_level_a2d_v4_f32_s32_pred_offset(a: u64, c: [u32; 4], lod: i32
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14066,7 +14069,7 @@ pub unsafe fn tex_level_a2d_v4_s32_f32(a: u64, c: [u32; 4], lod: f32) -> [i32; 4
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14091,7 +14094,7 @@ pub unsafe fn tex_level_a2d_v4_s32_f32_offset(a: u64, c: [u32; 4], lod: f32, e: 
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14115,7 +14118,7 @@ pub unsafe fn tex_level_a2d_v4_s32_f32_compare(a: u64, c: [u32; 4], lod: f32, f:
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14140,7 +14143,7 @@ pub unsafe fn tex_level_a2d_v4_s32_f32_pred(a: u64, c: [u32; 4], lod: f32) -> ([
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14165,7 +14168,7 @@ pub unsafe fn tex_level_a2d_v4_s32_f32_offset_compare(a: u64, c: [u32; 4], lod: 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14191,7 +14194,7 @@ pub unsafe fn tex_level_a2d_v4_s32_f32_pred_offset(a: u64, c: [u32; 4], lod: f32
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14216,7 +14219,7 @@ pub unsafe fn tex_level_a2d_v4_s32_f32_pred_compare(a: u64, c: [u32; 4], lod: f3
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14242,7 +14245,7 @@ pub unsafe fn tex_level_a2d_v4_s32_f32_pred_offset_compare(a: u64, c: [u32; 4], 
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14266,7 +14269,7 @@ pub unsafe fn tex_level_a2d_v4_s32_s32(a: u64, c: [u32; 4], lod: i32) -> [i32; 4
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14291,7 +14294,7 @@ pub unsafe fn tex_level_a2d_v4_s32_s32_offset(a: u64, c: [u32; 4], lod: i32, e: 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14316,7 +14319,7 @@ pub unsafe fn tex_level_a2d_v4_s32_s32_pred(a: u64, c: [u32; 4], lod: i32) -> ([
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14342,7 +14345,7 @@ pub unsafe fn tex_level_a2d_v4_s32_s32_pred_offset(a: u64, c: [u32; 4], lod: i32
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14366,7 +14369,7 @@ pub unsafe fn tex_level_a2d_v4_u32_f32(a: u64, c: [u32; 4], lod: f32) -> [u32; 4
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14391,7 +14394,7 @@ pub unsafe fn tex_level_a2d_v4_u32_f32_offset(a: u64, c: [u32; 4], lod: f32, e: 
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14415,7 +14418,7 @@ pub unsafe fn tex_level_a2d_v4_u32_f32_compare(a: u64, c: [u32; 4], lod: f32, f:
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14440,7 +14443,7 @@ pub unsafe fn tex_level_a2d_v4_u32_f32_pred(a: u64, c: [u32; 4], lod: f32) -> ([
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14465,7 +14468,7 @@ pub unsafe fn tex_level_a2d_v4_u32_f32_offset_compare(a: u64, c: [u32; 4], lod: 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14491,7 +14494,7 @@ pub unsafe fn tex_level_a2d_v4_u32_f32_pred_offset(a: u64, c: [u32; 4], lod: f32
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14516,7 +14519,7 @@ pub unsafe fn tex_level_a2d_v4_u32_f32_pred_compare(a: u64, c: [u32; 4], lod: f3
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14542,7 +14545,7 @@ pub unsafe fn tex_level_a2d_v4_u32_f32_pred_offset_compare(a: u64, c: [u32; 4], 
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14566,7 +14569,7 @@ pub unsafe fn tex_level_a2d_v4_u32_s32(a: u64, c: [u32; 4], lod: i32) -> [u32; 4
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14591,7 +14594,7 @@ pub unsafe fn tex_level_a2d_v4_u32_s32_offset(a: u64, c: [u32; 4], lod: i32, e: 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14616,7 +14619,7 @@ pub unsafe fn tex_level_a2d_v4_u32_s32_pred(a: u64, c: [u32; 4], lod: i32) -> ([
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14642,7 +14645,7 @@ pub unsafe fn tex_level_a2d_v4_u32_s32_pred_offset(a: u64, c: [u32; 4], lod: i32
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14666,7 +14669,7 @@ pub unsafe fn tex_level_acube_v4_f16_f32(a: u64, c: [u32; 4], lod: f32) -> [F16;
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14690,7 +14693,7 @@ pub unsafe fn tex_level_acube_v4_f16_f32_compare(a: u64, c: [u32; 4], lod: f32, 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14715,7 +14718,7 @@ pub unsafe fn tex_level_acube_v4_f16_f32_pred(a: u64, c: [u32; 4], lod: f32) -> 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14740,7 +14743,7 @@ pub unsafe fn tex_level_acube_v4_f16_f32_pred_compare(a: u64, c: [u32; 4], lod: 
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14764,7 +14767,7 @@ pub unsafe fn tex_level_acube_v4_f32_f32(a: u64, c: [u32; 4], lod: f32) -> [f32;
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14788,7 +14791,7 @@ pub unsafe fn tex_level_acube_v4_f32_f32_compare(a: u64, c: [u32; 4], lod: f32, 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14813,7 +14816,7 @@ pub unsafe fn tex_level_acube_v4_f32_f32_pred(a: u64, c: [u32; 4], lod: f32) -> 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14838,7 +14841,7 @@ pub unsafe fn tex_level_acube_v4_f32_f32_pred_compare(a: u64, c: [u32; 4], lod: 
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14862,7 +14865,7 @@ pub unsafe fn tex_level_acube_v4_s32_f32(a: u64, c: [u32; 4], lod: f32) -> [i32;
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14886,7 +14889,7 @@ pub unsafe fn tex_level_acube_v4_s32_f32_compare(a: u64, c: [u32; 4], lod: f32, 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14911,7 +14914,7 @@ pub unsafe fn tex_level_acube_v4_s32_f32_pred(a: u64, c: [u32; 4], lod: f32) -> 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14936,7 +14939,7 @@ pub unsafe fn tex_level_acube_v4_s32_f32_pred_compare(a: u64, c: [u32; 4], lod: 
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14960,7 +14963,7 @@ pub unsafe fn tex_level_acube_v4_u32_f32(a: u64, c: [u32; 4], lod: f32) -> [u32;
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14984,7 +14987,7 @@ pub unsafe fn tex_level_acube_v4_u32_f32_compare(a: u64, c: [u32; 4], lod: f32, 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15009,7 +15012,7 @@ pub unsafe fn tex_level_acube_v4_u32_f32_pred(a: u64, c: [u32; 4], lod: f32) -> 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15034,7 +15037,7 @@ pub unsafe fn tex_level_acube_v4_u32_f32_pred_compare(a: u64, c: [u32; 4], lod: 
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15058,7 +15061,7 @@ pub unsafe fn tex_level_cube_v4_f16_f32(a: u64, c: [f32; 4], lod: f32) -> [F16; 
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15082,7 +15085,7 @@ pub unsafe fn tex_level_cube_v4_f16_f32_compare(a: u64, c: [f32; 4], lod: f32, f
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15107,7 +15110,7 @@ pub unsafe fn tex_level_cube_v4_f16_f32_pred(a: u64, c: [f32; 4], lod: f32) -> (
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15132,7 +15135,7 @@ pub unsafe fn tex_level_cube_v4_f16_f32_pred_compare(a: u64, c: [f32; 4], lod: f
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15156,7 +15159,7 @@ pub unsafe fn tex_level_cube_v4_f32_f32(a: u64, c: [f32; 4], lod: f32) -> [f32; 
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15180,7 +15183,7 @@ pub unsafe fn tex_level_cube_v4_f32_f32_compare(a: u64, c: [f32; 4], lod: f32, f
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15205,7 +15208,7 @@ pub unsafe fn tex_level_cube_v4_f32_f32_pred(a: u64, c: [f32; 4], lod: f32) -> (
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15230,7 +15233,7 @@ pub unsafe fn tex_level_cube_v4_f32_f32_pred_compare(a: u64, c: [f32; 4], lod: f
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15254,7 +15257,7 @@ pub unsafe fn tex_level_cube_v4_s32_f32(a: u64, c: [f32; 4], lod: f32) -> [i32; 
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15278,7 +15281,7 @@ pub unsafe fn tex_level_cube_v4_s32_f32_compare(a: u64, c: [f32; 4], lod: f32, f
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15303,7 +15306,7 @@ pub unsafe fn tex_level_cube_v4_s32_f32_pred(a: u64, c: [f32; 4], lod: f32) -> (
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15328,7 +15331,7 @@ pub unsafe fn tex_level_cube_v4_s32_f32_pred_compare(a: u64, c: [f32; 4], lod: f
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15352,7 +15355,7 @@ pub unsafe fn tex_level_cube_v4_u32_f32(a: u64, c: [f32; 4], lod: f32) -> [u32; 
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15376,7 +15379,7 @@ pub unsafe fn tex_level_cube_v4_u32_f32_compare(a: u64, c: [f32; 4], lod: f32, f
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15401,7 +15404,7 @@ pub unsafe fn tex_level_cube_v4_u32_f32_pred(a: u64, c: [f32; 4], lod: f32) -> (
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15426,7 +15429,7 @@ pub unsafe fn tex_level_cube_v4_u32_f32_pred_compare(a: u64, c: [f32; 4], lod: f
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15452,7 +15455,7 @@ pub unsafe fn tex_grad_1d_v4_f16_f32(a: u64, c: [f32; 1], d_pdx: [f32; 1], d_pdy
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15479,7 +15482,7 @@ pub unsafe fn tex_grad_1d_v4_f16_f32_offset(a: u64, c: [f32; 1], d_pdx: [f32; 1]
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15505,7 +15508,7 @@ pub unsafe fn tex_grad_1d_v4_f16_f32_compare(a: u64, c: [f32; 1], d_pdx: [f32; 1
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15532,7 +15535,7 @@ pub unsafe fn tex_grad_1d_v4_f16_f32_pred(a: u64, c: [f32; 1], d_pdx: [f32; 1], 
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15559,7 +15562,7 @@ pub unsafe fn tex_grad_1d_v4_f16_f32_offset_compare(a: u64, c: [f32; 1], d_pdx: 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15587,7 +15590,7 @@ pub unsafe fn tex_grad_1d_v4_f16_f32_pred_offset(a: u64, c: [f32; 1], d_pdx: [f3
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15614,7 +15617,7 @@ pub unsafe fn tex_grad_1d_v4_f16_f32_pred_compare(a: u64, c: [f32; 1], d_pdx: [f
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15642,7 +15645,7 @@ pub unsafe fn tex_grad_1d_v4_f16_f32_pred_offset_compare(a: u64, c: [f32; 1], d_
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15668,7 +15671,7 @@ pub unsafe fn tex_grad_1d_v4_f16_s32(a: u64, c: [i32; 1], d_pdx: [f32; 1], d_pdy
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15695,7 +15698,7 @@ pub unsafe fn tex_grad_1d_v4_f16_s32_offset(a: u64, c: [i32; 1], d_pdx: [f32; 1]
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15722,7 +15725,7 @@ pub unsafe fn tex_grad_1d_v4_f16_s32_pred(a: u64, c: [i32; 1], d_pdx: [f32; 1], 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15750,7 +15753,7 @@ pub unsafe fn tex_grad_1d_v4_f16_s32_pred_offset(a: u64, c: [i32; 1], d_pdx: [f3
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15776,7 +15779,7 @@ pub unsafe fn tex_grad_1d_v4_f32_f32(a: u64, c: [f32; 1], d_pdx: [f32; 1], d_pdy
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15803,7 +15806,7 @@ pub unsafe fn tex_grad_1d_v4_f32_f32_offset(a: u64, c: [f32; 1], d_pdx: [f32; 1]
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15829,7 +15832,7 @@ pub unsafe fn tex_grad_1d_v4_f32_f32_compare(a: u64, c: [f32; 1], d_pdx: [f32; 1
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15856,7 +15859,7 @@ pub unsafe fn tex_grad_1d_v4_f32_f32_pred(a: u64, c: [f32; 1], d_pdx: [f32; 1], 
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15883,7 +15886,7 @@ pub unsafe fn tex_grad_1d_v4_f32_f32_offset_compare(a: u64, c: [f32; 1], d_pdx: 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15911,7 +15914,7 @@ pub unsafe fn tex_grad_1d_v4_f32_f32_pred_offset(a: u64, c: [f32; 1], d_pdx: [f3
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15938,7 +15941,7 @@ pub unsafe fn tex_grad_1d_v4_f32_f32_pred_compare(a: u64, c: [f32; 1], d_pdx: [f
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15966,7 +15969,7 @@ pub unsafe fn tex_grad_1d_v4_f32_f32_pred_offset_compare(a: u64, c: [f32; 1], d_
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15992,7 +15995,7 @@ pub unsafe fn tex_grad_1d_v4_f32_s32(a: u64, c: [i32; 1], d_pdx: [f32; 1], d_pdy
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16019,7 +16022,7 @@ pub unsafe fn tex_grad_1d_v4_f32_s32_offset(a: u64, c: [i32; 1], d_pdx: [f32; 1]
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16046,7 +16049,7 @@ pub unsafe fn tex_grad_1d_v4_f32_s32_pred(a: u64, c: [i32; 1], d_pdx: [f32; 1], 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16074,7 +16077,7 @@ pub unsafe fn tex_grad_1d_v4_f32_s32_pred_offset(a: u64, c: [i32; 1], d_pdx: [f3
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16100,7 +16103,7 @@ pub unsafe fn tex_grad_1d_v4_s32_f32(a: u64, c: [f32; 1], d_pdx: [f32; 1], d_pdy
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16127,7 +16130,7 @@ pub unsafe fn tex_grad_1d_v4_s32_f32_offset(a: u64, c: [f32; 1], d_pdx: [f32; 1]
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16153,7 +16156,7 @@ pub unsafe fn tex_grad_1d_v4_s32_f32_compare(a: u64, c: [f32; 1], d_pdx: [f32; 1
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16180,7 +16183,7 @@ pub unsafe fn tex_grad_1d_v4_s32_f32_pred(a: u64, c: [f32; 1], d_pdx: [f32; 1], 
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16207,7 +16210,7 @@ pub unsafe fn tex_grad_1d_v4_s32_f32_offset_compare(a: u64, c: [f32; 1], d_pdx: 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16235,7 +16238,7 @@ pub unsafe fn tex_grad_1d_v4_s32_f32_pred_offset(a: u64, c: [f32; 1], d_pdx: [f3
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16262,7 +16265,7 @@ pub unsafe fn tex_grad_1d_v4_s32_f32_pred_compare(a: u64, c: [f32; 1], d_pdx: [f
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16290,7 +16293,7 @@ pub unsafe fn tex_grad_1d_v4_s32_f32_pred_offset_compare(a: u64, c: [f32; 1], d_
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16316,7 +16319,7 @@ pub unsafe fn tex_grad_1d_v4_s32_s32(a: u64, c: [i32; 1], d_pdx: [f32; 1], d_pdy
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16343,7 +16346,7 @@ pub unsafe fn tex_grad_1d_v4_s32_s32_offset(a: u64, c: [i32; 1], d_pdx: [f32; 1]
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16370,7 +16373,7 @@ pub unsafe fn tex_grad_1d_v4_s32_s32_pred(a: u64, c: [i32; 1], d_pdx: [f32; 1], 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16398,7 +16401,7 @@ pub unsafe fn tex_grad_1d_v4_s32_s32_pred_offset(a: u64, c: [i32; 1], d_pdx: [f3
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16424,7 +16427,7 @@ pub unsafe fn tex_grad_1d_v4_u32_f32(a: u64, c: [f32; 1], d_pdx: [f32; 1], d_pdy
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16451,7 +16454,7 @@ pub unsafe fn tex_grad_1d_v4_u32_f32_offset(a: u64, c: [f32; 1], d_pdx: [f32; 1]
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16477,7 +16480,7 @@ pub unsafe fn tex_grad_1d_v4_u32_f32_compare(a: u64, c: [f32; 1], d_pdx: [f32; 1
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16504,7 +16507,7 @@ pub unsafe fn tex_grad_1d_v4_u32_f32_pred(a: u64, c: [f32; 1], d_pdx: [f32; 1], 
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16531,7 +16534,7 @@ pub unsafe fn tex_grad_1d_v4_u32_f32_offset_compare(a: u64, c: [f32; 1], d_pdx: 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16559,7 +16562,7 @@ pub unsafe fn tex_grad_1d_v4_u32_f32_pred_offset(a: u64, c: [f32; 1], d_pdx: [f3
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16586,7 +16589,7 @@ pub unsafe fn tex_grad_1d_v4_u32_f32_pred_compare(a: u64, c: [f32; 1], d_pdx: [f
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16614,7 +16617,7 @@ pub unsafe fn tex_grad_1d_v4_u32_f32_pred_offset_compare(a: u64, c: [f32; 1], d_
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16640,7 +16643,7 @@ pub unsafe fn tex_grad_1d_v4_u32_s32(a: u64, c: [i32; 1], d_pdx: [f32; 1], d_pdy
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16667,7 +16670,7 @@ pub unsafe fn tex_grad_1d_v4_u32_s32_offset(a: u64, c: [i32; 1], d_pdx: [f32; 1]
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16694,7 +16697,7 @@ pub unsafe fn tex_grad_1d_v4_u32_s32_pred(a: u64, c: [i32; 1], d_pdx: [f32; 1], 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16723,7 +16726,7 @@ pub unsafe fn tex_grad_1d_v4_u32_s32_pred_offset(a: u64, c: [i32; 1], d_pdx: [f3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0614 a cycle
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16749,7 +16752,7 @@ pub unsafe fn tex_grad_2d_v4_f16_f32(a: u64, c: [f32; 2], d_pdx: [f32; 2], d_pdy
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16776,7 +16779,7 @@ pub unsafe fn tex_grad_2d_v4_f16_f32_offset(a: u64, c: [f32; 2], d_pdx: [f32; 2]
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16802,7 +16805,7 @@ pub unsafe fn tex_grad_2d_v4_f16_f32_compare(a: u64, c: [f32; 2], d_pdx: [f32; 2
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16829,7 +16832,7 @@ pub unsafe fn tex_grad_2d_v4_f16_f32_pred(a: u64, c: [f32; 2], d_pdx: [f32; 2], 
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16856,7 +16859,7 @@ pub unsafe fn tex_grad_2d_v4_f16_f32_offset_compare(a: u64, c: [f32; 2], d_pdx: 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16884,7 +16887,7 @@ pub unsafe fn tex_grad_2d_v4_f16_f32_pred_offset(a: u64, c: [f32; 2], d_pdx: [f3
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16911,7 +16914,7 @@ pub unsafe fn tex_grad_2d_v4_f16_f32_pred_compare(a: u64, c: [f32; 2], d_pdx: [f
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16940,7 +16943,7 @@ pub unsafe fn tex_grad_2d_v4_f16_f32_pred_offset_compare(a: u64, c: [f32; 2], d_
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
 /// - On sm_90: throughput 0.0614 a cycle
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16966,7 +16969,7 @@ pub unsafe fn tex_grad_2d_v4_f16_s32(a: u64, c: [i32; 2], d_pdx: [f32; 2], d_pdy
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16993,7 +16996,7 @@ pub unsafe fn tex_grad_2d_v4_f16_s32_offset(a: u64, c: [i32; 2], d_pdx: [f32; 2]
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17020,7 +17023,7 @@ pub unsafe fn tex_grad_2d_v4_f16_s32_pred(a: u64, c: [i32; 2], d_pdx: [f32; 2], 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17049,7 +17052,7 @@ pub unsafe fn tex_grad_2d_v4_f16_s32_pred_offset(a: u64, c: [i32; 2], d_pdx: [f3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 145 cycles
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17075,7 +17078,7 @@ pub unsafe fn tex_grad_2d_v4_f32_f32(a: u64, c: [f32; 2], d_pdx: [f32; 2], d_pdy
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17102,7 +17105,7 @@ pub unsafe fn tex_grad_2d_v4_f32_f32_offset(a: u64, c: [f32; 2], d_pdx: [f32; 2]
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17128,7 +17131,7 @@ pub unsafe fn tex_grad_2d_v4_f32_f32_compare(a: u64, c: [f32; 2], d_pdx: [f32; 2
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17155,7 +17158,7 @@ pub unsafe fn tex_grad_2d_v4_f32_f32_pred(a: u64, c: [f32; 2], d_pdx: [f32; 2], 
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17182,7 +17185,7 @@ pub unsafe fn tex_grad_2d_v4_f32_f32_offset_compare(a: u64, c: [f32; 2], d_pdx: 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17210,7 +17213,7 @@ pub unsafe fn tex_grad_2d_v4_f32_f32_pred_offset(a: u64, c: [f32; 2], d_pdx: [f3
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17237,7 +17240,7 @@ pub unsafe fn tex_grad_2d_v4_f32_f32_pred_compare(a: u64, c: [f32; 2], d_pdx: [f
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17266,7 +17269,7 @@ pub unsafe fn tex_grad_2d_v4_f32_f32_pred_offset_compare(a: u64, c: [f32; 2], d_
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
 /// - On sm_90: latency 145 cycles
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17292,7 +17295,7 @@ pub unsafe fn tex_grad_2d_v4_f32_s32(a: u64, c: [i32; 2], d_pdx: [f32; 2], d_pdy
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17319,7 +17322,7 @@ pub unsafe fn tex_grad_2d_v4_f32_s32_offset(a: u64, c: [i32; 2], d_pdx: [f32; 2]
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17346,7 +17349,7 @@ pub unsafe fn tex_grad_2d_v4_f32_s32_pred(a: u64, c: [i32; 2], d_pdx: [f32; 2], 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17375,7 +17378,7 @@ pub unsafe fn tex_grad_2d_v4_f32_s32_pred_offset(a: u64, c: [i32; 2], d_pdx: [f3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 145 cycles
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17401,7 +17404,7 @@ pub unsafe fn tex_grad_2d_v4_s32_f32(a: u64, c: [f32; 2], d_pdx: [f32; 2], d_pdy
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17428,7 +17431,7 @@ pub unsafe fn tex_grad_2d_v4_s32_f32_offset(a: u64, c: [f32; 2], d_pdx: [f32; 2]
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17454,7 +17457,7 @@ pub unsafe fn tex_grad_2d_v4_s32_f32_compare(a: u64, c: [f32; 2], d_pdx: [f32; 2
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17481,7 +17484,7 @@ pub unsafe fn tex_grad_2d_v4_s32_f32_pred(a: u64, c: [f32; 2], d_pdx: [f32; 2], 
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17508,7 +17511,7 @@ pub unsafe fn tex_grad_2d_v4_s32_f32_offset_compare(a: u64, c: [f32; 2], d_pdx: 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17536,7 +17539,7 @@ pub unsafe fn tex_grad_2d_v4_s32_f32_pred_offset(a: u64, c: [f32; 2], d_pdx: [f3
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17563,7 +17566,7 @@ pub unsafe fn tex_grad_2d_v4_s32_f32_pred_compare(a: u64, c: [f32; 2], d_pdx: [f
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17592,7 +17595,7 @@ pub unsafe fn tex_grad_2d_v4_s32_f32_pred_offset_compare(a: u64, c: [f32; 2], d_
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
 /// - On sm_90: latency 145 cycles
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17618,7 +17621,7 @@ pub unsafe fn tex_grad_2d_v4_s32_s32(a: u64, c: [i32; 2], d_pdx: [f32; 2], d_pdy
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17645,7 +17648,7 @@ pub unsafe fn tex_grad_2d_v4_s32_s32_offset(a: u64, c: [i32; 2], d_pdx: [f32; 2]
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17672,7 +17675,7 @@ pub unsafe fn tex_grad_2d_v4_s32_s32_pred(a: u64, c: [i32; 2], d_pdx: [f32; 2], 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17701,7 +17704,7 @@ pub unsafe fn tex_grad_2d_v4_s32_s32_pred_offset(a: u64, c: [i32; 2], d_pdx: [f3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 145 cycles
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17727,7 +17730,7 @@ pub unsafe fn tex_grad_2d_v4_u32_f32(a: u64, c: [f32; 2], d_pdx: [f32; 2], d_pdy
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17754,7 +17757,7 @@ pub unsafe fn tex_grad_2d_v4_u32_f32_offset(a: u64, c: [f32; 2], d_pdx: [f32; 2]
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17780,7 +17783,7 @@ pub unsafe fn tex_grad_2d_v4_u32_f32_compare(a: u64, c: [f32; 2], d_pdx: [f32; 2
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17807,7 +17810,7 @@ pub unsafe fn tex_grad_2d_v4_u32_f32_pred(a: u64, c: [f32; 2], d_pdx: [f32; 2], 
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17834,7 +17837,7 @@ pub unsafe fn tex_grad_2d_v4_u32_f32_offset_compare(a: u64, c: [f32; 2], d_pdx: 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17862,7 +17865,7 @@ pub unsafe fn tex_grad_2d_v4_u32_f32_pred_offset(a: u64, c: [f32; 2], d_pdx: [f3
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17889,7 +17892,7 @@ pub unsafe fn tex_grad_2d_v4_u32_f32_pred_compare(a: u64, c: [f32; 2], d_pdx: [f
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17918,7 +17921,7 @@ pub unsafe fn tex_grad_2d_v4_u32_f32_pred_offset_compare(a: u64, c: [f32; 2], d_
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
 /// - On sm_90: latency 145 cycles
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17944,7 +17947,7 @@ pub unsafe fn tex_grad_2d_v4_u32_s32(a: u64, c: [i32; 2], d_pdx: [f32; 2], d_pdy
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17971,7 +17974,7 @@ pub unsafe fn tex_grad_2d_v4_u32_s32_offset(a: u64, c: [i32; 2], d_pdx: [f32; 2]
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17998,7 +18001,7 @@ pub unsafe fn tex_grad_2d_v4_u32_s32_pred(a: u64, c: [i32; 2], d_pdx: [f32; 2], 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18026,7 +18029,7 @@ pub unsafe fn tex_grad_2d_v4_u32_s32_pred_offset(a: u64, c: [i32; 2], d_pdx: [f3
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18052,7 +18055,7 @@ pub unsafe fn tex_grad_3d_v4_f16_f32(a: u64, c: [f32; 4], d_pdx: [f32; 4], d_pdy
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18079,7 +18082,7 @@ pub unsafe fn tex_grad_3d_v4_f16_f32_offset(a: u64, c: [f32; 4], d_pdx: [f32; 4]
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18106,7 +18109,7 @@ pub unsafe fn tex_grad_3d_v4_f16_f32_pred(a: u64, c: [f32; 4], d_pdx: [f32; 4], 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18134,7 +18137,7 @@ pub unsafe fn tex_grad_3d_v4_f16_f32_pred_offset(a: u64, c: [f32; 4], d_pdx: [f3
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18160,7 +18163,7 @@ pub unsafe fn tex_grad_3d_v4_f16_s32(a: u64, c: [i32; 4], d_pdx: [f32; 4], d_pdy
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18187,7 +18190,7 @@ pub unsafe fn tex_grad_3d_v4_f16_s32_offset(a: u64, c: [i32; 4], d_pdx: [f32; 4]
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18214,7 +18217,7 @@ pub unsafe fn tex_grad_3d_v4_f16_s32_pred(a: u64, c: [i32; 4], d_pdx: [f32; 4], 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18242,7 +18245,7 @@ pub unsafe fn tex_grad_3d_v4_f16_s32_pred_offset(a: u64, c: [i32; 4], d_pdx: [f3
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18268,7 +18271,7 @@ pub unsafe fn tex_grad_3d_v4_f32_f32(a: u64, c: [f32; 4], d_pdx: [f32; 4], d_pdy
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18295,7 +18298,7 @@ pub unsafe fn tex_grad_3d_v4_f32_f32_offset(a: u64, c: [f32; 4], d_pdx: [f32; 4]
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18322,7 +18325,7 @@ pub unsafe fn tex_grad_3d_v4_f32_f32_pred(a: u64, c: [f32; 4], d_pdx: [f32; 4], 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18350,7 +18353,7 @@ pub unsafe fn tex_grad_3d_v4_f32_f32_pred_offset(a: u64, c: [f32; 4], d_pdx: [f3
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18376,7 +18379,7 @@ pub unsafe fn tex_grad_3d_v4_f32_s32(a: u64, c: [i32; 4], d_pdx: [f32; 4], d_pdy
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18403,7 +18406,7 @@ pub unsafe fn tex_grad_3d_v4_f32_s32_offset(a: u64, c: [i32; 4], d_pdx: [f32; 4]
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18430,7 +18433,7 @@ pub unsafe fn tex_grad_3d_v4_f32_s32_pred(a: u64, c: [i32; 4], d_pdx: [f32; 4], 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18458,7 +18461,7 @@ pub unsafe fn tex_grad_3d_v4_f32_s32_pred_offset(a: u64, c: [i32; 4], d_pdx: [f3
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18484,7 +18487,7 @@ pub unsafe fn tex_grad_3d_v4_s32_f32(a: u64, c: [f32; 4], d_pdx: [f32; 4], d_pdy
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18511,7 +18514,7 @@ pub unsafe fn tex_grad_3d_v4_s32_f32_offset(a: u64, c: [f32; 4], d_pdx: [f32; 4]
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18538,7 +18541,7 @@ pub unsafe fn tex_grad_3d_v4_s32_f32_pred(a: u64, c: [f32; 4], d_pdx: [f32; 4], 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18566,7 +18569,7 @@ pub unsafe fn tex_grad_3d_v4_s32_f32_pred_offset(a: u64, c: [f32; 4], d_pdx: [f3
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18592,7 +18595,7 @@ pub unsafe fn tex_grad_3d_v4_s32_s32(a: u64, c: [i32; 4], d_pdx: [f32; 4], d_pdy
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18619,7 +18622,7 @@ pub unsafe fn tex_grad_3d_v4_s32_s32_offset(a: u64, c: [i32; 4], d_pdx: [f32; 4]
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18646,7 +18649,7 @@ pub unsafe fn tex_grad_3d_v4_s32_s32_pred(a: u64, c: [i32; 4], d_pdx: [f32; 4], 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18674,7 +18677,7 @@ pub unsafe fn tex_grad_3d_v4_s32_s32_pred_offset(a: u64, c: [i32; 4], d_pdx: [f3
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18700,7 +18703,7 @@ pub unsafe fn tex_grad_3d_v4_u32_f32(a: u64, c: [f32; 4], d_pdx: [f32; 4], d_pdy
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18727,7 +18730,7 @@ pub unsafe fn tex_grad_3d_v4_u32_f32_offset(a: u64, c: [f32; 4], d_pdx: [f32; 4]
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18754,7 +18757,7 @@ pub unsafe fn tex_grad_3d_v4_u32_f32_pred(a: u64, c: [f32; 4], d_pdx: [f32; 4], 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18782,7 +18785,7 @@ pub unsafe fn tex_grad_3d_v4_u32_f32_pred_offset(a: u64, c: [f32; 4], d_pdx: [f3
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18808,7 +18811,7 @@ pub unsafe fn tex_grad_3d_v4_u32_s32(a: u64, c: [i32; 4], d_pdx: [f32; 4], d_pdy
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18835,7 +18838,7 @@ pub unsafe fn tex_grad_3d_v4_u32_s32_offset(a: u64, c: [i32; 4], d_pdx: [f32; 4]
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18862,7 +18865,7 @@ pub unsafe fn tex_grad_3d_v4_u32_s32_pred(a: u64, c: [i32; 4], d_pdx: [f32; 4], 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18890,7 +18893,7 @@ pub unsafe fn tex_grad_3d_v4_u32_s32_pred_offset(a: u64, c: [i32; 4], d_pdx: [f3
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18916,7 +18919,7 @@ pub unsafe fn tex_grad_a1d_v4_f16_f32(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pd
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18943,7 +18946,7 @@ pub unsafe fn tex_grad_a1d_v4_f16_f32_offset(a: u64, c: [u32; 2], d_pdx: [f32; 1
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18969,7 +18972,7 @@ pub unsafe fn tex_grad_a1d_v4_f16_f32_compare(a: u64, c: [u32; 2], d_pdx: [f32; 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -18996,7 +18999,7 @@ pub unsafe fn tex_grad_a1d_v4_f16_f32_pred(a: u64, c: [u32; 2], d_pdx: [f32; 1],
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19023,7 +19026,7 @@ pub unsafe fn tex_grad_a1d_v4_f16_f32_offset_compare(a: u64, c: [u32; 2], d_pdx:
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19051,7 +19054,7 @@ pub unsafe fn tex_grad_a1d_v4_f16_f32_pred_offset(a: u64, c: [u32; 2], d_pdx: [f
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19078,7 +19081,7 @@ pub unsafe fn tex_grad_a1d_v4_f16_f32_pred_compare(a: u64, c: [u32; 2], d_pdx: [
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19106,7 +19109,7 @@ pub unsafe fn tex_grad_a1d_v4_f16_f32_pred_offset_compare(a: u64, c: [u32; 2], d
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19132,7 +19135,7 @@ pub unsafe fn tex_grad_a1d_v4_f16_s32(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pd
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19159,7 +19162,7 @@ pub unsafe fn tex_grad_a1d_v4_f16_s32_offset(a: u64, c: [u32; 2], d_pdx: [f32; 1
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19186,7 +19189,7 @@ pub unsafe fn tex_grad_a1d_v4_f16_s32_pred(a: u64, c: [u32; 2], d_pdx: [f32; 1],
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19214,7 +19217,7 @@ pub unsafe fn tex_grad_a1d_v4_f16_s32_pred_offset(a: u64, c: [u32; 2], d_pdx: [f
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19240,7 +19243,7 @@ pub unsafe fn tex_grad_a1d_v4_f32_f32(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pd
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19267,7 +19270,7 @@ pub unsafe fn tex_grad_a1d_v4_f32_f32_offset(a: u64, c: [u32; 2], d_pdx: [f32; 1
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19293,7 +19296,7 @@ pub unsafe fn tex_grad_a1d_v4_f32_f32_compare(a: u64, c: [u32; 2], d_pdx: [f32; 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19320,7 +19323,7 @@ pub unsafe fn tex_grad_a1d_v4_f32_f32_pred(a: u64, c: [u32; 2], d_pdx: [f32; 1],
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19347,7 +19350,7 @@ pub unsafe fn tex_grad_a1d_v4_f32_f32_offset_compare(a: u64, c: [u32; 2], d_pdx:
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19375,7 +19378,7 @@ pub unsafe fn tex_grad_a1d_v4_f32_f32_pred_offset(a: u64, c: [u32; 2], d_pdx: [f
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19402,7 +19405,7 @@ pub unsafe fn tex_grad_a1d_v4_f32_f32_pred_compare(a: u64, c: [u32; 2], d_pdx: [
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19430,7 +19433,7 @@ pub unsafe fn tex_grad_a1d_v4_f32_f32_pred_offset_compare(a: u64, c: [u32; 2], d
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19456,7 +19459,7 @@ pub unsafe fn tex_grad_a1d_v4_f32_s32(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pd
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19483,7 +19486,7 @@ pub unsafe fn tex_grad_a1d_v4_f32_s32_offset(a: u64, c: [u32; 2], d_pdx: [f32; 1
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19510,7 +19513,7 @@ pub unsafe fn tex_grad_a1d_v4_f32_s32_pred(a: u64, c: [u32; 2], d_pdx: [f32; 1],
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19538,7 +19541,7 @@ pub unsafe fn tex_grad_a1d_v4_f32_s32_pred_offset(a: u64, c: [u32; 2], d_pdx: [f
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19564,7 +19567,7 @@ pub unsafe fn tex_grad_a1d_v4_s32_f32(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pd
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19591,7 +19594,7 @@ pub unsafe fn tex_grad_a1d_v4_s32_f32_offset(a: u64, c: [u32; 2], d_pdx: [f32; 1
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19617,7 +19620,7 @@ pub unsafe fn tex_grad_a1d_v4_s32_f32_compare(a: u64, c: [u32; 2], d_pdx: [f32; 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19644,7 +19647,7 @@ pub unsafe fn tex_grad_a1d_v4_s32_f32_pred(a: u64, c: [u32; 2], d_pdx: [f32; 1],
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19671,7 +19674,7 @@ pub unsafe fn tex_grad_a1d_v4_s32_f32_offset_compare(a: u64, c: [u32; 2], d_pdx:
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19699,7 +19702,7 @@ pub unsafe fn tex_grad_a1d_v4_s32_f32_pred_offset(a: u64, c: [u32; 2], d_pdx: [f
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19726,7 +19729,7 @@ pub unsafe fn tex_grad_a1d_v4_s32_f32_pred_compare(a: u64, c: [u32; 2], d_pdx: [
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19754,7 +19757,7 @@ pub unsafe fn tex_grad_a1d_v4_s32_f32_pred_offset_compare(a: u64, c: [u32; 2], d
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19780,7 +19783,7 @@ pub unsafe fn tex_grad_a1d_v4_s32_s32(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pd
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19807,7 +19810,7 @@ pub unsafe fn tex_grad_a1d_v4_s32_s32_offset(a: u64, c: [u32; 2], d_pdx: [f32; 1
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19834,7 +19837,7 @@ pub unsafe fn tex_grad_a1d_v4_s32_s32_pred(a: u64, c: [u32; 2], d_pdx: [f32; 1],
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19862,7 +19865,7 @@ pub unsafe fn tex_grad_a1d_v4_s32_s32_pred_offset(a: u64, c: [u32; 2], d_pdx: [f
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19888,7 +19891,7 @@ pub unsafe fn tex_grad_a1d_v4_u32_f32(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pd
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19915,7 +19918,7 @@ pub unsafe fn tex_grad_a1d_v4_u32_f32_offset(a: u64, c: [u32; 2], d_pdx: [f32; 1
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19941,7 +19944,7 @@ pub unsafe fn tex_grad_a1d_v4_u32_f32_compare(a: u64, c: [u32; 2], d_pdx: [f32; 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19968,7 +19971,7 @@ pub unsafe fn tex_grad_a1d_v4_u32_f32_pred(a: u64, c: [u32; 2], d_pdx: [f32; 1],
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -19995,7 +19998,7 @@ pub unsafe fn tex_grad_a1d_v4_u32_f32_offset_compare(a: u64, c: [u32; 2], d_pdx:
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -20023,7 +20026,7 @@ pub unsafe fn tex_grad_a1d_v4_u32_f32_pred_offset(a: u64, c: [u32; 2], d_pdx: [f
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -20050,7 +20053,7 @@ pub unsafe fn tex_grad_a1d_v4_u32_f32_pred_compare(a: u64, c: [u32; 2], d_pdx: [
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -20078,7 +20081,7 @@ pub unsafe fn tex_grad_a1d_v4_u32_f32_pred_offset_compare(a: u64, c: [u32; 2], d
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -20104,7 +20107,7 @@ pub unsafe fn tex_grad_a1d_v4_u32_s32(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_pd
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -20131,7 +20134,7 @@ pub unsafe fn tex_grad_a1d_v4_u32_s32_offset(a: u64, c: [u32; 2], d_pdx: [f32; 1
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -20158,7 +20161,7 @@ pub unsafe fn tex_grad_a1d_v4_u32_s32_pred(a: u64, c: [u32; 2], d_pdx: [f32; 1],
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -20186,7 +20189,7 @@ pub unsafe fn tex_grad_a1d_v4_u32_s32_pred_offset(a: u64, c: [u32; 2], d_pdx: [f
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -20212,7 +20215,7 @@ pub unsafe fn tex_grad_a2d_v4_f16_f32(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pd
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -20239,7 +20242,7 @@ pub unsafe fn tex_grad_a2d_v4_f16_f32_offset(a: u64, c: [u32; 4], d_pdx: [f32; 2
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -20265,7 +20268,7 @@ pub unsafe fn tex_grad_a2d_v4_f16_f32_compare(a: u64, c: [u32; 4], d_pdx: [f32; 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -20292,7 +20295,7 @@ pub unsafe fn tex_grad_a2d_v4_f16_f32_pred(a: u64, c: [u32; 4], d_pdx: [f32; 2],
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -20319,7 +20322,7 @@ pub unsafe fn tex_grad_a2d_v4_f16_f32_offset_compare(a: u64, c: [u32; 4], d_pdx:
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -20347,7 +20350,7 @@ pub unsafe fn tex_grad_a2d_v4_f16_f32_pred_offset(a: u64, c: [u32; 4], d_pdx: [f
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -20374,7 +20377,7 @@ pub unsafe fn tex_grad_a2d_v4_f16_f32_pred_compare(a: u64, c: [u32; 4], d_pdx: [
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -20402,7 +20405,7 @@ pub unsafe fn tex_grad_a2d_v4_f16_f32_pred_offset_compare(a: u64, c: [u32; 4], d
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -20428,7 +20431,7 @@ pub unsafe fn tex_grad_a2d_v4_f16_s32(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pd
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -20455,7 +20458,7 @@ pub unsafe fn tex_grad_a2d_v4_f16_s32_offset(a: u64, c: [u32; 4], d_pdx: [f32; 2
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -20482,7 +20485,7 @@ pub unsafe fn tex_grad_a2d_v4_f16_s32_pred(a: u64, c: [u32; 4], d_pdx: [f32; 2],
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -20510,7 +20513,7 @@ pub unsafe fn tex_grad_a2d_v4_f16_s32_pred_offset(a: u64, c: [u32; 4], d_pdx: [f
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -20536,7 +20539,7 @@ pub unsafe fn tex_grad_a2d_v4_f32_f32(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pd
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -20563,7 +20566,7 @@ pub unsafe fn tex_grad_a2d_v4_f32_f32_offset(a: u64, c: [u32; 4], d_pdx: [f32; 2
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -20589,7 +20592,7 @@ pub unsafe fn tex_grad_a2d_v4_f32_f32_compare(a: u64, c: [u32; 4], d_pdx: [f32; 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -20616,7 +20619,7 @@ pub unsafe fn tex_grad_a2d_v4_f32_f32_pred(a: u64, c: [u32; 4], d_pdx: [f32; 2],
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -20643,7 +20646,7 @@ pub unsafe fn tex_grad_a2d_v4_f32_f32_offset_compare(a: u64, c: [u32; 4], d_pdx:
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -20671,7 +20674,7 @@ pub unsafe fn tex_grad_a2d_v4_f32_f32_pred_offset(a: u64, c: [u32; 4], d_pdx: [f
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -20698,7 +20701,7 @@ pub unsafe fn tex_grad_a2d_v4_f32_f32_pred_compare(a: u64, c: [u32; 4], d_pdx: [
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -20726,7 +20729,7 @@ pub unsafe fn tex_grad_a2d_v4_f32_f32_pred_offset_compare(a: u64, c: [u32; 4], d
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -20752,7 +20755,7 @@ pub unsafe fn tex_grad_a2d_v4_f32_s32(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pd
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -20779,7 +20782,7 @@ pub unsafe fn tex_grad_a2d_v4_f32_s32_offset(a: u64, c: [u32; 4], d_pdx: [f32; 2
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -20806,7 +20809,7 @@ pub unsafe fn tex_grad_a2d_v4_f32_s32_pred(a: u64, c: [u32; 4], d_pdx: [f32; 2],
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -20834,7 +20837,7 @@ pub unsafe fn tex_grad_a2d_v4_f32_s32_pred_offset(a: u64, c: [u32; 4], d_pdx: [f
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -20860,7 +20863,7 @@ pub unsafe fn tex_grad_a2d_v4_s32_f32(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pd
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -20887,7 +20890,7 @@ pub unsafe fn tex_grad_a2d_v4_s32_f32_offset(a: u64, c: [u32; 4], d_pdx: [f32; 2
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -20913,7 +20916,7 @@ pub unsafe fn tex_grad_a2d_v4_s32_f32_compare(a: u64, c: [u32; 4], d_pdx: [f32; 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -20940,7 +20943,7 @@ pub unsafe fn tex_grad_a2d_v4_s32_f32_pred(a: u64, c: [u32; 4], d_pdx: [f32; 2],
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -20967,7 +20970,7 @@ pub unsafe fn tex_grad_a2d_v4_s32_f32_offset_compare(a: u64, c: [u32; 4], d_pdx:
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -20995,7 +20998,7 @@ pub unsafe fn tex_grad_a2d_v4_s32_f32_pred_offset(a: u64, c: [u32; 4], d_pdx: [f
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -21022,7 +21025,7 @@ pub unsafe fn tex_grad_a2d_v4_s32_f32_pred_compare(a: u64, c: [u32; 4], d_pdx: [
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -21050,7 +21053,7 @@ pub unsafe fn tex_grad_a2d_v4_s32_f32_pred_offset_compare(a: u64, c: [u32; 4], d
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -21076,7 +21079,7 @@ pub unsafe fn tex_grad_a2d_v4_s32_s32(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pd
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -21103,7 +21106,7 @@ pub unsafe fn tex_grad_a2d_v4_s32_s32_offset(a: u64, c: [u32; 4], d_pdx: [f32; 2
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -21130,7 +21133,7 @@ pub unsafe fn tex_grad_a2d_v4_s32_s32_pred(a: u64, c: [u32; 4], d_pdx: [f32; 2],
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -21158,7 +21161,7 @@ pub unsafe fn tex_grad_a2d_v4_s32_s32_pred_offset(a: u64, c: [u32; 4], d_pdx: [f
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -21184,7 +21187,7 @@ pub unsafe fn tex_grad_a2d_v4_u32_f32(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pd
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -21211,7 +21214,7 @@ pub unsafe fn tex_grad_a2d_v4_u32_f32_offset(a: u64, c: [u32; 4], d_pdx: [f32; 2
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -21237,7 +21240,7 @@ pub unsafe fn tex_grad_a2d_v4_u32_f32_compare(a: u64, c: [u32; 4], d_pdx: [f32; 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -21264,7 +21267,7 @@ pub unsafe fn tex_grad_a2d_v4_u32_f32_pred(a: u64, c: [u32; 4], d_pdx: [f32; 2],
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -21291,7 +21294,7 @@ pub unsafe fn tex_grad_a2d_v4_u32_f32_offset_compare(a: u64, c: [u32; 4], d_pdx:
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -21319,7 +21322,7 @@ pub unsafe fn tex_grad_a2d_v4_u32_f32_pred_offset(a: u64, c: [u32; 4], d_pdx: [f
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -21346,7 +21349,7 @@ pub unsafe fn tex_grad_a2d_v4_u32_f32_pred_compare(a: u64, c: [u32; 4], d_pdx: [
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -21374,7 +21377,7 @@ pub unsafe fn tex_grad_a2d_v4_u32_f32_pred_offset_compare(a: u64, c: [u32; 4], d
 /// - Floors: sm_20 and later from PTX 3.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -21400,7 +21403,7 @@ pub unsafe fn tex_grad_a2d_v4_u32_s32(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_pd
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -21427,7 +21430,7 @@ pub unsafe fn tex_grad_a2d_v4_u32_s32_offset(a: u64, c: [u32; 4], d_pdx: [f32; 2
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -21454,7 +21457,7 @@ pub unsafe fn tex_grad_a2d_v4_u32_s32_pred(a: u64, c: [u32; 4], d_pdx: [f32; 2],
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -21482,7 +21485,7 @@ pub unsafe fn tex_grad_a2d_v4_u32_s32_pred_offset(a: u64, c: [u32; 4], d_pdx: [f
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -21508,7 +21511,7 @@ pub unsafe fn tex_grad_acube_v4_f16_f32(a: u64, c: [u32; 4], d_pdx: [f32; 4], d_
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -21534,7 +21537,7 @@ pub unsafe fn tex_grad_acube_v4_f16_f32_compare(a: u64, c: [u32; 4], d_pdx: [f32
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -21561,7 +21564,7 @@ pub unsafe fn tex_grad_acube_v4_f16_f32_pred(a: u64, c: [u32; 4], d_pdx: [f32; 4
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -21588,7 +21591,7 @@ pub unsafe fn tex_grad_acube_v4_f16_f32_pred_compare(a: u64, c: [u32; 4], d_pdx:
 /// - Floors: sm_20 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -21614,7 +21617,7 @@ pub unsafe fn tex_grad_acube_v4_f32_f32(a: u64, c: [u32; 4], d_pdx: [f32; 4], d_
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -21640,7 +21643,7 @@ pub unsafe fn tex_grad_acube_v4_f32_f32_compare(a: u64, c: [u32; 4], d_pdx: [f32
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -21667,7 +21670,7 @@ pub unsafe fn tex_grad_acube_v4_f32_f32_pred(a: u64, c: [u32; 4], d_pdx: [f32; 4
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -21694,7 +21697,7 @@ pub unsafe fn tex_grad_acube_v4_f32_f32_pred_compare(a: u64, c: [u32; 4], d_pdx:
 /// - Floors: sm_20 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -21720,7 +21723,7 @@ pub unsafe fn tex_grad_acube_v4_s32_f32(a: u64, c: [u32; 4], d_pdx: [f32; 4], d_
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -21746,7 +21749,7 @@ pub unsafe fn tex_grad_acube_v4_s32_f32_compare(a: u64, c: [u32; 4], d_pdx: [f32
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -21773,7 +21776,7 @@ pub unsafe fn tex_grad_acube_v4_s32_f32_pred(a: u64, c: [u32; 4], d_pdx: [f32; 4
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -21800,7 +21803,7 @@ pub unsafe fn tex_grad_acube_v4_s32_f32_pred_compare(a: u64, c: [u32; 4], d_pdx:
 /// - Floors: sm_20 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -21826,7 +21829,7 @@ pub unsafe fn tex_grad_acube_v4_u32_f32(a: u64, c: [u32; 4], d_pdx: [f32; 4], d_
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -21852,7 +21855,7 @@ pub unsafe fn tex_grad_acube_v4_u32_f32_compare(a: u64, c: [u32; 4], d_pdx: [f32
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -21879,7 +21882,7 @@ pub unsafe fn tex_grad_acube_v4_u32_f32_pred(a: u64, c: [u32; 4], d_pdx: [f32; 4
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -21906,7 +21909,7 @@ pub unsafe fn tex_grad_acube_v4_u32_f32_pred_compare(a: u64, c: [u32; 4], d_pdx:
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -21932,7 +21935,7 @@ pub unsafe fn tex_grad_cube_v4_f16_f32(a: u64, c: [f32; 4], d_pdx: [f32; 4], d_p
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -21958,7 +21961,7 @@ pub unsafe fn tex_grad_cube_v4_f16_f32_compare(a: u64, c: [f32; 4], d_pdx: [f32;
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -21985,7 +21988,7 @@ pub unsafe fn tex_grad_cube_v4_f16_f32_pred(a: u64, c: [f32; 4], d_pdx: [f32; 4]
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -22012,7 +22015,7 @@ pub unsafe fn tex_grad_cube_v4_f16_f32_pred_compare(a: u64, c: [f32; 4], d_pdx: 
 /// - Floors: sm_20 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -22038,7 +22041,7 @@ pub unsafe fn tex_grad_cube_v4_f32_f32(a: u64, c: [f32; 4], d_pdx: [f32; 4], d_p
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -22064,7 +22067,7 @@ pub unsafe fn tex_grad_cube_v4_f32_f32_compare(a: u64, c: [f32; 4], d_pdx: [f32;
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -22091,7 +22094,7 @@ pub unsafe fn tex_grad_cube_v4_f32_f32_pred(a: u64, c: [f32; 4], d_pdx: [f32; 4]
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -22118,7 +22121,7 @@ pub unsafe fn tex_grad_cube_v4_f32_f32_pred_compare(a: u64, c: [f32; 4], d_pdx: 
 /// - Floors: sm_20 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -22144,7 +22147,7 @@ pub unsafe fn tex_grad_cube_v4_s32_f32(a: u64, c: [f32; 4], d_pdx: [f32; 4], d_p
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -22170,7 +22173,7 @@ pub unsafe fn tex_grad_cube_v4_s32_f32_compare(a: u64, c: [f32; 4], d_pdx: [f32;
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -22197,7 +22200,7 @@ pub unsafe fn tex_grad_cube_v4_s32_f32_pred(a: u64, c: [f32; 4], d_pdx: [f32; 4]
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -22224,7 +22227,7 @@ pub unsafe fn tex_grad_cube_v4_s32_f32_pred_compare(a: u64, c: [f32; 4], d_pdx: 
 /// - Floors: sm_20 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -22250,7 +22253,7 @@ pub unsafe fn tex_grad_cube_v4_u32_f32(a: u64, c: [f32; 4], d_pdx: [f32; 4], d_p
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -22276,7 +22279,7 @@ pub unsafe fn tex_grad_cube_v4_u32_f32_compare(a: u64, c: [f32; 4], d_pdx: [f32;
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -22303,7 +22306,7 @@ pub unsafe fn tex_grad_cube_v4_u32_f32_pred(a: u64, c: [f32; 4], d_pdx: [f32; 4]
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -22330,7 +22333,7 @@ pub unsafe fn tex_grad_cube_v4_u32_f32_pred_compare(a: u64, c: [f32; 4], d_pdx: 
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -22354,7 +22357,7 @@ pub unsafe fn tex_level_1d_v2_f16x2_f32(a: u64, c: [f32; 1], lod: f32) -> [F16x2
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -22379,7 +22382,7 @@ pub unsafe fn tex_level_1d_v2_f16x2_f32_offset(a: u64, c: [f32; 1], lod: f32, e:
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -22403,7 +22406,7 @@ pub unsafe fn tex_level_1d_v2_f16x2_f32_compare(a: u64, c: [f32; 1], lod: f32, f
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -22428,7 +22431,7 @@ pub unsafe fn tex_level_1d_v2_f16x2_f32_pred(a: u64, c: [f32; 1], lod: f32) -> (
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -22453,7 +22456,7 @@ pub unsafe fn tex_level_1d_v2_f16x2_f32_offset_compare(a: u64, c: [f32; 1], lod:
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -22479,7 +22482,7 @@ pub unsafe fn tex_level_1d_v2_f16x2_f32_pred_offset(a: u64, c: [f32; 1], lod: f3
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -22504,7 +22507,7 @@ pub unsafe fn tex_level_1d_v2_f16x2_f32_pred_compare(a: u64, c: [f32; 1], lod: f
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -22530,7 +22533,7 @@ pub unsafe fn tex_level_1d_v2_f16x2_f32_pred_offset_compare(a: u64, c: [f32; 1],
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -22554,7 +22557,7 @@ pub unsafe fn tex_level_1d_v2_f16x2_s32(a: u64, c: [i32; 1], lod: i32) -> [F16x2
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -22579,7 +22582,7 @@ pub unsafe fn tex_level_1d_v2_f16x2_s32_offset(a: u64, c: [i32; 1], lod: i32, e:
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -22604,7 +22607,7 @@ pub unsafe fn tex_level_1d_v2_f16x2_s32_pred(a: u64, c: [i32; 1], lod: i32) -> (
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -22631,7 +22634,7 @@ pub unsafe fn tex_level_1d_v2_f16x2_s32_pred_offset(a: u64, c: [i32; 1], lod: i3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0999 a cycle, hitting L1
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -22655,7 +22658,7 @@ pub unsafe fn tex_level_2d_v2_f16x2_f32(a: u64, c: [f32; 2], lod: f32) -> [F16x2
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -22680,7 +22683,7 @@ pub unsafe fn tex_level_2d_v2_f16x2_f32_offset(a: u64, c: [f32; 2], lod: f32, e:
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -22704,7 +22707,7 @@ pub unsafe fn tex_level_2d_v2_f16x2_f32_compare(a: u64, c: [f32; 2], lod: f32, f
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -22729,7 +22732,7 @@ pub unsafe fn tex_level_2d_v2_f16x2_f32_pred(a: u64, c: [f32; 2], lod: f32) -> (
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -22754,7 +22757,7 @@ pub unsafe fn tex_level_2d_v2_f16x2_f32_offset_compare(a: u64, c: [f32; 2], lod:
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -22780,7 +22783,7 @@ pub unsafe fn tex_level_2d_v2_f16x2_f32_pred_offset(a: u64, c: [f32; 2], lod: f3
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -22805,7 +22808,7 @@ pub unsafe fn tex_level_2d_v2_f16x2_f32_pred_compare(a: u64, c: [f32; 2], lod: f
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -22832,7 +22835,7 @@ pub unsafe fn tex_level_2d_v2_f16x2_f32_pred_offset_compare(a: u64, c: [f32; 2],
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0999 a cycle, hitting L1
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -22856,7 +22859,7 @@ pub unsafe fn tex_level_2d_v2_f16x2_s32(a: u64, c: [i32; 2], lod: i32) -> [F16x2
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -22881,7 +22884,7 @@ pub unsafe fn tex_level_2d_v2_f16x2_s32_offset(a: u64, c: [i32; 2], lod: i32, e:
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -22906,7 +22909,7 @@ pub unsafe fn tex_level_2d_v2_f16x2_s32_pred(a: u64, c: [i32; 2], lod: i32) -> (
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -22932,7 +22935,7 @@ pub unsafe fn tex_level_2d_v2_f16x2_s32_pred_offset(a: u64, c: [i32; 2], lod: i3
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -22956,7 +22959,7 @@ pub unsafe fn tex_level_3d_v2_f16x2_f32(a: u64, c: [f32; 4], lod: f32) -> [F16x2
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -22981,7 +22984,7 @@ pub unsafe fn tex_level_3d_v2_f16x2_f32_offset(a: u64, c: [f32; 4], lod: f32, e:
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -23006,7 +23009,7 @@ pub unsafe fn tex_level_3d_v2_f16x2_f32_pred(a: u64, c: [f32; 4], lod: f32) -> (
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -23032,7 +23035,7 @@ pub unsafe fn tex_level_3d_v2_f16x2_f32_pred_offset(a: u64, c: [f32; 4], lod: f3
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -23056,7 +23059,7 @@ pub unsafe fn tex_level_3d_v2_f16x2_s32(a: u64, c: [i32; 4], lod: i32) -> [F16x2
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -23081,7 +23084,7 @@ pub unsafe fn tex_level_3d_v2_f16x2_s32_offset(a: u64, c: [i32; 4], lod: i32, e:
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -23106,7 +23109,7 @@ pub unsafe fn tex_level_3d_v2_f16x2_s32_pred(a: u64, c: [i32; 4], lod: i32) -> (
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -23132,7 +23135,7 @@ pub unsafe fn tex_level_3d_v2_f16x2_s32_pred_offset(a: u64, c: [i32; 4], lod: i3
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -23156,7 +23159,7 @@ pub unsafe fn tex_level_a1d_v2_f16x2_f32(a: u64, c: [u32; 2], lod: f32) -> [F16x
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -23181,7 +23184,7 @@ pub unsafe fn tex_level_a1d_v2_f16x2_f32_offset(a: u64, c: [u32; 2], lod: f32, e
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -23205,7 +23208,7 @@ pub unsafe fn tex_level_a1d_v2_f16x2_f32_compare(a: u64, c: [u32; 2], lod: f32, 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -23230,7 +23233,7 @@ pub unsafe fn tex_level_a1d_v2_f16x2_f32_pred(a: u64, c: [u32; 2], lod: f32) -> 
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -23255,7 +23258,7 @@ pub unsafe fn tex_level_a1d_v2_f16x2_f32_offset_compare(a: u64, c: [u32; 2], lod
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -23281,7 +23284,7 @@ pub unsafe fn tex_level_a1d_v2_f16x2_f32_pred_offset(a: u64, c: [u32; 2], lod: f
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -23306,7 +23309,7 @@ pub unsafe fn tex_level_a1d_v2_f16x2_f32_pred_compare(a: u64, c: [u32; 2], lod: 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -23332,7 +23335,7 @@ pub unsafe fn tex_level_a1d_v2_f16x2_f32_pred_offset_compare(a: u64, c: [u32; 2]
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -23356,7 +23359,7 @@ pub unsafe fn tex_level_a1d_v2_f16x2_s32(a: u64, c: [u32; 2], lod: i32) -> [F16x
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -23381,7 +23384,7 @@ pub unsafe fn tex_level_a1d_v2_f16x2_s32_offset(a: u64, c: [u32; 2], lod: i32, e
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -23406,7 +23409,7 @@ pub unsafe fn tex_level_a1d_v2_f16x2_s32_pred(a: u64, c: [u32; 2], lod: i32) -> 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -23432,7 +23435,7 @@ pub unsafe fn tex_level_a1d_v2_f16x2_s32_pred_offset(a: u64, c: [u32; 2], lod: i
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -23456,7 +23459,7 @@ pub unsafe fn tex_level_a2d_v2_f16x2_f32(a: u64, c: [u32; 4], lod: f32) -> [F16x
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -23481,7 +23484,7 @@ pub unsafe fn tex_level_a2d_v2_f16x2_f32_offset(a: u64, c: [u32; 4], lod: f32, e
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -23505,7 +23508,7 @@ pub unsafe fn tex_level_a2d_v2_f16x2_f32_compare(a: u64, c: [u32; 4], lod: f32, 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -23530,7 +23533,7 @@ pub unsafe fn tex_level_a2d_v2_f16x2_f32_pred(a: u64, c: [u32; 4], lod: f32) -> 
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -23555,7 +23558,7 @@ pub unsafe fn tex_level_a2d_v2_f16x2_f32_offset_compare(a: u64, c: [u32; 4], lod
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -23581,7 +23584,7 @@ pub unsafe fn tex_level_a2d_v2_f16x2_f32_pred_offset(a: u64, c: [u32; 4], lod: f
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -23606,7 +23609,7 @@ pub unsafe fn tex_level_a2d_v2_f16x2_f32_pred_compare(a: u64, c: [u32; 4], lod: 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -23632,7 +23635,7 @@ pub unsafe fn tex_level_a2d_v2_f16x2_f32_pred_offset_compare(a: u64, c: [u32; 4]
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -23656,7 +23659,7 @@ pub unsafe fn tex_level_a2d_v2_f16x2_s32(a: u64, c: [u32; 4], lod: i32) -> [F16x
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -23681,7 +23684,7 @@ pub unsafe fn tex_level_a2d_v2_f16x2_s32_offset(a: u64, c: [u32; 4], lod: i32, e
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -23706,7 +23709,7 @@ pub unsafe fn tex_level_a2d_v2_f16x2_s32_pred(a: u64, c: [u32; 4], lod: i32) -> 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -23732,7 +23735,7 @@ pub unsafe fn tex_level_a2d_v2_f16x2_s32_pred_offset(a: u64, c: [u32; 4], lod: i
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -23756,7 +23759,7 @@ pub unsafe fn tex_level_acube_v2_f16x2_f32(a: u64, c: [u32; 4], lod: f32) -> [F1
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -23780,7 +23783,7 @@ pub unsafe fn tex_level_acube_v2_f16x2_f32_compare(a: u64, c: [u32; 4], lod: f32
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -23805,7 +23808,7 @@ pub unsafe fn tex_level_acube_v2_f16x2_f32_pred(a: u64, c: [u32; 4], lod: f32) -
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -23830,7 +23833,7 @@ pub unsafe fn tex_level_acube_v2_f16x2_f32_pred_compare(a: u64, c: [u32; 4], lod
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -23854,7 +23857,7 @@ pub unsafe fn tex_level_cube_v2_f16x2_f32(a: u64, c: [f32; 4], lod: f32) -> [F16
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -23878,7 +23881,7 @@ pub unsafe fn tex_level_cube_v2_f16x2_f32_compare(a: u64, c: [f32; 4], lod: f32,
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -23903,7 +23906,7 @@ pub unsafe fn tex_level_cube_v2_f16x2_f32_pred(a: u64, c: [f32; 4], lod: f32) ->
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -23928,7 +23931,7 @@ pub unsafe fn tex_level_cube_v2_f16x2_f32_pred_compare(a: u64, c: [f32; 4], lod:
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -23954,7 +23957,7 @@ pub unsafe fn tex_grad_1d_v2_f16x2_f32(a: u64, c: [f32; 1], d_pdx: [f32; 1], d_p
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -23981,7 +23984,7 @@ pub unsafe fn tex_grad_1d_v2_f16x2_f32_offset(a: u64, c: [f32; 1], d_pdx: [f32; 
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -24007,7 +24010,7 @@ pub unsafe fn tex_grad_1d_v2_f16x2_f32_compare(a: u64, c: [f32; 1], d_pdx: [f32;
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -24034,7 +24037,7 @@ pub unsafe fn tex_grad_1d_v2_f16x2_f32_pred(a: u64, c: [f32; 1], d_pdx: [f32; 1]
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -24061,7 +24064,7 @@ pub unsafe fn tex_grad_1d_v2_f16x2_f32_offset_compare(a: u64, c: [f32; 1], d_pdx
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -24089,7 +24092,7 @@ pub unsafe fn tex_grad_1d_v2_f16x2_f32_pred_offset(a: u64, c: [f32; 1], d_pdx: [
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -24116,7 +24119,7 @@ pub unsafe fn tex_grad_1d_v2_f16x2_f32_pred_compare(a: u64, c: [f32; 1], d_pdx: 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -24144,7 +24147,7 @@ pub unsafe fn tex_grad_1d_v2_f16x2_f32_pred_offset_compare(a: u64, c: [f32; 1], 
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -24170,7 +24173,7 @@ pub unsafe fn tex_grad_1d_v2_f16x2_s32(a: u64, c: [i32; 1], d_pdx: [f32; 1], d_p
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -24197,7 +24200,7 @@ pub unsafe fn tex_grad_1d_v2_f16x2_s32_offset(a: u64, c: [i32; 1], d_pdx: [f32; 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -24224,7 +24227,7 @@ pub unsafe fn tex_grad_1d_v2_f16x2_s32_pred(a: u64, c: [i32; 1], d_pdx: [f32; 1]
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -24253,7 +24256,7 @@ pub unsafe fn tex_grad_1d_v2_f16x2_s32_pred_offset(a: u64, c: [i32; 1], d_pdx: [
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0623 a cycle
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -24279,7 +24282,7 @@ pub unsafe fn tex_grad_2d_v2_f16x2_f32(a: u64, c: [f32; 2], d_pdx: [f32; 2], d_p
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -24306,7 +24309,7 @@ pub unsafe fn tex_grad_2d_v2_f16x2_f32_offset(a: u64, c: [f32; 2], d_pdx: [f32; 
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -24332,7 +24335,7 @@ pub unsafe fn tex_grad_2d_v2_f16x2_f32_compare(a: u64, c: [f32; 2], d_pdx: [f32;
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -24359,7 +24362,7 @@ pub unsafe fn tex_grad_2d_v2_f16x2_f32_pred(a: u64, c: [f32; 2], d_pdx: [f32; 2]
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -24386,7 +24389,7 @@ pub unsafe fn tex_grad_2d_v2_f16x2_f32_offset_compare(a: u64, c: [f32; 2], d_pdx
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -24414,7 +24417,7 @@ pub unsafe fn tex_grad_2d_v2_f16x2_f32_pred_offset(a: u64, c: [f32; 2], d_pdx: [
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -24441,7 +24444,7 @@ pub unsafe fn tex_grad_2d_v2_f16x2_f32_pred_compare(a: u64, c: [f32; 2], d_pdx: 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -24470,7 +24473,7 @@ pub unsafe fn tex_grad_2d_v2_f16x2_f32_pred_offset_compare(a: u64, c: [f32; 2], 
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
 /// - On sm_90: throughput 0.0623 a cycle
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -24496,7 +24499,7 @@ pub unsafe fn tex_grad_2d_v2_f16x2_s32(a: u64, c: [i32; 2], d_pdx: [f32; 2], d_p
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -24523,7 +24526,7 @@ pub unsafe fn tex_grad_2d_v2_f16x2_s32_offset(a: u64, c: [i32; 2], d_pdx: [f32; 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -24550,7 +24553,7 @@ pub unsafe fn tex_grad_2d_v2_f16x2_s32_pred(a: u64, c: [i32; 2], d_pdx: [f32; 2]
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -24578,7 +24581,7 @@ pub unsafe fn tex_grad_2d_v2_f16x2_s32_pred_offset(a: u64, c: [i32; 2], d_pdx: [
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -24604,7 +24607,7 @@ pub unsafe fn tex_grad_3d_v2_f16x2_f32(a: u64, c: [f32; 4], d_pdx: [f32; 4], d_p
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -24631,7 +24634,7 @@ pub unsafe fn tex_grad_3d_v2_f16x2_f32_offset(a: u64, c: [f32; 4], d_pdx: [f32; 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -24658,7 +24661,7 @@ pub unsafe fn tex_grad_3d_v2_f16x2_f32_pred(a: u64, c: [f32; 4], d_pdx: [f32; 4]
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -24686,7 +24689,7 @@ pub unsafe fn tex_grad_3d_v2_f16x2_f32_pred_offset(a: u64, c: [f32; 4], d_pdx: [
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -24712,7 +24715,7 @@ pub unsafe fn tex_grad_3d_v2_f16x2_s32(a: u64, c: [i32; 4], d_pdx: [f32; 4], d_p
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -24739,7 +24742,7 @@ pub unsafe fn tex_grad_3d_v2_f16x2_s32_offset(a: u64, c: [i32; 4], d_pdx: [f32; 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -24766,7 +24769,7 @@ pub unsafe fn tex_grad_3d_v2_f16x2_s32_pred(a: u64, c: [i32; 4], d_pdx: [f32; 4]
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -24794,7 +24797,7 @@ pub unsafe fn tex_grad_3d_v2_f16x2_s32_pred_offset(a: u64, c: [i32; 4], d_pdx: [
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -24820,7 +24823,7 @@ pub unsafe fn tex_grad_a1d_v2_f16x2_f32(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -24847,7 +24850,7 @@ pub unsafe fn tex_grad_a1d_v2_f16x2_f32_offset(a: u64, c: [u32; 2], d_pdx: [f32;
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -24873,7 +24876,7 @@ pub unsafe fn tex_grad_a1d_v2_f16x2_f32_compare(a: u64, c: [u32; 2], d_pdx: [f32
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -24900,7 +24903,7 @@ pub unsafe fn tex_grad_a1d_v2_f16x2_f32_pred(a: u64, c: [u32; 2], d_pdx: [f32; 1
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -24927,7 +24930,7 @@ pub unsafe fn tex_grad_a1d_v2_f16x2_f32_offset_compare(a: u64, c: [u32; 2], d_pd
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -24955,7 +24958,7 @@ pub unsafe fn tex_grad_a1d_v2_f16x2_f32_pred_offset(a: u64, c: [u32; 2], d_pdx: 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -24982,7 +24985,7 @@ pub unsafe fn tex_grad_a1d_v2_f16x2_f32_pred_compare(a: u64, c: [u32; 2], d_pdx:
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -25010,7 +25013,7 @@ pub unsafe fn tex_grad_a1d_v2_f16x2_f32_pred_offset_compare(a: u64, c: [u32; 2],
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -25036,7 +25039,7 @@ pub unsafe fn tex_grad_a1d_v2_f16x2_s32(a: u64, c: [u32; 2], d_pdx: [f32; 1], d_
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -25063,7 +25066,7 @@ pub unsafe fn tex_grad_a1d_v2_f16x2_s32_offset(a: u64, c: [u32; 2], d_pdx: [f32;
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -25090,7 +25093,7 @@ pub unsafe fn tex_grad_a1d_v2_f16x2_s32_pred(a: u64, c: [u32; 2], d_pdx: [f32; 1
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -25118,7 +25121,7 @@ pub unsafe fn tex_grad_a1d_v2_f16x2_s32_pred_offset(a: u64, c: [u32; 2], d_pdx: 
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -25144,7 +25147,7 @@ pub unsafe fn tex_grad_a2d_v2_f16x2_f32(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -25171,7 +25174,7 @@ pub unsafe fn tex_grad_a2d_v2_f16x2_f32_offset(a: u64, c: [u32; 4], d_pdx: [f32;
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -25197,7 +25200,7 @@ pub unsafe fn tex_grad_a2d_v2_f16x2_f32_compare(a: u64, c: [u32; 4], d_pdx: [f32
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -25224,7 +25227,7 @@ pub unsafe fn tex_grad_a2d_v2_f16x2_f32_pred(a: u64, c: [u32; 4], d_pdx: [f32; 2
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -25251,7 +25254,7 @@ pub unsafe fn tex_grad_a2d_v2_f16x2_f32_offset_compare(a: u64, c: [u32; 4], d_pd
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -25279,7 +25282,7 @@ pub unsafe fn tex_grad_a2d_v2_f16x2_f32_pred_offset(a: u64, c: [u32; 4], d_pdx: 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -25306,7 +25309,7 @@ pub unsafe fn tex_grad_a2d_v2_f16x2_f32_pred_compare(a: u64, c: [u32; 4], d_pdx:
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -25334,7 +25337,7 @@ pub unsafe fn tex_grad_a2d_v2_f16x2_f32_pred_offset_compare(a: u64, c: [u32; 4],
 /// - Floors: sm_53 and later from PTX 4.2
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -25360,7 +25363,7 @@ pub unsafe fn tex_grad_a2d_v2_f16x2_s32(a: u64, c: [u32; 4], d_pdx: [f32; 2], d_
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -25387,7 +25390,7 @@ pub unsafe fn tex_grad_a2d_v2_f16x2_s32_offset(a: u64, c: [u32; 4], d_pdx: [f32;
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -25414,7 +25417,7 @@ pub unsafe fn tex_grad_a2d_v2_f16x2_s32_pred(a: u64, c: [u32; 4], d_pdx: [f32; 2
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -25442,7 +25445,7 @@ pub unsafe fn tex_grad_a2d_v2_f16x2_s32_pred_offset(a: u64, c: [u32; 4], d_pdx: 
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -25468,7 +25471,7 @@ pub unsafe fn tex_grad_acube_v2_f16x2_f32(a: u64, c: [u32; 4], d_pdx: [f32; 4], 
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -25494,7 +25497,7 @@ pub unsafe fn tex_grad_acube_v2_f16x2_f32_compare(a: u64, c: [u32; 4], d_pdx: [f
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -25521,7 +25524,7 @@ pub unsafe fn tex_grad_acube_v2_f16x2_f32_pred(a: u64, c: [u32; 4], d_pdx: [f32;
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -25548,7 +25551,7 @@ pub unsafe fn tex_grad_acube_v2_f16x2_f32_pred_compare(a: u64, c: [u32; 4], d_pd
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -25574,7 +25577,7 @@ pub unsafe fn tex_grad_cube_v2_f16x2_f32(a: u64, c: [f32; 4], d_pdx: [f32; 4], d
 /// - Floors: sm_53 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -25600,7 +25603,7 @@ pub unsafe fn tex_grad_cube_v2_f16x2_f32_compare(a: u64, c: [f32; 4], d_pdx: [f3
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -25627,7 +25630,7 @@ pub unsafe fn tex_grad_cube_v2_f16x2_f32_pred(a: u64, c: [f32; 4], d_pdx: [f32; 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///

@@ -5,8 +5,11 @@
 
 use crate::prelude::*;
 
-macro_rules! manual_9_7_12_4 {
-    () => { "- Manual: [section 9.7.12.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#texture-instructions-tld4)" };
+macro_rules! manual_and_ordering_1 {
+    () => { concat!(
+        "- Manual: [section 9.7.12.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#texture-instructions-tld4)\n\n# Ordering\n\n",
+        "- It reads a texture through the texture proxy, which no fence orders with this launch's ordinary accesses.\n",
+    ) };
 }
 
 macro_rules! safety_1 {
@@ -24,7 +27,7 @@ macro_rules! safety_1 {
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 129 cycles, throughput 0.1 a cycle, hitting L1
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -48,7 +51,7 @@ pub unsafe fn tld4_a_2d_v4_f32_f32(a: u64, c: [f32; 2]) -> [f32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -74,7 +77,7 @@ pub unsafe fn tld4_a_2d_v4_f32_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -98,7 +101,7 @@ pub unsafe fn tld4_a_2d_v4_f32_f32_compare(a: u64, c: [f32; 2], f: f32) -> [f32;
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -123,7 +126,7 @@ pub unsafe fn tld4_a_2d_v4_f32_f32_pred(a: u64, c: [f32; 2]) -> ([f32; 4], bool)
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -150,7 +153,7 @@ pub unsafe fn tld4_a_2d_v4_f32_f32_offset_compare(a: u64, c: [f32; 2], e: [i32; 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -177,7 +180,7 @@ pub unsafe fn tld4_a_2d_v4_f32_f32_pred_offset(a: u64, c: [f32; 2], e: [i32; 2])
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -202,7 +205,7 @@ pub unsafe fn tld4_a_2d_v4_f32_f32_pred_compare(a: u64, c: [f32; 2], f: f32) -> 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -231,7 +234,7 @@ pub unsafe fn tld4_a_2d_v4_f32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 129 cycles, throughput 0.1 a cycle, hitting L1
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -255,7 +258,7 @@ pub unsafe fn tld4_a_2d_v4_s32_f32(a: u64, c: [f32; 2]) -> [i32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -281,7 +284,7 @@ pub unsafe fn tld4_a_2d_v4_s32_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -305,7 +308,7 @@ pub unsafe fn tld4_a_2d_v4_s32_f32_compare(a: u64, c: [f32; 2], f: f32) -> [i32;
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -330,7 +333,7 @@ pub unsafe fn tld4_a_2d_v4_s32_f32_pred(a: u64, c: [f32; 2]) -> ([i32; 4], bool)
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -357,7 +360,7 @@ pub unsafe fn tld4_a_2d_v4_s32_f32_offset_compare(a: u64, c: [f32; 2], e: [i32; 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -384,7 +387,7 @@ pub unsafe fn tld4_a_2d_v4_s32_f32_pred_offset(a: u64, c: [f32; 2], e: [i32; 2])
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -409,7 +412,7 @@ pub unsafe fn tld4_a_2d_v4_s32_f32_pred_compare(a: u64, c: [f32; 2], f: f32) -> 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -438,7 +441,7 @@ pub unsafe fn tld4_a_2d_v4_s32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 129 cycles, throughput 0.1 a cycle, hitting L1
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -462,7 +465,7 @@ pub unsafe fn tld4_a_2d_v4_u32_f32(a: u64, c: [f32; 2]) -> [u32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -488,7 +491,7 @@ pub unsafe fn tld4_a_2d_v4_u32_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -512,7 +515,7 @@ pub unsafe fn tld4_a_2d_v4_u32_f32_compare(a: u64, c: [f32; 2], f: f32) -> [u32;
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -537,7 +540,7 @@ pub unsafe fn tld4_a_2d_v4_u32_f32_pred(a: u64, c: [f32; 2]) -> ([u32; 4], bool)
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -564,7 +567,7 @@ pub unsafe fn tld4_a_2d_v4_u32_f32_offset_compare(a: u64, c: [f32; 2], e: [i32; 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -591,7 +594,7 @@ pub unsafe fn tld4_a_2d_v4_u32_f32_pred_offset(a: u64, c: [f32; 2], e: [i32; 2])
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -616,7 +619,7 @@ pub unsafe fn tld4_a_2d_v4_u32_f32_pred_compare(a: u64, c: [f32; 2], f: f32) -> 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -644,7 +647,7 @@ pub unsafe fn tld4_a_2d_v4_u32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -668,7 +671,7 @@ pub unsafe fn tld4_a_a2d_v4_f32_f32(a: u64, c: [u32; 4]) -> [f32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -694,7 +697,7 @@ pub unsafe fn tld4_a_a2d_v4_f32_f32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> 
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -718,7 +721,7 @@ pub unsafe fn tld4_a_a2d_v4_f32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [f32
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -743,7 +746,7 @@ pub unsafe fn tld4_a_a2d_v4_f32_f32_pred(a: u64, c: [u32; 4]) -> ([f32; 4], bool
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -770,7 +773,7 @@ pub unsafe fn tld4_a_a2d_v4_f32_f32_offset_compare(a: u64, c: [u32; 4], e: [i32;
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -797,7 +800,7 @@ pub unsafe fn tld4_a_a2d_v4_f32_f32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -822,7 +825,7 @@ pub unsafe fn tld4_a_a2d_v4_f32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) ->
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -850,7 +853,7 @@ pub unsafe fn tld4_a_a2d_v4_f32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: 
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -874,7 +877,7 @@ pub unsafe fn tld4_a_a2d_v4_s32_f32(a: u64, c: [u32; 4]) -> [i32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -900,7 +903,7 @@ pub unsafe fn tld4_a_a2d_v4_s32_f32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> 
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -924,7 +927,7 @@ pub unsafe fn tld4_a_a2d_v4_s32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [i32
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -949,7 +952,7 @@ pub unsafe fn tld4_a_a2d_v4_s32_f32_pred(a: u64, c: [u32; 4]) -> ([i32; 4], bool
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -976,7 +979,7 @@ pub unsafe fn tld4_a_a2d_v4_s32_f32_offset_compare(a: u64, c: [u32; 4], e: [i32;
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1003,7 +1006,7 @@ pub unsafe fn tld4_a_a2d_v4_s32_f32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1028,7 +1031,7 @@ pub unsafe fn tld4_a_a2d_v4_s32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) ->
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1056,7 +1059,7 @@ pub unsafe fn tld4_a_a2d_v4_s32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: 
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1080,7 +1083,7 @@ pub unsafe fn tld4_a_a2d_v4_u32_f32(a: u64, c: [u32; 4]) -> [u32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1106,7 +1109,7 @@ pub unsafe fn tld4_a_a2d_v4_u32_f32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> 
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1130,7 +1133,7 @@ pub unsafe fn tld4_a_a2d_v4_u32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [u32
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1155,7 +1158,7 @@ pub unsafe fn tld4_a_a2d_v4_u32_f32_pred(a: u64, c: [u32; 4]) -> ([u32; 4], bool
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1182,7 +1185,7 @@ pub unsafe fn tld4_a_a2d_v4_u32_f32_offset_compare(a: u64, c: [u32; 4], e: [i32;
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1209,7 +1212,7 @@ pub unsafe fn tld4_a_a2d_v4_u32_f32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1234,7 +1237,7 @@ pub unsafe fn tld4_a_a2d_v4_u32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) ->
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1262,7 +1265,7 @@ pub unsafe fn tld4_a_a2d_v4_u32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: 
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1286,7 +1289,7 @@ pub unsafe fn tld4_a_acube_v4_f32_f32(a: u64, c: [u32; 4]) -> [f32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1310,7 +1313,7 @@ pub unsafe fn tld4_a_acube_v4_f32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [f
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1335,7 +1338,7 @@ pub unsafe fn tld4_a_acube_v4_f32_f32_pred(a: u64, c: [u32; 4]) -> ([f32; 4], bo
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1360,7 +1363,7 @@ pub unsafe fn tld4_a_acube_v4_f32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) 
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1384,7 +1387,7 @@ pub unsafe fn tld4_a_acube_v4_s32_f32(a: u64, c: [u32; 4]) -> [i32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1408,7 +1411,7 @@ pub unsafe fn tld4_a_acube_v4_s32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [i
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1433,7 +1436,7 @@ pub unsafe fn tld4_a_acube_v4_s32_f32_pred(a: u64, c: [u32; 4]) -> ([i32; 4], bo
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1458,7 +1461,7 @@ pub unsafe fn tld4_a_acube_v4_s32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) 
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1482,7 +1485,7 @@ pub unsafe fn tld4_a_acube_v4_u32_f32(a: u64, c: [u32; 4]) -> [u32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1506,7 +1509,7 @@ pub unsafe fn tld4_a_acube_v4_u32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [u
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1531,7 +1534,7 @@ pub unsafe fn tld4_a_acube_v4_u32_f32_pred(a: u64, c: [u32; 4]) -> ([u32; 4], bo
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1556,7 +1559,7 @@ pub unsafe fn tld4_a_acube_v4_u32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) 
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1580,7 +1583,7 @@ pub unsafe fn tld4_a_cube_v4_f32_f32(a: u64, c: [f32; 4]) -> [f32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1604,7 +1607,7 @@ pub unsafe fn tld4_a_cube_v4_f32_f32_compare(a: u64, c: [f32; 4], f: f32) -> [f3
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1629,7 +1632,7 @@ pub unsafe fn tld4_a_cube_v4_f32_f32_pred(a: u64, c: [f32; 4]) -> ([f32; 4], boo
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1654,7 +1657,7 @@ pub unsafe fn tld4_a_cube_v4_f32_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1678,7 +1681,7 @@ pub unsafe fn tld4_a_cube_v4_s32_f32(a: u64, c: [f32; 4]) -> [i32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1702,7 +1705,7 @@ pub unsafe fn tld4_a_cube_v4_s32_f32_compare(a: u64, c: [f32; 4], f: f32) -> [i3
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1727,7 +1730,7 @@ pub unsafe fn tld4_a_cube_v4_s32_f32_pred(a: u64, c: [f32; 4]) -> ([i32; 4], boo
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1752,7 +1755,7 @@ pub unsafe fn tld4_a_cube_v4_s32_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1776,7 +1779,7 @@ pub unsafe fn tld4_a_cube_v4_u32_f32(a: u64, c: [f32; 4]) -> [u32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1800,7 +1803,7 @@ pub unsafe fn tld4_a_cube_v4_u32_f32_compare(a: u64, c: [f32; 4], f: f32) -> [u3
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1825,7 +1828,7 @@ pub unsafe fn tld4_a_cube_v4_u32_f32_pred(a: u64, c: [f32; 4]) -> ([u32; 4], boo
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1851,7 +1854,7 @@ pub unsafe fn tld4_a_cube_v4_u32_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 129 cycles, throughput 0.1 a cycle, hitting L1
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1875,7 +1878,7 @@ pub unsafe fn tld4_b_2d_v4_f32_f32(a: u64, c: [f32; 2]) -> [f32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1901,7 +1904,7 @@ pub unsafe fn tld4_b_2d_v4_f32_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1925,7 +1928,7 @@ pub unsafe fn tld4_b_2d_v4_f32_f32_compare(a: u64, c: [f32; 2], f: f32) -> [f32;
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1950,7 +1953,7 @@ pub unsafe fn tld4_b_2d_v4_f32_f32_pred(a: u64, c: [f32; 2]) -> ([f32; 4], bool)
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1977,7 +1980,7 @@ pub unsafe fn tld4_b_2d_v4_f32_f32_offset_compare(a: u64, c: [f32; 2], e: [i32; 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2004,7 +2007,7 @@ pub unsafe fn tld4_b_2d_v4_f32_f32_pred_offset(a: u64, c: [f32; 2], e: [i32; 2])
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2029,7 +2032,7 @@ pub unsafe fn tld4_b_2d_v4_f32_f32_pred_compare(a: u64, c: [f32; 2], f: f32) -> 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2058,7 +2061,7 @@ pub unsafe fn tld4_b_2d_v4_f32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 129 cycles, throughput 0.1 a cycle, hitting L1
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2082,7 +2085,7 @@ pub unsafe fn tld4_b_2d_v4_s32_f32(a: u64, c: [f32; 2]) -> [i32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2108,7 +2111,7 @@ pub unsafe fn tld4_b_2d_v4_s32_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2132,7 +2135,7 @@ pub unsafe fn tld4_b_2d_v4_s32_f32_compare(a: u64, c: [f32; 2], f: f32) -> [i32;
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2157,7 +2160,7 @@ pub unsafe fn tld4_b_2d_v4_s32_f32_pred(a: u64, c: [f32; 2]) -> ([i32; 4], bool)
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2184,7 +2187,7 @@ pub unsafe fn tld4_b_2d_v4_s32_f32_offset_compare(a: u64, c: [f32; 2], e: [i32; 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2211,7 +2214,7 @@ pub unsafe fn tld4_b_2d_v4_s32_f32_pred_offset(a: u64, c: [f32; 2], e: [i32; 2])
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2236,7 +2239,7 @@ pub unsafe fn tld4_b_2d_v4_s32_f32_pred_compare(a: u64, c: [f32; 2], f: f32) -> 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2265,7 +2268,7 @@ pub unsafe fn tld4_b_2d_v4_s32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 129 cycles, throughput 0.1 a cycle, hitting L1
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2289,7 +2292,7 @@ pub unsafe fn tld4_b_2d_v4_u32_f32(a: u64, c: [f32; 2]) -> [u32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2315,7 +2318,7 @@ pub unsafe fn tld4_b_2d_v4_u32_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2339,7 +2342,7 @@ pub unsafe fn tld4_b_2d_v4_u32_f32_compare(a: u64, c: [f32; 2], f: f32) -> [u32;
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2364,7 +2367,7 @@ pub unsafe fn tld4_b_2d_v4_u32_f32_pred(a: u64, c: [f32; 2]) -> ([u32; 4], bool)
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2391,7 +2394,7 @@ pub unsafe fn tld4_b_2d_v4_u32_f32_offset_compare(a: u64, c: [f32; 2], e: [i32; 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2418,7 +2421,7 @@ pub unsafe fn tld4_b_2d_v4_u32_f32_pred_offset(a: u64, c: [f32; 2], e: [i32; 2])
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2443,7 +2446,7 @@ pub unsafe fn tld4_b_2d_v4_u32_f32_pred_compare(a: u64, c: [f32; 2], f: f32) -> 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2471,7 +2474,7 @@ pub unsafe fn tld4_b_2d_v4_u32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2495,7 +2498,7 @@ pub unsafe fn tld4_b_a2d_v4_f32_f32(a: u64, c: [u32; 4]) -> [f32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2521,7 +2524,7 @@ pub unsafe fn tld4_b_a2d_v4_f32_f32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> 
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2545,7 +2548,7 @@ pub unsafe fn tld4_b_a2d_v4_f32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [f32
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2570,7 +2573,7 @@ pub unsafe fn tld4_b_a2d_v4_f32_f32_pred(a: u64, c: [u32; 4]) -> ([f32; 4], bool
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2597,7 +2600,7 @@ pub unsafe fn tld4_b_a2d_v4_f32_f32_offset_compare(a: u64, c: [u32; 4], e: [i32;
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2624,7 +2627,7 @@ pub unsafe fn tld4_b_a2d_v4_f32_f32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2649,7 +2652,7 @@ pub unsafe fn tld4_b_a2d_v4_f32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) ->
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2677,7 +2680,7 @@ pub unsafe fn tld4_b_a2d_v4_f32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: 
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2701,7 +2704,7 @@ pub unsafe fn tld4_b_a2d_v4_s32_f32(a: u64, c: [u32; 4]) -> [i32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2727,7 +2730,7 @@ pub unsafe fn tld4_b_a2d_v4_s32_f32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> 
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2751,7 +2754,7 @@ pub unsafe fn tld4_b_a2d_v4_s32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [i32
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2776,7 +2779,7 @@ pub unsafe fn tld4_b_a2d_v4_s32_f32_pred(a: u64, c: [u32; 4]) -> ([i32; 4], bool
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2803,7 +2806,7 @@ pub unsafe fn tld4_b_a2d_v4_s32_f32_offset_compare(a: u64, c: [u32; 4], e: [i32;
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2830,7 +2833,7 @@ pub unsafe fn tld4_b_a2d_v4_s32_f32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2855,7 +2858,7 @@ pub unsafe fn tld4_b_a2d_v4_s32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) ->
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2883,7 +2886,7 @@ pub unsafe fn tld4_b_a2d_v4_s32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: 
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2907,7 +2910,7 @@ pub unsafe fn tld4_b_a2d_v4_u32_f32(a: u64, c: [u32; 4]) -> [u32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2933,7 +2936,7 @@ pub unsafe fn tld4_b_a2d_v4_u32_f32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> 
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2957,7 +2960,7 @@ pub unsafe fn tld4_b_a2d_v4_u32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [u32
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2982,7 +2985,7 @@ pub unsafe fn tld4_b_a2d_v4_u32_f32_pred(a: u64, c: [u32; 4]) -> ([u32; 4], bool
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3009,7 +3012,7 @@ pub unsafe fn tld4_b_a2d_v4_u32_f32_offset_compare(a: u64, c: [u32; 4], e: [i32;
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3036,7 +3039,7 @@ pub unsafe fn tld4_b_a2d_v4_u32_f32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3061,7 +3064,7 @@ pub unsafe fn tld4_b_a2d_v4_u32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) ->
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3089,7 +3092,7 @@ pub unsafe fn tld4_b_a2d_v4_u32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: 
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3113,7 +3116,7 @@ pub unsafe fn tld4_b_acube_v4_f32_f32(a: u64, c: [u32; 4]) -> [f32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3137,7 +3140,7 @@ pub unsafe fn tld4_b_acube_v4_f32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [f
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3162,7 +3165,7 @@ pub unsafe fn tld4_b_acube_v4_f32_f32_pred(a: u64, c: [u32; 4]) -> ([f32; 4], bo
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3187,7 +3190,7 @@ pub unsafe fn tld4_b_acube_v4_f32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) 
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3211,7 +3214,7 @@ pub unsafe fn tld4_b_acube_v4_s32_f32(a: u64, c: [u32; 4]) -> [i32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3235,7 +3238,7 @@ pub unsafe fn tld4_b_acube_v4_s32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [i
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3260,7 +3263,7 @@ pub unsafe fn tld4_b_acube_v4_s32_f32_pred(a: u64, c: [u32; 4]) -> ([i32; 4], bo
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3285,7 +3288,7 @@ pub unsafe fn tld4_b_acube_v4_s32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) 
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3309,7 +3312,7 @@ pub unsafe fn tld4_b_acube_v4_u32_f32(a: u64, c: [u32; 4]) -> [u32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3333,7 +3336,7 @@ pub unsafe fn tld4_b_acube_v4_u32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [u
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3358,7 +3361,7 @@ pub unsafe fn tld4_b_acube_v4_u32_f32_pred(a: u64, c: [u32; 4]) -> ([u32; 4], bo
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3383,7 +3386,7 @@ pub unsafe fn tld4_b_acube_v4_u32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) 
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3407,7 +3410,7 @@ pub unsafe fn tld4_b_cube_v4_f32_f32(a: u64, c: [f32; 4]) -> [f32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3431,7 +3434,7 @@ pub unsafe fn tld4_b_cube_v4_f32_f32_compare(a: u64, c: [f32; 4], f: f32) -> [f3
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3456,7 +3459,7 @@ pub unsafe fn tld4_b_cube_v4_f32_f32_pred(a: u64, c: [f32; 4]) -> ([f32; 4], boo
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3481,7 +3484,7 @@ pub unsafe fn tld4_b_cube_v4_f32_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3505,7 +3508,7 @@ pub unsafe fn tld4_b_cube_v4_s32_f32(a: u64, c: [f32; 4]) -> [i32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3529,7 +3532,7 @@ pub unsafe fn tld4_b_cube_v4_s32_f32_compare(a: u64, c: [f32; 4], f: f32) -> [i3
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3554,7 +3557,7 @@ pub unsafe fn tld4_b_cube_v4_s32_f32_pred(a: u64, c: [f32; 4]) -> ([i32; 4], boo
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3579,7 +3582,7 @@ pub unsafe fn tld4_b_cube_v4_s32_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3603,7 +3606,7 @@ pub unsafe fn tld4_b_cube_v4_u32_f32(a: u64, c: [f32; 4]) -> [u32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3627,7 +3630,7 @@ pub unsafe fn tld4_b_cube_v4_u32_f32_compare(a: u64, c: [f32; 4], f: f32) -> [u3
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3652,7 +3655,7 @@ pub unsafe fn tld4_b_cube_v4_u32_f32_pred(a: u64, c: [f32; 4]) -> ([u32; 4], boo
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3678,7 +3681,7 @@ pub unsafe fn tld4_b_cube_v4_u32_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 129 cycles, throughput 0.0999 a cycle, hitting L1
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3702,7 +3705,7 @@ pub unsafe fn tld4_g_2d_v4_f32_f32(a: u64, c: [f32; 2]) -> [f32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3728,7 +3731,7 @@ pub unsafe fn tld4_g_2d_v4_f32_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3752,7 +3755,7 @@ pub unsafe fn tld4_g_2d_v4_f32_f32_compare(a: u64, c: [f32; 2], f: f32) -> [f32;
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3777,7 +3780,7 @@ pub unsafe fn tld4_g_2d_v4_f32_f32_pred(a: u64, c: [f32; 2]) -> ([f32; 4], bool)
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3804,7 +3807,7 @@ pub unsafe fn tld4_g_2d_v4_f32_f32_offset_compare(a: u64, c: [f32; 2], e: [i32; 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3831,7 +3834,7 @@ pub unsafe fn tld4_g_2d_v4_f32_f32_pred_offset(a: u64, c: [f32; 2], e: [i32; 2])
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3856,7 +3859,7 @@ pub unsafe fn tld4_g_2d_v4_f32_f32_pred_compare(a: u64, c: [f32; 2], f: f32) -> 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3885,7 +3888,7 @@ pub unsafe fn tld4_g_2d_v4_f32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 129 cycles, throughput 0.0999 a cycle, hitting L1
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3909,7 +3912,7 @@ pub unsafe fn tld4_g_2d_v4_s32_f32(a: u64, c: [f32; 2]) -> [i32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3935,7 +3938,7 @@ pub unsafe fn tld4_g_2d_v4_s32_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3959,7 +3962,7 @@ pub unsafe fn tld4_g_2d_v4_s32_f32_compare(a: u64, c: [f32; 2], f: f32) -> [i32;
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3984,7 +3987,7 @@ pub unsafe fn tld4_g_2d_v4_s32_f32_pred(a: u64, c: [f32; 2]) -> ([i32; 4], bool)
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4011,7 +4014,7 @@ pub unsafe fn tld4_g_2d_v4_s32_f32_offset_compare(a: u64, c: [f32; 2], e: [i32; 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4038,7 +4041,7 @@ pub unsafe fn tld4_g_2d_v4_s32_f32_pred_offset(a: u64, c: [f32; 2], e: [i32; 2])
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4063,7 +4066,7 @@ pub unsafe fn tld4_g_2d_v4_s32_f32_pred_compare(a: u64, c: [f32; 2], f: f32) -> 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4092,7 +4095,7 @@ pub unsafe fn tld4_g_2d_v4_s32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 129 cycles, throughput 0.1 a cycle, hitting L1
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4116,7 +4119,7 @@ pub unsafe fn tld4_g_2d_v4_u32_f32(a: u64, c: [f32; 2]) -> [u32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4142,7 +4145,7 @@ pub unsafe fn tld4_g_2d_v4_u32_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4166,7 +4169,7 @@ pub unsafe fn tld4_g_2d_v4_u32_f32_compare(a: u64, c: [f32; 2], f: f32) -> [u32;
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4191,7 +4194,7 @@ pub unsafe fn tld4_g_2d_v4_u32_f32_pred(a: u64, c: [f32; 2]) -> ([u32; 4], bool)
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4218,7 +4221,7 @@ pub unsafe fn tld4_g_2d_v4_u32_f32_offset_compare(a: u64, c: [f32; 2], e: [i32; 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4245,7 +4248,7 @@ pub unsafe fn tld4_g_2d_v4_u32_f32_pred_offset(a: u64, c: [f32; 2], e: [i32; 2])
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4270,7 +4273,7 @@ pub unsafe fn tld4_g_2d_v4_u32_f32_pred_compare(a: u64, c: [f32; 2], f: f32) -> 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4298,7 +4301,7 @@ pub unsafe fn tld4_g_2d_v4_u32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4322,7 +4325,7 @@ pub unsafe fn tld4_g_a2d_v4_f32_f32(a: u64, c: [u32; 4]) -> [f32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4348,7 +4351,7 @@ pub unsafe fn tld4_g_a2d_v4_f32_f32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> 
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4372,7 +4375,7 @@ pub unsafe fn tld4_g_a2d_v4_f32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [f32
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4397,7 +4400,7 @@ pub unsafe fn tld4_g_a2d_v4_f32_f32_pred(a: u64, c: [u32; 4]) -> ([f32; 4], bool
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4424,7 +4427,7 @@ pub unsafe fn tld4_g_a2d_v4_f32_f32_offset_compare(a: u64, c: [u32; 4], e: [i32;
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4451,7 +4454,7 @@ pub unsafe fn tld4_g_a2d_v4_f32_f32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4476,7 +4479,7 @@ pub unsafe fn tld4_g_a2d_v4_f32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) ->
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4504,7 +4507,7 @@ pub unsafe fn tld4_g_a2d_v4_f32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: 
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4528,7 +4531,7 @@ pub unsafe fn tld4_g_a2d_v4_s32_f32(a: u64, c: [u32; 4]) -> [i32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4554,7 +4557,7 @@ pub unsafe fn tld4_g_a2d_v4_s32_f32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> 
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4578,7 +4581,7 @@ pub unsafe fn tld4_g_a2d_v4_s32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [i32
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4603,7 +4606,7 @@ pub unsafe fn tld4_g_a2d_v4_s32_f32_pred(a: u64, c: [u32; 4]) -> ([i32; 4], bool
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4630,7 +4633,7 @@ pub unsafe fn tld4_g_a2d_v4_s32_f32_offset_compare(a: u64, c: [u32; 4], e: [i32;
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4657,7 +4660,7 @@ pub unsafe fn tld4_g_a2d_v4_s32_f32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4682,7 +4685,7 @@ pub unsafe fn tld4_g_a2d_v4_s32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) ->
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4710,7 +4713,7 @@ pub unsafe fn tld4_g_a2d_v4_s32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: 
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4734,7 +4737,7 @@ pub unsafe fn tld4_g_a2d_v4_u32_f32(a: u64, c: [u32; 4]) -> [u32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4760,7 +4763,7 @@ pub unsafe fn tld4_g_a2d_v4_u32_f32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> 
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4784,7 +4787,7 @@ pub unsafe fn tld4_g_a2d_v4_u32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [u32
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4809,7 +4812,7 @@ pub unsafe fn tld4_g_a2d_v4_u32_f32_pred(a: u64, c: [u32; 4]) -> ([u32; 4], bool
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4836,7 +4839,7 @@ pub unsafe fn tld4_g_a2d_v4_u32_f32_offset_compare(a: u64, c: [u32; 4], e: [i32;
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4863,7 +4866,7 @@ pub unsafe fn tld4_g_a2d_v4_u32_f32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4888,7 +4891,7 @@ pub unsafe fn tld4_g_a2d_v4_u32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) ->
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4916,7 +4919,7 @@ pub unsafe fn tld4_g_a2d_v4_u32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: 
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4940,7 +4943,7 @@ pub unsafe fn tld4_g_acube_v4_f32_f32(a: u64, c: [u32; 4]) -> [f32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4964,7 +4967,7 @@ pub unsafe fn tld4_g_acube_v4_f32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [f
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4989,7 +4992,7 @@ pub unsafe fn tld4_g_acube_v4_f32_f32_pred(a: u64, c: [u32; 4]) -> ([f32; 4], bo
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5014,7 +5017,7 @@ pub unsafe fn tld4_g_acube_v4_f32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) 
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5038,7 +5041,7 @@ pub unsafe fn tld4_g_acube_v4_s32_f32(a: u64, c: [u32; 4]) -> [i32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5062,7 +5065,7 @@ pub unsafe fn tld4_g_acube_v4_s32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [i
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5087,7 +5090,7 @@ pub unsafe fn tld4_g_acube_v4_s32_f32_pred(a: u64, c: [u32; 4]) -> ([i32; 4], bo
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5112,7 +5115,7 @@ pub unsafe fn tld4_g_acube_v4_s32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) 
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5136,7 +5139,7 @@ pub unsafe fn tld4_g_acube_v4_u32_f32(a: u64, c: [u32; 4]) -> [u32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5160,7 +5163,7 @@ pub unsafe fn tld4_g_acube_v4_u32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [u
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5185,7 +5188,7 @@ pub unsafe fn tld4_g_acube_v4_u32_f32_pred(a: u64, c: [u32; 4]) -> ([u32; 4], bo
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5210,7 +5213,7 @@ pub unsafe fn tld4_g_acube_v4_u32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) 
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5234,7 +5237,7 @@ pub unsafe fn tld4_g_cube_v4_f32_f32(a: u64, c: [f32; 4]) -> [f32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5258,7 +5261,7 @@ pub unsafe fn tld4_g_cube_v4_f32_f32_compare(a: u64, c: [f32; 4], f: f32) -> [f3
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5283,7 +5286,7 @@ pub unsafe fn tld4_g_cube_v4_f32_f32_pred(a: u64, c: [f32; 4]) -> ([f32; 4], boo
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5308,7 +5311,7 @@ pub unsafe fn tld4_g_cube_v4_f32_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5332,7 +5335,7 @@ pub unsafe fn tld4_g_cube_v4_s32_f32(a: u64, c: [f32; 4]) -> [i32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5356,7 +5359,7 @@ pub unsafe fn tld4_g_cube_v4_s32_f32_compare(a: u64, c: [f32; 4], f: f32) -> [i3
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5381,7 +5384,7 @@ pub unsafe fn tld4_g_cube_v4_s32_f32_pred(a: u64, c: [f32; 4]) -> ([i32; 4], boo
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5406,7 +5409,7 @@ pub unsafe fn tld4_g_cube_v4_s32_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5430,7 +5433,7 @@ pub unsafe fn tld4_g_cube_v4_u32_f32(a: u64, c: [f32; 4]) -> [u32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5454,7 +5457,7 @@ pub unsafe fn tld4_g_cube_v4_u32_f32_compare(a: u64, c: [f32; 4], f: f32) -> [u3
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5479,7 +5482,7 @@ pub unsafe fn tld4_g_cube_v4_u32_f32_pred(a: u64, c: [f32; 4]) -> ([u32; 4], boo
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5505,7 +5508,7 @@ pub unsafe fn tld4_g_cube_v4_u32_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 129 cycles, throughput 0.0999 a cycle, hitting L1
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5529,7 +5532,7 @@ pub unsafe fn tld4_r_2d_v4_f32_f32(a: u64, c: [f32; 2]) -> [f32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5555,7 +5558,7 @@ pub unsafe fn tld4_r_2d_v4_f32_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5579,7 +5582,7 @@ pub unsafe fn tld4_r_2d_v4_f32_f32_compare(a: u64, c: [f32; 2], f: f32) -> [f32;
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5604,7 +5607,7 @@ pub unsafe fn tld4_r_2d_v4_f32_f32_pred(a: u64, c: [f32; 2]) -> ([f32; 4], bool)
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5631,7 +5634,7 @@ pub unsafe fn tld4_r_2d_v4_f32_f32_offset_compare(a: u64, c: [f32; 2], e: [i32; 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5658,7 +5661,7 @@ pub unsafe fn tld4_r_2d_v4_f32_f32_pred_offset(a: u64, c: [f32; 2], e: [i32; 2])
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5683,7 +5686,7 @@ pub unsafe fn tld4_r_2d_v4_f32_f32_pred_compare(a: u64, c: [f32; 2], f: f32) -> 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5712,7 +5715,7 @@ pub unsafe fn tld4_r_2d_v4_f32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 129 cycles, throughput 0.0999 a cycle, hitting L1
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5736,7 +5739,7 @@ pub unsafe fn tld4_r_2d_v4_s32_f32(a: u64, c: [f32; 2]) -> [i32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5762,7 +5765,7 @@ pub unsafe fn tld4_r_2d_v4_s32_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5786,7 +5789,7 @@ pub unsafe fn tld4_r_2d_v4_s32_f32_compare(a: u64, c: [f32; 2], f: f32) -> [i32;
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5811,7 +5814,7 @@ pub unsafe fn tld4_r_2d_v4_s32_f32_pred(a: u64, c: [f32; 2]) -> ([i32; 4], bool)
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5838,7 +5841,7 @@ pub unsafe fn tld4_r_2d_v4_s32_f32_offset_compare(a: u64, c: [f32; 2], e: [i32; 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5865,7 +5868,7 @@ pub unsafe fn tld4_r_2d_v4_s32_f32_pred_offset(a: u64, c: [f32; 2], e: [i32; 2])
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5890,7 +5893,7 @@ pub unsafe fn tld4_r_2d_v4_s32_f32_pred_compare(a: u64, c: [f32; 2], f: f32) -> 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5919,7 +5922,7 @@ pub unsafe fn tld4_r_2d_v4_s32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 129 cycles, throughput 0.1 a cycle, hitting L1
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5943,7 +5946,7 @@ pub unsafe fn tld4_r_2d_v4_u32_f32(a: u64, c: [f32; 2]) -> [u32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5969,7 +5972,7 @@ pub unsafe fn tld4_r_2d_v4_u32_f32_offset(a: u64, c: [f32; 2], e: [i32; 2]) -> [
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5993,7 +5996,7 @@ pub unsafe fn tld4_r_2d_v4_u32_f32_compare(a: u64, c: [f32; 2], f: f32) -> [u32;
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6018,7 +6021,7 @@ pub unsafe fn tld4_r_2d_v4_u32_f32_pred(a: u64, c: [f32; 2]) -> ([u32; 4], bool)
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6045,7 +6048,7 @@ pub unsafe fn tld4_r_2d_v4_u32_f32_offset_compare(a: u64, c: [f32; 2], e: [i32; 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6072,7 +6075,7 @@ pub unsafe fn tld4_r_2d_v4_u32_f32_pred_offset(a: u64, c: [f32; 2], e: [i32; 2])
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6097,7 +6100,7 @@ pub unsafe fn tld4_r_2d_v4_u32_f32_pred_compare(a: u64, c: [f32; 2], f: f32) -> 
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6125,7 +6128,7 @@ pub unsafe fn tld4_r_2d_v4_u32_f32_pred_offset_compare(a: u64, c: [f32; 2], e: [
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6149,7 +6152,7 @@ pub unsafe fn tld4_r_a2d_v4_f32_f32(a: u64, c: [u32; 4]) -> [f32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6175,7 +6178,7 @@ pub unsafe fn tld4_r_a2d_v4_f32_f32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> 
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6199,7 +6202,7 @@ pub unsafe fn tld4_r_a2d_v4_f32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [f32
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6224,7 +6227,7 @@ pub unsafe fn tld4_r_a2d_v4_f32_f32_pred(a: u64, c: [u32; 4]) -> ([f32; 4], bool
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6251,7 +6254,7 @@ pub unsafe fn tld4_r_a2d_v4_f32_f32_offset_compare(a: u64, c: [u32; 4], e: [i32;
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6278,7 +6281,7 @@ pub unsafe fn tld4_r_a2d_v4_f32_f32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6303,7 +6306,7 @@ pub unsafe fn tld4_r_a2d_v4_f32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) ->
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6331,7 +6334,7 @@ pub unsafe fn tld4_r_a2d_v4_f32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: 
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6355,7 +6358,7 @@ pub unsafe fn tld4_r_a2d_v4_s32_f32(a: u64, c: [u32; 4]) -> [i32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6381,7 +6384,7 @@ pub unsafe fn tld4_r_a2d_v4_s32_f32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> 
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6405,7 +6408,7 @@ pub unsafe fn tld4_r_a2d_v4_s32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [i32
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6430,7 +6433,7 @@ pub unsafe fn tld4_r_a2d_v4_s32_f32_pred(a: u64, c: [u32; 4]) -> ([i32; 4], bool
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6457,7 +6460,7 @@ pub unsafe fn tld4_r_a2d_v4_s32_f32_offset_compare(a: u64, c: [u32; 4], e: [i32;
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6484,7 +6487,7 @@ pub unsafe fn tld4_r_a2d_v4_s32_f32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6509,7 +6512,7 @@ pub unsafe fn tld4_r_a2d_v4_s32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) ->
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6537,7 +6540,7 @@ pub unsafe fn tld4_r_a2d_v4_s32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: 
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6561,7 +6564,7 @@ pub unsafe fn tld4_r_a2d_v4_u32_f32(a: u64, c: [u32; 4]) -> [u32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6587,7 +6590,7 @@ pub unsafe fn tld4_r_a2d_v4_u32_f32_offset(a: u64, c: [u32; 4], e: [i32; 2]) -> 
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6611,7 +6614,7 @@ pub unsafe fn tld4_r_a2d_v4_u32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [u32
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6636,7 +6639,7 @@ pub unsafe fn tld4_r_a2d_v4_u32_f32_pred(a: u64, c: [u32; 4]) -> ([u32; 4], bool
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6663,7 +6666,7 @@ pub unsafe fn tld4_r_a2d_v4_u32_f32_offset_compare(a: u64, c: [u32; 4], e: [i32;
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6690,7 +6693,7 @@ pub unsafe fn tld4_r_a2d_v4_u32_f32_pred_offset(a: u64, c: [u32; 4], e: [i32; 2]
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6715,7 +6718,7 @@ pub unsafe fn tld4_r_a2d_v4_u32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) ->
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6743,7 +6746,7 @@ pub unsafe fn tld4_r_a2d_v4_u32_f32_pred_offset_compare(a: u64, c: [u32; 4], e: 
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6767,7 +6770,7 @@ pub unsafe fn tld4_r_acube_v4_f32_f32(a: u64, c: [u32; 4]) -> [f32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6791,7 +6794,7 @@ pub unsafe fn tld4_r_acube_v4_f32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [f
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6816,7 +6819,7 @@ pub unsafe fn tld4_r_acube_v4_f32_f32_pred(a: u64, c: [u32; 4]) -> ([f32; 4], bo
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6841,7 +6844,7 @@ pub unsafe fn tld4_r_acube_v4_f32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) 
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6865,7 +6868,7 @@ pub unsafe fn tld4_r_acube_v4_s32_f32(a: u64, c: [u32; 4]) -> [i32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6889,7 +6892,7 @@ pub unsafe fn tld4_r_acube_v4_s32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [i
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6914,7 +6917,7 @@ pub unsafe fn tld4_r_acube_v4_s32_f32_pred(a: u64, c: [u32; 4]) -> ([i32; 4], bo
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6939,7 +6942,7 @@ pub unsafe fn tld4_r_acube_v4_s32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) 
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6963,7 +6966,7 @@ pub unsafe fn tld4_r_acube_v4_u32_f32(a: u64, c: [u32; 4]) -> [u32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6987,7 +6990,7 @@ pub unsafe fn tld4_r_acube_v4_u32_f32_compare(a: u64, c: [u32; 4], f: f32) -> [u
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7012,7 +7015,7 @@ pub unsafe fn tld4_r_acube_v4_u32_f32_pred(a: u64, c: [u32; 4]) -> ([u32; 4], bo
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7037,7 +7040,7 @@ pub unsafe fn tld4_r_acube_v4_u32_f32_pred_compare(a: u64, c: [u32; 4], f: f32) 
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7061,7 +7064,7 @@ pub unsafe fn tld4_r_cube_v4_f32_f32(a: u64, c: [f32; 4]) -> [f32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7085,7 +7088,7 @@ pub unsafe fn tld4_r_cube_v4_f32_f32_compare(a: u64, c: [f32; 4], f: f32) -> [f3
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7110,7 +7113,7 @@ pub unsafe fn tld4_r_cube_v4_f32_f32_pred(a: u64, c: [f32; 4]) -> ([f32; 4], boo
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7135,7 +7138,7 @@ pub unsafe fn tld4_r_cube_v4_f32_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7159,7 +7162,7 @@ pub unsafe fn tld4_r_cube_v4_s32_f32(a: u64, c: [f32; 4]) -> [i32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7183,7 +7186,7 @@ pub unsafe fn tld4_r_cube_v4_s32_f32_compare(a: u64, c: [f32; 4], f: f32) -> [i3
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7208,7 +7211,7 @@ pub unsafe fn tld4_r_cube_v4_s32_f32_pred(a: u64, c: [f32; 4]) -> ([i32; 4], boo
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7233,7 +7236,7 @@ pub unsafe fn tld4_r_cube_v4_s32_f32_pred_compare(a: u64, c: [f32; 4], f: f32) -
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7257,7 +7260,7 @@ pub unsafe fn tld4_r_cube_v4_u32_f32(a: u64, c: [f32; 4]) -> [u32; 4] {
 /// - Floors: sm_30 and later from PTX 4.3
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7281,7 +7284,7 @@ pub unsafe fn tld4_r_cube_v4_u32_f32_compare(a: u64, c: [f32; 4], f: f32) -> [u3
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7306,7 +7309,7 @@ pub unsafe fn tld4_r_cube_v4_u32_f32_pred(a: u64, c: [f32; 4]) -> ([u32; 4], boo
 /// - Floors: sm_60 and later from PTX 7.1
 /// - Contract: reads memory; unsafe
 /// - Evidence: executes
-#[doc = manual_9_7_12_4!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///

@@ -5,12 +5,52 @@
 
 use crate::prelude::*;
 
-macro_rules! manual_9_7_16_4_3 {
-    () => { "- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)" };
+macro_rules! manual_and_ordering_1 {
+    () => { concat!(
+        "- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Ordering\n\n",
+        "- It reads memory through the generic proxy.\n",
+        "- It is weak, and orders no other access.\n",
+    ) };
 }
 
-macro_rules! manual_9_7_16_4_4 {
-    () => { "- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)" };
+macro_rules! manual_and_ordering_2 {
+    () => { concat!(
+        "- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Ordering\n\n",
+        "- It reads global memory through the generic proxy.\n",
+        "- It is weak, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_3 {
+    () => { concat!(
+        "- Manual: [section 9.7.16.4.3](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-ld)\n\n# Ordering\n\n",
+        "- It reads shared memory through the generic proxy.\n",
+        "- It is weak, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_4 {
+    () => { concat!(
+        "- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Ordering\n\n",
+        "- It writes memory through the generic proxy.\n",
+        "- It is weak, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_5 {
+    () => { concat!(
+        "- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Ordering\n\n",
+        "- It writes global memory through the generic proxy.\n",
+        "- It is weak, and orders no other access.\n",
+    ) };
+}
+
+macro_rules! manual_and_ordering_6 {
+    () => { concat!(
+        "- Manual: [section 9.7.16.4.4](https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#warp-level-matrix-instructions-wmma-st)\n\n# Ordering\n\n",
+        "- It writes shared memory through the generic proxy.\n",
+        "- It is weak, and orders no other access.\n",
+    ) };
 }
 
 macro_rules! manual_9_7_16_4_5 {
@@ -87,7 +127,7 @@ macro_rules! safety_7 {
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 126 cycles, throughput 0.0699 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -112,7 +152,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_f16(p: *const impl Sized) -
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -138,7 +178,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_f16_stride(p: *const impl S
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 126 cycles, throughput 0.07 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -163,7 +203,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_global_f16(p: Global<impl S
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -189,7 +229,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_global_f16_stride(p: Global
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 126 cycles, throughput 0.0554 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -214,7 +254,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_global_s8(p: Global<impl Si
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -240,7 +280,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_global_s8_stride(p: Global<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 126 cycles, throughput 0.0554 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -265,7 +305,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_global_u8(p: Global<impl Si
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -291,7 +331,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_global_u8_stride(p: Global<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 126 cycles, throughput 0.0554 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -316,7 +356,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_s8(p: *const impl Sized) ->
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -342,7 +382,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_s8_stride(p: *const impl Si
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.5 cycles, throughput 0.125 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -367,7 +407,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_shared_f16(p: Shared<impl S
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -393,7 +433,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_shared_f16_stride(p: Shared
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 108 cycles, throughput 0.0554 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -418,7 +458,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_shared_s8(p: Shared<impl Si
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -444,7 +484,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_shared_s8_stride(p: Shared<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 108 cycles, throughput 0.0554 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -469,7 +509,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_shared_u8(p: Shared<impl Si
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -495,7 +535,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_shared_u8_stride(p: Shared<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.5 cycles, throughput 0.125 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -520,7 +560,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_shared_cta_f16(p: Shared<im
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -546,7 +586,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_shared_cta_f16_stride(p: Sh
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 108 cycles, throughput 0.0554 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -571,7 +611,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_shared_cta_s8(p: Shared<imp
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -597,7 +637,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_shared_cta_s8_stride(p: Sha
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 108 cycles, throughput 0.0554 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -622,7 +662,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_shared_cta_u8(p: Shared<imp
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -648,7 +688,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_shared_cta_u8_stride(p: Sha
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 126 cycles, throughput 0.0554 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -673,7 +713,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_u8(p: *const impl Sized) ->
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -699,7 +739,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_u8_stride(p: *const impl Si
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 156 cycles, throughput 0.0236 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -724,7 +764,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_f16(p: *const impl Sized) ->
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -750,7 +790,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_f16_stride(p: *const impl Si
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 156 cycles, throughput 0.0236 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -775,7 +815,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_global_f16(p: Global<impl Si
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -801,7 +841,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_global_f16_stride(p: Global<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 232 cycles, throughput 0.0151 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -826,7 +866,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_global_s8(p: Global<impl Siz
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -852,7 +892,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_global_s8_stride(p: Global<i
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 232 cycles, throughput 0.0151 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -877,7 +917,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_global_u8(p: Global<impl Siz
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -903,7 +943,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_global_u8_stride(p: Global<i
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 232 cycles, throughput 0.0151 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -928,7 +968,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_s8(p: *const impl Sized) -> 
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -954,7 +994,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_s8_stride(p: *const impl Siz
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 109 cycles, throughput 0.0294 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -979,7 +1019,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_shared_f16(p: Shared<impl Si
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1005,7 +1045,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_shared_f16_stride(p: Shared<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 205 cycles, throughput 0.0151 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1030,7 +1070,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_shared_s8(p: Shared<impl Siz
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1056,7 +1096,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_shared_s8_stride(p: Shared<i
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 205 cycles, throughput 0.0151 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1081,7 +1121,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_shared_u8(p: Shared<impl Siz
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1107,7 +1147,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_shared_u8_stride(p: Shared<i
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 109 cycles, throughput 0.0294 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1132,7 +1172,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_shared_cta_f16(p: Shared<imp
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1158,7 +1198,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_shared_cta_f16_stride(p: Sha
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 205 cycles, throughput 0.0151 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1183,7 +1223,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_shared_cta_s8(p: Shared<impl
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1209,7 +1249,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_shared_cta_s8_stride(p: Shar
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 205 cycles, throughput 0.0151 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1234,7 +1274,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_shared_cta_u8(p: Shared<impl
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1260,7 +1300,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_shared_cta_u8_stride(p: Shar
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 232 cycles, throughput 0.0151 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1285,7 +1325,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_u8(p: *const impl Sized) -> 
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1311,7 +1351,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_u8_stride(p: *const impl Siz
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 118 cycles, throughput 0.153 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1336,7 +1376,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_f16(p: *const impl Sized) ->
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1362,7 +1402,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_f16_stride(p: *const impl Si
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 117 cycles, throughput 0.152 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1387,7 +1427,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_global_f16(p: Global<impl Si
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1413,7 +1453,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_global_f16_stride(p: Global<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 72.1 cycles, throughput 0.165 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1438,7 +1478,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_global_s8(p: Global<impl Siz
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1464,7 +1504,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_global_s8_stride(p: Global<i
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 72.1 cycles, throughput 0.165 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1489,7 +1529,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_global_u8(p: Global<impl Siz
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1515,7 +1555,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_global_u8_stride(p: Global<i
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 72.3 cycles, throughput 0.165 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1540,7 +1580,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_s8(p: *const impl Sized) -> 
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1566,7 +1606,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_s8_stride(p: *const impl Siz
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 31.2 cycles, throughput 0.49 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1591,7 +1631,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_shared_f16(p: Shared<impl Si
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1617,7 +1657,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_shared_f16_stride(p: Shared<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 50.3 cycles, throughput 0.248 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1642,7 +1682,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_shared_s8(p: Shared<impl Siz
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1668,7 +1708,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_shared_s8_stride(p: Shared<i
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 50.3 cycles, throughput 0.248 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1693,7 +1733,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_shared_u8(p: Shared<impl Siz
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1719,7 +1759,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_shared_u8_stride(p: Shared<i
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 31.2 cycles, throughput 0.491 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1744,7 +1784,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_shared_cta_f16(p: Shared<imp
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1770,7 +1810,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_shared_cta_f16_stride(p: Sha
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 50.3 cycles, throughput 0.248 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1795,7 +1835,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_shared_cta_s8(p: Shared<impl
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1821,7 +1861,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_shared_cta_s8_stride(p: Shar
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 50.3 cycles, throughput 0.248 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1846,7 +1886,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_shared_cta_u8(p: Shared<impl
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -1872,7 +1912,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_shared_cta_u8_stride(p: Shar
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 72.3 cycles, throughput 0.165 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1897,7 +1937,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_u8(p: *const impl Sized) -> 
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1923,7 +1963,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_u8_stride(p: *const impl Siz
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 69.5 cycles, throughput 0.099 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1948,7 +1988,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_f16(p: *const impl Sized) -
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -1974,7 +2014,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_f16_stride(p: *const impl S
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 66.4 cycles, throughput 0.099 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -1999,7 +2039,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_global_f16(p: Global<impl S
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2025,7 +2065,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_global_f16_stride(p: Global
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 44.6 cycles, throughput 0.286 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2050,7 +2090,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_global_s8(p: Global<impl Si
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2076,7 +2116,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_global_s8_stride(p: Global<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 44.6 cycles, throughput 0.285 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2101,7 +2141,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_global_u8(p: Global<impl Si
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2127,7 +2167,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_global_u8_stride(p: Global<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 44.7 cycles, throughput 0.286 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2152,7 +2192,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_s8(p: *const impl Sized) ->
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2178,7 +2218,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_s8_stride(p: *const impl Si
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.5 cycles, throughput 0.125 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2203,7 +2243,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_shared_f16(p: Shared<impl S
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2229,7 +2269,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_shared_f16_stride(p: Shared
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 31.3 cycles, throughput 0.49 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2254,7 +2294,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_shared_s8(p: Shared<impl Si
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2280,7 +2320,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_shared_s8_stride(p: Shared<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 31.3 cycles, throughput 0.491 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2305,7 +2345,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_shared_u8(p: Shared<impl Si
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2331,7 +2371,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_shared_u8_stride(p: Shared<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.5 cycles, throughput 0.125 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2356,7 +2396,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_shared_cta_f16(p: Shared<im
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2382,7 +2422,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_shared_cta_f16_stride(p: Sh
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 31.3 cycles, throughput 0.491 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2407,7 +2447,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_shared_cta_s8(p: Shared<imp
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2433,7 +2473,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_shared_cta_s8_stride(p: Sha
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 31.3 cycles, throughput 0.491 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2458,7 +2498,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_shared_cta_u8(p: Shared<imp
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2484,7 +2524,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_shared_cta_u8_stride(p: Sha
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 44.7 cycles, throughput 0.286 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2509,7 +2549,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_u8(p: *const impl Sized) ->
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2535,7 +2575,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_u8_stride(p: *const impl Si
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 79.7 cycles, throughput 0.0552 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2560,7 +2600,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_f16(p: *const impl Sized) ->
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2586,7 +2626,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_f16_stride(p: *const impl Si
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 79.7 cycles, throughput 0.0552 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2611,7 +2651,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_global_f16(p: Global<impl Si
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2637,7 +2677,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_global_f16_stride(p: Global<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 45.8 cycles, throughput 0.192 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2662,7 +2702,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_global_s8(p: Global<impl Siz
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2688,7 +2728,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_global_s8_stride(p: Global<i
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 45.8 cycles, throughput 0.192 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2713,7 +2753,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_global_u8(p: Global<impl Siz
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -2739,7 +2779,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_global_u8_stride(p: Global<i
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 45.9 cycles, throughput 0.192 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2764,7 +2804,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_s8(p: *const impl Sized) -> 
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -2790,7 +2830,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_s8_stride(p: *const impl Siz
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 80.9 cycles, throughput 0.0554 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2815,7 +2855,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_shared_f16(p: Shared<impl Si
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2841,7 +2881,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_shared_f16_stride(p: Shared<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 53.4 cycles, throughput 0.165 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2866,7 +2906,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_shared_s8(p: Shared<impl Siz
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2892,7 +2932,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_shared_s8_stride(p: Shared<i
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 53.4 cycles, throughput 0.165 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2917,7 +2957,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_shared_u8(p: Shared<impl Siz
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2943,7 +2983,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_shared_u8_stride(p: Shared<i
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 80.9 cycles, throughput 0.0554 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2968,7 +3008,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_shared_cta_f16(p: Shared<imp
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -2994,7 +3034,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_shared_cta_f16_stride(p: Sha
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 53.4 cycles, throughput 0.165 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3019,7 +3059,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_shared_cta_s8(p: Shared<impl
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3045,7 +3085,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_shared_cta_s8_stride(p: Shar
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 53.4 cycles, throughput 0.165 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3070,7 +3110,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_shared_cta_u8(p: Shared<impl
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3096,7 +3136,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_shared_cta_u8_stride(p: Shar
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 45.9 cycles, throughput 0.192 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3121,7 +3161,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_u8(p: *const impl Sized) -> 
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3147,7 +3187,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_u8_stride(p: *const impl Siz
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 62.5 cycles, throughput 0.163 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3172,7 +3212,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_f16(p: *const impl Sized) ->
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3198,7 +3238,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_f16_stride(p: *const impl Si
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 62.5 cycles, throughput 0.162 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -3223,7 +3263,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_global_f16(p: Global<impl Si
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -3249,7 +3289,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_global_f16_stride(p: Global<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 44.1 cycles, throughput 0.305 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -3274,7 +3314,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_global_s8(p: Global<impl Siz
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -3300,7 +3340,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_global_s8_stride(p: Global<i
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 44.1 cycles, throughput 0.306 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -3325,7 +3365,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_global_u8(p: Global<impl Siz
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -3351,7 +3391,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_global_u8_stride(p: Global<i
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 44.1 cycles, throughput 0.304 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3376,7 +3416,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_s8(p: *const impl Sized) -> 
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3402,7 +3442,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_s8_stride(p: *const impl Siz
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 35.2 cycles, throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3427,7 +3467,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_shared_f16(p: Shared<impl Si
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3453,7 +3493,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_shared_f16_stride(p: Shared<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 29.5 cycles, throughput 0.934 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3478,7 +3518,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_shared_s8(p: Shared<impl Siz
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3504,7 +3544,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_shared_s8_stride(p: Shared<i
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 29.5 cycles, throughput 0.935 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3529,7 +3569,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_shared_u8(p: Shared<impl Siz
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3555,7 +3595,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_shared_u8_stride(p: Shared<i
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 35.2 cycles, throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3580,7 +3620,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_shared_cta_f16(p: Shared<imp
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3606,7 +3646,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_shared_cta_f16_stride(p: Sha
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 29.5 cycles, throughput 0.935 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3631,7 +3671,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_shared_cta_s8(p: Shared<impl
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3657,7 +3697,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_shared_cta_s8_stride(p: Shar
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 29.5 cycles, throughput 0.935 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3682,7 +3722,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_shared_cta_u8(p: Shared<impl
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -3708,7 +3748,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_shared_cta_u8_stride(p: Shar
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 44.1 cycles, throughput 0.304 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3733,7 +3773,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_u8(p: *const impl Sized) -> 
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3759,7 +3799,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_u8_stride(p: *const impl Siz
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 69.5 cycles, throughput 0.099 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3784,7 +3824,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_f16(p: *const impl Sized) -
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3810,7 +3850,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_f16_stride(p: *const impl S
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 66.4 cycles, throughput 0.099 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -3835,7 +3875,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_global_f16(p: Global<impl S
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -3861,7 +3901,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_global_f16_stride(p: Global
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 44.6 cycles, throughput 0.286 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -3886,7 +3926,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_global_s8(p: Global<impl Si
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -3912,7 +3952,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_global_s8_stride(p: Global<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 44.6 cycles, throughput 0.286 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -3937,7 +3977,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_global_u8(p: Global<impl Si
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -3963,7 +4003,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_global_u8_stride(p: Global<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 44.7 cycles, throughput 0.286 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -3988,7 +4028,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_s8(p: *const impl Sized) ->
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4014,7 +4054,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_s8_stride(p: *const impl Si
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.5 cycles, throughput 0.125 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4039,7 +4079,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_shared_f16(p: Shared<impl S
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4065,7 +4105,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_shared_f16_stride(p: Shared
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 31.3 cycles, throughput 0.491 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4090,7 +4130,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_shared_s8(p: Shared<impl Si
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4116,7 +4156,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_shared_s8_stride(p: Shared<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 31.3 cycles, throughput 0.491 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4141,7 +4181,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_shared_u8(p: Shared<impl Si
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4167,7 +4207,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_shared_u8_stride(p: Shared<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.5 cycles, throughput 0.125 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4192,7 +4232,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_shared_cta_f16(p: Shared<im
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4218,7 +4258,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_shared_cta_f16_stride(p: Sh
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 31.3 cycles, throughput 0.491 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4243,7 +4283,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_shared_cta_s8(p: Shared<imp
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4269,7 +4309,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_shared_cta_s8_stride(p: Sha
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 31.3 cycles, throughput 0.491 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4294,7 +4334,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_shared_cta_u8(p: Shared<imp
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4320,7 +4360,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_shared_cta_u8_stride(p: Sha
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 44.7 cycles, throughput 0.286 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4345,7 +4385,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_u8(p: *const impl Sized) ->
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4371,7 +4411,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_u8_stride(p: *const impl Si
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 62.5 cycles, throughput 0.163 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4396,7 +4436,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_f16(p: *const impl Sized) ->
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4422,7 +4462,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_f16_stride(p: *const impl Si
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 62.5 cycles, throughput 0.162 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -4447,7 +4487,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_global_f16(p: Global<impl Si
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -4473,7 +4513,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_global_f16_stride(p: Global<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 44.1 cycles, throughput 0.305 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -4498,7 +4538,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_global_s8(p: Global<impl Siz
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -4524,7 +4564,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_global_s8_stride(p: Global<i
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 44.1 cycles, throughput 0.306 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -4549,7 +4589,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_global_u8(p: Global<impl Siz
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -4575,7 +4615,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_global_u8_stride(p: Global<i
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 44.1 cycles, throughput 0.304 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4600,7 +4640,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_s8(p: *const impl Sized) -> 
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4626,7 +4666,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_s8_stride(p: *const impl Siz
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 35.2 cycles, throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4651,7 +4691,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_shared_f16(p: Shared<impl Si
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4677,7 +4717,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_shared_f16_stride(p: Shared<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 29.5 cycles, throughput 0.935 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4702,7 +4742,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_shared_s8(p: Shared<impl Siz
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4728,7 +4768,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_shared_s8_stride(p: Shared<i
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 29.5 cycles, throughput 0.934 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4753,7 +4793,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_shared_u8(p: Shared<impl Siz
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4779,7 +4819,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_shared_u8_stride(p: Shared<i
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 35.2 cycles, throughput 0.249 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4804,7 +4844,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_shared_cta_f16(p: Shared<imp
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4830,7 +4870,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_shared_cta_f16_stride(p: Sha
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 29.5 cycles, throughput 0.935 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4855,7 +4895,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_shared_cta_s8(p: Shared<impl
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4881,7 +4921,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_shared_cta_s8_stride(p: Shar
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 29.5 cycles, throughput 0.934 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4906,7 +4946,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_shared_cta_u8(p: Shared<impl
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -4932,7 +4972,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_shared_cta_u8_stride(p: Shar
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 44.1 cycles, throughput 0.304 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4957,7 +4997,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_u8(p: *const impl Sized) -> 
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -4983,7 +5023,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_u8_stride(p: *const impl Siz
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 79.7 cycles, throughput 0.0552 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5008,7 +5048,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_f16(p: *const impl Sized) ->
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5034,7 +5074,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_f16_stride(p: *const impl Si
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 79.7 cycles, throughput 0.0552 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -5059,7 +5099,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_global_f16(p: Global<impl Si
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -5085,7 +5125,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_global_f16_stride(p: Global<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 45.8 cycles, throughput 0.192 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -5110,7 +5150,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_global_s8(p: Global<impl Siz
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -5136,7 +5176,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_global_s8_stride(p: Global<i
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 45.8 cycles, throughput 0.192 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -5161,7 +5201,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_global_u8(p: Global<impl Siz
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -5187,7 +5227,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_global_u8_stride(p: Global<i
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 45.9 cycles, throughput 0.192 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5212,7 +5252,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_s8(p: *const impl Sized) -> 
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5238,7 +5278,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_s8_stride(p: *const impl Siz
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 80.9 cycles, throughput 0.0554 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -5263,7 +5303,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_shared_f16(p: Shared<impl Si
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -5289,7 +5329,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_shared_f16_stride(p: Shared<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 53.4 cycles, throughput 0.165 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -5314,7 +5354,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_shared_s8(p: Shared<impl Siz
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -5340,7 +5380,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_shared_s8_stride(p: Shared<i
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 53.4 cycles, throughput 0.165 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -5365,7 +5405,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_shared_u8(p: Shared<impl Siz
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -5391,7 +5431,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_shared_u8_stride(p: Shared<i
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 80.9 cycles, throughput 0.0554 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -5416,7 +5456,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_shared_cta_f16(p: Shared<imp
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -5442,7 +5482,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_shared_cta_f16_stride(p: Sha
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 53.4 cycles, throughput 0.165 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -5467,7 +5507,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_shared_cta_s8(p: Shared<impl
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -5493,7 +5533,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_shared_cta_s8_stride(p: Shar
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 53.4 cycles, throughput 0.165 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -5518,7 +5558,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_shared_cta_u8(p: Shared<impl
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -5544,7 +5584,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_shared_cta_u8_stride(p: Shar
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 45.9 cycles, throughput 0.192 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5569,7 +5609,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_u8(p: *const impl Sized) -> 
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5595,7 +5635,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_u8_stride(p: *const impl Siz
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 126 cycles, throughput 0.0699 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5620,7 +5660,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_f16(p: *const impl Sized) -
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5646,7 +5686,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_f16_stride(p: *const impl S
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 126 cycles, throughput 0.0699 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -5671,7 +5711,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_global_f16(p: Global<impl S
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -5697,7 +5737,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_global_f16_stride(p: Global
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 126 cycles, throughput 0.0554 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -5722,7 +5762,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_global_s8(p: Global<impl Si
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -5748,7 +5788,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_global_s8_stride(p: Global<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 126 cycles, throughput 0.0554 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -5773,7 +5813,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_global_u8(p: Global<impl Si
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -5799,7 +5839,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_global_u8_stride(p: Global<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 126 cycles, throughput 0.0554 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5824,7 +5864,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_s8(p: *const impl Sized) ->
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -5850,7 +5890,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_s8_stride(p: *const impl Si
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.5 cycles, throughput 0.125 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -5875,7 +5915,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_shared_f16(p: Shared<impl S
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -5901,7 +5941,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_shared_f16_stride(p: Shared
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 108 cycles, throughput 0.0554 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -5926,7 +5966,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_shared_s8(p: Shared<impl Si
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -5952,7 +5992,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_shared_s8_stride(p: Shared<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 108 cycles, throughput 0.0554 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -5977,7 +6017,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_shared_u8(p: Shared<impl Si
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -6003,7 +6043,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_shared_u8_stride(p: Shared<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.5 cycles, throughput 0.125 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -6028,7 +6068,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_shared_cta_f16(p: Shared<im
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -6054,7 +6094,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_shared_cta_f16_stride(p: Sh
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 108 cycles, throughput 0.0554 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -6079,7 +6119,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_shared_cta_s8(p: Shared<imp
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -6105,7 +6145,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_shared_cta_s8_stride(p: Sha
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 108 cycles, throughput 0.0554 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -6130,7 +6170,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_shared_cta_u8(p: Shared<imp
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -6156,7 +6196,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_shared_cta_u8_stride(p: Sha
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 126 cycles, throughput 0.0554 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6181,7 +6221,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_u8(p: *const impl Sized) ->
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6207,7 +6247,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_u8_stride(p: *const impl Si
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 118 cycles, throughput 0.153 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6232,7 +6272,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_f16(p: *const impl Sized) ->
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6258,7 +6298,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_f16_stride(p: *const impl Si
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 117 cycles, throughput 0.152 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -6283,7 +6323,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_global_f16(p: Global<impl Si
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -6309,7 +6349,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_global_f16_stride(p: Global<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 72.1 cycles, throughput 0.165 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -6334,7 +6374,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_global_s8(p: Global<impl Siz
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -6360,7 +6400,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_global_s8_stride(p: Global<i
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 72.1 cycles, throughput 0.165 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -6385,7 +6425,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_global_u8(p: Global<impl Siz
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -6411,7 +6451,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_global_u8_stride(p: Global<i
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 72.3 cycles, throughput 0.165 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6436,7 +6476,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_s8(p: *const impl Sized) -> 
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6462,7 +6502,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_s8_stride(p: *const impl Siz
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 31.2 cycles, throughput 0.491 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -6487,7 +6527,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_shared_f16(p: Shared<impl Si
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -6513,7 +6553,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_shared_f16_stride(p: Shared<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 50.3 cycles, throughput 0.248 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -6538,7 +6578,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_shared_s8(p: Shared<impl Siz
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -6564,7 +6604,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_shared_s8_stride(p: Shared<i
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 50.3 cycles, throughput 0.248 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -6589,7 +6629,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_shared_u8(p: Shared<impl Siz
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -6615,7 +6655,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_shared_u8_stride(p: Shared<i
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 31.2 cycles, throughput 0.489 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -6640,7 +6680,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_shared_cta_f16(p: Shared<imp
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -6666,7 +6706,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_shared_cta_f16_stride(p: Sha
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 50.3 cycles, throughput 0.248 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -6691,7 +6731,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_shared_cta_s8(p: Shared<impl
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -6717,7 +6757,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_shared_cta_s8_stride(p: Shar
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 50.3 cycles, throughput 0.248 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -6742,7 +6782,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_shared_cta_u8(p: Shared<impl
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -6768,7 +6808,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_shared_cta_u8_stride(p: Shar
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 72.3 cycles, throughput 0.165 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6793,7 +6833,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_u8(p: *const impl Sized) -> 
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6819,7 +6859,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_u8_stride(p: *const impl Siz
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 156 cycles, throughput 0.0236 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6844,7 +6884,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_f16(p: *const impl Sized) ->
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -6870,7 +6910,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_f16_stride(p: *const impl Si
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 156 cycles, throughput 0.0236 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -6895,7 +6935,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_global_f16(p: Global<impl Si
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -6921,7 +6961,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_global_f16_stride(p: Global<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 232 cycles, throughput 0.0151 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -6946,7 +6986,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_global_s8(p: Global<impl Siz
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -6972,7 +7012,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_global_s8_stride(p: Global<i
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 232 cycles, throughput 0.0151 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -6997,7 +7037,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_global_u8(p: Global<impl Siz
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -7023,7 +7063,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_global_u8_stride(p: Global<i
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 232 cycles, throughput 0.0151 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7048,7 +7088,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_s8(p: *const impl Sized) -> 
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7074,7 +7114,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_s8_stride(p: *const impl Siz
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 109 cycles, throughput 0.0294 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -7099,7 +7139,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_shared_f16(p: Shared<impl Si
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -7125,7 +7165,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_shared_f16_stride(p: Shared<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 205 cycles, throughput 0.0151 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -7150,7 +7190,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_shared_s8(p: Shared<impl Siz
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -7176,7 +7216,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_shared_s8_stride(p: Shared<i
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 205 cycles, throughput 0.0151 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -7201,7 +7241,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_shared_u8(p: Shared<impl Siz
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -7227,7 +7267,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_shared_u8_stride(p: Shared<i
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 109 cycles, throughput 0.0294 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -7252,7 +7292,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_shared_cta_f16(p: Shared<imp
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -7278,7 +7318,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_shared_cta_f16_stride(p: Sha
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 205 cycles, throughput 0.0151 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -7303,7 +7343,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_shared_cta_s8(p: Shared<impl
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -7329,7 +7369,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_shared_cta_s8_stride(p: Shar
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 205 cycles, throughput 0.0151 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -7354,7 +7394,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_shared_cta_u8(p: Shared<impl
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -7380,7 +7420,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_shared_cta_u8_stride(p: Shar
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 232 cycles, throughput 0.0151 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7405,7 +7445,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_u8(p: *const impl Sized) -> 
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7431,7 +7471,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_u8_stride(p: *const impl Siz
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 95.4 cycles, throughput 0.0702 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7456,7 +7496,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k16_f16(p: *const impl Sized) -
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7482,7 +7522,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k16_f16_stride(p: *const impl S
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 84.8 cycles, throughput 0.0293 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7507,7 +7547,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k16_f32(p: *const impl Sized) -
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7533,7 +7573,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k16_f32_stride(p: *const impl S
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 95.4 cycles, throughput 0.0702 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -7558,7 +7598,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k16_global_f16(p: Global<impl S
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -7584,7 +7624,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k16_global_f16_stride(p: Global
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 84.8 cycles, throughput 0.0293 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -7609,7 +7649,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k16_global_f32(p: Global<impl S
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -7635,7 +7675,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k16_global_f32_stride(p: Global
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 84.8 cycles, throughput 0.0293 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -7660,7 +7700,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k16_global_s32(p: Global<impl S
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -7686,7 +7726,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k16_global_s32_stride(p: Global
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 84.8 cycles, throughput 0.0293 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7711,7 +7751,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k16_s32(p: *const impl Sized) -
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -7737,7 +7777,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k16_s32_stride(p: *const impl S
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 80.5 cycles, throughput 0.0712 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -7762,7 +7802,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k16_shared_f16(p: Shared<impl S
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -7788,7 +7828,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k16_shared_f16_stride(p: Shared
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 123 cycles, throughput 0.0294 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -7813,7 +7853,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k16_shared_f32(p: Shared<impl S
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -7839,7 +7879,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k16_shared_f32_stride(p: Shared
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 123 cycles, throughput 0.0294 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -7864,7 +7904,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k16_shared_s32(p: Shared<impl S
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -7890,7 +7930,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k16_shared_s32_stride(p: Shared
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 80.5 cycles, throughput 0.0712 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -7915,7 +7955,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k16_shared_cta_f16(p: Shared<im
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -7941,7 +7981,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k16_shared_cta_f16_stride(p: Sh
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 123 cycles, throughput 0.0294 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -7966,7 +8006,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k16_shared_cta_f32(p: Shared<im
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -7992,7 +8032,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k16_shared_cta_f32_stride(p: Sh
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 123 cycles, throughput 0.0294 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -8017,7 +8057,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k16_shared_cta_s32(p: Shared<im
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -8043,7 +8083,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k16_shared_cta_s32_stride(p: Sh
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 111 cycles, throughput 0.0451 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8068,7 +8108,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_f16(p: *const impl Sized) ->
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8094,7 +8134,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_f16_stride(p: *const impl Si
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 84.8 cycles, throughput 0.0293 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8119,7 +8159,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_f32(p: *const impl Sized) ->
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8145,7 +8185,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_f32_stride(p: *const impl Si
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 111 cycles, throughput 0.0451 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8170,7 +8210,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_global_f16(p: Global<impl Si
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8196,7 +8236,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_global_f16_stride(p: Global<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 84.8 cycles, throughput 0.0293 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8221,7 +8261,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_global_f32(p: Global<impl Si
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8247,7 +8287,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_global_f32_stride(p: Global<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 84.8 cycles, throughput 0.0293 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8272,7 +8312,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_global_s32(p: Global<impl Si
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8298,7 +8338,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_global_s32_stride(p: Global<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 84.8 cycles, throughput 0.0293 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8323,7 +8363,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_s32(p: *const impl Sized) ->
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8349,7 +8389,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_s32_stride(p: *const impl Si
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 96.5 cycles, throughput 0.0454 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -8374,7 +8414,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_shared_f16(p: Shared<impl Si
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -8400,7 +8440,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_shared_f16_stride(p: Shared<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 123 cycles, throughput 0.0294 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -8425,7 +8465,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_shared_f32(p: Shared<impl Si
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -8451,7 +8491,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_shared_f32_stride(p: Shared<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 123 cycles, throughput 0.0294 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -8476,7 +8516,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_shared_s32(p: Shared<impl Si
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -8502,7 +8542,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_shared_s32_stride(p: Shared<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 96.5 cycles, throughput 0.0454 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -8527,7 +8567,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_shared_cta_f16(p: Shared<imp
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -8553,7 +8593,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_shared_cta_f16_stride(p: Sha
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 123 cycles, throughput 0.0294 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -8578,7 +8618,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_shared_cta_f32(p: Shared<imp
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -8604,7 +8644,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_shared_cta_f32_stride(p: Sha
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 123 cycles, throughput 0.0294 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -8629,7 +8669,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_shared_cta_s32(p: Shared<imp
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -8655,7 +8695,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m32n8k16_shared_cta_s32_stride(p: Sha
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 46.4 cycles, throughput 0.188 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8680,7 +8720,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_f16(p: *const impl Sized) ->
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8706,7 +8746,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_f16_stride(p: *const impl Si
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 63.8 cycles, throughput 0.107 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8731,7 +8771,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_f32(p: *const impl Sized) ->
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8757,7 +8797,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_f32_stride(p: *const impl Si
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 46.4 cycles, throughput 0.188 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8782,7 +8822,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_global_f16(p: Global<impl Si
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8808,7 +8848,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_global_f16_stride(p: Global<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 63.8 cycles, throughput 0.107 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8833,7 +8873,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_global_f32(p: Global<impl Si
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8859,7 +8899,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_global_f32_stride(p: Global<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 63.8 cycles, throughput 0.107 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8884,7 +8924,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_global_s32(p: Global<impl Si
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -8910,7 +8950,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_global_s32_stride(p: Global<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 63.8 cycles, throughput 0.107 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8935,7 +8975,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_s32(p: *const impl Sized) ->
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -8961,7 +9001,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_s32_stride(p: *const impl Si
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 56.4 cycles, throughput 0.165 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -8986,7 +9026,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_shared_f16(p: Shared<impl Si
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -9012,7 +9052,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_shared_f16_stride(p: Shared<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 56.7 cycles, throughput 0.0994 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -9037,7 +9077,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_shared_f32(p: Shared<impl Si
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -9063,7 +9103,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_shared_f32_stride(p: Shared<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 56.7 cycles, throughput 0.0994 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -9088,7 +9128,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_shared_s32(p: Shared<impl Si
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -9114,7 +9154,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_shared_s32_stride(p: Shared<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 56.4 cycles, throughput 0.165 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -9139,7 +9179,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_shared_cta_f16(p: Shared<imp
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -9165,7 +9205,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_shared_cta_f16_stride(p: Sha
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 56.7 cycles, throughput 0.0994 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -9190,7 +9230,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_shared_cta_f32(p: Shared<imp
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -9216,7 +9256,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_shared_cta_f32_stride(p: Sha
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 56.7 cycles, throughput 0.0993 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -9241,7 +9281,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_shared_cta_s32(p: Shared<imp
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -9267,7 +9307,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n32k16_shared_cta_s32_stride(p: Sha
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 47.9 cycles, throughput 0.107 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9292,7 +9332,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_f16(p: *const impl Sized) -
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9318,7 +9358,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_f16_stride(p: *const impl S
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 64.8 cycles, throughput 0.0577 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9343,7 +9383,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_f32(p: *const impl Sized) -
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9369,7 +9409,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_f32_stride(p: *const impl S
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 47.9 cycles, throughput 0.107 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -9394,7 +9434,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_global_f16(p: Global<impl S
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -9420,7 +9460,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_global_f16_stride(p: Global
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 64.8 cycles, throughput 0.0577 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -9445,7 +9485,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_global_f32(p: Global<impl S
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -9471,7 +9511,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_global_f32_stride(p: Global
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 64.8 cycles, throughput 0.0577 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -9496,7 +9536,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_global_s32(p: Global<impl S
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -9522,7 +9562,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_global_s32_stride(p: Global
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 64.8 cycles, throughput 0.0577 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9547,7 +9587,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_s32(p: *const impl Sized) -
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9573,7 +9613,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_s32_stride(p: *const impl S
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 56.4 cycles, throughput 0.0995 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -9598,7 +9638,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_shared_f16(p: Shared<impl S
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -9624,7 +9664,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_shared_f16_stride(p: Shared
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 69.6 cycles, throughput 0.0554 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -9649,7 +9689,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_shared_f32(p: Shared<impl S
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -9675,7 +9715,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_shared_f32_stride(p: Shared
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 69.6 cycles, throughput 0.0554 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -9700,7 +9740,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_shared_s32(p: Shared<impl S
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -9726,7 +9766,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_shared_s32_stride(p: Shared
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 56.4 cycles, throughput 0.0995 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -9751,7 +9791,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_shared_cta_f16(p: Shared<im
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -9777,7 +9817,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_shared_cta_f16_stride(p: Sh
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 69.6 cycles, throughput 0.0554 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -9802,7 +9842,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_shared_cta_f32(p: Shared<im
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -9828,7 +9868,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_shared_cta_f32_stride(p: Sh
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 69.6 cycles, throughput 0.0554 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -9853,7 +9893,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_shared_cta_s32(p: Shared<im
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -9879,7 +9919,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k16_shared_cta_s32_stride(p: Sh
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 46.4 cycles, throughput 0.188 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9904,7 +9944,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_f16(p: *const impl Sized) ->
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9930,7 +9970,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_f16_stride(p: *const impl Si
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 63.8 cycles, throughput 0.107 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9955,7 +9995,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_f32(p: *const impl Sized) ->
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -9981,7 +10021,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_f32_stride(p: *const impl Si
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 46.4 cycles, throughput 0.188 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -10006,7 +10046,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_global_f16(p: Global<impl Si
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -10032,7 +10072,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_global_f16_stride(p: Global<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 63.8 cycles, throughput 0.107 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -10057,7 +10097,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_global_f32(p: Global<impl Si
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -10083,7 +10123,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_global_f32_stride(p: Global<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 63.8 cycles, throughput 0.107 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -10108,7 +10148,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_global_s32(p: Global<impl Si
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -10134,7 +10174,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_global_s32_stride(p: Global<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 63.8 cycles, throughput 0.107 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10159,7 +10199,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_s32(p: *const impl Sized) ->
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10185,7 +10225,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_s32_stride(p: *const impl Si
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 56.4 cycles, throughput 0.165 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -10210,7 +10250,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_shared_f16(p: Shared<impl Si
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -10236,7 +10276,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_shared_f16_stride(p: Shared<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 56.7 cycles, throughput 0.0994 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -10261,7 +10301,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_shared_f32(p: Shared<impl Si
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -10287,7 +10327,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_shared_f32_stride(p: Shared<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 56.7 cycles, throughput 0.0994 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -10312,7 +10352,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_shared_s32(p: Shared<impl Si
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -10338,7 +10378,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_shared_s32_stride(p: Shared<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 56.4 cycles, throughput 0.165 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -10363,7 +10403,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_shared_cta_f16(p: Shared<imp
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -10389,7 +10429,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_shared_cta_f16_stride(p: Sha
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 56.7 cycles, throughput 0.0994 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -10414,7 +10454,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_shared_cta_f32(p: Shared<imp
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -10440,7 +10480,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_shared_cta_f32_stride(p: Sha
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 56.7 cycles, throughput 0.0994 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -10465,7 +10505,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_shared_cta_s32(p: Shared<imp
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -10491,7 +10531,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m32n8k16_shared_cta_s32_stride(p: Sha
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 111 cycles, throughput 0.0451 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10516,7 +10556,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n32k16_f16(p: *const impl Sized) ->
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10542,7 +10582,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n32k16_f16_stride(p: *const impl Si
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 84.8 cycles, throughput 0.0293 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10567,7 +10607,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n32k16_f32(p: *const impl Sized) ->
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10593,7 +10633,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n32k16_f32_stride(p: *const impl Si
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 111 cycles, throughput 0.0451 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -10618,7 +10658,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n32k16_global_f16(p: Global<impl Si
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -10644,7 +10684,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n32k16_global_f16_stride(p: Global<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 84.8 cycles, throughput 0.0293 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -10669,7 +10709,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n32k16_global_f32(p: Global<impl Si
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -10695,7 +10735,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n32k16_global_f32_stride(p: Global<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 84.8 cycles, throughput 0.0293 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -10720,7 +10760,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n32k16_global_s32(p: Global<impl Si
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -10746,7 +10786,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n32k16_global_s32_stride(p: Global<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 84.8 cycles, throughput 0.0293 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10771,7 +10811,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n32k16_s32(p: *const impl Sized) ->
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -10797,7 +10837,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n32k16_s32_stride(p: *const impl Si
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 96.5 cycles, throughput 0.0454 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -10822,7 +10862,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n32k16_shared_f16(p: Shared<impl Si
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -10848,7 +10888,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n32k16_shared_f16_stride(p: Shared<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 123 cycles, throughput 0.0294 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -10873,7 +10913,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n32k16_shared_f32(p: Shared<impl Si
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -10899,7 +10939,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n32k16_shared_f32_stride(p: Shared<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 123 cycles, throughput 0.0294 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -10924,7 +10964,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n32k16_shared_s32(p: Shared<impl Si
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -10950,7 +10990,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n32k16_shared_s32_stride(p: Shared<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 96.5 cycles, throughput 0.0454 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -10975,7 +11015,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n32k16_shared_cta_f16(p: Shared<imp
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -11001,7 +11041,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n32k16_shared_cta_f16_stride(p: Sha
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 123 cycles, throughput 0.0294 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -11026,7 +11066,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n32k16_shared_cta_f32(p: Shared<imp
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -11052,7 +11092,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n32k16_shared_cta_f32_stride(p: Sha
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 123 cycles, throughput 0.0294 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -11077,7 +11117,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n32k16_shared_cta_s32(p: Shared<imp
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -11103,7 +11143,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n32k16_shared_cta_s32_stride(p: Sha
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 95.4 cycles, throughput 0.0702 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11128,7 +11168,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_bf16(p: *const impl Sized) 
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11154,7 +11194,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_bf16_stride(p: *const impl 
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 95.4 cycles, throughput 0.0702 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -11179,7 +11219,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_global_bf16(p: Global<impl 
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -11205,7 +11245,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_global_bf16_stride(p: Globa
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.5 cycles, throughput 0.125 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -11230,7 +11270,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_shared_bf16(p: Shared<impl 
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -11256,7 +11296,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_shared_bf16_stride(p: Share
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.5 cycles, throughput 0.125 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -11281,7 +11321,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_shared_cta_bf16(p: Shared<i
 /// - Floors: sm_80 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -11307,7 +11347,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k16_shared_cta_bf16_stride(p: S
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 156 cycles, throughput 0.0236 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11332,7 +11372,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_bf16(p: *const impl Sized) -
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11358,7 +11398,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_bf16_stride(p: *const impl S
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 156 cycles, throughput 0.0236 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -11383,7 +11423,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_global_bf16(p: Global<impl S
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -11409,7 +11449,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_global_bf16_stride(p: Global
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 109 cycles, throughput 0.0294 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -11434,7 +11474,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_shared_bf16(p: Shared<impl S
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -11460,7 +11500,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_shared_bf16_stride(p: Shared
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 109 cycles, throughput 0.0294 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -11485,7 +11525,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_shared_cta_bf16(p: Shared<im
 /// - Floors: sm_80 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -11511,7 +11551,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m32n8k16_shared_cta_bf16_stride(p: Sh
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 85.4 cycles, throughput 0.161 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11536,7 +11576,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_bf16(p: *const impl Sized) -
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11562,7 +11602,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_bf16_stride(p: *const impl S
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 85.4 cycles, throughput 0.161 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -11587,7 +11627,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_global_bf16(p: Global<impl S
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -11613,7 +11653,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_global_bf16_stride(p: Global
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 30.5 cycles, throughput 0.495 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -11638,7 +11678,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_shared_bf16(p: Shared<impl S
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -11664,7 +11704,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_shared_bf16_stride(p: Shared
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 30.5 cycles, throughput 0.496 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -11689,7 +11729,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_shared_cta_bf16(p: Shared<im
 /// - Floors: sm_80 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -11715,7 +11755,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n32k16_shared_cta_bf16_stride(p: Sh
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 47.9 cycles, throughput 0.107 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11740,7 +11780,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_bf16(p: *const impl Sized) 
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11766,7 +11806,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_bf16_stride(p: *const impl 
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 47.9 cycles, throughput 0.107 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -11791,7 +11831,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_global_bf16(p: Global<impl 
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -11817,7 +11857,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_global_bf16_stride(p: Globa
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.5 cycles, throughput 0.125 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -11842,7 +11882,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_shared_bf16(p: Shared<impl 
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -11868,7 +11908,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_shared_bf16_stride(p: Share
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.5 cycles, throughput 0.125 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -11893,7 +11933,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_shared_cta_bf16(p: Shared<i
 /// - Floors: sm_80 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -11919,7 +11959,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k16_shared_cta_bf16_stride(p: S
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 79.7 cycles, throughput 0.0552 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11944,7 +11984,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_bf16(p: *const impl Sized) -
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -11970,7 +12010,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_bf16_stride(p: *const impl S
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 79.7 cycles, throughput 0.0552 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -11995,7 +12035,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_global_bf16(p: Global<impl S
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -12021,7 +12061,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_global_bf16_stride(p: Global
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 80.9 cycles, throughput 0.0554 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12046,7 +12086,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_shared_bf16(p: Shared<impl S
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12072,7 +12112,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_shared_bf16_stride(p: Shared
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 80.9 cycles, throughput 0.0555 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12097,7 +12137,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_shared_cta_bf16(p: Shared<im
 /// - Floors: sm_80 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12123,7 +12163,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m32n8k16_shared_cta_bf16_stride(p: Sh
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 46.2 cycles, throughput 0.164 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12148,7 +12188,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_bf16(p: *const impl Sized) -
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12174,7 +12214,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_bf16_stride(p: *const impl S
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 46.2 cycles, throughput 0.164 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -12199,7 +12239,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_global_bf16(p: Global<impl S
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -12225,7 +12265,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_global_bf16_stride(p: Global
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 34.5 cycles, throughput 0.249 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12250,7 +12290,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_shared_bf16(p: Shared<impl S
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12276,7 +12316,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_shared_bf16_stride(p: Shared
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 34.5 cycles, throughput 0.249 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12301,7 +12341,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_shared_cta_bf16(p: Shared<im
 /// - Floors: sm_80 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12327,7 +12367,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n32k16_shared_cta_bf16_stride(p: Sh
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 47.9 cycles, throughput 0.107 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12352,7 +12392,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_bf16(p: *const impl Sized) 
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12378,7 +12418,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_bf16_stride(p: *const impl 
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 47.9 cycles, throughput 0.107 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -12403,7 +12443,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_global_bf16(p: Global<impl 
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -12429,7 +12469,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_global_bf16_stride(p: Globa
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.5 cycles, throughput 0.125 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12454,7 +12494,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_shared_bf16(p: Shared<impl 
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12480,7 +12520,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_shared_bf16_stride(p: Share
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.5 cycles, throughput 0.125 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12505,7 +12545,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_shared_cta_bf16(p: Shared<i
 /// - Floors: sm_80 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12531,7 +12571,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k16_shared_cta_bf16_stride(p: S
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 46.2 cycles, throughput 0.164 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12556,7 +12596,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_bf16(p: *const impl Sized) -
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12582,7 +12622,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_bf16_stride(p: *const impl S
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 46.2 cycles, throughput 0.164 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -12607,7 +12647,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_global_bf16(p: Global<impl S
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -12633,7 +12673,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_global_bf16_stride(p: Global
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 34.5 cycles, throughput 0.249 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12658,7 +12698,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_shared_bf16(p: Shared<impl S
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12684,7 +12724,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_shared_bf16_stride(p: Shared
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 34.5 cycles, throughput 0.249 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12709,7 +12749,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_shared_cta_bf16(p: Shared<im
 /// - Floors: sm_80 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12735,7 +12775,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m32n8k16_shared_cta_bf16_stride(p: Sh
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 79.7 cycles, throughput 0.0552 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12760,7 +12800,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_bf16(p: *const impl Sized) -
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12786,7 +12826,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_bf16_stride(p: *const impl S
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 79.7 cycles, throughput 0.0552 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -12811,7 +12851,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_global_bf16(p: Global<impl S
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -12837,7 +12877,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_global_bf16_stride(p: Global
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 80.9 cycles, throughput 0.0554 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12862,7 +12902,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_shared_bf16(p: Shared<impl S
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12888,7 +12928,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_shared_bf16_stride(p: Shared
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 80.9 cycles, throughput 0.0554 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12913,7 +12953,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_shared_cta_bf16(p: Shared<im
 /// - Floors: sm_80 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -12939,7 +12979,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n32k16_shared_cta_bf16_stride(p: Sh
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 95.4 cycles, throughput 0.0702 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12964,7 +13004,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_bf16(p: *const impl Sized) 
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -12990,7 +13030,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_bf16_stride(p: *const impl 
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 95.4 cycles, throughput 0.0702 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -13015,7 +13055,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_global_bf16(p: Global<impl 
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -13041,7 +13081,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_global_bf16_stride(p: Globa
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.5 cycles, throughput 0.125 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13066,7 +13106,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_shared_bf16(p: Shared<impl 
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13092,7 +13132,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_shared_bf16_stride(p: Share
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 42.5 cycles, throughput 0.125 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13117,7 +13157,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_shared_cta_bf16(p: Shared<i
 /// - Floors: sm_80 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13143,7 +13183,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k16_shared_cta_bf16_stride(p: S
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 85.4 cycles, throughput 0.161 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13168,7 +13208,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_bf16(p: *const impl Sized) -
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13194,7 +13234,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_bf16_stride(p: *const impl S
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 85.4 cycles, throughput 0.161 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -13219,7 +13259,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_global_bf16(p: Global<impl S
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -13245,7 +13285,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_global_bf16_stride(p: Global
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 30.5 cycles, throughput 0.495 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13270,7 +13310,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_shared_bf16(p: Shared<impl S
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13296,7 +13336,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_shared_bf16_stride(p: Shared
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 30.5 cycles, throughput 0.495 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13321,7 +13361,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_shared_cta_bf16(p: Shared<im
 /// - Floors: sm_80 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13347,7 +13387,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m32n8k16_shared_cta_bf16_stride(p: Sh
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 156 cycles, throughput 0.0236 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13372,7 +13412,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_bf16(p: *const impl Sized) -
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13398,7 +13438,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_bf16_stride(p: *const impl S
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 156 cycles, throughput 0.0236 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -13423,7 +13463,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_global_bf16(p: Global<impl S
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -13449,7 +13489,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_global_bf16_stride(p: Global
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 109 cycles, throughput 0.0294 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13474,7 +13514,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_shared_bf16(p: Shared<impl S
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13500,7 +13540,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_shared_bf16_stride(p: Shared
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 109 cycles, throughput 0.0294 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13525,7 +13565,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_shared_cta_bf16(p: Shared<im
 /// - Floors: sm_80 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13551,7 +13591,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n32k16_shared_cta_bf16_stride(p: Sh
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 71 cycles, throughput 0.0994 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -13576,7 +13616,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k8_global_tf32(p: Global<impl S
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -13602,7 +13642,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k8_global_tf32_stride(p: Global
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 64.4 cycles, throughput 0.0996 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13627,7 +13667,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k8_shared_tf32(p: Shared<impl S
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13653,7 +13693,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k8_shared_tf32_stride(p: Shared
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 64.4 cycles, throughput 0.0996 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13678,7 +13718,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k8_shared_cta_tf32(p: Shared<im
 /// - Floors: sm_80 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13704,7 +13744,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k8_shared_cta_tf32_stride(p: Sh
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 70.4 cycles, throughput 0.0994 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13729,7 +13769,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k8_tf32(p: *const impl Sized) -
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13755,7 +13795,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m16n16k8_tf32_stride(p: *const impl S
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 71 cycles, throughput 0.0992 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -13780,7 +13820,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k8_global_tf32(p: Global<impl S
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -13806,7 +13846,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k8_global_tf32_stride(p: Global
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 64.4 cycles, throughput 0.0996 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13831,7 +13871,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k8_shared_tf32(p: Shared<impl S
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13857,7 +13897,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k8_shared_tf32_stride(p: Shared
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 64.4 cycles, throughput 0.0997 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13882,7 +13922,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k8_shared_cta_tf32(p: Shared<im
 /// - Floors: sm_80 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -13908,7 +13948,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k8_shared_cta_tf32_stride(p: Sh
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 70.4 cycles, throughput 0.0993 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13933,7 +13973,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k8_tf32(p: *const impl Sized) -
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -13959,7 +13999,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m16n16k8_tf32_stride(p: *const impl S
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 71 cycles, throughput 0.0993 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -13984,7 +14024,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k8_global_tf32(p: Global<impl S
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -14010,7 +14050,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k8_global_tf32_stride(p: Global
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 64.4 cycles, throughput 0.0996 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -14035,7 +14075,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k8_shared_tf32(p: Shared<impl S
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -14061,7 +14101,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k8_shared_tf32_stride(p: Shared
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 64.4 cycles, throughput 0.0997 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -14086,7 +14126,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k8_shared_cta_tf32(p: Shared<im
 /// - Floors: sm_80 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -14112,7 +14152,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k8_shared_cta_tf32_stride(p: Sh
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 70.4 cycles, throughput 0.0993 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14137,7 +14177,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k8_tf32(p: *const impl Sized) -
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14163,7 +14203,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m16n16k8_tf32_stride(p: *const impl S
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 71 cycles, throughput 0.0994 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -14188,7 +14228,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k8_global_tf32(p: Global<impl S
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -14214,7 +14254,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k8_global_tf32_stride(p: Global
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 64.4 cycles, throughput 0.0996 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -14239,7 +14279,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k8_shared_tf32(p: Shared<impl S
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -14265,7 +14305,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k8_shared_tf32_stride(p: Shared
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 64.4 cycles, throughput 0.0996 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -14290,7 +14330,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k8_shared_cta_tf32(p: Shared<im
 /// - Floors: sm_80 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -14316,7 +14356,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k8_shared_cta_tf32_stride(p: Sh
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 70.4 cycles, throughput 0.0994 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14341,7 +14381,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k8_tf32(p: *const impl Sized) -
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14367,7 +14407,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m16n16k8_tf32_stride(p: *const impl S
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 84.8 cycles, throughput 0.0293 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14392,7 +14432,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k8_f32(p: *const impl Sized) ->
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14418,7 +14458,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k8_f32_stride(p: *const impl Si
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 84.8 cycles, throughput 0.0293 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -14443,7 +14483,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k8_global_f32(p: Global<impl Si
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -14469,7 +14509,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k8_global_f32_stride(p: Global<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 123 cycles, throughput 0.0294 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -14494,7 +14534,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k8_shared_f32(p: Shared<impl Si
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -14520,7 +14560,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k8_shared_f32_stride(p: Shared<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 123 cycles, throughput 0.0294 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -14545,7 +14585,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k8_shared_cta_f32(p: Shared<imp
 /// - Floors: sm_80 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -14571,7 +14611,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m16n16k8_shared_cta_f32_stride(p: Sha
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 64.8 cycles, throughput 0.0577 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14596,7 +14636,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k8_f32(p: *const impl Sized) ->
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14622,7 +14662,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k8_f32_stride(p: *const impl Si
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 64.8 cycles, throughput 0.0577 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -14647,7 +14687,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k8_global_f32(p: Global<impl Si
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -14673,7 +14713,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k8_global_f32_stride(p: Global<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 69.6 cycles, throughput 0.0554 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -14698,7 +14738,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k8_shared_f32(p: Shared<impl Si
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -14724,7 +14764,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k8_shared_f32_stride(p: Shared<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 69.6 cycles, throughput 0.0554 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -14749,7 +14789,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k8_shared_cta_f32(p: Shared<imp
 /// - Floors: sm_80 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -14775,7 +14815,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m16n16k8_shared_cta_f32_stride(p: Sha
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 52.2 cycles, throughput 0.165 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14800,7 +14840,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n8k4_f64(p: *const impl Sized) -> [
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -14826,7 +14866,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n8k4_f64_stride(p: *const impl Size
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 52.2 cycles, throughput 0.165 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -14851,7 +14891,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n8k4_global_f64(p: Global<impl Size
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -14877,7 +14917,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n8k4_global_f64_stride(p: Global<im
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 61 cycles, throughput 0.166 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -14902,7 +14942,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n8k4_shared_f64(p: Shared<impl Size
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -14928,7 +14968,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n8k4_shared_f64_stride(p: Shared<im
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 61 cycles, throughput 0.166 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -14953,7 +14993,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n8k4_shared_cta_f64(p: Shared<impl 
 /// - Floors: sm_80 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -14979,7 +15019,7 @@ pub unsafe fn wmma_load_a_sync_aligned_col_m8n8k4_shared_cta_f64_stride(p: Share
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 52.2 cycles, throughput 0.247 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15004,7 +15044,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k4_f64(p: *const impl Sized) -> [
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15030,7 +15070,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k4_f64_stride(p: *const impl Size
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 52.2 cycles, throughput 0.247 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -15055,7 +15095,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k4_global_f64(p: Global<impl Size
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -15081,7 +15121,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k4_global_f64_stride(p: Global<im
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 57.8 cycles, throughput 0.248 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -15106,7 +15146,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k4_shared_f64(p: Shared<impl Size
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -15132,7 +15172,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k4_shared_f64_stride(p: Shared<im
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 57.8 cycles, throughput 0.248 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -15157,7 +15197,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k4_shared_cta_f64(p: Shared<impl 
 /// - Floors: sm_80 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -15183,7 +15223,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k4_shared_cta_f64_stride(p: Share
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 52.2 cycles, throughput 0.247 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15208,7 +15248,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k4_f64(p: *const impl Sized) -> [
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15234,7 +15274,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k4_f64_stride(p: *const impl Size
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 52.2 cycles, throughput 0.247 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -15259,7 +15299,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k4_global_f64(p: Global<impl Size
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -15285,7 +15325,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k4_global_f64_stride(p: Global<im
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 57.8 cycles, throughput 0.248 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -15310,7 +15350,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k4_shared_f64(p: Shared<impl Size
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -15336,7 +15376,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k4_shared_f64_stride(p: Shared<im
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 57.8 cycles, throughput 0.248 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -15361,7 +15401,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k4_shared_cta_f64(p: Shared<impl 
 /// - Floors: sm_80 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -15387,7 +15427,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k4_shared_cta_f64_stride(p: Share
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 52.2 cycles, throughput 0.165 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15412,7 +15452,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n8k4_f64(p: *const impl Sized) -> [
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15438,7 +15478,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n8k4_f64_stride(p: *const impl Size
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 52.2 cycles, throughput 0.165 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -15463,7 +15503,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n8k4_global_f64(p: Global<impl Size
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -15489,7 +15529,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n8k4_global_f64_stride(p: Global<im
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 61 cycles, throughput 0.166 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -15514,7 +15554,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n8k4_shared_f64(p: Shared<impl Size
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -15540,7 +15580,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n8k4_shared_f64_stride(p: Shared<im
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 61 cycles, throughput 0.166 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -15565,7 +15605,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n8k4_shared_cta_f64(p: Shared<impl 
 /// - Floors: sm_80 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -15591,7 +15631,7 @@ pub unsafe fn wmma_load_b_sync_aligned_row_m8n8k4_shared_cta_f64_stride(p: Share
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 61.2 cycles, throughput 0.0554 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15616,7 +15656,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k4_f64(p: *const impl Sized) -> [
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15642,7 +15682,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k4_f64_stride(p: *const impl Size
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 61.3 cycles, throughput 0.0554 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -15667,7 +15707,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k4_global_f64(p: Global<impl Size
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -15693,7 +15733,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k4_global_f64_stride(p: Global<im
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 73.5 cycles, throughput 0.0554 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -15718,7 +15758,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k4_shared_f64(p: Shared<impl Size
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -15744,7 +15784,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k4_shared_f64_stride(p: Shared<im
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 73.5 cycles, throughput 0.0554 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -15769,7 +15809,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k4_shared_cta_f64(p: Shared<impl 
 /// - Floors: sm_80 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -15795,7 +15835,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k4_shared_cta_f64_stride(p: Share
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 53.2 cycles, throughput 0.164 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15820,7 +15860,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k4_f64(p: *const impl Sized) -> [
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -15846,7 +15886,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k4_f64_stride(p: *const impl Size
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 53.4 cycles, throughput 0.164 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -15871,7 +15911,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k4_global_f64(p: Global<impl Size
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -15897,7 +15937,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k4_global_f64_stride(p: Global<im
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 70.9 cycles, throughput 0.166 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -15922,7 +15962,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k4_shared_f64(p: Shared<impl Size
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -15948,7 +15988,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k4_shared_f64_stride(p: Shared<im
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 70.9 cycles, throughput 0.166 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -15973,7 +16013,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k4_shared_cta_f64(p: Shared<impl 
 /// - Floors: sm_80 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -15999,7 +16039,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k4_shared_cta_f64_stride(p: Share
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 52.2 cycles, throughput 0.319 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -16024,7 +16064,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k32_global_s4(p: Global<impl Size
 /// - Floors: sm_75 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -16050,7 +16090,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k32_global_s4_stride(p: Global<im
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 52.2 cycles, throughput 0.319 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -16075,7 +16115,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k32_global_u4(p: Global<impl Size
 /// - Floors: sm_75 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -16101,7 +16141,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k32_global_u4_stride(p: Global<im
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 52.2 cycles, throughput 0.319 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16126,7 +16166,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k32_s4(p: *const impl Sized) -> [
 /// - Floors: sm_75 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16152,7 +16192,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k32_s4_stride(p: *const impl Size
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 29.5 cycles, throughput 0.934 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -16177,7 +16217,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k32_shared_s4(p: Shared<impl Size
 /// - Floors: sm_75 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -16203,7 +16243,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k32_shared_s4_stride(p: Shared<im
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 29.5 cycles, throughput 0.934 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -16228,7 +16268,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k32_shared_u4(p: Shared<impl Size
 /// - Floors: sm_75 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -16254,7 +16294,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k32_shared_u4_stride(p: Shared<im
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 29.5 cycles, throughput 0.934 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -16279,7 +16319,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k32_shared_cta_s4(p: Shared<impl 
 /// - Floors: sm_75 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -16305,7 +16345,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k32_shared_cta_s4_stride(p: Share
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 29.5 cycles, throughput 0.934 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -16330,7 +16370,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k32_shared_cta_u4(p: Shared<impl 
 /// - Floors: sm_75 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -16356,7 +16396,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k32_shared_cta_u4_stride(p: Share
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 52.2 cycles, throughput 0.319 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16381,7 +16421,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k32_u4(p: *const impl Sized) -> [
 /// - Floors: sm_75 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16407,7 +16447,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k32_u4_stride(p: *const impl Size
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 52.2 cycles, throughput 0.319 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -16432,7 +16472,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k32_global_s4(p: Global<impl Size
 /// - Floors: sm_75 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -16458,7 +16498,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k32_global_s4_stride(p: Global<im
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 52.2 cycles, throughput 0.319 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -16483,7 +16523,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k32_global_u4(p: Global<impl Size
 /// - Floors: sm_75 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -16509,7 +16549,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k32_global_u4_stride(p: Global<im
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 52.2 cycles, throughput 0.319 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16534,7 +16574,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k32_s4(p: *const impl Sized) -> [
 /// - Floors: sm_75 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16560,7 +16600,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k32_s4_stride(p: *const impl Size
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 29.5 cycles, throughput 0.936 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -16585,7 +16625,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k32_shared_s4(p: Shared<impl Size
 /// - Floors: sm_75 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -16611,7 +16651,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k32_shared_s4_stride(p: Shared<im
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 29.5 cycles, throughput 0.934 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -16636,7 +16676,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k32_shared_u4(p: Shared<impl Size
 /// - Floors: sm_75 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -16662,7 +16702,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k32_shared_u4_stride(p: Shared<im
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 29.5 cycles, throughput 0.934 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -16687,7 +16727,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k32_shared_cta_s4(p: Shared<impl 
 /// - Floors: sm_75 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -16713,7 +16753,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k32_shared_cta_s4_stride(p: Share
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 29.5 cycles, throughput 0.936 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -16738,7 +16778,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k32_shared_cta_u4(p: Shared<impl 
 /// - Floors: sm_75 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -16764,7 +16804,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k32_shared_cta_u4_stride(p: Share
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 52.2 cycles, throughput 0.319 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16789,7 +16829,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k32_u4(p: *const impl Sized) -> [
 /// - Floors: sm_75 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16815,7 +16855,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k32_u4_stride(p: *const impl Size
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 58.9 cycles, throughput 0.165 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -16840,7 +16880,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k32_global_s32(p: Global<impl Siz
 /// - Floors: sm_75 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -16866,7 +16906,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k32_global_s32_stride(p: Global<i
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 58.9 cycles, throughput 0.165 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16891,7 +16931,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k32_s32(p: *const impl Sized) -> 
 /// - Floors: sm_75 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -16917,7 +16957,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k32_s32_stride(p: *const impl Siz
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 52.4 cycles, throughput 0.166 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -16942,7 +16982,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k32_shared_s32(p: Shared<impl Siz
 /// - Floors: sm_75 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -16968,7 +17008,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k32_shared_s32_stride(p: Shared<i
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 52.4 cycles, throughput 0.166 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -16993,7 +17033,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k32_shared_cta_s32(p: Shared<impl
 /// - Floors: sm_75 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -17019,7 +17059,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k32_shared_cta_s32_stride(p: Shar
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 52.2 cycles, throughput 0.246 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -17044,7 +17084,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k32_global_s32(p: Global<impl Siz
 /// - Floors: sm_75 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -17070,7 +17110,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k32_global_s32_stride(p: Global<i
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 52.2 cycles, throughput 0.246 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17095,7 +17135,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k32_s32(p: *const impl Sized) -> 
 /// - Floors: sm_75 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17121,7 +17161,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k32_s32_stride(p: *const impl Siz
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 57.7 cycles, throughput 0.248 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -17146,7 +17186,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k32_shared_s32(p: Shared<impl Siz
 /// - Floors: sm_75 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -17172,7 +17212,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k32_shared_s32_stride(p: Shared<i
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 57.7 cycles, throughput 0.248 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -17197,7 +17237,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k32_shared_cta_s32(p: Shared<impl
 /// - Floors: sm_75 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -17223,7 +17263,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k32_shared_cta_s32_stride(p: Shar
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 52.2 cycles, throughput 0.319 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17248,7 +17288,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k128_b1(p: *const impl Sized) -> 
 /// - Floors: sm_75 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17274,7 +17314,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k128_b1_stride(p: *const impl Siz
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 52.2 cycles, throughput 0.319 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -17299,7 +17339,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k128_global_b1(p: Global<impl Siz
 /// - Floors: sm_75 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -17325,7 +17365,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k128_global_b1_stride(p: Global<i
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 29.5 cycles, throughput 0.936 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -17350,7 +17390,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k128_shared_b1(p: Shared<impl Siz
 /// - Floors: sm_75 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -17376,7 +17416,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k128_shared_b1_stride(p: Shared<i
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 29.5 cycles, throughput 0.936 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -17401,7 +17441,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k128_shared_cta_b1(p: Shared<impl
 /// - Floors: sm_75 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -17427,7 +17467,7 @@ pub unsafe fn wmma_load_a_sync_aligned_row_m8n8k128_shared_cta_b1_stride(p: Shar
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 52.2 cycles, throughput 0.319 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17452,7 +17492,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k128_b1(p: *const impl Sized) -> 
 /// - Floors: sm_75 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17478,7 +17518,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k128_b1_stride(p: *const impl Siz
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 52.2 cycles, throughput 0.319 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -17503,7 +17543,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k128_global_b1(p: Global<impl Siz
 /// - Floors: sm_75 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -17529,7 +17569,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k128_global_b1_stride(p: Global<i
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 29.5 cycles, throughput 0.934 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -17554,7 +17594,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k128_shared_b1(p: Shared<impl Siz
 /// - Floors: sm_75 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -17580,7 +17620,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k128_shared_b1_stride(p: Shared<i
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 29.5 cycles, throughput 0.934 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -17605,7 +17645,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k128_shared_cta_b1(p: Shared<impl
 /// - Floors: sm_75 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -17631,7 +17671,7 @@ pub unsafe fn wmma_load_b_sync_aligned_col_m8n8k128_shared_cta_b1_stride(p: Shar
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 58.9 cycles, throughput 0.165 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -17656,7 +17696,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k128_global_s32(p: Global<impl Si
 /// - Floors: sm_75 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -17682,7 +17722,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k128_global_s32_stride(p: Global<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 58.9 cycles, throughput 0.165 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17707,7 +17747,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k128_s32(p: *const impl Sized) ->
 /// - Floors: sm_75 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17733,7 +17773,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k128_s32_stride(p: *const impl Si
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 52.4 cycles, throughput 0.166 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -17758,7 +17798,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k128_shared_s32(p: Shared<impl Si
 /// - Floors: sm_75 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -17784,7 +17824,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k128_shared_s32_stride(p: Shared<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 52.4 cycles, throughput 0.166 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -17809,7 +17849,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k128_shared_cta_s32(p: Shared<imp
 /// - Floors: sm_75 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -17835,7 +17875,7 @@ pub unsafe fn wmma_load_c_sync_aligned_col_m8n8k128_shared_cta_s32_stride(p: Sha
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 52.2 cycles, throughput 0.246 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -17860,7 +17900,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k128_global_s32(p: Global<impl Si
 /// - Floors: sm_75 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_2!()]
 ///
 /// # Safety
 ///
@@ -17886,7 +17926,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k128_global_s32_stride(p: Global<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 52.2 cycles, throughput 0.246 a cycle, hitting L1
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17911,7 +17951,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k128_s32(p: *const impl Sized) ->
 /// - Floors: sm_75 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_1!()]
 ///
 /// # Safety
 ///
@@ -17937,7 +17977,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k128_s32_stride(p: *const impl Si
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 57.7 cycles, throughput 0.248 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -17962,7 +18002,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k128_shared_s32(p: Shared<impl Si
 /// - Floors: sm_75 and later from PTX 6.3
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -17988,7 +18028,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k128_shared_s32_stride(p: Shared<
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: latency 57.7 cycles, throughput 0.248 a cycle, hitting shared
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -18013,7 +18053,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k128_shared_cta_s32(p: Shared<imp
 /// - Floors: sm_75 and later from PTX 7.8
 /// - Contract: reads memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_3!()]
+#[doc = manual_and_ordering_3!()]
 ///
 /// # Safety
 ///
@@ -18039,7 +18079,7 @@ pub unsafe fn wmma_load_c_sync_aligned_row_m8n8k128_shared_cta_s32_stride(p: Sha
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0647 a cycle, hitting L2
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -18067,7 +18107,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_f16(p: *const impl Sized, 
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -18097,7 +18137,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_f16_stride(p: *const impl 
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0287 a cycle, hitting L2
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -18125,7 +18165,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_f32(p: *const impl Sized, 
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -18155,7 +18195,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_f32_stride(p: *const impl 
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.065 a cycle, hitting L2
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -18179,7 +18219,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_global_f16(p: Global<impl 
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -18204,7 +18244,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_global_f16_stride(p: Globa
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0287 a cycle, hitting L2
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -18228,7 +18268,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_global_f32(p: Global<impl 
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -18253,7 +18293,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_global_f32_stride(p: Globa
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0287 a cycle, hitting L2
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -18277,7 +18317,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_global_s32(p: Global<impl 
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -18302,7 +18342,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_global_s32_stride(p: Globa
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0287 a cycle, hitting L2
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -18330,7 +18370,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_s32(p: *const impl Sized, 
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -18360,7 +18400,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_s32_stride(p: *const impl 
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0745 a cycle, hitting shared
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -18384,7 +18424,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_shared_f16(p: Shared<impl 
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -18409,7 +18449,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_shared_f16_stride(p: Share
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0312 a cycle, hitting shared
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -18433,7 +18473,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_shared_f32(p: Shared<impl 
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -18458,7 +18498,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_shared_f32_stride(p: Share
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0312 a cycle, hitting shared
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -18482,7 +18522,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_shared_s32(p: Shared<impl 
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -18507,7 +18547,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_shared_s32_stride(p: Share
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0745 a cycle, hitting shared
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -18531,7 +18571,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_shared_cta_f16(p: Shared<i
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -18556,7 +18596,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_shared_cta_f16_stride(p: S
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0312 a cycle, hitting shared
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -18580,7 +18620,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_shared_cta_f32(p: Shared<i
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -18605,7 +18645,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_shared_cta_f32_stride(p: S
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0312 a cycle, hitting shared
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -18629,7 +18669,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_shared_cta_s32(p: Shared<i
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -18654,7 +18694,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k16_shared_cta_s32_stride(p: S
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0397 a cycle, hitting L2
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -18682,7 +18722,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_f16(p: *const impl Sized, r
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -18712,7 +18752,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_f16_stride(p: *const impl S
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0292 a cycle, hitting L2
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -18740,7 +18780,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_f32(p: *const impl Sized, r
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -18770,7 +18810,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_f32_stride(p: *const impl S
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0399 a cycle, hitting L2
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -18794,7 +18834,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_global_f16(p: Global<impl S
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -18819,7 +18859,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_global_f16_stride(p: Global
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0292 a cycle, hitting L2
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -18843,7 +18883,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_global_f32(p: Global<impl S
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -18868,7 +18908,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_global_f32_stride(p: Global
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0292 a cycle, hitting L2
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -18892,7 +18932,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_global_s32(p: Global<impl S
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -18917,7 +18957,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_global_s32_stride(p: Global
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0292 a cycle, hitting L2
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -18945,7 +18985,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_s32(p: *const impl Sized, r
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -18975,7 +19015,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_s32_stride(p: *const impl S
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.047 a cycle, hitting shared
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -18999,7 +19039,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_shared_f16(p: Shared<impl S
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -19024,7 +19064,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_shared_f16_stride(p: Shared
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0312 a cycle, hitting shared
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -19048,7 +19088,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_shared_f32(p: Shared<impl S
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -19073,7 +19113,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_shared_f32_stride(p: Shared
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0312 a cycle, hitting shared
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -19097,7 +19137,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_shared_s32(p: Shared<impl S
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -19122,7 +19162,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_shared_s32_stride(p: Shared
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.047 a cycle, hitting shared
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -19146,7 +19186,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_shared_cta_f16(p: Shared<im
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -19171,7 +19211,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_shared_cta_f16_stride(p: Sh
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0312 a cycle, hitting shared
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -19195,7 +19235,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_shared_cta_f32(p: Shared<im
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -19220,7 +19260,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_shared_cta_f32_stride(p: Sh
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0312 a cycle, hitting shared
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -19244,7 +19284,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_shared_cta_s32(p: Shared<im
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -19269,7 +19309,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m32n8k16_shared_cta_s32_stride(p: Sh
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.091 a cycle, hitting L2
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -19297,7 +19337,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_f16(p: *const impl Sized, r
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -19327,7 +19367,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_f16_stride(p: *const impl S
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0384 a cycle, hitting L2
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -19355,7 +19395,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_f32(p: *const impl Sized, r
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -19385,7 +19425,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_f32_stride(p: *const impl S
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0915 a cycle, hitting L2
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -19409,7 +19449,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_global_f16(p: Global<impl S
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -19434,7 +19474,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_global_f16_stride(p: Global
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0386 a cycle, hitting L2
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -19458,7 +19498,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_global_f32(p: Global<impl S
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -19483,7 +19523,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_global_f32_stride(p: Global
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0387 a cycle, hitting L2
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -19507,7 +19547,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_global_s32(p: Global<impl S
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -19532,7 +19572,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_global_s32_stride(p: Global
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0384 a cycle, hitting L2
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -19560,7 +19600,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_s32(p: *const impl Sized, r
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -19590,7 +19630,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_s32_stride(p: *const impl S
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.249 a cycle, hitting shared
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -19614,7 +19654,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_shared_f16(p: Shared<impl S
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -19639,7 +19679,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_shared_f16_stride(p: Shared
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.125 a cycle, hitting shared
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -19663,7 +19703,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_shared_f32(p: Shared<impl S
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -19688,7 +19728,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_shared_f32_stride(p: Shared
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.125 a cycle, hitting shared
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -19712,7 +19752,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_shared_s32(p: Shared<impl S
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -19737,7 +19777,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_shared_s32_stride(p: Shared
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.249 a cycle, hitting shared
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -19761,7 +19801,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_shared_cta_f16(p: Shared<im
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -19786,7 +19826,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_shared_cta_f16_stride(p: Sh
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.125 a cycle, hitting shared
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -19810,7 +19850,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_shared_cta_f32(p: Shared<im
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -19835,7 +19875,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_shared_cta_f32_stride(p: Sh
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.125 a cycle, hitting shared
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -19859,7 +19899,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_shared_cta_s32(p: Shared<im
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -19884,7 +19924,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n32k16_shared_cta_s32_stride(p: Sh
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0463 a cycle, hitting L2
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -19912,7 +19952,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_f16(p: *const impl Sized, 
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -19942,7 +19982,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_f16_stride(p: *const impl 
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0349 a cycle, hitting L2
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -19970,7 +20010,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_f32(p: *const impl Sized, 
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -20000,7 +20040,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_f32_stride(p: *const impl 
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0455 a cycle, hitting L2
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -20024,7 +20064,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_global_f16(p: Global<impl 
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -20049,7 +20089,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_global_f16_stride(p: Globa
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0348 a cycle, hitting L2
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -20073,7 +20113,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_global_f32(p: Global<impl 
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -20098,7 +20138,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_global_f32_stride(p: Globa
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0349 a cycle, hitting L2
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -20122,7 +20162,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_global_s32(p: Global<impl 
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -20147,7 +20187,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_global_s32_stride(p: Globa
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0348 a cycle, hitting L2
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -20175,7 +20215,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_s32(p: *const impl Sized, 
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -20205,7 +20245,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_s32_stride(p: *const impl 
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.125 a cycle, hitting shared
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -20229,7 +20269,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_shared_f16(p: Shared<impl 
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -20254,7 +20294,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_shared_f16_stride(p: Share
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0625 a cycle, hitting shared
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -20278,7 +20318,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_shared_f32(p: Shared<impl 
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -20303,7 +20343,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_shared_f32_stride(p: Share
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0625 a cycle, hitting shared
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -20327,7 +20367,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_shared_s32(p: Shared<impl 
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -20352,7 +20392,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_shared_s32_stride(p: Share
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.125 a cycle, hitting shared
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -20376,7 +20416,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_shared_cta_f16(p: Shared<i
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -20401,7 +20441,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_shared_cta_f16_stride(p: S
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0625 a cycle, hitting shared
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -20425,7 +20465,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_shared_cta_f32(p: Shared<i
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -20450,7 +20490,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_shared_cta_f32_stride(p: S
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0625 a cycle, hitting shared
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -20474,7 +20514,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_shared_cta_s32(p: Shared<i
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -20499,7 +20539,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k16_shared_cta_s32_stride(p: S
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0908 a cycle, hitting L2
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -20527,7 +20567,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_f16(p: *const impl Sized, r
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -20557,7 +20597,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_f16_stride(p: *const impl S
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0385 a cycle, hitting L2
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -20585,7 +20625,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_f32(p: *const impl Sized, r
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -20615,7 +20655,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_f32_stride(p: *const impl S
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0912 a cycle, hitting L2
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -20639,7 +20679,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_global_f16(p: Global<impl S
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -20664,7 +20704,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_global_f16_stride(p: Global
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0386 a cycle, hitting L2
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -20688,7 +20728,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_global_f32(p: Global<impl S
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -20713,7 +20753,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_global_f32_stride(p: Global
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0386 a cycle, hitting L2
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -20737,7 +20777,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_global_s32(p: Global<impl S
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -20762,7 +20802,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_global_s32_stride(p: Global
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0387 a cycle, hitting L2
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -20790,7 +20830,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_s32(p: *const impl Sized, r
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -20820,7 +20860,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_s32_stride(p: *const impl S
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.249 a cycle, hitting shared
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -20844,7 +20884,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_shared_f16(p: Shared<impl S
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -20869,7 +20909,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_shared_f16_stride(p: Shared
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.125 a cycle, hitting shared
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -20893,7 +20933,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_shared_f32(p: Shared<impl S
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -20918,7 +20958,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_shared_f32_stride(p: Shared
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.125 a cycle, hitting shared
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -20942,7 +20982,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_shared_s32(p: Shared<impl S
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -20967,7 +21007,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_shared_s32_stride(p: Shared
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.249 a cycle, hitting shared
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -20991,7 +21031,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_shared_cta_f16(p: Shared<im
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -21016,7 +21056,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_shared_cta_f16_stride(p: Sh
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.125 a cycle, hitting shared
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -21040,7 +21080,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_shared_cta_f32(p: Shared<im
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -21065,7 +21105,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_shared_cta_f32_stride(p: Sh
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.125 a cycle, hitting shared
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -21089,7 +21129,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_shared_cta_s32(p: Shared<im
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -21114,7 +21154,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m32n8k16_shared_cta_s32_stride(p: Sh
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0394 a cycle, hitting L2
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -21142,7 +21182,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_f16(p: *const impl Sized, r
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -21172,7 +21212,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_f16_stride(p: *const impl S
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0292 a cycle, hitting L2
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -21200,7 +21240,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_f32(p: *const impl Sized, r
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -21230,7 +21270,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_f32_stride(p: *const impl S
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0396 a cycle, hitting L2
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -21254,7 +21294,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_global_f16(p: Global<impl S
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -21279,7 +21319,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_global_f16_stride(p: Global
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0292 a cycle, hitting L2
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -21303,7 +21343,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_global_f32(p: Global<impl S
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -21328,7 +21368,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_global_f32_stride(p: Global
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0292 a cycle, hitting L2
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -21352,7 +21392,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_global_s32(p: Global<impl S
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -21377,7 +21417,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_global_s32_stride(p: Global
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0292 a cycle, hitting L2
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -21405,7 +21445,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_s32(p: *const impl Sized, r
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -21435,7 +21475,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_s32_stride(p: *const impl S
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.047 a cycle, hitting shared
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -21459,7 +21499,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_shared_f16(p: Shared<impl S
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -21484,7 +21524,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_shared_f16_stride(p: Shared
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0312 a cycle, hitting shared
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -21508,7 +21548,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_shared_f32(p: Shared<impl S
 /// - Floors: sm_70 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -21533,7 +21573,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_shared_f32_stride(p: Shared
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0312 a cycle, hitting shared
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -21557,7 +21597,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_shared_s32(p: Shared<impl S
 /// - Floors: sm_72 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -21582,7 +21622,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_shared_s32_stride(p: Shared
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.047 a cycle, hitting shared
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -21606,7 +21646,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_shared_cta_f16(p: Shared<im
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -21631,7 +21671,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_shared_cta_f16_stride(p: Sh
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0312 a cycle, hitting shared
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -21655,7 +21695,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_shared_cta_f32(p: Shared<im
 /// - Floors: sm_70 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -21680,7 +21720,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_shared_cta_f32_stride(p: Sh
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0312 a cycle, hitting shared
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -21704,7 +21744,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_shared_cta_s32(p: Shared<im
 /// - Floors: sm_72 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -21729,7 +21769,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n32k16_shared_cta_s32_stride(p: Sh
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.198 a cycle, hitting L2
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -21753,7 +21793,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k128_global_s32(p: Global<impl S
 /// - Floors: sm_75 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -21778,7 +21818,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k128_global_s32_stride(p: Global
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.198 a cycle, hitting L2
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -21806,7 +21846,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k128_s32(p: *const impl Sized, r
 /// - Floors: sm_75 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -21836,7 +21876,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k128_s32_stride(p: *const impl S
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -21860,7 +21900,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k128_shared_s32(p: Shared<impl S
 /// - Floors: sm_75 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -21885,7 +21925,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k128_shared_s32_stride(p: Shared
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -21909,7 +21949,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k128_shared_cta_s32(p: Shared<im
 /// - Floors: sm_75 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -21934,7 +21974,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k128_shared_cta_s32_stride(p: Sh
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.198 a cycle, hitting L2
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -21958,7 +21998,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k32_global_s32(p: Global<impl Si
 /// - Floors: sm_75 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -21983,7 +22023,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k32_global_s32_stride(p: Global<
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.198 a cycle, hitting L2
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -22011,7 +22051,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k32_s32(p: *const impl Sized, r:
 /// - Floors: sm_75 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -22041,7 +22081,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k32_s32_stride(p: *const impl Si
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.25 a cycle, hitting shared
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -22065,7 +22105,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k32_shared_s32(p: Shared<impl Si
 /// - Floors: sm_75 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -22090,7 +22130,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k32_shared_s32_stride(p: Shared<
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.249 a cycle, hitting shared
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -22114,7 +22154,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k32_shared_cta_s32(p: Shared<imp
 /// - Floors: sm_75 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -22139,7 +22179,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k32_shared_cta_s32_stride(p: Sha
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.276 a cycle, hitting L2
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -22163,7 +22203,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k128_global_s32(p: Global<impl S
 /// - Floors: sm_75 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -22188,7 +22228,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k128_global_s32_stride(p: Global
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.275 a cycle, hitting L2
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -22216,7 +22256,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k128_s32(p: *const impl Sized, r
 /// - Floors: sm_75 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -22246,7 +22286,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k128_s32_stride(p: *const impl S
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.326 a cycle, hitting shared
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -22270,7 +22310,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k128_shared_s32(p: Shared<impl S
 /// - Floors: sm_75 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -22295,7 +22335,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k128_shared_s32_stride(p: Shared
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.326 a cycle, hitting shared
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -22319,7 +22359,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k128_shared_cta_s32(p: Shared<im
 /// - Floors: sm_75 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -22344,7 +22384,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k128_shared_cta_s32_stride(p: Sh
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.275 a cycle, hitting L2
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -22368,7 +22408,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k32_global_s32(p: Global<impl Si
 /// - Floors: sm_75 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -22393,7 +22433,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k32_global_s32_stride(p: Global<
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.275 a cycle, hitting L2
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -22421,7 +22461,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k32_s32(p: *const impl Sized, r:
 /// - Floors: sm_75 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -22451,7 +22491,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k32_s32_stride(p: *const impl Si
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.326 a cycle, hitting shared
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -22475,7 +22515,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k32_shared_s32(p: Shared<impl Si
 /// - Floors: sm_75 and later from PTX 6.3
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -22500,7 +22540,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k32_shared_s32_stride(p: Shared<
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.326 a cycle, hitting shared
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -22524,7 +22564,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k32_shared_cta_s32(p: Shared<imp
 /// - Floors: sm_75 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -22549,7 +22589,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k32_shared_cta_s32_stride(p: Sha
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0287 a cycle, hitting L2
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -22577,7 +22617,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k8_f32(p: *const impl Sized, r
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -22607,7 +22647,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k8_f32_stride(p: *const impl S
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0287 a cycle, hitting L2
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -22631,7 +22671,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k8_global_f32(p: Global<impl S
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -22656,7 +22696,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k8_global_f32_stride(p: Global
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0312 a cycle, hitting shared
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -22680,7 +22720,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k8_shared_f32(p: Shared<impl S
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -22705,7 +22745,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k8_shared_f32_stride(p: Shared
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0312 a cycle, hitting shared
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -22729,7 +22769,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k8_shared_cta_f32(p: Shared<im
 /// - Floors: sm_80 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -22754,7 +22794,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m16n16k8_shared_cta_f32_stride(p: Sh
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0349 a cycle, hitting L2
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -22782,7 +22822,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k8_f32(p: *const impl Sized, r
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -22812,7 +22852,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k8_f32_stride(p: *const impl S
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0347 a cycle, hitting L2
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -22836,7 +22876,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k8_global_f32(p: Global<impl S
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -22861,7 +22901,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k8_global_f32_stride(p: Global
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0625 a cycle, hitting shared
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -22885,7 +22925,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k8_shared_f32(p: Shared<impl S
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -22910,7 +22950,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k8_shared_f32_stride(p: Shared
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0625 a cycle, hitting shared
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -22934,7 +22974,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k8_shared_cta_f32(p: Shared<im
 /// - Floors: sm_80 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -22959,7 +22999,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m16n16k8_shared_cta_f32_stride(p: Sh
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0588 a cycle, hitting L2
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -22987,7 +23027,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k4_f64(p: *const impl Sized, r: 
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -23017,7 +23057,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k4_f64_stride(p: *const impl Siz
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0588 a cycle, hitting L2
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -23041,7 +23081,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k4_global_f64(p: Global<impl Siz
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -23066,7 +23106,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k4_global_f64_stride(p: Global<i
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0625 a cycle, hitting shared
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -23090,7 +23130,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k4_shared_f64(p: Shared<impl Siz
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -23115,7 +23155,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k4_shared_f64_stride(p: Shared<i
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.0625 a cycle, hitting shared
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -23139,7 +23179,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k4_shared_cta_f64(p: Shared<impl
 /// - Floors: sm_80 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -23164,7 +23204,7 @@ pub unsafe fn wmma_store_d_sync_aligned_col_m8n8k4_shared_cta_f64_stride(p: Shar
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.113 a cycle, hitting L2
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -23192,7 +23232,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k4_f64(p: *const impl Sized, r: 
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_4!()]
 ///
 /// # Safety
 ///
@@ -23222,7 +23262,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k4_f64_stride(p: *const impl Siz
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.112 a cycle, hitting L2
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -23246,7 +23286,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k4_global_f64(p: Global<impl Siz
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_5!()]
 ///
 /// # Safety
 ///
@@ -23271,7 +23311,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k4_global_f64_stride(p: Global<i
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.2 a cycle, hitting shared
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -23295,7 +23335,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k4_shared_f64(p: Shared<impl Siz
 /// - Floors: sm_80 and later from PTX 7.0
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -23320,7 +23360,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k4_shared_f64_stride(p: Shared<i
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
 /// - On sm_90: throughput 0.199 a cycle, hitting shared
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
@@ -23344,7 +23384,7 @@ pub unsafe fn wmma_store_d_sync_aligned_row_m8n8k4_shared_cta_f64(p: Shared<impl
 /// - Floors: sm_80 and later from PTX 7.8
 /// - Contract: writes memory, convergent; unsafe
 /// - Evidence: validated
-#[doc = manual_9_7_16_4_4!()]
+#[doc = manual_and_ordering_6!()]
 ///
 /// # Safety
 ///
