@@ -4,6 +4,7 @@
 //! `../../../../../scripts/record-launches.py launches.zip programs/*.cu programs/*.py`.
 //! `EXAMPLE_MODULES` must name the folder that `programs/examples.py` asks for.
 
+mod deletions;
 mod record;
 
 use std::io::{Cursor, Read};
@@ -25,7 +26,11 @@ fn is_exhaustive() -> bool {
 }
 
 fn files() -> Files {
-    let mut archive = ZipArchive::new(Cursor::new(include_bytes!("launches.zip"))).unwrap();
+    files_in(include_bytes!("launches.zip"))
+}
+
+fn files_in(archive: &[u8]) -> Files {
+    let mut archive = ZipArchive::new(Cursor::new(archive)).unwrap();
     let mut files = Files::default();
     for index in 0..archive.len() {
         let (mut file, mut bytes) = (archive.by_index(index).unwrap(), Vec::new());
