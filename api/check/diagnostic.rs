@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use ptxgen_check::check::{Code, Finding, Severity};
 use ptxgen_check::reader::{Lines, Position};
+use ptxgen_hazards::{Site, SourceLine};
 use ptxgen_isa_model::{Target, short_digest};
 use serde::Serialize;
 
@@ -26,6 +27,12 @@ pub struct Diagnostic {
     /// A hash of the code, the spelling and the statement's text. It does not depend on the file, the line, white space,
     /// the targets or the message's wording, so equal statements share it.
     pub fingerprint: String,
+    /// For a hazard: the line of the statement's `.loc`, and then each line that this is inlined at.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub source: Vec<SourceLine>,
+    /// For a hazard: the statement that this one conflicts with.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub other: Option<Site>,
     /// The first and the last line of the statement.
     #[serde(skip)]
     pub lines: [usize; 2],
@@ -50,6 +57,8 @@ impl Diagnostic {
             targets: Vec::new(),
             help: Vec::new(),
             fingerprint: fingerprint(finding, &excerpt),
+            source: Vec::new(),
+            other: None,
             lines: [position.line; 2],
             characters: first..first + excerpt.text[excerpt.span.clone()].chars().count(),
             excerpt,

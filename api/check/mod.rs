@@ -5,6 +5,7 @@ mod binaries;
 mod comments;
 mod diagnostic;
 mod excerpt;
+mod hazards;
 mod help;
 mod modules;
 mod policy;
@@ -74,7 +75,7 @@ impl Ptxgen {
     }
 }
 
-/// Reads one module, and checks it for its own target with no configuration. Also returns the module's text.
+/// Reads one module, and checks it for its own target, with no configuration and no search for hazards. Also returns the module's text.
 pub(crate) fn module(entry: &Entry<'_>, database: &Database) -> Result<(FileReport, String)> {
     let question = Question::new(database)?;
     let read = entry.decoded()?;
@@ -83,6 +84,7 @@ pub(crate) fn module(entry: &Entry<'_>, database: &Database) -> Result<(FileRepo
         text: read.text,
         quirk: read.quirk,
         settings: Settings::plain(&question.manual, &database.notices)?.into(),
+        finds_hazards: false,
     };
     let report = modules::check(std::slice::from_ref(&file), &question)?.remove(0)?;
     Ok((report, file.text))
@@ -184,6 +186,7 @@ fn read(Task { entry, settings }: &Task<'_>) -> Result<ReadFile> {
             text: read.text,
             quirk: read.quirk,
             settings: settings.clone(),
+            finds_hazards: true,
         }),
         Some(language) => ReadFile::Source(File {
             path: entry.path.clone(),

@@ -11,16 +11,17 @@ use rayon::prelude::*;
 
 use super::binaries::driver_faults_of_module;
 use super::diagnostic::Diagnostic;
-use super::help;
 use super::project::Settings;
 use super::report::{Cause, Contents, FileReport};
 use super::request::Question;
+use super::{hazards, help};
 
 pub struct ModuleFile {
     pub name: String,
     pub text: String,
     pub quirk: Option<Quirk>,
     pub settings: Arc<Settings>,
+    pub finds_hazards: bool,
 }
 
 /// Returns a report for each file, or the reason why the file is no module.
@@ -75,6 +76,10 @@ fn report(
             targets: Vec::from_iter(*target),
             ..Diagnostic::new(finding, offset, &lines)
         }));
+    }
+
+    if file.finds_hazards {
+        diagnostics.extend(hazards::diagnostics(text, &lines));
     }
 
     let mut diagnostics = merged(diagnostics);

@@ -26,7 +26,13 @@ impl Policy {
         lines: &Lines<'_>,
     ) {
         let comments = Comments::of(text, language, lines);
-        diagnostics.retain(|it| !comments.silence(it.code, it.lines));
+        // A comment at either statement of a hazard silences the hazard.
+        diagnostics.retain(|it| {
+            let other = it.other.iter().map(|other| [other.line; 2]);
+            !other
+                .chain([it.lines])
+                .any(|lines| comments.silence(it.code, lines))
+        });
         if !comments.mistakes.is_empty() {
             let mistakes = comments.mistakes.iter();
             diagnostics.extend(mistakes.map(|it| Diagnostic::new(it, it.offsets[0], lines)));

@@ -16,10 +16,8 @@ pub(super) fn of_request(request: &RunRequest) -> Result<Policy> {
     })
 }
 
-/// Keeps what `run` shows of a module's check. The other warnings are advice on speed, or about what the launch itself
-/// will show.
+/// Keeps what `run` shows of a module's check. The other warnings are advice on speed.
 pub(super) fn of_module(mut found: Vec<check::Diagnostic>, policy: &Policy) -> Vec<Diagnostic> {
-    found.retain(|it| !it.code.is_hazard());
     policy.set_severities(&mut found);
     found.retain(|it| it.severity == Severity::Error || it.code == Code::Traps);
     found.into_iter().map(Diagnostic::from).collect()

@@ -1,4 +1,4 @@
-//! Any bytes are read or refused, and every place that the reader names has a line and a column.
+//! Any bytes are read or refused, and every place that the reader or a hazard names has a line and a column.
 
 #![no_main]
 
@@ -15,5 +15,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let lines = Lines::new(&text);
     for offset in module.offsets() {
         lines.line(lines.position(offset).line);
+    }
+    for hazard in ptxgen_hazards::find(&text) {
+        assert_eq!(hazard.site.line, lines.position(hazard.site.offset).line);
     }
 });

@@ -12,6 +12,7 @@ mod constraints;
 mod files;
 mod floors;
 mod growth;
+mod hazards;
 mod inline;
 mod libraries;
 mod loading;

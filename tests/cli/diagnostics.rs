@@ -22,7 +22,15 @@ const ONLY_OF_SOURCES: &[Code] = &[
 /// No binary is committed, so `tests/check/binaries` builds the examples of these.
 const OF_BINARIES: &[Code] = &[Code::Unloadable, Code::Partial, Code::NoGpuCode];
 /// These codes need a whole kernel, or a `.version` that is newer than the data.
-const ONLY_OF_MODULES: &[Code] = &[Code::Kernel, Code::Unknown];
+const ONLY_OF_MODULES: &[Code] = &[
+    Code::Kernel,
+    Code::Unknown,
+    Code::Race,
+    Code::Proxy,
+    Code::InFlight,
+    Code::Mbarrier,
+    Code::Address,
+];
 
 /// Compares each input's output with its snapshot, or with `PTXGEN_BLESS` set writes the snapshot.
 fn assert_snapshots_hold(folder: &str) {
@@ -66,8 +74,7 @@ fn assert_covers_codes(folder: &str, exceptions: &[Code]) {
     let files = files_in(&root().join("tests/diagnostics").join(folder));
     let mut missing = Vec::new();
     let exceptions = [exceptions, OF_BINARIES].concat();
-    let codes = Code::ALL.iter();
-    let codes = codes.filter(|code| !code.is_of_a_launch() && !code.is_hazard());
+    let codes = Code::ALL.iter().filter(|code| !code.is_of_a_launch());
     for code in codes.filter(|code| !exceptions.contains(code)) {
         let shows_code = |(name, bytes): (&String, &Vec<u8>)| {
             name.starts_with(code.name())

@@ -313,3 +313,29 @@ fn a_form_that_traps_on_the_target_gets_a_warning_by_either_route() {
         &["it traps on this target", &format!("`{spelling}` traps")],
     );
 }
+
+#[test]
+fn a_missing_proxy_fence_gets_a_warning_with_both_lines_unless_a_comment_allows_it() {
+    let kernel = |name: &str, between: &str| {
+        format!(
+            "kernel fn {name}(out: *mut u32) {{
+                TILE.address().add(ptx::sreg::tid_x() as usize).write(7);
+                {between}
+                core::arch::asm!(\"cp.async.bulk.global.shared::cta.bulk_group [{{}}], [{{}}], 128;\", in(reg64) out, in(reg32) TILE.address().to_bits());
+            }}\n"
+        )
+    };
+    let source = "ptx::shared! { static TILE: [u32; 32], align = 128; }\n".to_owned()
+        + &kernel("faulty", "")
+        + &kernel("fenced", "core::arch::asm!(\"fence.proxy.async;\");")
+        + &kernel("allowed", "// ptxgen: allow(proxy)");
+    assert_warnings(
+        &build("proxy_fence", "90", &source).warnings,
+        &[&[
+            "src/lib.rs:7:",
+            "src/lib.rs:5:",
+            "`fence.proxy.async`",
+            "[proxy]",
+        ]],
+    );
+}

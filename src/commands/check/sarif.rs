@@ -63,13 +63,39 @@ fn result(diagnostic: &Diagnostic, uri: &str, occurrence: usize) -> Value {
         "endLine": diagnostic.position.line,
         "endColumn": diagnostic.characters.end,
     });
-    json!({
+    let mut result = json!({
         "ruleId": diagnostic.code,
         "level": diagnostic.severity,
         "message": { "text": escaped(&text) },
         "locations": [{ "physicalLocation": { "artifactLocation": { "uri": uri }, "region": region } }],
         "partialFingerprints": { "statementHash/v1": format!("{}:{occurrence}", diagnostic.fingerprint) },
-    })
+    });
+    let related = related_locations(diagnostic, uri);
+    if !related.is_empty() {
+        result["relatedLocations"] = related.into();
+    }
+    result
+}
+
+/// A hazard's lines in the sources, and then its other statement.
+fn related_locations(diagnostic: &Diagnostic, module: &str) -> Vec<Value> {
+    let mut places = Vec::new();
+    for (index, source) in diagnostic.source.iter().enumerate() {
+        let role = if index == 0 {
+            "compiled from here"
+        } else {
+            "inlined here"
+        };
+        places.push((uri(&source.file), source.line, role));
+    }
+    if let Some(other) = &diagnostic.other {
+        places.push((module.to_owned(), other.line as u64, "the other statement"));
+    }
+    let location = |(id, (uri, line, role))| {
+        let place = json!({ "artifactLocation": { "uri": uri }, "region": { "startLine": line } });
+        json!({ "id": id, "physicalLocation": place, "message": { "text": role } })
+    };
+    places.into_iter().enumerate().map(location).collect()
 }
 
 /// A log is made of these types so that its results are written one by one. As one `Value` they take 10 KB each.

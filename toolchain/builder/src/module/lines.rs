@@ -14,9 +14,9 @@ use crate::sources::Sources;
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Place {
-    file: PathBuf,
+    pub file: PathBuf,
     /// The line is zero where LLVM has merged statements of several lines.
-    line: u32,
+    pub line: u32,
     column: u32,
 }
 

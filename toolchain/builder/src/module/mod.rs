@@ -12,6 +12,7 @@ mod calls;
 mod collectives;
 mod definitions;
 mod edits;
+mod hazards;
 mod lines;
 mod local_memory;
 mod parameters;
@@ -101,6 +102,7 @@ impl Module {
             return Err(BuildError::Faults(faults));
         }
         warnings.extend(tree.definitions().filter_map(collectives::call_warning));
+        warnings.extend(hazards::warnings(&tree, &lines));
         let slow_places = local_memory::indexed_places(&reaches, &lines);
         warnings.extend(local_memory::warnings(&slow_places));
         let kernels = reaches

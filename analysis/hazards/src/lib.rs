@@ -1,0 +1,55 @@
+//! Finds the hazards that a kernel's control flow shows, with no launch.
+//!
+//! ```text
+//! text ─program─▶ steps in blocks ─trace, with values─▶ events in a graph with no cycle ─rules─▶ hazards
+//! ```
+//!
+//! A hazard is reported only if two accesses surely meet, and no path between them has the statement that orders them.
+//! Whatever cannot be followed counts as right.
+
+mod budget;
+mod hazard;
+mod program;
+mod rules;
+mod sites;
+mod trace;
+mod values;
+
+pub use hazard::{Hazard, HazardKind, Site, SourceLine};
+
+use itertools::Itertools;
+
+use budget::Budget;
+use program::{Outline, Reader};
+use sites::Sites;
+use trace::Trace;
+
+/// The hazards of a module, in the order of its text. A function with an error of syntax has none.
+pub fn find(text: &str) -> Vec<Hazard> {
+    if !program::may_be_asynchronous(text) {
+        return Vec::new();
+    }
+    let outline = Outline::read(text);
+    let mut reader = Reader::new(&outline);
+    let mut findings = Vec::new();
+    for root in outline.roots() {
+        let Some(program) = reader.read(root) else {
+            continue;
+        };
+        let budget = Budget::for_size(program.size());
+        if let Some(trace) = Trace::of(&program, &budget) {
+            findings.extend(rules::findings(&trace, &budget));
+        }
+    }
+    if findings.is_empty() {
+        return Vec::new();
+    }
+    // Several kernels may call the function that has the hazard.
+    findings.sort_by_key(|it| (it.at, it.kind, it.is_tolerated));
+    let findings = findings.into_iter().unique_by(|it| (it.at, it.kind));
+    let sites = Sites::new(&outline);
+    findings.map(|it| sites.hazard(it)).collect()
+}
+
+#[cfg(test)]
+mod tests;

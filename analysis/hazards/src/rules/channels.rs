@@ -1,0 +1,98 @@
+//! What barriers and mbarriers carry from one thread to another.
+
+use super::flow::Flow;
+use super::pending::{Fact, Lack, Pending};
+use super::roles::channel_of;
+use crate::trace::{Channel, What};
+
+impl Flow<'_> {
+    pub fn has_imports(&self) -> bool {
+        self.roles.phases.iter().any(|(&index, phase)| {
+            let event = &self.trace.events[index];
+            let mut facts = self.exports.get(phase).into_iter().flatten();
+            matches!(event.what, What::Acquire(..))
+                && facts.any(|it| !it.informed.meets(&event.threads))
+        })
+    }
+
+    /// Notes what threads that run other code learn from a release.
+    pub fn release(&mut self, index: usize, state: &Pending) {
+        let Some(&phase) = self.roles.phases.get(&index).filter(|_| !self.is_importing) else {
+            return;
+        };
+        let event = &self.trace.events[index];
+        let is_only_arrival = !self.roles.is_signalled_by_a_commit(phase.0);
+        let is_exported = |fact: &&Fact| {
+            let is_own = self.trace.events[fact.event].threads.meets(&event.threads);
+            let is_left = match fact.lack {
+                Lack::Fence {
+                    is_synchronised, ..
+                } => is_own || is_synchronised,
+                Lack::Wait(flight) => is_own && is_only_arrival && flight.signal.is_none(),
+                Lack::GridWait => false,
+            };
+            is_left && self.surely_follows(fact, event)
+        };
+        let facts: Vec<Fact> = state.facts.iter().filter(is_exported).cloned().collect();
+        self.exports.entry(phase).or_default().extend(facts);
+    }
+
+    pub fn acquire(&mut self, index: usize, channel: Channel, state: &mut Pending) {
+        let event = &self.trace.events[index];
+        if channel == Channel::Warp {
+            for fact in &mut state.facts {
+                fact.informed = fact
+                    .informed
+                    .or(&fact.informed.whole_warps().and(&event.threads));
+            }
+            return;
+        }
+        state.follows_grids |= self.roles.may_follow_grids(event);
+        let may_bring_a_fence =
+            self.uses_async_proxy && self.roles.may_bring_a_fence(channel, event);
+        state.settle(|fact| {
+            let is_informed = fact.informed.meets(&event.threads);
+            if is_informed {
+                fact.informed = fact.informed.or(&event.threads);
+            }
+            let source = fact.import.map(|it| it.1);
+            match &mut fact.lack {
+                _ if source == Some(channel) => false,
+                Lack::Fence {
+                    is_synchronised, ..
+                } => {
+                    *is_synchronised |= is_informed;
+                    may_bring_a_fence
+                }
+                Lack::Wait(flight) => {
+                    let is_signalled = flight
+                        .signal
+                        .is_some_and(|it| channel_of(it).may_be(channel));
+                    is_signalled || flight.is_awaited_elsewhere || source.is_some()
+                }
+                Lack::GridWait => false,
+            }
+        });
+        let phase = self.roles.phases.get(&index).filter(|_| self.is_importing);
+        let exports = phase
+            .and_then(|it| self.exports.get(it))
+            .into_iter()
+            .flatten();
+        let foreign = exports.filter(|it| !it.informed.meets(&event.threads));
+        for mut fact in foreign.cloned().collect::<Vec<_>>() {
+            self.budget.spend(1);
+            if let Lack::Fence {
+                is_synchronised, ..
+            } = &mut fact.lack
+            {
+                *is_synchronised = true;
+            }
+            state.add(Fact {
+                serial: self.next_serial(),
+                informed: event.threads.clone(),
+                import: Some((index, channel)),
+                ..fact
+            });
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! Whether two accesses surely meet.
+
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
+use crate::budget::Budget;
+use crate::trace::{Access, Memory, Trace};
+use crate::values::{Origin, Threads};
+
+pub(super) struct Overlaps<'t> {
+    trace: &'t Trace<'t>,
+    budget: &'t Budget,
+    /// The variables in which an asynchronous operation starts anywhere but at the first byte.
+    divided: FxHashSet<Option<Origin>>,
+}
+
+impl<'t> Overlaps<'t> {
+    pub fn new(trace: &'t Trace<'t>, budget: &'t Budget) -> Self {
+        let mut divided = FxHashSet::default();
+        let starts = trace.events.iter().filter_map(|it| it.start());
+        for access in starts.flat_map(|it| &it.accesses) {
+            let first = access.variable(trace.program).map(|it| it.start);
+            if access.descriptor.is_none() && access.address.as_number() != first {
+                divided.insert(access.address.origin);
+            }
+        }
+        Self {
+            trace,
+            budget,
+            divided,
+        }
+    }
+
+    /// Whether the accesses conflict. Only the threads in `among` count for the earlier one.
+    pub fn conflict(&self, earlier: &Access, among: &Threads, later: &Access) -> bool {
+        let (a, b) = (earlier.address, later.address);
+        let is_followed = matches!(earlier.memory, Memory::Shared | Memory::Tensor);
+        if !is_followed || earlier.memory != later.memory || !(earlier.writes || later.writes) {
+            return false;
+        }
+        let is_same_origin = a.origin == b.origin;
+        if !is_same_origin && (earlier.memory == Memory::Tensor || a.origin.and(b.origin).is_some())
+        {
+            return false;
+        }
+        if a.sum != b.sum {
+            return is_same_origin
+                && earlier.threads.meets(among)
+                && (self.takes_in(earlier, later) || self.takes_in(later, earlier));
+        }
+        if let (Some(threads), Some(_)) = (&earlier.filling, &later.filling)
+            && is_same_origin
+        {
+            return threads.meets(among);
+        }
+        if earlier.bounds[1] <= later.bounds[0] || later.bounds[1] <= earlier.bounds[0] {
+            return false;
+        }
+        let starts = self.starts(earlier, &earlier.threads.and(among));
+        self.starts(later, &later.threads).into_iter().any(|start| {
+            let next = starts.partition_point(|&it| it + earlier.bytes <= start);
+            starts.get(next).is_some_and(|&it| it < start + later.bytes)
+        })
+    }
+
+    fn starts(&self, access: &Access, threads: &Threads) -> Vec<i64> {
+        let count = if access.address.table.is_some() {
+            threads.count()
+        } else {
+            1
+        };
+        self.budget.spend(1 + count / 8);
+        let threads = threads.iter().take(count);
+        let starts = threads.map(|it| access.start(it, &self.trace.values));
+        starts.sorted_unstable().collect()
+    }
+
+    /// Whether `whole` covers the part of a static variable that `other` indexes with a number that is not known.
+    fn takes_in(&self, whole: &Access, other: &Access) -> bool {
+        let Some(variable) = whole.variable(self.trace.program) else {
+            return false;
+        };
+        if whole.filling.is_some() && whole.address.table.is_none() {
+            return true;
+        }
+        let is_only_tile = whole.is_open_ended
+            && whole.address.as_number() == Some(variable.start)
+            && !self.divided.contains(&whole.address.origin);
+        variable.bytes.is_some() && is_only_tile && other.bounds[0] == variable.start
+    }
+}

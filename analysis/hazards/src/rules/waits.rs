@@ -1,0 +1,145 @@
+//! Commits, waits, and the uses that come before them.
+
+use ptxgen_isa_model::ordering::{ORDERING, Queue};
+
+use super::flow::Flow;
+use super::pending::{Fact, Flight, Lack, Pending};
+use super::words::{self, Progress};
+use crate::trace::{Access, Event, Signal};
+
+impl Flow<'_> {
+    pub fn check_waits(&mut self, event: &Event, access: &Access, state: &mut Pending) {
+        let own_queue = event.start().map(|it| it.queue);
+        let found = state.facts.iter().rev().find_map(|fact| {
+            let (Lack::Wait(flight), start) = (&fact.lack, &self.trace.events[fact.event]) else {
+                return None;
+            };
+            // Tensor operations run in order. Two copies to one place mostly bring the same bytes, or exclude each other.
+            let is_exempt = |earlier: &Access| {
+                own_queue == Some(flight.queue)
+                    && (flight.queue == Queue::TensorOperations
+                        || (earlier.writes && access.writes))
+            };
+            let mut accesses = start.accesses().iter().filter(|it| !is_exempt(it));
+            let earlier = accesses.find(|it| self.overlaps.conflict(it, &start.threads, access))?;
+            self.surely_follows(fact, event)
+                .then_some((start, earlier, *flight))
+        });
+        if let Some((start, earlier, flight)) = found {
+            let pair = [(start, earlier), (event, access)];
+            (self.findings).add(words::missing_wait(
+                pair,
+                flight.queue,
+                progress(flight),
+                self.trace,
+            ));
+            settle_queue(flight.queue, state);
+        }
+    }
+
+    pub fn commit(
+        &mut self,
+        event: &Event,
+        queue: Queue,
+        signal: Option<Signal>,
+        state: &mut Pending,
+    ) {
+        let signal = signal.map(|it| (it, self.roles.is_awaited_elsewhere(it, event)));
+        if !state.with_groups.contains(&queue) {
+            state.with_groups.push(queue);
+        }
+        state.settle(|fact| {
+            let is_own = self.trace.events[fact.event].threads.meets(&event.threads);
+            match (&mut fact.lack, signal) {
+                (Lack::Wait(flight), _) if flight.queue != queue || !is_own => {}
+                (Lack::Wait(flight), Some((signal, is_awaited))) => {
+                    flight.add_signal(signal, is_awaited)
+                }
+                (Lack::Wait(flight), None) => {
+                    flight.later_groups =
+                        Some(flight.later_groups.map_or(0, |it| it.saturating_add(1)));
+                }
+                _ => {}
+            }
+            false
+        });
+    }
+
+    pub fn wait(&mut self, event: &Event, queue: Queue, groups: Option<i64>, state: &mut Pending) {
+        let has_groups = ORDERING.statements(queue).commit.is_some();
+        let never_commits = || !self.roles.is_committed(queue);
+        if has_groups
+            && !state.with_groups.contains(&queue)
+            && (groups == Some(0) || never_commits())
+        {
+            let is_open = |fact: &&Fact| {
+                let is_own = self
+                    .trace
+                    .share_a_thread(&self.trace.events[fact.event], event);
+                matches!(fact.lack, Lack::Wait(it) if it.queue == queue && progress(it) == Progress::Uncommitted)
+                    && is_own
+            };
+            if let Some(fact) = state.facts.iter().rev().find(is_open) {
+                let start = &self.trace.events[fact.event];
+                self.findings
+                    .add(words::missing_commit(start, event, queue));
+                settle_queue(queue, state);
+            }
+        }
+        if groups == Some(0) {
+            state.with_groups.retain(|&it| it != queue);
+        }
+        state.settle(|fact| {
+            let maker = &self.trace.events[fact.event];
+            let is_own = maker.threads.meets(&event.threads);
+            match fact.lack {
+                Lack::Wait(flight) if flight.queue == queue && is_own => {
+                    match flight.later_groups {
+                        Some(later) => groups.is_none_or(|it| it <= later.into()),
+                        None => !has_groups,
+                    }
+                }
+                // Loads that fed a product, or a store to tensor memory, are complete when that is.
+                Lack::Fence { .. } if matches!(queue, Queue::Products | Queue::TensorStores) => {
+                    is_own && maker.accesses().iter().all(|it| !it.writes)
+                }
+                _ => false,
+            }
+        });
+    }
+
+    pub fn use_result(&mut self, start: usize, event: &Event, state: &mut Pending) {
+        let found = state.facts.iter().find_map(|fact| match fact.lack {
+            Lack::Wait(flight) if fact.event == start && self.surely_follows(fact, event) => {
+                Some(flight)
+            }
+            _ => None,
+        });
+        if let Some(flight) = found {
+            let finding = words::early_use(
+                &self.trace.events[start],
+                event,
+                flight.queue,
+                progress(flight),
+            );
+            self.findings.add(finding);
+            match flight.queue {
+                Queue::TensorLoads => state.settle(|fact| fact.event == start),
+                queue => settle_queue(queue, state),
+            }
+        }
+    }
+}
+
+fn progress(flight: Flight) -> Progress {
+    match (flight.signal, flight.later_groups) {
+        (None, Some(later)) => Progress::Grouped(later),
+        (None, None) if ORDERING.statements(flight.queue).commit.is_some() => Progress::Uncommitted,
+        _ => Progress::Awaitable,
+    }
+}
+
+/// After a report, the rest is checked as if the wait were there.
+fn settle_queue(queue: Queue, state: &mut Pending) {
+    state.settle(|fact| matches!(fact.lack, Lack::Wait(it) if it.queue == queue));
+}
