@@ -39,6 +39,12 @@ impl Lanes {
         Self(set)
     }
 
+    /// The predicate that is true in these lanes.
+    #[inline(always)]
+    pub fn truths(self) -> [u32; LANES] {
+        per_lane(|lane| truth(self.0 & LANE_BITS[lane] != 0))
+    }
+
     pub fn is_empty(self) -> bool {
         self.0 == 0
     }

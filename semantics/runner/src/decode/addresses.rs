@@ -20,8 +20,8 @@ use crate::registers::{Input, LANES, Output, Registers, joined, per_lane};
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Address {
     pub space: Space,
-    base: Input,
-    offset: i64,
+    pub base: Input,
+    pub offset: i64,
 }
 
 impl Address {
@@ -78,12 +78,13 @@ impl Decoder<'_, '_> {
             _ => (self.input(operand, B64)?, 0),
         };
         self.flow.addresses.extend(base.rows());
-        self.flow.is_in_shared = space == Space::Shared;
-        Ok(Address {
+        let address = Address {
             space,
             base,
             offset,
-        })
+        };
+        self.flow.address = Some(address);
+        Ok(address)
     }
 
     /// The address of a variable, of an array's element or of a function, in its own space.

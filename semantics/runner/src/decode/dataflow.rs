@@ -18,7 +18,7 @@ impl Decoder<'_, '_> {
         self.flow.rule = Rule::Pure(match (self.opcode(), &compute.results[..]) {
             ("shfl", _) => return self.flow.rule = Rule::Shuffle(Box::new(compute.clone())),
             ("mov" | "movmatrix", _) => Derivation::Move,
-            ("selp" | "prmt" | "and" | "or" | "lop3", _)
+            ("selp" | "prmt" | "and" | "or" | "xor" | "not" | "lop3", _)
             | ("shl" | "shr" | "shf" | "bfe" | "bfi", _) => Derivation::Rearrangement,
             ("cvt", _) if !has_floats => Derivation::Rearrangement,
             (_, [(_, result)]) if result.format().is_some() && result.lanes == 1 => {
@@ -31,6 +31,8 @@ impl Decoder<'_, '_> {
         self.flow.algebra = match (self.opcode(), &compute.inputs[..]) {
             ("add", &[a, b]) if wraps => Algebra::Sum(a, b),
             ("sub", &[a, b]) if wraps => Algebra::Difference(a, b),
+            ("cvt", _) if wraps => Algebra::Same,
+            ("and", &[_, mask]) if mask.low.is_constant => Algebra::Same,
             ("selp", &[a, b, predicate]) => Algebra::Choice { a, b, predicate },
             _ => Algebra::Other,
         };
@@ -77,6 +79,9 @@ impl Decoder<'_, '_> {
             }
             _ => return Ok(()),
         };
+        if let Rule::Pure(Derivation::Move | Derivation::Load) = self.flow.rule {
+            self.flow.algebra = Algebra::Same;
+        }
         Ok(())
     }
 

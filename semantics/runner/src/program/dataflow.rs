@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::compute::Compute;
 use crate::decode::Address;
+use crate::memory::space::Space;
 use crate::registers::{Input, Lanes, Output, RowIndex};
 
 /// Both lists have an entry for each step.
@@ -23,8 +24,8 @@ pub(crate) struct Flow {
     pub addresses: SmallVec<[u32; 4]>,
     /// The lanes whose addresses the step ignores.
     pub lanes_without_address: Lanes,
-    /// Whether the address is in `.shared`.
-    pub is_in_shared: bool,
+    /// The last of the addresses.
+    pub address: Option<Address>,
     pub algebra: Algebra,
     pub writes: SmallVec<[Write; 2]>,
     /// The rows that the step both reads and writes.
@@ -82,6 +83,8 @@ pub(crate) enum Derivation {
 /// What a result is, where that is simple.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) enum Algebra {
+    /// The first undefined input, or its lower bits.
+    Same,
     /// These two are of integers.
     Sum(Input, Input),
     Difference(Input, Input),
@@ -170,6 +173,10 @@ impl Dataflow {
 }
 
 impl Flow {
+    pub fn space(&self) -> Option<Space> {
+        Some(self.address?.space)
+    }
+
     pub fn rows_read(&self) -> impl Iterator<Item = u32> {
         let values = self.reads.iter().map(|read| read.row);
         values.chain(self.addresses.iter().copied())

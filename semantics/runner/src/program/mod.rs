@@ -13,7 +13,7 @@ use self::dataflow::Dataflow;
 use crate::context::Context;
 use crate::hazards::Effect;
 use crate::memory::layout::{Extent, Layout};
-use crate::registers::{Input, Lanes, Output, Registers, Row};
+use crate::registers::{Input, Lanes, Output, Registers, Row, RowIndex};
 use crate::source::{Loc, Site};
 use crate::stop::Outcome;
 
@@ -65,6 +65,12 @@ impl Program {
             }
         }
         false
+    }
+
+    /// The lower 32 bits of an input, if it is a constant.
+    pub fn constant(&self, input: Input) -> Option<u32> {
+        let RowIndex { index, is_constant } = input.low;
+        is_constant.then(|| self.constants[index as usize].0[0])
     }
 }
 

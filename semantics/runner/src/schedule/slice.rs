@@ -113,7 +113,7 @@ impl Warp {
             path.lanes,
         );
         let (outcome, step, active, poll) = self.acting(index, world, |context| {
-            let outcome: Outcome<End> = steps::run(context, program, steps, lanes);
+            let outcome: Outcome<End> = steps::run(context, steps, lanes);
             (outcome, context.step, context.active(), context.poll)
         });
         let path = &mut self.paths[index];

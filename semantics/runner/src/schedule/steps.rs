@@ -2,7 +2,7 @@
 
 use crate::context::Context;
 use crate::hazards::values;
-use crate::program::{Op, Program, Step};
+use crate::program::{Op, Step};
 use crate::registers::Lanes;
 use crate::stop::Outcome;
 
@@ -19,29 +19,23 @@ pub(super) enum End {
 }
 
 /// Runs some lanes from the context's step on. `steps` ends where the next path stands.
-pub(super) fn run(
-    context: &mut Context<'_>,
-    program: &Program,
-    steps: &[Step],
-    lanes: Lanes,
-) -> Outcome<End> {
+pub(super) fn run(context: &mut Context<'_>, steps: &[Step], lanes: Lanes) -> Outcome<End> {
     if !context.grid.finds_hazards {
-        return run_path::<false>(context, program, steps, lanes);
+        return run_path::<false>(context, steps, lanes);
     }
     values::begin(context);
-    run_path::<true>(context, program, steps, lanes)
+    run_path::<true>(context, steps, lanes)
 }
 
 /// `FOLLOWS` says whether to follow values through the steps.
 #[inline(never)]
 fn run_path<const FOLLOWS: bool>(
     context: &mut Context<'_>,
-    program: &Program,
     steps: &[Step],
     lanes: Lanes,
 ) -> Outcome<End> {
     loop {
-        let Some(step) = run_plain::<FOLLOWS>(context, program, steps, lanes)? else {
+        let Some(step) = run_plain::<FOLLOWS>(context, steps, lanes)? else {
             return Ok(if context.step < steps.len() {
                 End::Spent
             } else {
@@ -54,7 +48,7 @@ fn run_path<const FOLLOWS: bool>(
             active = active & guard.lanes(&context.registers);
             context.registers.active = active;
             if FOLLOWS {
-                values::check_guard(context, program, guard, lanes)?;
+                values::check_guard(context, guard, lanes)?;
             }
         }
         let live = context.warp.live;
@@ -67,16 +61,16 @@ fn run_path<const FOLLOWS: bool>(
                 }
                 continue;
             }
-            Op::Act(action) => act::<FOLLOWS>(context, program, &**action)?,
-            Op::Together(action) if active == live => act::<FOLLOWS>(context, program, &**action)?,
+            Op::Act(action) => act::<FOLLOWS>(context, &**action)?,
+            Op::Together(action) if active == live => act::<FOLLOWS>(context, &**action)?,
             Op::Collective(collective)
                 if active.covers(collective.named_lanes(&context.registers) & live) =>
             {
-                act::<FOLLOWS>(context, program, &|context| collective.run(context, live))?;
+                act::<FOLLOWS>(context, &|context| collective.run(context, live))?;
             }
             _ => {
                 if FOLLOWS {
-                    values::check_control(context, program)?;
+                    values::check_control(context)?;
                 }
                 return Ok(End::Control);
             }
@@ -88,11 +82,10 @@ fn run_path<const FOLLOWS: bool>(
 #[inline(always)]
 fn act<const FOLLOWS: bool>(
     context: &mut Context<'_>,
-    program: &Program,
     action: &dyn Fn(&mut Context<'_>) -> Outcome,
 ) -> Outcome {
     if FOLLOWS {
-        values::run(context, program, action)
+        values::run(context, action)
     } else {
         action(context)
     }
@@ -102,7 +95,6 @@ fn act<const FOLLOWS: bool>(
 #[inline(always)]
 fn run_plain<'s, const FOLLOWS: bool>(
     context: &mut Context<'_>,
-    program: &Program,
     steps: &'s [Step],
     lanes: Lanes,
 ) -> Outcome<Option<&'s Step>> {
@@ -115,7 +107,7 @@ fn run_plain<'s, const FOLLOWS: bool>(
             outcome = Ok(Some(step));
             break;
         };
-        if let Err(stop) = act::<FOLLOWS>(context, program, &**action) {
+        if let Err(stop) = act::<FOLLOWS>(context, &**action) {
             outcome = Err(stop);
             break;
         }

@@ -120,6 +120,7 @@ fn whatever_depends_on_undefined_bits_is_undefined() {
         "setp.gt.f32 %p0, %r1, 0f49742400; mov.u32 %r0, 0; @%p0 mov.u32 %r0, 1;",
         "setp.gt.s32 %p0, %r1, 0; mov.u32 %r0, 0; @!%p0 bra END; mov.u32 %r0, 1; END:",
         "setp.gt.s32 %p0, %r1, 0; mov.u32 %r0, 0; @%p0 bra END; mov.u32 %r0, 1; END:",
+        "setp.gt.s32 %p0, %r1, 0; mov.u32 %r0, 0; @!%p0 bra END; ld.shared.u32 %r0, [%slot]; END:",
         "setp.eq.u32 %p0, %r1, 0; vote.sync.ballot.b32 %r0, %p0, -1;",
         "add.cc.u32 %r4, %r1, %r3; addc.u32 %r0, 0, 0;",
         "cvt.f64.f32 %d0, %r1; cvt.rzi.s32.f64 %r0, %d0;",
@@ -149,6 +150,7 @@ fn undefined_bits_that_are_dropped_do_no_harm() {
         "setp.eq.u32 %p0, %t, 7; selp.u32 %r4, %r1, 0, %p0; shfl.sync.idx.b32 %r0, %r4, 8, 31, -1;",
         "add.u32 %r4, %r1, %t; add.u32 %r4, %r4, %r2; add.u32 %r5, %r2, %r1; sub.u32 %r0, %r4, %r5;",
         "st.shared.u32 [%slot], %r2; st.shared.u32 [%slot], 0xcdcdcdcd; ld.shared.u32 %r0, [%slot];",
+        "cvt.u16.u32 %h0, %r1; add.u32 %r4, %r1, %t; cvt.u16.u32 %h1, %r4; sub.u16 %h1, %h1, %h0; cvt.u32.u16 %r0, %h1;",
         "st.shared.u8 [%slot], 1; ld.shared.u32 %r4, [%slot]; bfe.u32 %r0, %r4, 0, 8;",
         "atom.shared.exch.b32 %r4, [%slot], 1; ld.shared.u32 %r0, [%slot];",
         "red.shared.and.b32 [%slot], 0; ld.shared.u32 %r0, [%slot];",
@@ -186,7 +188,7 @@ fn addresses_branches_guards_and_printing_are_uses() {
         "only write registers",
     );
     note(
-        using("@%p0 bra END; ld.shared.u32 %r0, [%slot]; END: mov.u32 %r0, 0;"),
+        using("@%p0 bra END; add.u32 %r0, %r0, 1; ld.shared.u32 %r4, [%slot]; END:"),
         "only write registers",
     );
 }
@@ -268,6 +270,17 @@ fn the_heap_is_unwritten_at_first() {
 fn padding_is_a_note() {
     let copy = format!("st.shared.u8 [%slot], 0; ld.shared.u32 %r0, [%slot]; {STORE}");
     note(with_tile(&copy), "as padding is");
+    let in_pieces = |write: &str| {
+        let copy = "ld.shared.u32 %r0, [tile]; ld.shared.u32 %r1, [tile+4]; st.global.u32 [%data], %r0; st.global.u32 [%data+4], %r1;";
+        with_tile(&format!("{write} {copy}"))
+            .on(1, 1)
+            .with(vec![0; 2])
+    };
+    note(in_pieces("st.shared.u32 [tile], 1;"), "as padding is");
+    error(
+        in_pieces("st.shared.u32 [tile+4], 1;"),
+        "offset 0 of `tile`",
+    );
     note(
         with_tile(&format!("mov.b32 %r0, {{%h0, 0}}; {STORE}")),
         "as padding is",

@@ -10,7 +10,8 @@ use super::origin::Origin;
 use super::report::{self, Use};
 use super::shadow;
 use crate::context::Context;
-use crate::program::dataflow::{Derivation, Flow, Rule};
+use crate::memory::space::Space;
+use crate::program::dataflow::{Algebra, Derivation, Rule};
 use crate::program::{Guard, Op, Program};
 use crate::registers::Lanes;
 use crate::stop::Outcome;
@@ -31,30 +32,21 @@ pub(super) struct Doubt {
 
 /// Checks the guard of the context's step, which some lanes have reached.
 #[inline(always)]
-pub(crate) fn check_guard(
-    context: &mut Context<'_>,
-    program: &Program,
-    guard: Guard,
-    lanes: Lanes,
-) -> Outcome {
+pub(crate) fn check_guard(context: &mut Context<'_>, guard: Guard, lanes: Lanes) -> Outcome {
     let shadow = &context.warp.values.shadow;
     match guard.predicate.rows().next() {
         Some(row) if !((shadow.lanes(row) | shadow.in_doubt) & lanes).is_empty() => {
-            check_doubtful_guard(context, program, row, lanes)
+            check_doubtful_guard(context, row, lanes)
         }
         _ => Ok(()),
     }
 }
 
 #[cold]
-fn check_doubtful_guard(
-    context: &mut Context<'_>,
-    program: &Program,
-    row: u32,
-    lanes: Lanes,
-) -> Outcome {
+fn check_doubtful_guard(context: &mut Context<'_>, row: u32, lanes: Lanes) -> Outcome {
     // Lanes that are at the guarded step again have left its steps and come round a loop.
-    settle(context, program, lanes, 1)?;
+    settle(context, lanes, 1)?;
+    let program = context.program;
     let (step, shadow) = (context.step, &context.warp.values.shadow);
     let undefined = shadow.lanes(row) & (lanes - shadow.in_doubt);
     if undefined.is_empty() {
@@ -65,7 +57,7 @@ fn check_doubtful_guard(
         Op::Act(_) if is_pure(program, step) => step + 1,
         Op::Jump(target) if let Some(end) = end_of_detour(program, step, target) => {
             report::note(context, undefined.first(), Use::Detour, first);
-            if only_fetches(&program.dataflow.flows[step + 1..end]) {
+            if fetches_next(program, step + 1..end) {
                 return Ok(());
             }
             end
@@ -101,6 +93,8 @@ fn end_of_detour(program: &Program, branch: usize, target: usize) -> Option<usiz
     while step < end && end - branch <= LONGEST_DETOUR {
         match program.steps[step].op {
             Op::Act(_) if is_pure(program, step) => {}
+            // The slow path of `sinf` has an array.
+            Op::Act(_) if program.dataflow.flows[step].space() == Some(Space::Local) => {}
             Op::Jump(target) if target > branch => end = end.max(target),
             _ => return None,
         }
@@ -109,30 +103,29 @@ fn end_of_detour(program: &Program, branch: usize, target: usize) -> Option<usiz
     (step == end).then_some(end)
 }
 
-/// Whether some steps load from shared memory and do nothing with the value yet. A merge, such as Thrust's, goes on
-/// comparing and fetching keys past the end of its inputs, and a test of its indices then drops them.
-fn only_fetches(flows: &[Flow]) -> bool {
-    let mut fetched = Vec::new();
-    for flow in flows {
+/// Whether some steps add one to an index and load from shared memory, and do nothing with the value yet. A merge, such
+/// as Thrust's, goes on comparing and fetching keys past the end of its inputs, and a test of its indices drops them.
+fn fetches_next(program: &Program, steps: Range<usize>) -> bool {
+    let (mut fetched, mut advances) = (Vec::new(), false);
+    for flow in &program.dataflow.flows[steps] {
         if flow.rows_read().any(|row| fetched.contains(&row)) {
             return false;
         }
-        if flow.is_in_shared && matches!(flow.rule, Rule::Pure(Derivation::Load)) {
+        if let Algebra::Sum(_, addend) = flow.algebra {
+            advances |= program.constant(addend) == Some(1);
+        }
+        if flow.space() == Some(Space::Shared) && matches!(flow.rule, Rule::Pure(Derivation::Load))
+        {
             fetched.extend(flow.writes.iter().map(|write| write.row));
         }
     }
-    !fetched.is_empty()
+    advances && !fetched.is_empty()
 }
 
 /// Ends the doubt of those among some lanes that are past its steps, or before the one so far after the guarded step.
 /// All that the steps write is then undefined.
 #[cold]
-pub(super) fn settle(
-    context: &mut Context<'_>,
-    program: &Program,
-    lanes: Lanes,
-    skipped: usize,
-) -> Outcome {
+pub(super) fn settle(context: &mut Context<'_>, lanes: Lanes, skipped: usize) -> Outcome {
     let mut doubts = std::mem::take(&mut context.warp.values.doubts);
     for doubt in &mut doubts {
         if (doubt.guarded + skipped..doubt.end).contains(&context.step) {
@@ -141,7 +134,7 @@ pub(super) fn settle(
         for (lane, origin) in doubt.origins.extract_if(.., |(lane, _)| lanes.has(*lane)) {
             let shadow = &mut context.warp.values.shadow;
             shadow.in_doubt = shadow.in_doubt - Lanes::only(lane);
-            make_undefined(context, program, doubt.guarded..doubt.end, lane, origin)?;
+            make_undefined(context, doubt.guarded..doubt.end, lane, origin)?;
         }
     }
     doubts.retain(|doubt| !doubt.origins.is_empty());
@@ -151,12 +144,11 @@ pub(super) fn settle(
 
 fn make_undefined(
     context: &mut Context<'_>,
-    program: &Program,
     steps: Range<usize>,
     lane: usize,
     origin: Origin,
 ) -> Outcome {
-    for flow in &program.dataflow.flows[steps] {
+    for flow in &context.program.dataflow.flows[steps] {
         for write in &flow.writes {
             let origin = origin.computed().renamed(context);
             shadow::mark(context, write.row, lane, write.mask, origin)?;

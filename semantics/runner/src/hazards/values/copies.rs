@@ -1,17 +1,15 @@
 //! Asynchronous copies. Their sources must be written when they start, so their undefined bits are found then.
 
 use super::origin::{Origin, WORD_BYTES};
+use super::padding;
 use super::report::{self, Use};
 use super::stores::is_global;
 use crate::context::Context;
 use crate::instructions::words::Words;
 use crate::registers::Input;
-use crate::state::rework::{CHUNK_BYTES, Rework};
-use crate::state::transfer::{self, Landing, Piece, Transfer};
+use crate::state::rework::Rework;
+use crate::state::transfer::{self, Landing, Transfer};
 use crate::stop::Outcome;
-
-/// A single gap of so many bytes is a missing element. Padding would recur.
-const LEAST_ELEMENT_BYTES: usize = 4;
 
 /// Reports the undefined bits that a lane's copy takes to global memory, and lists those that it takes to shared memory.
 pub(crate) fn follow_copy(
@@ -42,10 +40,10 @@ pub(crate) fn follow_copy(
             }
             if !is_global(piece.to) {
                 carry(context, piece.to, &bits, origin, &mut transfer.undefined)?;
-            } else if origin.is_computed || !is_like_padding(piece, &bits) {
-                report::fault(context, lane, Use::Result, origin);
-            } else {
+            } else if padding::is_in_copy(piece, &bits, origin) {
                 report::note(context, lane, Use::Padding, origin);
+            } else {
+                report::fault(context, lane, Use::Result, origin);
             }
         }
     }
@@ -71,15 +69,6 @@ fn undefined_at(
         bits.push(undefined);
     }
     Some((bits, origin?))
-}
-
-fn is_like_padding(piece: &Piece, bits: &[u8]) -> bool {
-    let is_gap = |bits: &[u8]| bits.iter().all(|&bits| bits == u8::MAX);
-    let mut gaps = bits.split(|&bits| bits == 0).filter(|gap| !gap.is_empty());
-    // A tensor's rows are stored in whole chunks, so each can end in a gap.
-    let lacks_one_element = matches!(piece.from, transfer::Origin::Memory(_))
-        && matches!((gaps.next(), gaps.next()), (Some(gap), None) if gap.len() >= LEAST_ELEMENT_BYTES);
-    !lacks_one_element && !bits.chunks(CHUNK_BYTES).any(is_gap)
 }
 
 /// Lists the undefined bits that will land from an address on.

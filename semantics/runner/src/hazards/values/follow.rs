@@ -5,8 +5,9 @@ use super::report::{self, Use};
 use super::{branches, products, shuffle, stores, trial};
 use crate::context::Context;
 use crate::memory::marks::Mode;
+use crate::memory::space::Space;
+use crate::program::Op;
 use crate::program::dataflow::{Flow, Rule};
-use crate::program::{Op, Program};
 use crate::registers::Lanes;
 use crate::stop::Outcome;
 
@@ -25,20 +26,26 @@ pub(crate) fn begin(context: &mut Context<'_>) {
 
 /// Runs the context's step for its active lanes.
 #[inline(always)]
-pub(crate) fn run(context: &mut Context<'_>, program: &Program, act: Act<'_>) -> Outcome {
-    let (brief, active) = (&program.dataflow.briefs[context.step], context.active());
+pub(crate) fn run(context: &mut Context<'_>, act: Act<'_>) -> Outcome {
+    let (brief, active) = (
+        &context.program.dataflow.briefs[context.step],
+        context.active(),
+    );
     if context.warp.values.shadow.passes(brief, active) {
         return act(context);
     }
-    follow(context, program, act)
+    follow(context, act)
 }
 
 #[inline(never)]
-fn follow(context: &mut Context<'_>, program: &Program, act: Act<'_>) -> Outcome {
-    settle_doubts(context, program)?;
-    let flow = &program.dataflow.flows[context.step];
+fn follow(context: &mut Context<'_>, act: Act<'_>) -> Outcome {
+    settle_doubts(context)?;
+    let flow = &context.program.dataflow.flows[context.step];
+    let mut lanes = context.active() - flow.lanes_without_address;
+    if flow.space() == Some(Space::Local) {
+        lanes = lanes - context.warp.values.shadow.in_doubt;
+    }
     for &row in &flow.addresses {
-        let lanes = context.active() - flow.lanes_without_address;
         check_row(context, row, lanes, Use::Address);
     }
     match &flow.rule {
@@ -49,7 +56,7 @@ fn follow(context: &mut Context<'_>, program: &Program, act: Act<'_>) -> Outcome
         }
         Rule::Pure(derivation) => trial::run(context, flow, *derivation, act)?,
         Rule::Shuffle(compute) => shuffle::run(context, flow, compute, act)?,
-        Rule::Store => stores::store(context, flow, act)?,
+        Rule::Store => stores::store(context, act)?,
         Rule::Sending => act(context)?,
         Rule::Atomic(update) => stores::update(context, flow, update, act)?,
         Rule::SystemCall => {
@@ -61,7 +68,7 @@ fn follow(context: &mut Context<'_>, program: &Program, act: Act<'_>) -> Outcome
             outcome?;
         }
     }
-    if program.dataflow.has_products {
+    if context.program.dataflow.has_products {
         products::follow(context, flow)?;
     }
     Ok(())
@@ -111,10 +118,10 @@ fn check_reads(context: &mut Context<'_>, flow: &Flow, used: Use) {
 }
 
 /// Checks a step that the scheduler runs by itself.
-pub(crate) fn check_control(context: &mut Context<'_>, program: &Program) -> Outcome {
-    settle_doubts(context, program)?;
-    let flow = &program.dataflow.flows[context.step];
-    match program.steps[context.step].op {
+pub(crate) fn check_control(context: &mut Context<'_>) -> Outcome {
+    settle_doubts(context)?;
+    let flow = &context.program.dataflow.flows[context.step];
+    match context.program.steps[context.step].op {
         Op::Switch(_) | Op::Call(_) => check_reads(context, flow, Use::Branch),
         Op::Barrier(_) => {
             check_reads(context, flow, Use::Operand);
@@ -126,9 +133,9 @@ pub(crate) fn check_control(context: &mut Context<'_>, program: &Program) -> Out
 }
 
 #[inline(always)]
-fn settle_doubts(context: &mut Context<'_>, program: &Program) -> Outcome {
+fn settle_doubts(context: &mut Context<'_>) -> Outcome {
     if (context.warp.values.shadow.in_doubt & context.active()).is_empty() {
         return Ok(());
     }
-    branches::settle(context, program, context.active(), 0)
+    branches::settle(context, context.active(), 0)
 }

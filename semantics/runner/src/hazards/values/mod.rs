@@ -8,6 +8,8 @@ mod calls;
 mod copies;
 mod follow;
 mod origin;
+mod origins;
+mod padding;
 mod products;
 mod report;
 mod shadow;
@@ -33,8 +35,9 @@ pub(crate) struct WarpValues {
 #[derive(Debug, Default)]
 pub(crate) struct ClusterValues {
     stored: origin::StoredOrigins,
-    /// How many undefined values have been computed.
-    computed: u64,
+    /// The latest serial number of an undefined value that has been computed.
+    computed: u32,
+    has_errors: bool,
     /// Only the first use of each cause is reported, since one mistake often reaches hundreds of statements.
     reported: FxHashSet<(report::Cause, super::Gravity)>,
 }

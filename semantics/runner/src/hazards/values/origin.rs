@@ -4,25 +4,31 @@ use rustc_hash::FxHashMap;
 
 use crate::context::Context;
 use crate::memory::space::{Location, STACK_START};
-use crate::program::dataflow::Flow;
-use crate::registers::{LANES, joined};
+use crate::registers::LANES;
 use crate::stop::Outcome;
 
 /// So many bytes of memory share an origin.
 pub(super) const WORD_BYTES: u64 = 4;
 
-/// The read that first gave an undefined value.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Origin {
+    pub reading: Reading,
+    /// Whether arithmetic has been done with the value. Otherwise it has only been copied, as padding is.
+    pub is_computed: bool,
+    /// A number that only the copies of this value have.
+    pub name: u32,
+}
+
+/// The read that first gave an undefined value.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Reading {
     pub source: Source,
     pub step: u32,
     pub rank: u8,
     pub warp: u8,
     pub lane: u8,
-    /// Whether arithmetic has been done with the value. Otherwise it has only been copied, as padding is.
-    pub is_computed: bool,
-    /// A number that only the copies of this value have.
-    pub name: u32,
+    /// Whether it read memory in which padding could be: less than 8 bytes after a defined one that is aligned to 8.
+    pub is_in_gap: bool,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -52,9 +58,19 @@ fn thread(context: &Context<'_>, lane: usize) -> usize {
     (context.warp.rank * LANES + context.warp.number) * LANES + lane
 }
 
-/// A name that is not zero, and that has no simple relation to those of other numbers.
-fn scrambled(number: u64) -> u32 {
-    fastrand::Rng::with_seed(number).u32(1..)
+/// A name that has no simple relation to those of other numbers.
+#[inline(always)]
+pub(super) fn scrambled(number: u32, salt: u32) -> u32 {
+    let bits = (number ^ 0x9e37_79b9).wrapping_mul(0x85eb_ca6b);
+    let bits = (bits ^ bits >> 15 ^ salt).wrapping_mul(0xc2b2_ae35);
+    bits ^ bits >> 16
+}
+
+/// The first of 32 numbers that no other computed values have.
+pub(super) fn serial_numbers(context: &mut Context<'_>) -> u32 {
+    let values = &mut context.cluster.values;
+    values.computed = values.computed.wrapping_add(LANES as u32);
+    values.computed
 }
 
 fn key(context: &Context<'_>, generic: u64, lane: usize) -> (u64, usize) {
@@ -68,27 +84,30 @@ fn key(context: &Context<'_>, generic: u64, lane: usize) -> (u64, usize) {
 impl Origin {
     /// A read by a lane at the running step.
     pub fn here(context: &Context<'_>, lane: usize, source: Source) -> Self {
+        let thread = thread(context, lane) as u32;
         Self {
-            source,
-            step: context.step as u32,
-            rank: context.warp.rank as u8,
-            warp: context.warp.number as u8,
-            lane: lane as u8,
+            reading: Reading {
+                source,
+                step: context.step as u32,
+                rank: context.warp.rank as u8,
+                warp: context.warp.number as u8,
+                lane: lane as u8,
+                is_in_gap: false,
+            },
             is_computed: false,
-            name: scrambled(match source {
-                Source::Memory(address) => address,
-                Source::Register { row: place, .. } | Source::Local { offset: place, .. } => {
-                    joined(place, thread(context, lane) as u32)
-                }
-                Source::AbsentLane(_) => joined(context.step as u32, thread(context, lane) as u32),
-            }),
+            name: match source {
+                Source::Memory(address) => scrambled(address as u32, (address >> 32) as u32),
+                Source::Register { row, .. } => scrambled(row, thread),
+                Source::Local { offset, .. } => scrambled(STACK_START.wrapping_add(offset), thread),
+                Source::AbsentLane(_) => scrambled(!(context.step as u32), thread),
+            },
         }
     }
 
     /// The origin of a lane's undefined bits in a row.
     pub fn of_row(context: &Context<'_>, row: u32, lane: usize) -> Self {
-        let known = context.warp.values.shadow.origin(row, lane);
-        known.unwrap_or_else(|| {
+        let known = context.warp.values.shadow.origins(row);
+        known.and_then(|it| it.get(lane)).unwrap_or_else(|| {
             let function = context.memory.frame().function as u32;
             Self::here(context, lane, Source::Register { function, row })
         })
@@ -109,7 +128,9 @@ impl Origin {
                 source = Source::Local { function, offset };
             }
         }
-        Self::here(context, lane, source)
+        let mut origin = Self::here(context, lane, source);
+        origin.reading.is_in_gap = context.memory.mark(generic & !7, lane) != 0;
+        origin
     }
 
     /// Remembers this as the origin of a byte that a lane stores.
@@ -135,8 +156,7 @@ impl Origin {
 
     /// The origin of a new value that comes from this one.
     pub fn renamed(self, context: &mut Context<'_>) -> Self {
-        context.cluster.values.computed += 1;
-        let name = scrambled(!context.cluster.values.computed);
+        let name = scrambled(serial_numbers(context), u32::MAX);
         Self { name, ..self }
     }
 
@@ -144,7 +164,7 @@ impl Origin {
     pub fn of_word(self, place: usize) -> Self {
         let name = match place {
             0 => self.name,
-            _ => scrambled(joined(self.name, place as u32)),
+            _ => scrambled(self.name, place as u32),
         };
         Self { name, ..self }
     }
@@ -161,37 +181,5 @@ impl Origin {
         if kept.is_none_or(|kept| self.is_computed && !kept.is_computed) {
             *kept = Some(self);
         }
-    }
-}
-
-/// What each lane's undefined results are blamed on.
-pub(super) struct Origins([Option<Origin>; LANES]);
-
-impl Origins {
-    /// The origins of a step's undefined inputs: those in memory if there are any, and else those in registers.
-    pub fn of_inputs(context: &Context<'_>, flow: &Flow, in_memory: &[(usize, u64)]) -> Self {
-        let (mut origins, active) = ([None; LANES], context.active());
-        for &(lane, generic) in in_memory {
-            // A read that all lanes share is made as lane 0.
-            let lane = if active.has(lane) {
-                lane
-            } else {
-                active.first()
-            };
-            Origin::of_byte(context, generic, lane).offer_to(&mut origins[lane]);
-        }
-        if in_memory.is_empty() {
-            for read in &flow.reads {
-                for lane in (context.warp.values.shadow.lanes(read.row) & active).iter() {
-                    Origin::of_row(context, read.row, lane).offer_to(&mut origins[lane]);
-                }
-            }
-        }
-        Self(origins)
-    }
-
-    /// A lane whose own inputs are defined got its undefined bits from another.
-    pub fn of(&self, lane: usize) -> Option<Origin> {
-        self.0[lane].or_else(|| self.0.iter().find_map(|origin| *origin))
     }
 }

@@ -19,6 +19,8 @@ pub(super) struct Products {
     fences: u64,
     /// Whether the warp has run a fence since its last commit or wait.
     is_fenced: bool,
+    /// The step of the first product since the last commit.
+    first_of_group: Option<u32>,
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -96,6 +98,7 @@ pub(super) fn follow(context: &mut Context<'_>, flow: &Flow) -> Outcome {
         }
         (Some(Pipeline::Commit), _) => {
             products.commits += 1;
+            products.first_of_group = None;
             products.is_fenced = false;
         }
         (Some(Pipeline::Wait(pending)), _) => {
@@ -103,7 +106,10 @@ pub(super) fn follow(context: &mut Context<'_>, flow: &Flow) -> Outcome {
             products.completed = products.completed.max(covered);
             products.is_fenced = false;
         }
-        (Some(Pipeline::Product(factor)), _) => issue(context, flow, factor),
+        (Some(Pipeline::Product(factor)), _) => {
+            products.first_of_group.get_or_insert(context.step as u32);
+            issue(context, flow, factor);
+        }
         (None, Rule::Pure(Derivation::Move)) => pass_on(context, flow),
         (None, _) => {
             for row in flow.rows_read() {
@@ -214,10 +220,8 @@ fn check_fence(context: &mut Context<'_>, row: u32, is_accumulator: bool) {
 
 #[cold]
 fn report_missing_fence(context: &mut Context<'_>, touch: Option<(u32, Touch)>, gravity: Gravity) {
-    let cause = match touch {
-        Some(_) => Cause::Fence(context.step as u32),
-        None => Cause::FirstFence,
-    };
+    let group = context.warp.values.products.first_of_group;
+    let cause = Cause::Fence(group.filter(|_| touch.is_some()));
     report::add(context, cause, HazardKind::InFlight, gravity, |context| {
         let mut finding = Finding {
             message: "no `wgmma.fence` comes before the warp's first product".to_owned(),

@@ -1,12 +1,13 @@
 //! The words for an undefined value that is used.
 
 use super::origin::{Origin, Source};
+use super::origins::Origins;
 use crate::context::Context;
 use crate::hazards::{Finding, Gravity, HazardKind, Party};
 use crate::memory::global::is_in_heap;
 use crate::memory::layout::variable_before;
 use crate::memory::quoted;
-use crate::registers::Output;
+use crate::registers::{Lanes, Output};
 
 /// What an undefined value must not reach.
 #[derive(Debug, Clone, Copy)]
@@ -36,9 +37,33 @@ pub(super) enum Cause {
     },
     /// The product at this step, whose registers are used early.
     Product(u32),
-    /// The product at this step lacks a fence.
-    Fence(u32),
-    FirstFence,
+    /// The group that starts at this step lacks a fence, or the warp has had none at all.
+    Fence(Option<u32>),
+}
+
+impl Cause {
+    fn of(origin: Origin) -> Self {
+        match origin.reading.source {
+            Source::Register { function, row } => Self::Register { function, row },
+            _ => Self::Read(origin.reading.step),
+        }
+    }
+}
+
+/// Those among some lanes whose causes have no error yet. The others need not be followed further, which keeps a loop
+/// that an undefined value makes endless from being slow as well.
+#[inline]
+pub(super) fn unreported(context: &Context<'_>, origins: &Origins, lanes: Lanes) -> Lanes {
+    let values = &context.cluster.values;
+    if !values.has_errors {
+        return lanes;
+    }
+    let is_reported = |origin| {
+        values
+            .reported
+            .contains(&(Cause::of(origin), Gravity::Fault))
+    };
+    lanes.filter(|lane| !origins.get(lane).is_some_and(is_reported))
 }
 
 impl Use {
@@ -86,6 +111,7 @@ pub(super) fn add(
 /// Reports that a lane uses an undefined value at the running step.
 #[cold]
 pub(super) fn fault(context: &mut Context<'_>, lane: usize, used: Use, origin: Origin) {
+    context.cluster.values.has_errors = true;
     add_use(context, lane, used.words(), origin, Gravity::Fault);
 }
 
@@ -102,12 +128,10 @@ fn add_use(
     origin: Origin,
     gravity: Gravity,
 ) {
-    let (cause, kind) = match origin.source {
-        Source::Register { function, row } => {
-            (Cause::Register { function, row }, HazardKind::Uninitialized)
-        }
-        Source::AbsentLane(_) => (Cause::Read(origin.step), HazardKind::Divergence),
-        _ => (Cause::Read(origin.step), HazardKind::Uninitialized),
+    let (cause, origin) = (Cause::of(origin), origin.reading);
+    let kind = match origin.source {
+        Source::AbsentLane(_) => HazardKind::Divergence,
+        _ => HazardKind::Uninitialized,
     };
     add(context, cause, kind, gravity, |context| {
         let (value, cure) = describe(context, origin.source);

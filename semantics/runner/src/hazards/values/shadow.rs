@@ -1,9 +1,10 @@
 //! The undefined bits of a warp's registers.
 
-use super::origin::Origin;
+use super::origin::{Origin, scrambled};
+use super::origins::Origins;
 use crate::context::Context;
 use crate::program::dataflow::Brief;
-use crate::registers::{LANES, Lanes, Output, per_lane};
+use crate::registers::{LANES, Lanes, Output, per_lane, truth};
 use crate::stop::Outcome;
 
 /// Rows count from the start of the running function's frame.
@@ -22,7 +23,7 @@ pub(super) struct Shadow {
 #[derive(Debug, Default)]
 struct Detail {
     bits: [u32; LANES],
-    origins: [Option<Origin>; LANES],
+    origins: Origins,
 }
 
 impl Shadow {
@@ -83,9 +84,7 @@ impl Shadow {
         }
         let details = self.details.iter_mut().skip(self.first_row).take(rows);
         for detail in details.flatten() {
-            for lane in lanes.iter() {
-                detail.origins[lane] = None;
-            }
+            detail.origins.lanes = detail.origins.lanes - lanes;
         }
         self.define(Output::SINK.row, lanes);
     }
@@ -96,32 +95,33 @@ impl Shadow {
 
     /// The undefined bits of each lane.
     pub fn bits(&self, row: u32) -> [u32; LANES] {
-        let (lanes, detail) = (self.lanes(row), self.detail(row));
-        per_lane(|lane| match detail {
-            _ if !lanes.has(lane) => 0,
-            Some(detail) if detail.origins[lane].is_some() => detail.bits[lane],
-            _ => u32::MAX,
-        })
+        let undefined = self.lanes(row).truths();
+        let Some(detail) = self.detail(row) else {
+            return undefined;
+        };
+        let written = detail.origins.lanes.truths();
+        per_lane(|lane| undefined[lane] & (detail.bits[lane] | !written[lane]))
     }
 
-    /// Gives `None` for an undefined lane that has never been written.
-    pub fn origin(&self, row: u32, lane: usize) -> Option<Origin> {
-        self.detail(row)?.origins[lane]
+    /// The origins of the lanes that have been written. They count only for those that are undefined.
+    pub fn origins(&self, row: u32) -> Option<&Origins> {
+        Some(&self.detail(row)?.origins)
     }
 }
 
-/// Makes some more bits of one lane of a row undefined. The lane has been written.
-#[inline]
-pub(super) fn mark(
-    context: &mut Context<'_>,
-    row: u32,
-    lane: usize,
-    bits: u32,
-    origin: Origin,
-) -> Outcome {
-    if bits == 0 {
-        return Ok(());
+/// The names of the values in a row, which count only for some undefined lanes.
+pub(super) fn names(context: &Context<'_>, row: u32, lanes: Lanes) -> [u32; LANES] {
+    let known = context.warp.values.shadow.origins(row);
+    let (mut names, written) = known.map_or(([0; LANES], Lanes::NONE), |it| (it.names, it.lanes));
+    for lane in (lanes - written).iter() {
+        names[lane] = Origin::of_row(context, row, lane).name;
     }
+    names
+}
+
+/// A row's detail and its undefined lanes, in order to change them.
+#[inline]
+fn open<'c>(context: &'c mut Context<'_>, row: u32) -> Outcome<(&'c mut Detail, &'c mut Lanes)> {
     let shadow = &mut context.warp.values.shadow;
     let place = shadow.place(row);
     if shadow.details.len() <= place {
@@ -132,11 +132,56 @@ pub(super) fn mark(
         context.cluster.budget.take_aside_for(bytes)?;
     }
     let detail = shadow.details[place].get_or_insert_default();
-    if !shadow.lanes[place].has(lane) {
+    Ok((detail, &mut shadow.lanes[place]))
+}
+
+/// Makes some more bits of one lane of a row undefined. The lane has been written.
+pub(super) fn mark(
+    context: &mut Context<'_>,
+    row: u32,
+    lane: usize,
+    bits: u32,
+    origin: Origin,
+) -> Outcome {
+    if bits == 0 {
+        return Ok(());
+    }
+    let (detail, undefined) = open(context, row)?;
+    if !undefined.has(lane) {
         detail.bits[lane] = 0;
     }
     detail.bits[lane] |= bits;
-    detail.origins[lane] = Some(origin);
-    shadow.lanes[place] = shadow.lanes[place] | Lanes::only(lane);
+    detail.origins.set(lane, origin);
+    *undefined = *undefined | Lanes::only(lane);
     Ok(())
+}
+
+/// Gives undefined bits to the lanes of a row that have an origin. The row is a step's result with the number `place`.
+pub(super) fn mark_row(
+    context: &mut Context<'_>,
+    row: u32,
+    place: usize,
+    bits: &[u32; LANES],
+    origins: &Origins,
+) -> Outcome {
+    let lanes = origins.lanes & lanes_with(bits);
+    if lanes.is_empty() {
+        return Ok(());
+    }
+    let ((detail, undefined), chosen) = (open(context, row)?, lanes.truths());
+    detail.bits = per_lane(|lane| bits[lane] & chosen[lane] | detail.bits[lane] & !chosen[lane]);
+    detail.origins.copy(origins, lanes);
+    if place > 0 {
+        for lane in lanes.iter() {
+            detail.origins.names[lane] = scrambled(origins.names[lane], place as u32);
+        }
+    }
+    *undefined = *undefined | lanes;
+    Ok(())
+}
+
+/// The lanes in which any bit is set.
+#[inline(always)]
+pub(super) fn lanes_with(bits: &[u32; LANES]) -> Lanes {
+    Lanes::of(&per_lane(|lane| truth(bits[lane] != 0)))
 }

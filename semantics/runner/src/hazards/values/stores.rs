@@ -2,10 +2,11 @@
 //! results.
 
 use super::follow::{Act, define_results, undefined_lanes};
-use super::origin::{Origin, Origins, Source, WORD_BYTES};
+use super::origin::{Origin, WORD_BYTES};
+use super::origins::Origins;
 use super::report::{self, Use};
-use super::shadow;
-use super::trial::{self, Trial};
+use super::trial::{self, Inputs, Trial};
+use super::{padding, shadow};
 use crate::context::Context;
 use crate::memory::marks::{Captured, DEFINED, Mode};
 use crate::memory::space::Location;
@@ -16,13 +17,17 @@ pub(super) fn is_global(generic: u64) -> bool {
     matches!(Location::of(generic), Location::Global(_))
 }
 
-pub(super) fn store(context: &mut Context<'_>, flow: &Flow, act: Act<'_>) -> Outcome {
+pub(super) fn store(context: &mut Context<'_>, act: Act<'_>) -> Outcome {
+    let flow = &context.program.dataflow.flows[context.step];
     act(context)?;
     if undefined_lanes(context, flow).is_empty() {
         return Ok(());
     }
-    let (origins, actual) = (Origins::of_inputs(context, flow, &[]), writes(context, act));
-    let inputs = trial::alter(context, flow, Trial::Flipped);
+    let (mut origins, mut inputs) = (Origins::default(), Inputs::default());
+    origins.add_inputs(context, flow, &[]);
+    inputs.save(context, flow);
+    let actual = writes(context, act);
+    inputs.alter(context, Trial::Flipped);
     let flipped = writes(context, act);
     inputs.restore(context);
     for (actual, mut undefined) in actual.into_iter().zip(flipped) {
@@ -30,14 +35,16 @@ pub(super) fn store(context: &mut Context<'_>, flow: &Flow, act: Act<'_>) -> Out
         for (bits, byte) in undefined.bytes.iter_mut().zip(&actual.bytes) {
             *bits ^= byte;
         }
-        let Some(origin) = origins.of(lane) else {
+        let Some(origin) = origins.blamed(lane) else {
             continue;
         };
         if !is_global(generic) {
             mark_bytes(context, generic, lane, &undefined.bytes, origin)?;
         } else if undefined.bytes.iter().all(|&bits| bits == 0) {
             continue;
-        } else if is_like_padding(&actual.bytes, &undefined.bytes, origin) {
+        } else if padding::is_in_store(&actual.bytes, &undefined.bytes, origin)
+            || padding::is_piece(context.program, context.step, origin)
+        {
             report::note(context, lane, Use::Padding, origin);
         } else {
             report::fault(context, lane, Use::Result, origin);
@@ -51,17 +58,6 @@ fn writes(context: &mut Context<'_>, act: Act<'_>) -> Vec<Captured> {
     // A store that stops here has an undefined stride, and the writes before that are still of use.
     let _ = trial::rehearse(context, Mode::Capturing, act);
     std::mem::take(&mut context.memory.probe.captured)
-}
-
-/// Whether the undefined bits of one thread's store were only copied, beside defined ones.
-fn is_like_padding(bytes: &[u8], undefined: &[u8], origin: Origin) -> bool {
-    let has_defined_bits = undefined.iter().any(|&bits| bits != u8::MAX);
-    let mut pairs = bytes.iter().zip(undefined);
-    // A narrow value from memory that has been widened with zeros is still a value, and padding never comes first.
-    let is_widened = !matches!(origin.source, Source::Register { .. })
-        && undefined[0] != 0
-        && pairs.all(|(byte, undefined)| byte & !undefined == 0);
-    has_defined_bits && !origin.is_computed && !is_widened
 }
 
 /// Says which bits are undefined among some bytes that a lane has written to shared or local memory.
@@ -139,7 +135,11 @@ pub(super) fn update(
 fn changes(context: &Context<'_>, flow: &Flow, update: &Update) -> Vec<Change> {
     let (address, bytes) = (update.address, update.bytes.min(size_of::<u128>()));
     let (with_operands, mut changes) = (undefined_lanes(context, flow), Vec::<Change>::new());
-    let origins = (!with_operands.is_empty()).then(|| Origins::of_inputs(context, flow, &[]));
+    let origins = (!with_operands.is_empty()).then(|| {
+        let mut origins = Origins::default();
+        origins.add_inputs(context, flow, &[]);
+        origins
+    });
     let whole = u128::MAX >> (128 - 8 * bytes);
     for lane in context.active().iter() {
         let own = address.of_lane(&context.registers, lane);
@@ -149,9 +149,8 @@ fn changes(context: &Context<'_>, flow: &Flow, update: &Update) -> Vec<Change> {
             Some(earlier) => earlier.new,
             None => in_memory(context, generic, lane, bytes),
         };
-        let of_operand = origins.as_ref().filter(|_| with_operands.has(lane));
         let value = |input| u128::from(context.registers.value(input, lane));
-        let new = match (of_operand.and_then(|it| it.of(lane)), old) {
+        let new = match (origins.as_ref().and_then(|it| it.get(lane)), old) {
             (Some(origin), _) => Some((whole, origin)),
             (None, Some(Undefined { bits, origin })) => match update.combination {
                 Combination::Replace => None,

@@ -6,8 +6,8 @@
 use smallvec::SmallVec;
 
 use super::follow::{Act, define_results, undefined_lanes, watch};
-use super::origin::Origins;
-use super::{shadow, sums};
+use super::origins::Origins;
+use super::{report, shadow, sums};
 use crate::context::Context;
 use crate::memory::marks::Mode;
 use crate::program::dataflow::{Derivation, Flow, Read};
@@ -73,77 +73,87 @@ pub(super) fn run(
         define_results(context, flow);
         return Ok(());
     }
-    let origins = Origins::of_inputs(context, flow, &in_memory);
-    let undefined = undefined_results(context, flow, derivation, &overwritten, act);
-    for lane in context.active().iter() {
-        let is_undefined = undefined.iter().any(|bits| bits.0[lane] != 0);
-        let origin = match origins.of(lane).filter(|_| is_undefined) {
-            Some(origin) if !matches!(derivation, Derivation::Move | Derivation::Load) => {
-                sums::origin_of_result(context, flow.algebra, lane, origin)
-            }
-            origin => origin,
-        };
-        for (place, (write, bits)) in flow.writes.iter().zip(&undefined).enumerate() {
-            let only = Lanes::only(lane);
-            context.warp.values.shadow.define(write.row, only);
-            if let Some(mut origin) = origin {
-                origin.is_computed |= !derivation.copies();
-                shadow::mark(
-                    context,
-                    write.row,
-                    lane,
-                    bits.0[lane],
-                    origin.of_word(place),
-                )?;
-            }
+    derive(context, flow, derivation, &overwritten, &in_memory, act)
+}
+
+/// Marks the results of a step that has just run on undefined inputs. `overwritten` has the inputs that it has replaced.
+#[inline(never)]
+fn derive(
+    context: &mut Context<'_>,
+    flow: &Flow,
+    derivation: Derivation,
+    overwritten: &[Row],
+    in_memory: &[(usize, u64)],
+    act: Act<'_>,
+) -> Outcome {
+    let (mut undefined, mut lanes) = (Rows::new(), Lanes::NONE);
+    undefined.resize(flow.writes.len(), Row::default());
+    try_others(context, flow, derivation, overwritten, act, &mut undefined);
+    for bits in &undefined {
+        lanes = lanes | shadow::lanes_with(&bits.0) & context.active();
+    }
+    if lanes.is_empty() {
+        define_results(context, flow);
+        return Ok(());
+    }
+    let mut origins = Origins::default();
+    origins.add_inputs(context, flow, in_memory);
+    for lane in (lanes - origins.lanes).iter() {
+        if let Some(origin) = origins.blamed(lane) {
+            origins.set(lane, origin);
         }
+    }
+    origins.lanes = report::unreported(context, &origins, origins.lanes & lanes);
+    sums::name_result(context, flow.algebra, &mut origins);
+    if !derivation.copies() {
+        origins.computed = Lanes::ALL;
+    }
+    define_results(context, flow);
+    for (place, (write, bits)) in flow.writes.iter().zip(&undefined).enumerate() {
+        shadow::mark_row(context, write.row, place, &bits.0, &origins)?;
     }
     Ok(())
 }
 
-/// The undefined bits of each row that a step has just written. `overwritten` has the inputs that it has replaced.
-#[inline(never)]
-fn undefined_results(
+/// Sets the bits that differ in any trial, for each row that a step has written.
+fn try_others(
     context: &mut Context<'_>,
     flow: &Flow,
     derivation: Derivation,
     overwritten: &[Row],
     act: Act<'_>,
-) -> Rows {
-    let written = flow.writes.iter().map(|write| write.row);
-    let results = Rows::from_iter(
-        written
-            .clone()
-            .map(|row| context.registers.rows[row as usize]),
-    );
-    let mut undefined = Rows::from_elem(Row::default(), results.len());
-    let lanes = undefined_lanes(context, flow);
+    undefined: &mut [Row],
+) {
+    let (written, mut results) = (flow.writes.iter().map(|write| write.row), Rows::new());
+    for row in written.clone() {
+        results.push(context.registers.rows[row as usize]);
+    }
+    restore(context, flow.overwritten.iter().copied(), overwritten);
+    let (lanes, mut inputs) = (undefined_lanes(context, flow), Inputs::default());
+    inputs.save(context, flow);
     for &trial in trials(derivation, &results) {
-        restore(context, flow.overwritten.iter().copied(), overwritten);
-        let inputs = alter(context, flow, trial);
+        inputs.alter(context, trial);
         let mode = match trial {
             Trial::Filled(fill, _) => Mode::Filling(fill),
             Trial::Flipped | Trial::Equal => Mode::Flipping,
         };
         let has_failed = rehearse(context, mode, act).is_err();
-        let mut are_settled = true;
-        for ((write, result), undefined) in flow.writes.iter().zip(&results).zip(&mut undefined) {
+        let (spreads, mut unsettled) = (truth(derivation == Derivation::Float), Lanes::NONE);
+        for ((write, result), bits) in flow.writes.iter().zip(&results).zip(&mut *undefined) {
             let other = &context.registers.rows[write.row as usize].0;
-            undefined.0 = per_lane(|lane| {
-                let bits = (undefined.0[lane] | other[lane] ^ result.0[lane]) & write.mask;
-                let is_whole = has_failed || bits != 0 && derivation == Derivation::Float;
-                if is_whole { write.mask } else { bits }
+            bits.0 = per_lane(|lane| {
+                let differing = (other[lane] ^ result.0[lane] | truth(has_failed)) & write.mask;
+                bits.0[lane] | differing | truth(differing != 0) & spreads & write.mask
             });
-            let whole = per_lane(|lane| truth(undefined.0[lane] == write.mask));
-            are_settled &= Lanes::of(&whole).covers(lanes);
+            unsettled = unsettled | shadow::lanes_with(&per_lane(|lane| bits.0[lane] ^ write.mask));
         }
-        inputs.restore(context);
-        if are_settled && !derivation.reads_memory() {
+        restore(context, flow.overwritten.iter().copied(), overwritten);
+        if (unsettled & lanes).is_empty() && !derivation.reads_memory() {
             break;
         }
     }
+    inputs.restore(context);
     restore(context, written, &results);
-    undefined
 }
 
 fn restore(context: &mut Context<'_>, rows: impl Iterator<Item = u32>, values: &[Row]) {
@@ -152,37 +162,50 @@ fn restore(context: &mut Context<'_>, rows: impl Iterator<Item = u32>, values: &
     }
 }
 
-/// The true values of the rows that a trial has changed.
-pub(super) struct Altered(SmallVec<[(u32, Row); 3]>);
+/// The inputs of a step that have undefined bits.
+#[derive(Default)]
+pub(super) struct Inputs(SmallVec<[Saved; 3]>);
 
-impl Altered {
-    pub fn restore(&self, context: &mut Context<'_>) {
-        for &(row, value) in &self.0 {
-            context.registers.rows[row as usize] = value;
-        }
-    }
+struct Saved {
+    read: Read,
+    actual: Row,
+    undefined: Row,
 }
 
-/// Replaces the undefined bits of a step's inputs.
-pub(super) fn alter(context: &mut Context<'_>, flow: &Flow, trial: Trial) -> Altered {
-    let (shadow, registers) = (&context.warp.values.shadow, &mut context.registers);
-    let mut altered = Altered(SmallVec::new());
-    for read in &flow.reads {
-        let is_undefined = !(shadow.lanes(read.row) & registers.active).is_empty();
-        if !is_undefined || altered.0.iter().any(|&(row, _)| row == read.row) {
-            continue;
+impl Inputs {
+    pub fn save(&mut self, context: &Context<'_>, flow: &Flow) {
+        let shadow = &context.warp.values.shadow;
+        for &read in &flow.reads {
+            if !(shadow.lanes(read.row) & context.active()).is_empty() {
+                self.0.push(Saved {
+                    read,
+                    actual: context.registers.rows[read.row as usize],
+                    undefined: Row(shadow.bits(read.row)),
+                });
+            }
         }
-        let (actual, undefined) = (registers.rows[read.row as usize], shadow.bits(read.row));
-        let other = match (trial, read.partner) {
-            (Trial::Filled(even, odd), _) => [filling(read, even, odd); LANES],
-            (Trial::Equal, Some(partner)) if !read.is_predicate => *registers.row(partner),
-            (Trial::Flipped | Trial::Equal, _) => per_lane(|lane| !actual.0[lane]),
-        };
-        registers.rows[read.row as usize].0 =
-            per_lane(|lane| actual.0[lane] & !undefined[lane] | other[lane] & undefined[lane]);
-        altered.0.push((read.row, actual));
     }
-    altered
+
+    /// Replaces the undefined bits.
+    pub fn alter(&self, context: &mut Context<'_>, trial: Trial) {
+        let registers = &mut context.registers;
+        for saved in &self.0 {
+            let (read, actual, undefined) = (&saved.read, &saved.actual.0, &saved.undefined.0);
+            let other = match (trial, read.partner) {
+                (Trial::Filled(even, odd), _) => [filling(read, even, odd); LANES],
+                (Trial::Equal, Some(partner)) if !read.is_predicate => *registers.row(partner),
+                (Trial::Flipped | Trial::Equal, _) => per_lane(|lane| !actual[lane]),
+            };
+            registers.rows[read.row as usize].0 =
+                per_lane(|lane| actual[lane] & !undefined[lane] | other[lane] & undefined[lane]);
+        }
+    }
+
+    pub fn restore(&self, context: &mut Context<'_>) {
+        for saved in &self.0 {
+            context.registers.rows[saved.read.row as usize] = saved.actual;
+        }
+    }
 }
 
 fn filling(read: &Read, even: u8, odd: u8) -> u32 {
