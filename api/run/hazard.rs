@@ -109,11 +109,11 @@ impl fmt::Display for Hazard {
     }
 }
 
-/// Writes words such as ``write by `st.u32`: block 0,0,0, thread 3,0,0, line 12, from k.cu:40``.
+/// Writes words such as ``write at `st.u32`: block 0,0,0, thread 3,0,0, line 12, from k.cu:40``.
 impl fmt::Display for Access {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (block, thread) = (triple(self.block), triple(self.thread));
-        write!(f, "{} by `{}`: ", self.action, self.spelling)?;
+        write!(f, "{} at `{}`: ", self.action, self.spelling)?;
         write!(f, "block {block}, thread {thread}, {}", self.place)
     }
 }

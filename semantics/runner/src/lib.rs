@@ -39,7 +39,6 @@ mod machine;
 mod matrix;
 mod memory;
 mod module;
-#[allow(dead_code, unused_imports)]
 mod profile;
 mod program;
 mod registers;

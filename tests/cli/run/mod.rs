@@ -3,6 +3,8 @@
 mod arguments;
 mod faults;
 mod files;
+mod hazards;
+mod profile;
 
 use std::fs;
 use std::path::Path;

@@ -113,6 +113,12 @@ impl<'d, 'a> Decoder<'d, 'a> {
         }
     }
 
+    /// Whether no other instruction names the register that an operand writes.
+    pub fn is_unused(&self, operand: &Operand<'_>) -> bool {
+        let register = operand.name().and_then(|name| self.register(name));
+        register.is_none_or(|it| self.rows.named_once.contains(&it.id))
+    }
+
     /// The width of the register that an operand names, which is 1 for a predicate.
     pub fn register_bits(&self, operand: &Operand<'_>) -> Option<u16> {
         Some(self.register(operand.name()?)?.element.bits)

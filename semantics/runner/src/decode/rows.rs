@@ -4,7 +4,7 @@
 //! a warp's frame stays in the processor's cache.
 
 use ptxgen_syntax::{Name, OperandKind};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::body::{Body, Item};
 use super::flow::Run;
@@ -14,6 +14,8 @@ use crate::registers::Output;
 pub(super) struct Rows {
     first_rows: FxHashMap<RegisterId, u32>,
     pub count: u32,
+    /// The registers that only one instruction names.
+    pub named_once: FxHashSet<RegisterId>,
     /// The first row of each register that has its own, with its name. An empty name follows for the shared rows.
     pub names: Vec<(u32, Box<str>)>,
 }
@@ -29,7 +31,10 @@ struct Life<'a> {
 
 impl Rows {
     pub fn new(body: &Body<'_>, runs: &[Run]) -> Self {
+        let lives = lives(body, runs);
+        let brief = lives.iter().filter(|it| it.first_item == it.last_item);
         let mut rows = Self {
+            named_once: brief.map(|it| it.register.id).collect(),
             first_rows: FxHashMap::default(),
             count: Output::FIXED_ROWS,
             names: Vec::new(),
@@ -38,10 +43,10 @@ impl Rows {
             if let Some(Declared::Register(register)) = body.find(0, parameter.name.text, 0) {
                 rows.names.push((rows.count, parameter.name.text.into()));
                 rows.add(register);
+                rows.named_once.remove(&register.id);
             }
         }
-        let (mut short, long): (Vec<_>, Vec<_>) =
-            lives(body, runs).into_iter().partition(|it| it.is_short);
+        let (mut short, long): (Vec<_>, Vec<_>) = lives.into_iter().partition(|it| it.is_short);
         short.retain(|life| !rows.first_rows.contains_key(&life.register.id));
         for life in long {
             if !rows.first_rows.contains_key(&life.register.id) {

@@ -1,11 +1,13 @@
 //! `atom` and `red`.
 
 use ptxgen_isa_model::ordering::Action;
+use ptxgen_syntax::Constant;
 
 use super::load_store::{note_poll, take_turn_if_global};
 use super::words::{Shape, Words, with_size};
 use crate::decode::{Address, Decoded, Decoder, unsupported};
 use crate::memory::space::Space;
+use crate::profile::Operation;
 use crate::program::Op;
 use crate::program::dataflow::{Combination, Rule, Update};
 use crate::registers::{Input, LANES, Output};
@@ -24,6 +26,7 @@ enum Change {
 }
 
 struct Atomic {
+    operation: Operation,
     address: Address,
     operand: Words<Input>,
     change: Change,
@@ -36,6 +39,7 @@ pub(super) fn decode(decoder: &mut Decoder<'_, '_>) -> Decoded<Op> {
     let (space, shape) = (decoder.qualifiers.take_space(), Shape::take(decoder)?);
     let has_result = decoder.opcode() == "atom";
     let first = usize::from(has_result);
+    let operation = operation(decoder, shape, first)?;
     let change = if decoder.qualifiers.take("exch") {
         Change::Exchange
     } else if decoder.qualifiers.take("cas") {
@@ -48,6 +52,7 @@ pub(super) fn decode(decoder: &mut Decoder<'_, '_>) -> Decoded<Op> {
         }
     };
     let atomic = Atomic {
+        operation,
         address: decoder.address_at(first, space)?,
         operand: shape.inputs(decoder, first + 1)?,
         change,
@@ -67,8 +72,23 @@ pub(super) fn decode(decoder: &mut Decoder<'_, '_>) -> Decoded<Op> {
     with_size!(shape.bytes(), sized(atomic))
 }
 
+/// What the profile counts the statement as. `first` is the place of its address.
+fn operation(decoder: &Decoder<'_, '_>, shape: Shape, first: usize) -> Decoded<Operation> {
+    if decoder.qualifiers.has("cas") {
+        return Ok(Operation::CompareAndSwap);
+    }
+    let adds_one = decoder.qualifiers.has("add")
+        && shape.bytes() == 4
+        && decoder.known_value(decoder.operand(first + 1)?) == Some(Constant::Integer(1));
+    if adds_one && (first == 0 || decoder.is_unused(decoder.operand(0)?)) {
+        return Ok(Operation::Count);
+    }
+    Ok(Operation::Atomic)
+}
+
 fn sized<const SIZE: usize>(atomic: Atomic) -> Op {
     let Atomic {
+        operation,
         address,
         operand,
         change,
@@ -118,6 +138,7 @@ fn sized<const SIZE: usize>(atomic: Atomic) -> Op {
                 new
             })?;
         context.observe(|it| it.access(Action::Update, address.space, &addresses, SIZE, &[]));
+        context.profile(operation, address.space, &addresses, lanes, SIZE);
         if let Some(result) = &result {
             result.unpack(&mut context.registers, &olds);
             if !has_changed {

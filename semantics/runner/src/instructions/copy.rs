@@ -9,7 +9,7 @@ use crate::decode::{Address, Decoded, Decoder, unsupported};
 use crate::hazards::{MbarrierUse, values};
 use crate::memory::Access;
 use crate::program::Op;
-use crate::registers::{Input, Lanes};
+use crate::registers::{Input, Lanes, Registers};
 use crate::state::reduction::{Operator, Reduction};
 use crate::state::transfer::{Group, Landing, Origin, Piece, Signal, Transfer};
 use crate::stop::{Outcome, Stop};
@@ -20,6 +20,16 @@ enum SourceSize {
     Whole,
     Given(Input),
     NoneIf(Input),
+}
+
+impl SourceSize {
+    fn of_lane(self, registers: &Registers<'_>, lane: usize, whole: usize) -> usize {
+        match self {
+            Self::NoneIf(ignores) if registers.read(ignores)[lane] != 0 => 0,
+            Self::NoneIf(_) | Self::Whole => whole,
+            Self::Given(size) => registers.read(size)[lane] as usize,
+        }
+    }
 }
 
 pub(super) fn decode(decoder: &mut Decoder<'_, '_>) -> Decoded<Op> {
@@ -55,6 +65,12 @@ pub(super) fn decode(decoder: &mut Decoder<'_, '_>) -> Decoded<Op> {
             let outcome = add_pieces(context, lane, [to, from], bytes, size, &mut pieces);
             outcome.map_err(|stop| stop.in_lane(lane))?;
         }
+        if context.is_profiling() {
+            let reads = |&lane: &usize| size.of_lane(&context.registers, lane, bytes) > 0;
+            let readers = context.active().iter().filter(reads);
+            let readers = readers.fold(Lanes::NONE, |all, lane| all | Lanes::only(lane));
+            context.profile_copy([to, from], readers, bytes);
+        }
         let group = Some(Group::Plain);
         context.start(
             Transfer {
@@ -76,11 +92,7 @@ fn add_pieces(
     pieces: &mut Vec<Piece>,
 ) -> Outcome {
     let (registers, memory) = (&context.registers, &context.memory);
-    let read = match size {
-        SourceSize::NoneIf(ignores) if registers.read(ignores)[lane] != 0 => 0,
-        SourceSize::NoneIf(_) | SourceSize::Whole => bytes,
-        SourceSize::Given(size) => registers.read(size)[lane] as usize,
-    };
+    let read = size.of_lane(registers, lane, bytes);
     if read > bytes {
         return Err(Stop::illegal(format!(
             "the source's size is {read}, in a copy of {bytes} bytes"

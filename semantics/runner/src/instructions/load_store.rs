@@ -6,6 +6,7 @@ use super::words::{Shape, Words, with_size};
 use crate::context::Context;
 use crate::decode::{Address, Decoded, Decoder};
 use crate::memory::Access;
+use crate::profile::Operation;
 use crate::program::Op;
 use crate::registers::{Input, LANES, Output};
 use crate::state::warp::Polled;
@@ -66,6 +67,13 @@ fn sized_load<const SIZE: usize>(address: Address, words: Words<Output>, is_stro
                 .read_whole(Access::read(address.space, SIZE), start, &mut bytes)?;
             context
                 .observe(|it| it.access(Action::Read, address.space, &[start; LANES], SIZE, &[]));
+            context.profile(
+                Operation::Load,
+                address.space,
+                &[start; LANES],
+                context.active(),
+                SIZE,
+            );
             words.broadcast(&mut context.registers, &bytes);
             Ok(())
         });
@@ -80,6 +88,13 @@ fn sized_load<const SIZE: usize>(address: Address, words: Words<Output>, is_stro
             .memory
             .gather(address.space, &addresses, context.active(), &mut values)?;
         context.observe(|it| it.access(Action::Read, address.space, &addresses, SIZE, &[]));
+        context.profile(
+            Operation::Load,
+            address.space,
+            &addresses,
+            context.active(),
+            SIZE,
+        );
         words.unpack(&mut context.registers, &values);
         Ok(())
     })
@@ -111,6 +126,7 @@ fn sized_store<const SIZE: usize>(address: Address, words: Words<Input>, is_stro
                 values.as_flattened(),
             )
         });
+        context.profile(Operation::Store, address.space, &addresses, lanes, SIZE);
         Ok(())
     })
 }

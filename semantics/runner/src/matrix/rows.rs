@@ -12,6 +12,7 @@ use super::lockstep;
 use crate::context::Context;
 use crate::decode::{Address, Decoded, Decoder, unsupported};
 use crate::memory::space::Space;
+use crate::profile::Operation;
 use crate::program::Op;
 use crate::registers::{LANES, Lanes};
 use crate::stop::{Outcome, Stop};
@@ -90,7 +91,13 @@ impl Access {
             it.only(self.lanes)
                 .access(Action::Read, self.address.space, &addresses, SIZE, &[])
         });
+        self.profile(context, &addresses);
         Ok(rows)
+    }
+
+    fn profile(&self, context: &mut Context<'_>, addresses: &[u64; LANES]) {
+        let space = self.address.space;
+        context.profile(Operation::Matrix, space, addresses, self.lanes, ROW_BYTES);
     }
 }
 
@@ -157,6 +164,7 @@ pub(super) fn store(decoder: &mut Decoder<'_, '_>) -> Decoded<Op> {
             it.only(access.lanes)
                 .access(Action::Write, space, &addresses, ROW_BYTES, values)
         });
+        access.profile(context, &addresses);
         Ok(())
     }))
 }

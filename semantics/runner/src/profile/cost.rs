@@ -59,8 +59,20 @@ pub(crate) enum Operation {
     Load,
     Store,
     Atomic,
+    CompareAndSwap,
+    /// An atomic sum with 1 whose result is unused. The hardware adds the number of lanes at each word.
+    Count,
+    /// `cp.async`.
+    Copy,
     /// `ldmatrix` or `stmatrix`, in which each lane gives the address of a row.
     Matrix,
+}
+
+impl Operation {
+    /// Whether lanes with the same word of shared memory are served together.
+    pub(super) fn shares_words(self) -> bool {
+        !matches!(self, Self::Atomic | Self::CompareAndSwap | Self::Copy)
+    }
 }
 
 /// One access of one warp. Each address is a multiple of `bytes`, which is a power of two.

@@ -18,28 +18,28 @@ pub(crate) struct Tally {
 }
 
 impl Tally {
-    /// Adds a request of the block with this rank. Generic addresses may be in both kinds of memory, or in neither.
+    /// Adds a request of the block with this rank. Its generic addresses may be in both kinds of memory, or in neither.
     #[cold]
-    pub(super) fn add(&mut self, step: usize, space: Space, rank: usize, mut request: Request) {
-        let (mut in_shared, mut in_global) = (Lanes::NONE, Lanes::NONE);
-        for lane in request.lanes.iter() {
-            let generic = space.to_generic(request.addresses[lane], rank);
-            request.addresses[lane] = generic;
-            if Space::Shared.contains(generic, rank) {
-                in_shared.0 |= 1 << lane;
-            } else if Space::Global.contains(generic, rank)
-                && !Space::Parameter.contains(generic, rank)
-            {
-                in_global.0 |= 1 << lane;
-            }
+    pub(super) fn add(&mut self, step: usize, rank: usize, request: &Request) {
+        let lanes_in = |space: Space| {
+            let is_inside = |&lane: &usize| space.contains(request.addresses[lane], rank);
+            let lanes = request.lanes.iter().filter(is_inside);
+            lanes.fold(Lanes::NONE, |all, lane| all | Lanes::only(lane))
+        };
+        let lanes = lanes_in(Space::Shared);
+        if !lanes.is_empty() {
+            *self.shared.entry(step).or_default() += banks::cost(&Request { lanes, ..*request });
         }
-        if !in_shared.is_empty() {
-            request.lanes = in_shared;
-            *self.shared.entry(step).or_default() += banks::cost(&request);
+        let lanes = lanes_in(Space::Global) - lanes_in(Space::Parameter);
+        if !lanes.is_empty() {
+            *self.global.entry(step).or_default() += sectors::cost(&Request { lanes, ..*request });
         }
-        if !in_global.is_empty() {
-            request.lanes = in_global;
-            *self.global.entry(step).or_default() += sectors::cost(&request);
+    }
+
+    pub(super) fn add_copy(&mut self, step: usize, target: &Request, source: &Request) {
+        *self.shared.entry(step).or_default() += banks::cost_of_copy(target, source);
+        if !source.lanes.is_empty() {
+            *self.global.entry(step).or_default() += sectors::cost(source);
         }
     }
 

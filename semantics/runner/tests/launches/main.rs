@@ -5,6 +5,7 @@ mod faults;
 mod matrix;
 mod memory;
 mod mutants;
+mod profile;
 mod recorded;
 mod registers_in_flight;
 mod support;
