@@ -5,6 +5,7 @@ use std::fmt::Write;
 use itertools::Itertools;
 
 use super::Trial;
+use super::table::Label;
 
 type Question = fn(&Trial) -> bool;
 
@@ -48,25 +49,24 @@ fn by_source<'a>(trials: &[&'a Trial<'a>]) -> Vec<(String, Vec<&'a Trial<'a>>)> 
 }
 
 pub fn figures(trials: &[Trial]) -> String {
-    let those = |is_original: bool, is_faulty: bool| {
-        let kind = |it: &Trial| (it.deletion.is_original(), it.deletion.is_faulty);
-        let chosen = trials
-            .iter()
-            .filter(|it| kind(it) == (is_original, is_faulty));
+    let those = |is_original: bool, label: Label| {
+        let kind = |it: &Trial| (it.deletion.is_original(), it.deletion.label);
+        let chosen = trials.iter().filter(|it| kind(it) == (is_original, label));
         chosen.collect_vec()
     };
-    let mut originals = by_source(&those(true, false));
-    originals.push(("Faulty as they are".into(), those(true, true)));
-    let faulty = those(false, true);
+    let mut originals = by_source(&those(true, Label::Harmless));
+    originals.push(("Faulty as they are".into(), those(true, Label::Fault)));
+    let faulty = those(false, Label::Fault);
     let shown = faulty.iter().copied().filter(|it| it.deletion.shows_on_gpu);
     let deletions = [
         ("Faulty".into(), faulty.clone()),
         ("Faulty, and shown by the GPU".into(), shown.collect()),
-        ("Harmless".into(), those(false, false)),
+        ("Latent".into(), those(false, Label::Latent)),
+        ("Harmless".into(), those(false, Label::Harmless)),
     ];
     format!(
         "Launches as they are:\n\n{}\nDeletions:\n\n{}\nFaulty deletions:\n\n{}\n\
-         Warnings of `check` where `run` finds nothing: {}\n",
+         Warnings of `check` that `run` contradicts: {}\n",
         table(&originals),
         table(&deletions),
         table(&by_source(&faulty)),

@@ -13,7 +13,7 @@ use rayon::prelude::*;
 
 use super::record::{Files, Record};
 use super::{files, files_in, is_exhaustive, ptx_of};
-use table::Deletion;
+use table::{Deletion, Label};
 
 /// The usual run takes one deletion in so many.
 const SAMPLE_RATIO: usize = 6;
@@ -88,13 +88,13 @@ impl<'a> Trial<'a> {
     }
 
     fn contradicts_check(&self) -> bool {
-        self.check.has_error() && self.run.is_empty()
+        self.check.has_error() && self.run.is_empty() && self.deletion.label != Label::Latent
     }
 
     fn problem(&self) -> Option<&'static str> {
         if self.deletion.shows_on_gpu && !self.run.has_error() {
             Some("`run` misses a deletion that the GPU shows")
-        } else if !self.deletion.is_faulty && self.run.has_error() {
+        } else if !self.deletion.is_faulty() && self.run.has_error() {
             Some("`run` gives a false alarm")
         } else if self.contradicts_check() {
             Some("`check` warns where `run` finds nothing")
@@ -130,8 +130,18 @@ fn run(record: &Record, ptx: &str, files: &Files) -> Diagnostics {
     Diagnostics(diagnostics)
 }
 
-fn check(_ptx: &str) -> Diagnostics {
-    Diagnostics::default()
+fn check(ptx: &str) -> Diagnostics {
+    let diagnostic = |hazard: ptxgen_hazards::Hazard| Diagnostic {
+        identity: format!("{:?} at line {}", hazard.kind, hazard.site.line),
+        message: hazard.message(|site| format!("line {}", site.line)),
+        is_note: hazard.is_tolerated,
+    };
+    Diagnostics(
+        ptxgen_hazards::find(ptx)
+            .into_iter()
+            .map(diagnostic)
+            .collect(),
+    )
 }
 
 fn trials<'a>(deletions: &'a [Deletion], files: &Files) -> Vec<Trial<'a>> {
@@ -170,7 +180,7 @@ fn run_reports_the_faulty_deletions_and_no_others() {
     let describe = |it: &Trial| Some(format!("{}: {}", it.problem()?, it.row()));
     let problems = trials.iter().filter_map(describe).collect_vec();
     assert!(problems.is_empty(), "{}", problems.join("\n"));
-    let is_faulty = |it: &&Trial| it.deletion.is_faulty && !it.deletion.is_original();
+    let is_faulty = |it: &&Trial| it.deletion.is_faulty() && !it.deletion.is_original();
     let faulty = trials.iter().filter(is_faulty).collect_vec();
     let missed = faulty.iter().filter(|it| it.run.is_empty()).collect_vec();
     assert!(

@@ -4,6 +4,17 @@ use std::fs;
 use std::path::Path;
 
 use itertools::Itertools;
+use strum::EnumString;
+
+/// What the memory model makes of a deletion.
+#[derive(Clone, Copy, PartialEq, Eq, EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub enum Label {
+    Fault,
+    /// Only a longer launch makes this a fault. `check` may warn of it, and `run` must not.
+    Latent,
+    Harmless,
+}
 
 /// One launch without one statement. Line 0 stands for the launch as it is.
 pub struct Deletion {
@@ -16,13 +27,16 @@ pub struct Deletion {
     pub hangs_on_gpu: bool,
     /// The number of reports from racecheck, synccheck and memcheck. A hang under a tool counts as one.
     pub sanitizer_reports: [usize; 3],
-    /// Whether the memory model makes this a fault.
-    pub is_faulty: bool,
+    pub label: Label,
 }
 
 impl Deletion {
     pub fn is_original(&self) -> bool {
         self.line == 0
+    }
+
+    pub fn is_faulty(&self) -> bool {
+        self.label == Label::Fault
     }
 
     /// The first part of the launch's name, such as `triton` or `cub`.
@@ -69,7 +83,11 @@ pub fn read(folder: &Path) -> Vec<Deletion> {
         rows::<8>(&folder.join("measured.tsv"))
     {
         deletions.push(Deletion {
-            is_faulty: line != "0",
+            label: if line == "0" {
+                Label::Harmless
+            } else {
+                Label::Fault
+            },
             line: line.parse().unwrap(),
             shows_on_gpu: gpu != "same",
             hangs_on_gpu: gpu == "hung",
@@ -86,11 +104,7 @@ pub fn read(folder: &Path) -> Vec<Deletion> {
     for [launch, line, statement, label, _reason] in rows(&folder.join("labels.tsv")) {
         let name = format!("{launch}\t{line}\t{statement}");
         let labelled = deletions.iter_mut().find(|it| it.to_string() == name);
-        labelled.expect(&name).is_faulty = match label.as_str() {
-            "fault" => true,
-            "harmless" => false,
-            _ => panic!("{name} has the unknown label `{label}`"),
-        };
+        labelled.expect(&name).label = label.parse().expect(&label);
     }
     deletions
 }
