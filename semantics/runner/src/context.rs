@@ -111,7 +111,7 @@ impl Context<'_> {
             match signal {
                 Signal::Arrival { .. } => mbarrier.arrive(1),
                 Signal::Bytes { bytes, .. } => {
-                    let counted = mbarrier.expect_bytes(-i64::from(bytes));
+                    let counted = mbarrier.receive(bytes);
                     counted.map_err(|stop| stop.at_step(step).in_lane(lanes.first()))?;
                 }
             }

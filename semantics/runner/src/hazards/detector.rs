@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::grid::Log;
 use super::observe::{
-    BlockBarrier, ClusterBarrier, Departure, Fences, Flag, QueueState, WatchedMbarrier,
+    AcquiredMap, BlockBarrier, ClusterBarrier, Departure, Fences, Flag, QueueState, WatchedMbarrier,
 };
 use super::order::{Knowledge, Timeline, WarpClock};
 use super::shadow::Line;
@@ -24,6 +24,8 @@ pub(crate) struct Detector {
     pub(super) mbarriers: FxHashMap<u64, WatchedMbarrier>,
     /// What the cluster's threads have released at each generic address.
     pub(super) flags: FxHashMap<u64, Flag>,
+    /// The tensor maps that threads have acquired, by their addresses.
+    pub(super) maps: FxHashMap<u64, AcquiredMap>,
     /// The accesses to global memory that the grid has not yet seen.
     pub log: Log,
     pub(super) timelines: Timeline,
@@ -73,6 +75,7 @@ impl Detector {
             barrier: ClusterBarrier::default(),
             mbarriers: FxHashMap::default(),
             flags: FxHashMap::default(),
+            maps: FxHashMap::default(),
             log: Log::default(),
             timelines,
             weight: 0,

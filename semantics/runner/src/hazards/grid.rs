@@ -8,7 +8,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::findings::Findings;
-use super::order::{Foreign, Knowledge, Viewer};
+use super::order::{Foreign, Knowledge, Meetings, Viewer};
 use super::shadow::{Footprint, LINE_BYTES, Line, Mark, Owner, Visit};
 use super::words::Wording;
 use crate::memory::global::Global;
@@ -25,8 +25,8 @@ pub(crate) struct GridFlags(pub(super) FxHashMap<u64, Foreign>);
 
 #[derive(Debug)]
 enum LoggedFootprint {
-    /// The index of the addresses in the log.
-    EachLane(usize),
+    /// The base, and the index of the lanes' offsets in the log.
+    EachLane(u64, usize),
     Range(u64, usize),
 }
 
@@ -38,14 +38,14 @@ struct Entry {
     values: Range<usize>,
     /// The index of the knowledge in the log.
     knowledge: usize,
-    converged: u32,
-    synchronized: u32,
+    meetings: Meetings,
+    is_whole_warp: bool,
 }
 
 #[derive(Debug, Default)]
 pub(crate) struct Log {
     entries: Vec<Entry>,
-    addresses: Vec<[u64; LANES]>,
+    offsets: Vec<[u32; LANES]>,
     values: Vec<u8>,
     knowledge: Vec<Knowledge>,
 }
@@ -61,9 +61,9 @@ impl Log {
         }
         let footprint = match visit.footprint {
             Footprint::Range(start, bytes) => LoggedFootprint::Range(start, bytes),
-            Footprint::EachLane(addresses) => {
-                self.addresses.push(*addresses);
-                LoggedFootprint::EachLane(self.addresses.len() - 1)
+            Footprint::EachLane(base, offsets) => {
+                self.offsets.push(*offsets);
+                LoggedFootprint::EachLane(base, self.offsets.len() - 1)
             }
         };
         let first_value = self.values.len();
@@ -74,8 +74,8 @@ impl Log {
             footprint,
             values: first_value..self.values.len(),
             knowledge: self.knowledge.len() - 1,
-            converged: viewer.converged,
-            synchronized: viewer.synchronized,
+            meetings: viewer.meetings,
+            is_whole_warp: viewer.is_whole_warp,
         });
     }
 
@@ -84,7 +84,9 @@ impl Log {
             owner: entry.owner,
             mark: entry.mark,
             footprint: match entry.footprint {
-                LoggedFootprint::EachLane(index) => Footprint::EachLane(&self.addresses[index]),
+                LoggedFootprint::EachLane(base, index) => {
+                    Footprint::EachLane(base, &self.offsets[index])
+                }
                 LoggedFootprint::Range(start, bytes) => Footprint::Range(start, bytes),
             },
             values: &self.values[entry.values.clone()],
@@ -93,8 +95,8 @@ impl Log {
             knowledge: &self.knowledge[entry.knowledge],
             cluster: entry.owner.cluster,
             warp: entry.mark.warp,
-            converged: entry.converged,
-            synchronized: entry.synchronized,
+            meetings: entry.meetings,
+            is_whole_warp: entry.is_whole_warp,
         };
         (visit, viewer)
     }

@@ -20,6 +20,7 @@ impl Wording<'_> {
         let kind = match conflict.verdict {
             Verdict::InFlight | Verdict::Unawaited => HazardKind::InFlight,
             Verdict::Unfenced(_) | Verdict::Stale => HazardKind::Proxy,
+            Verdict::MaybeUnwritten => HazardKind::Uninitialized,
             _ => HazardKind::Race,
         };
         let step = conflict.later.mark.step as usize;
@@ -60,6 +61,9 @@ impl Wording<'_> {
             Verdict::Converged => format!(
                 "races with {earlier} of the same warp, whose threads meet in between at a statement that orders no memory"
             ),
+            Verdict::MaybeUnwritten => {
+                "may come before the first write there, since nothing orders the two".to_owned()
+            }
             Verdict::InFlight => format!("may come while {earlier} is in flight"),
             Verdict::Unawaited => format!("is not waited for before {earlier}"),
             Verdict::Unfenced(_) if owner.manner.proxy == Proxy::Tensormap => {
@@ -83,8 +87,8 @@ pub(super) fn noun(manner: Manner) -> &'static str {
         (Some(Queue::Products), ..) => "read by `wgmma`",
         (Some(_), true, _) => "asynchronous write",
         (Some(_), false, _) => "asynchronous read",
-        (None, true, Some(_)) => "atomic write",
-        (None, false, Some(_)) => "atomic read",
+        (None, true, Some(_)) => "strong write",
+        (None, false, Some(_)) => "strong read",
         (None, true, None) => "write",
         (None, false, None) => match manner.proxy {
             Proxy::Tensormap => "read of a tensor map",
@@ -157,7 +161,7 @@ fn cure(conflict: &Conflict) -> String {
             }
             format!("first wait for it with {wait} in its own thread, and put {barrier} after that")
         }
-        Verdict::Unordered | Verdict::InFlight | Verdict::SameValue | Verdict::Disputed | Verdict::Converged => {
+        Verdict::Unordered | Verdict::InFlight | Verdict::SameValue | Verdict::Disputed | Verdict::Converged | Verdict::MaybeUnwritten => {
             format!("put {barrier} between the two")
         }
         Verdict::Unawaited => format!("wait for the copy with {} before the read", wait_for(later.manner.queue, true)),

@@ -4,13 +4,26 @@ use ptxgen_forms::number::Type;
 
 use crate::context::Context;
 use crate::decode::{Decoded, Decoder, unsupported};
+use crate::memory::space::Space;
 use crate::program::Op;
 use crate::program::barrier::{Barrier, Tally, Vote};
+use crate::registers::Lanes;
 use crate::stop::{Awaited, Outcome, Stop};
 
 /// The runner's memory needs no fence, so only the detector of hazards sees one.
 pub(super) fn fence(decoder: &mut Decoder<'_, '_>) -> Decoded<Op> {
     decoder.qualifiers.take_all();
+    // Only the fence that acquires a tensor map has operands.
+    if !decoder.instruction.operands.is_empty() {
+        let map = decoder.address_at(0, Space::Generic)?;
+        return Ok(Op::act(move |context| {
+            for lane in context.active().iter() {
+                let address = map.of_lane(&context.registers, lane);
+                context.observe(|it| it.only(Lanes::only(lane)).acquire_map(address));
+            }
+            Ok(())
+        }));
+    }
     Ok(Op::act(|context| {
         context.observe(|it| it.fence());
         Ok(())

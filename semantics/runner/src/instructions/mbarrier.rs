@@ -220,7 +220,10 @@ fn completed_lanes(context: &mut Context<'_>, address: Address, parity: Input) -
             return Err(Stop::fault(FaultKind::OutOfBounds, message).in_lane(first));
         }
         let mbarrier = context.memory.mbarrier(generic);
-        let is_complete = mbarrier.is_some_and(|it| it.has_completed(parities[first]));
+        let mut is_complete = mbarrier.is_some_and(|it| it.has_completed(parities[first]));
+        if is_complete && mbarrier.is_some_and(|it| it.is_unseen) {
+            (is_complete, context.memory.mbarrier_mut(generic).is_unseen) = (false, false);
+        }
         if is_complete {
             complete = complete | alike;
         } else {

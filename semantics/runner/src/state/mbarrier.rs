@@ -17,6 +17,11 @@ pub(crate) struct Mbarrier {
     /// The number of all its arrivals.
     pub arrivals: u64,
     early_arrivals: u32,
+    /// Whether copies have brought bytes in this phase.
+    has_bytes: bool,
+    /// Whether the last phase had copies, and no thread has looked since they came. They could have come later, so the first
+    /// look finds the phase incomplete. A kernel that only peeks then fails in every order, and not just in some.
+    pub is_unseen: bool,
 }
 
 impl Mbarrier {
@@ -68,6 +73,12 @@ impl Mbarrier {
         Ok(())
     }
 
+    /// Counts the bytes of a copy that has landed.
+    pub fn receive(&mut self, bytes: u32) -> Outcome {
+        self.has_bytes = true;
+        self.expect_bytes(-i64::from(bytes))
+    }
+
     fn advance(&mut self) {
         if !self.is_initialized {
             return;
@@ -76,6 +87,7 @@ impl Mbarrier {
         if self.state.missing_arrivals == 0 && self.state.missing_bytes == 0 {
             self.state.phase = self.state.phase.wrapping_add(1);
             self.state.missing_arrivals = self.state.expected_arrivals;
+            self.is_unseen = std::mem::take(&mut self.has_bytes);
             // What would complete a second phase at once is dropped, so that waiters see this one.
             self.early_arrivals = self
                 .early_arrivals

@@ -115,8 +115,7 @@ impl TensorCopy {
         };
         let access = access.aligned_to(LINE_BYTES as usize);
         context.observe(|it| {
-            it.only(Lanes::only(lane))
-                .read_tensor_map(map_address, MAP_BYTES);
+            it.only(Lanes::only(lane)).read_map(map_address, MAP_BYTES);
             it.copy_tile(self.tile.space, tile, span, map.swizzle.bytes());
         });
         let tile = context.memory.check(access, tile)?;

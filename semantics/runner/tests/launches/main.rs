@@ -2,6 +2,7 @@
 
 mod control;
 mod faults;
+mod hazards;
 mod matrix;
 mod memory;
 mod mutants;

@@ -1,12 +1,12 @@
 //! Loads, stores and atomic operations.
 
-use ptxgen_isa_model::ordering::{Action, Proxy};
+use ptxgen_isa_model::ordering::Action;
 
 use super::Observer;
-use crate::hazards::shadow::{Footprint, LINE_BYTES, Line, Manner, Mark, Owner, Visit};
+use crate::hazards::shadow::{Footprint, LINE_BYTES, Line, Manner, Owner, Visit};
 use crate::hazards::words::Wording;
-use crate::memory::space::{Location, RANK_SHIFT, Space, WITHIN_BLOCK, is_read_only};
-use crate::registers::{LANES, Lanes, per_lane};
+use crate::memory::space::{Location, Space, WITHIN_BLOCK, is_read_only, is_shared};
+use crate::registers::{LANES, per_lane};
 
 /// A range has one mark for every so many bytes, as a logarithm.
 pub(super) const SHIFT_OF_RANGES: u8 = 4;
@@ -25,15 +25,10 @@ impl Observer<'_, '_> {
         if matches!(space, Space::Local | Space::Constant | Space::Parameter) {
             return;
         }
-        let rank = self.rank();
-        let addresses = match space {
-            Space::Generic | Space::Global => addresses,
-            _ => &per_lane(|lane| space.to_generic(addresses[lane], rank)),
-        };
         let (owner, mark) = (self.owner(action, size.ilog2() as u8), self.mark());
-        self.visit_lanes(owner, mark, addresses, values);
+        self.visit_lanes(space, Visit::of_lanes(owner, mark, values), addresses);
         if self.effect.scope.is_some() {
-            self.use_flags(action, addresses);
+            self.use_flags(action, space, addresses);
         }
     }
 
@@ -48,34 +43,8 @@ impl Observer<'_, '_> {
     ) {
         let mut owner = self.owner(action, SHIFT_OF_RANGES);
         owner.manner.scope = None;
-        self.visit_range(owner, space.to_generic(address, self.rank()), bytes, values);
-    }
-
-    /// The first lane's copy has read a tensor map at a generic address.
-    pub fn read_tensor_map(&mut self, address: u64, bytes: usize) {
-        let mut owner = self.owner(Action::Read, SHIFT_OF_RANGES);
-        (owner.manner.proxy, owner.manner.scope) = (Proxy::Tensormap, None);
-        self.visit_range(owner, address, bytes, &[]);
-    }
-
-    fn visit_range(&mut self, owner: Owner, start: u64, bytes: usize, values: &[u8]) {
-        let lanes = Lanes::only(self.lanes.first());
-        let (mark, footprint) = (
-            Mark {
-                lanes,
-                ..self.mark()
-            },
-            Footprint::Range(start, bytes),
-        );
-        self.visit(
-            start,
-            Visit {
-                owner,
-                mark,
-                footprint,
-                values,
-            },
-        );
+        let start = space.to_generic(address, self.rank());
+        self.visit(Visit::of_range(owner, self.mark(), start, bytes, values));
     }
 
     /// The owner of an access that the step makes at once.
@@ -94,46 +63,44 @@ impl Observer<'_, '_> {
         }
     }
 
-    /// The addresses are generic, and can be in several memories.
+    /// Gives a visit the addresses of its lanes, which can be in several memories.
     #[inline(always)]
-    pub(super) fn visit_lanes(
-        &mut self,
-        owner: Owner,
-        mark: Mark,
-        addresses: &[u64; LANES],
-        values: &[u8],
-    ) {
-        let mut left = mark.lanes;
+    pub(super) fn visit_lanes(&mut self, space: Space, visit: Visit<'_>, addresses: &[u64; LANES]) {
+        let mut left = visit.mark.lanes;
         while !left.is_empty() {
             let first = addresses[left.first()];
-            // Addresses in one buffer can differ below bit 32, and those in one block below its rank.
-            let shift = match Location::of(first) {
-                Location::Shared { .. } => RANK_SHIFT,
-                _ => u32::BITS,
+            let generic = space.to_generic(first, self.rank());
+            // Addresses in one buffer can differ in their lower halves, and those in one block below its rank.
+            let within = if is_shared(generic) {
+                WITHIN_BLOCK
+            } else {
+                u32::MAX
             };
-            let differences = addresses
-                .iter()
-                .fold(0, |all, address| all | address ^ first);
-            let lanes = match differences >> shift {
-                0 => left,
-                _ => left.filter(|lane| (addresses[lane] ^ first) >> shift == 0),
-            };
-            let (mark, footprint) = (Mark { lanes, ..mark }, Footprint::EachLane(addresses));
-            self.visit(
-                first,
-                Visit {
-                    owner,
-                    mark,
-                    footprint,
-                    values,
-                },
-            );
+            let is_near = |bits: u64| space == Space::Shared || bits & !u64::from(within) == 0;
+            let mut lanes = left;
+            if space != Space::Shared
+                && !is_near(
+                    addresses
+                        .iter()
+                        .fold(0, |all, address| all | address ^ first),
+                )
+            {
+                lanes = left.filter(|lane| is_near(addresses[lane] ^ first));
+            }
+            let offsets = per_lane(|lane| addresses[lane] as u32 & within);
+            let footprint = Footprint::EachLane(generic & !u64::from(within), &offsets);
+            self.visit(Visit {
+                footprint,
+                ..visit.by(lanes)
+            });
             left = left - lanes;
         }
     }
 
-    /// The visit is wholly in the memory that `address` is in.
-    pub(super) fn visit(&mut self, address: u64, visit: Visit<'_>) {
+    /// The visit is wholly in one buffer, or in the shared memory of one block.
+    #[inline(always)]
+    pub(super) fn visit(&mut self, visit: Visit<'_>) {
+        let address = visit.first_address();
         let rank = match Location::of(address) {
             Location::Local(_) => return,
             Location::Global(_) if is_read_only(address) => return,
@@ -142,26 +109,24 @@ impl Observer<'_, '_> {
         };
         self.own_warp().latest_access = Some((self.step, self.lanes));
         match rank {
-            Some(rank) => self.visit_shared(rank, address, visit),
+            Some(rank) => self.visit_shared(rank, &visit),
             None if !visit.owner.manner.writes && self.grid.never_writes(address) => {}
-            None => {
-                let detector = &mut *self.detector;
-                for (lanes, viewer) in detector.warps[self.warp as usize]
-                    .clock
-                    .viewers(visit.mark.lanes)
-                {
-                    let mark = Mark {
-                        lanes,
-                        ..visit.mark
-                    };
-                    detector.log.add(&Visit { mark, ..visit }, &viewer);
-                }
-            }
+            None => self.visit_global(&visit),
         }
     }
 
-    fn visit_shared(&mut self, rank: usize, address: u64, visit: Visit<'_>) {
-        self.note_use_of_block(rank, address, &visit);
+    fn visit_global(&mut self, visit: &Visit<'_>) {
+        let detector = &mut *self.detector;
+        for (lanes, viewer) in detector.warps[self.warp as usize]
+            .clock
+            .viewers(visit.mark.lanes)
+        {
+            detector.log.add(&visit.by(lanes), &viewer);
+        }
+    }
+
+    fn visit_shared(&mut self, rank: usize, visit: &Visit<'_>) {
+        self.note_use_of_block(rank, visit);
         let (detector, memory) = (&mut *self.detector, &*self.memory);
         let (lines, weight) = (&mut detector.blocks[rank].lines, &mut detector.weight);
         let wording = Wording {
@@ -172,11 +137,7 @@ impl Observer<'_, '_> {
             .clock
             .viewers(visit.mark.lanes)
         {
-            let mark = Mark {
-                lanes,
-                ..visit.mark
-            };
-            let visit = Visit { mark, ..visit };
+            let visit = visit.by(lanes);
             let mut report = |conflict| wording.report(conflict, self.findings);
             visit.for_each_touch(|touch| {
                 let index = (touch.line as u32 & WITHIN_BLOCK) as usize / LINE_BYTES;

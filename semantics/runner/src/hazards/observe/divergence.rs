@@ -32,15 +32,7 @@ impl Observer<'_, '_> {
 
     #[cold]
     fn report_masks(&mut self, mask: Lanes, alike: Lanes, masks: &[u32; LANES]) {
-        let at = |lanes: Lanes| {
-            (
-                Mark {
-                    lanes,
-                    ..self.mark()
-                },
-                "collective",
-            )
-        };
+        let at = |lanes: Lanes| (self.mark().by(lanes), "collective");
         let (outside, dissenting) = (alike - mask, (mask & self.lanes) - alike);
         if !outside.is_empty() {
             let message = format!(

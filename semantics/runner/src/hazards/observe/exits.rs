@@ -36,14 +36,14 @@ pub(crate) struct Departure {
 
 impl Observer<'_, '_> {
     #[inline]
-    pub(super) fn note_use_of_block(&mut self, rank: usize, address: u64, visit: &Visit<'_>) {
+    pub(super) fn note_use_of_block(&mut self, rank: usize, visit: &Visit<'_>) {
         let manner = visit.owner.manner;
         if rank != self.rank() || matches!(manner.queue, Some(Queue::BulkCopies | Queue::Mbarrier))
         {
             let guest = Guest {
                 timeline: visit.owner.timeline,
                 mark: visit.mark,
-                address,
+                address: visit.first_address(),
                 does: noun(manner),
                 queue: manner.queue,
             };
@@ -145,7 +145,12 @@ impl Observer<'_, '_> {
         if guest.mark.warp / warps == exit.warp / warps
             && (guest.queue == Some(Queue::BulkCopies) || self.detector.blocks.len() == 1)
         {
-            return self.report((HazardKind::InFlight, Gravity::Fault), sides, |memory| {
+            // An H100 keeps the block's memory until its stores have read it.
+            let gravity = match guest.queue {
+                Some(Queue::BulkCopies) => Gravity::Tolerated,
+                _ => Gravity::Fault,
+            };
+            return self.report((HazardKind::InFlight, gravity), sides, |memory| {
                 let message = format!(
                     "the block may exit while a copy that uses {} is in flight",
                     memory.name(guest.address)

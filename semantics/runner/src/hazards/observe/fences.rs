@@ -4,7 +4,7 @@ use ptxgen_isa_model::ordering::{Action, Proxy, Restriction, Scope};
 
 use super::Observer;
 use crate::hazards::order::{Knowledge, Plane};
-use crate::memory::space::is_shared;
+use crate::memory::space::{Space, is_shared};
 use crate::registers::{LANES, Lanes};
 
 /// The scopes that one launch can tell apart.
@@ -55,6 +55,7 @@ impl Observer<'_, '_> {
             Some(Proxy::Async) => {
                 let planes: &[Plane] = match effect.only {
                     Some(Restriction::Shared) => &[Plane::Drained, Plane::SharedFenced],
+                    Some(Restriction::SharedReads) => &[Plane::Drained],
                     Some(Restriction::Global) => &[Plane::GlobalFenced],
                     _ => &[Plane::Drained, Plane::SharedFenced, Plane::GlobalFenced],
                 };
@@ -65,12 +66,7 @@ impl Observer<'_, '_> {
             Some(Proxy::Tensormap) if effect.releases => {
                 self.clock().fence(lanes, &[Plane::MapReleased])
             }
-            Some(Proxy::Tensormap) => {
-                self.clock().update(lanes, |it| {
-                    it.promote(Plane::MapReleased, &[Plane::MapAcquired])
-                });
-            }
-            // The runner's memory has no aliases, and no other proxy.
+            // The runner's memory has no aliases and no other proxy, and the acquiring of a map needs its address.
             Some(_) => {}
         }
     }
@@ -135,8 +131,8 @@ impl Observer<'_, '_> {
         }
     }
 
-    /// Follows a strong access to some generic addresses. The lanes of one statement are treated as one thread.
-    pub(super) fn use_flags(&mut self, action: Action, addresses: &[u64; LANES]) {
+    /// Follows a strong access to some addresses. The lanes of one statement are treated as one thread.
+    pub(super) fn use_flags(&mut self, action: Action, space: Space, addresses: &[u64; LANES]) {
         let can_release =
             action != Action::Read && (self.effect.releases || self.own_warp().fences.is_some());
         let has_flags =
@@ -144,7 +140,11 @@ impl Observer<'_, '_> {
         if !can_release && !has_flags {
             return;
         }
-        let mut flags: Vec<u64> = self.lanes.iter().map(|lane| addresses[lane]).collect();
+        let mut flags: Vec<u64> = self
+            .lanes
+            .iter()
+            .map(|lane| space.to_generic(addresses[lane], self.rank()))
+            .collect();
         flags.dedup();
         let widest = self.effect.scope.map_or(0, place_of);
         if action != Action::Write && self.effect.observes {

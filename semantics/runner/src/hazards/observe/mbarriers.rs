@@ -138,7 +138,7 @@ impl Observer<'_, '_> {
             Some(init) => {
                 let lanes = self.unaware_of(init, Plane::Initialized);
                 if !lanes.is_empty() {
-                    self.report_early_use(address, (Mark { lanes, ..mark }, does), Some(init));
+                    self.report_early_use(address, (mark.by(lanes), does), Some(init));
                 }
             }
         }

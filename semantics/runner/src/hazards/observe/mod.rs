@@ -6,12 +6,14 @@ mod barriers;
 mod divergence;
 mod exits;
 mod fences;
+mod maps;
 mod mbarriers;
 mod queues;
 
 pub(super) use barriers::{BlockBarrier, ClusterBarrier};
 pub(super) use exits::Departure;
 pub(super) use fences::{Fences, Flag};
+pub(super) use maps::AcquiredMap;
 pub(crate) use mbarriers::MbarrierUse;
 pub(super) use mbarriers::WatchedMbarrier;
 pub(super) use queues::QueueState;

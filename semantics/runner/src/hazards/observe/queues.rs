@@ -12,10 +12,10 @@ use super::accesses::SHIFT_OF_RANGES;
 use crate::hazards::findings::Gravity;
 use crate::hazards::hazard::HazardKind;
 use crate::hazards::order::{Knowledge, Plane, Timeline};
-use crate::hazards::shadow::{Footprint, Mark, Owner, Visit};
+use crate::hazards::shadow::{Mark, Owner, Visit};
 use crate::hazards::words::wait_for;
 use crate::memory::space::Space;
-use crate::registers::{LANES, Lanes, per_lane};
+use crate::registers::{LANES, Lanes};
 use crate::state::block::WARPS_IN_WARPGROUP;
 use crate::state::transfer::{Landing, Origin, Signal, Transfer};
 
@@ -84,7 +84,7 @@ impl Observer<'_, '_> {
     fn enqueue(&mut self, queue: Queue) -> [Timeline; 2] {
         let (mark, state) = (self.mark(), self.queue(queue));
         let lanes = state.uncommitted.lanes | mark.lanes;
-        state.uncommitted = Mark { lanes, ..mark };
+        state.uncommitted = mark.by(lanes);
         [state.reads, state.writes]
     }
 
@@ -124,28 +124,10 @@ impl Observer<'_, '_> {
         let writer = self.async_owner(action, writes, SHIFT_OF_RANGES);
         for piece in &transfer.pieces {
             if let Origin::Memory(from) | Origin::Reworked(from, _) = piece.from {
-                let footprint = Footprint::Range(from, piece.bytes);
-                self.visit(
-                    from,
-                    Visit {
-                        owner: reader,
-                        mark,
-                        footprint,
-                        values: &[],
-                    },
-                );
+                self.visit(Visit::of_range(reader, mark, from, piece.bytes, &[]));
             }
-            let footprint = Footprint::Range(piece.to, piece.bytes);
             let values = values.split_off(..piece.bytes).unwrap_or_default();
-            self.visit(
-                piece.to,
-                Visit {
-                    owner: writer,
-                    mark,
-                    footprint,
-                    values,
-                },
-            );
+            self.visit(Visit::of_range(writer, mark, piece.to, piece.bytes, values));
         }
     }
 
@@ -166,22 +148,13 @@ impl Observer<'_, '_> {
                     (from[lane], readers) = (address, readers | Lanes::only(lane))
                 }
                 Origin::Memory(address) => {
-                    let (mark, footprint) = (
-                        Mark {
-                            lanes: Lanes::only(lane),
-                            ..mark
-                        },
-                        Footprint::Range(address, piece.bytes),
-                    );
-                    self.visit(
+                    self.visit(Visit::of_range(
+                        reader,
+                        mark.by(Lanes::only(lane)),
                         address,
-                        Visit {
-                            owner: reader,
-                            mark,
-                            footprint,
-                            values: &[],
-                        },
-                    );
+                        piece.bytes,
+                        &[],
+                    ));
                     // The next piece has the lane's zeros.
                     pieces.next();
                 }
@@ -189,15 +162,15 @@ impl Observer<'_, '_> {
             }
         }
         self.visit_lanes(
-            reader,
-            Mark {
-                lanes: readers,
-                ..mark
-            },
+            Space::Generic,
+            Visit::of_lanes(reader, mark.by(readers), &[]),
             &from,
-            &[],
         );
-        self.visit_lanes(writer, mark, &to, &values_of_lanes[..LANES * size]);
+        self.visit_lanes(
+            Space::Generic,
+            Visit::of_lanes(writer, mark, &values_of_lanes[..LANES * size]),
+            &to,
+        );
     }
 
     /// The warp starts a product.
@@ -209,19 +182,14 @@ impl Observer<'_, '_> {
 
     /// The product that the warp is starting reads so many bytes at each of some addresses in shared memory.
     pub fn read_tile(&mut self, addresses: &[u64; LANES], lanes: Lanes, size: usize) {
-        let (rank, timeline) = (self.rank(), self.warpgroup().0);
+        let timeline = self.warpgroup().0;
         let mark = Mark {
             time: self.products() + 1,
             lanes,
             ..self.mark()
         };
         let owner = self.async_owner(Action::Read, timeline, size.ilog2() as u8);
-        self.visit_lanes(
-            owner,
-            mark,
-            &per_lane(|lane| Space::Shared.to_generic(addresses[lane], rank)),
-            &[],
-        );
+        self.visit_lanes(Space::Shared, Visit::of_lanes(owner, mark, &[]), addresses);
     }
 
     /// How many products the warp has issued.
@@ -263,14 +231,8 @@ impl Observer<'_, '_> {
         let (mark, state) = (self.mark(), self.queue(queue));
         let lanes = (state.uncommitted.lanes & mark.lanes) - state.with_groups;
         let sides = (
-            (Mark { lanes, ..mark }, "wait"),
-            Some((
-                Mark {
-                    lanes,
-                    ..state.uncommitted
-                },
-                "operation",
-            )),
+            (mark.by(lanes), "wait"),
+            Some((state.uncommitted.by(lanes), "operation")),
         );
         if newest == 0 {
             state.with_groups = state.with_groups - mark.lanes;
@@ -309,6 +271,9 @@ impl Observer<'_, '_> {
                 // A product starts only once all four warps have issued it, and its end is also a proxy fence.
                 learned = self.warpgroup().1.clone();
                 learned.promote(Plane::Happened, &[Plane::Drained]);
+            }
+            if queue == Queue::Copies {
+                self.clock().note_wait_for_copies(timelines[0], time);
             }
             for &timeline in &timelines[..if is_for_reads { 1 } else { 2 }] {
                 learned.add(timeline, all, time, &Plane::ORDERED);

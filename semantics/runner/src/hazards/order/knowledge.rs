@@ -79,22 +79,46 @@ impl Knowledge {
     }
 }
 
+/// How far a warp had got when its lanes last met.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Meeting {
+    pub time: u32,
+    /// The time of the `cp.async` that its lanes had waited for.
+    pub copies: u32,
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Meetings {
+    /// At any statement that needs all the lanes.
+    pub converged: Meeting,
+    /// At a statement that orders memory.
+    pub synchronized: Meeting,
+    /// The timeline of the warp's `cp.async`, once it has waited for some. A GPU waits for those of all lanes together, so
+    /// the clocks have them so, although PTX promises each thread only its own.
+    pub copies: Option<Timeline>,
+    /// The time of the latest that any lane has waited for.
+    pub awaited_copies: u32,
+}
+
 /// Some lanes of a warp at one moment, with what they know.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Viewer<'a> {
     pub knowledge: &'a Knowledge,
     pub cluster: u32,
     pub warp: Timeline,
-    /// The warp's time when its lanes last all met at a statement.
-    pub converged: u32,
-    /// The warp's time at its last statement that orders memory.
-    pub synchronized: u32,
+    pub meetings: Meetings,
+    /// Whether all the warp's lanes know this.
+    pub is_whole_warp: bool,
 }
 
 impl Viewer<'_> {
     fn meeting_time(&self, timeline: Timeline, plane: Plane) -> u32 {
         let counts = timeline == self.warp && Plane::ORDERED.contains(&plane);
-        if counts { self.converged } else { 0 }
+        if counts {
+            self.meetings.converged.time
+        } else {
+            0
+        }
     }
 
     /// The time up to which all lanes of a timeline are known.

@@ -7,5 +7,5 @@ mod warp;
 
 pub(super) use clock::{Plane, Timeline};
 pub(super) use foreign::Foreign;
-pub(super) use knowledge::{Knowledge, Viewer};
+pub(super) use knowledge::{Knowledge, Meetings, Viewer};
 pub(super) use warp::WarpClock;

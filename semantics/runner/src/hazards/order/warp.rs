@@ -3,7 +3,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::clock::{Plane, Timeline};
-use super::knowledge::{Knowledge, Viewer};
+use super::knowledge::{Knowledge, Meeting, Meetings, Viewer};
 use crate::registers::Lanes;
 
 #[derive(Debug)]
@@ -12,8 +12,7 @@ pub(crate) struct WarpClock {
     timeline: Timeline,
     /// The time of the warp's accesses. It moves on whenever anything learns of it.
     now: u32,
-    converged: u32,
-    synchronized: u32,
+    meetings: Meetings,
     /// The lanes that have not exited.
     live: Lanes,
     /// The lanes that know the same. There is usually one group.
@@ -26,8 +25,7 @@ impl WarpClock {
             cluster,
             timeline,
             now: 1,
-            converged: 0,
-            synchronized: 0,
+            meetings: Meetings::default(),
             live,
             groups: smallvec![(live, Knowledge::default())],
         }
@@ -65,8 +63,8 @@ impl WarpClock {
                 knowledge,
                 cluster: self.cluster,
                 warp: self.timeline,
-                converged: self.converged,
-                synchronized: self.synchronized,
+                meetings: self.meetings,
+                is_whole_warp: self.groups.len() == 1,
             };
             (*group & lanes, viewer)
         })
@@ -91,7 +89,19 @@ impl WarpClock {
 
     pub fn acquire(&mut self, lanes: Lanes, learned: &Knowledge) {
         self.update(lanes, |knowledge| knowledge.join(learned));
-        self.synchronized = self.now - 1;
+        self.note_synchronization();
+    }
+
+    pub fn note_wait_for_copies(&mut self, timeline: Timeline, time: u32) {
+        (self.meetings.copies, self.meetings.awaited_copies) =
+            (Some(timeline), self.meetings.awaited_copies.max(time));
+    }
+
+    /// The lanes may have learned of each other's copies, by a barrier or through an mbarrier.
+    fn note_synchronization(&mut self) {
+        let (time, copies) = (self.now - 1, self.meetings.awaited_copies);
+        (self.meetings.synchronized, self.meetings.converged.copies) =
+            (Meeting { time, copies }, copies);
     }
 
     /// Adds to `told` what some lanes know, without their own accesses.
@@ -106,7 +116,12 @@ impl WarpClock {
         self.tell(lanes, told);
         let (lanes, time) = (self.widened(lanes), self.tick());
         if lanes != Lanes::ALL {
-            told.add(self.timeline, Lanes::ALL, self.converged, &Plane::ORDERED);
+            told.add(
+                self.timeline,
+                Lanes::ALL,
+                self.meetings.converged.time,
+                &Plane::ORDERED,
+            );
         }
         told.add(self.timeline, lanes, time, &Plane::ORDERED);
     }
@@ -122,7 +137,7 @@ impl WarpClock {
     pub fn fence(&mut self, lanes: Lanes, planes: &[Plane]) {
         let (timeline, converged, own, time) = (
             self.timeline,
-            self.converged,
+            self.meetings.converged.time,
             self.widened(lanes),
             self.tick(),
         );
@@ -136,8 +151,9 @@ impl WarpClock {
     /// Lets lanes that are at one statement learn of each other.
     #[inline]
     pub fn converge(&mut self, lanes: Lanes) {
+        self.meetings.converged.copies = self.meetings.awaited_copies;
         if self.groups.len() == 1 && lanes.covers(self.live) {
-            self.converged = self.tick();
+            self.meetings.converged.time = self.tick();
         } else {
             self.join_groups(lanes);
         }
@@ -147,7 +163,7 @@ impl WarpClock {
         let mut common = Knowledge::default();
         if lanes.covers(self.live) {
             self.tell(lanes, &mut common);
-            self.converged = self.tick();
+            self.meetings.converged.time = self.tick();
         } else {
             self.release(lanes, &mut common);
         }
@@ -158,8 +174,8 @@ impl WarpClock {
     /// The same as [`Self::converge`], at a statement that PTX says orders memory. Returns the time that it ends.
     pub fn synchronize(&mut self, lanes: Lanes) -> u32 {
         self.converge(lanes);
-        self.synchronized = self.now - 1;
-        self.synchronized
+        self.note_synchronization();
+        self.now - 1
     }
 
     /// Gives all lanes some knowledge that includes their own.

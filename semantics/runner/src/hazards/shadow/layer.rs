@@ -12,6 +12,8 @@ pub(super) struct Layer {
     pub bytes: Bytes,
     /// No mark has a later time.
     pub latest: u32,
+    /// Whether the owner has accessed any byte twice.
+    pub has_repeats: bool,
     marks: Marks,
 }
 
@@ -28,6 +30,7 @@ impl Layer {
             owner,
             bytes: touch.bytes,
             latest: mark.time,
+            has_repeats: false,
             marks: Marks::Run(mark, touch.run),
         }
     }
@@ -69,7 +72,7 @@ impl Layer {
                 let index =
                     ((byte >> shift << shift) as i32 - i32::from(offset)) / i32::from(stride);
                 let lanes = Lanes::only(usize::from(first_lane) + index as usize);
-                Mark { lanes, ..mark }
+                mark.by(lanes)
             }
         }
     }
@@ -77,46 +80,43 @@ impl Layer {
     /// Adds a touch whose lanes are those of the mark. Returns by how much the layer's weight grows.
     #[inline(always)]
     pub fn add(&mut self, mark: Mark, touch: &Touch) -> usize {
-        let mut growth = 0;
-        if let Marks::Run(old, run) = &mut self.marks {
-            let has_same_lanes = *run == touch.run && mark.lanes.covers(old.lanes);
-            let is_one_access =
-                (old.time, old.step, old.lanes) == (mark.time, mark.step, mark.lanes);
-            if self.bytes & !touch.bytes == 0
-                && (self.bytes == 0
-                    || old.time < mark.time
-                    || has_same_lanes && old.time == mark.time)
-            {
-                (*old, *run) = (mark, touch.run);
-            } else if !(is_one_access && run.stride == 0 && touch.run.stride == 0) {
-                growth = self.spread();
-            }
-        }
+        let growth = match self.marks {
+            Marks::Run(..) => self.add_to_run(mark, touch),
+            Marks::Each(_) => 0,
+        };
         if let Marks::Each(marks) = &mut self.marks {
-            let shift = self.owner.manner.shift;
-            let (all_are_new, old_bytes) = (self.bytes & touch.bytes == 0, self.bytes);
-            let mut put = |place: usize, mark: Mark| {
-                let is_new = all_are_new || old_bytes & bytes_at(place << shift, 1 << shift) == 0;
-                marks[place] = if is_new {
-                    mark
-                } else {
-                    later(marks[place], mark)
-                };
-            };
-            if touch.run.stride == 0 {
-                let first = usize::from(touch.run.offset);
-                (first >> shift..=(first + touch.size - 1) >> shift)
-                    .for_each(|place| put(place, mark));
-            } else {
+            let (shift, first) = (self.owner.manner.shift, usize::from(touch.run.offset));
+            if touch.run.stride != 0 {
                 for (lane, offset) in touch.places() {
-                    let lanes = Lanes::only(lane);
-                    put(offset >> shift, Mark { lanes, ..mark });
+                    marks[offset >> shift].add(mark.by(Lanes::only(lane)));
                 }
+            } else if touch.size == 1 << shift && first >> shift << shift == first {
+                marks[first >> shift].add(mark);
+            } else {
+                let units = first >> shift..((first + touch.size - 1) >> shift) + 1;
+                marks[units].iter_mut().for_each(|old| old.add(mark));
             }
         }
+        self.has_repeats |= self.bytes & touch.bytes != 0;
         self.bytes |= touch.bytes;
         self.latest = self.latest.max(mark.time);
         growth
+    }
+
+    /// Spreads the layer, unless one run can stand for both touches.
+    fn add_to_run(&mut self, mark: Mark, touch: &Touch) -> usize {
+        let Marks::Run(old, run) = &mut self.marks else {
+            return 0;
+        };
+        let has_same_lanes = *run == touch.run && mark.lanes.covers(old.lanes);
+        let is_superseded = old.time < mark.time || old.time == mark.time && has_same_lanes;
+        let is_one_access = (old.time, old.step, old.lanes) == (mark.time, mark.step, mark.lanes);
+        if self.bytes == 0 || self.bytes & !touch.bytes == 0 && is_superseded {
+            (*old, *run) = (mark, touch.run);
+        } else if !(is_one_access && run.stride == 0 && touch.run.stride == 0) {
+            return self.spread();
+        }
+        0
     }
 
     /// Gives each unit its own mark, and returns their weight.
@@ -136,15 +136,14 @@ impl Layer {
     }
 }
 
-/// One mark that stands for two accesses to the same bytes. Of two at the same time, it has the lanes of both.
-#[inline(always)]
-fn later(old: Mark, new: Mark) -> Mark {
-    if old.time > new.time {
-        old
-    } else if old.time == new.time && !new.lanes.covers(old.lanes) {
-        let lanes = old.lanes | new.lanes;
-        Mark { lanes, ..old }
-    } else {
-        new
+impl Mark {
+    /// Makes the mark stand for another access to its bytes too. Of two at the same time, it keeps the lanes of both.
+    #[inline(always)]
+    fn add(&mut self, new: Self) {
+        if self.time == new.time && !new.lanes.covers(self.lanes) {
+            self.lanes = self.lanes | new.lanes;
+        } else if self.time <= new.time {
+            *self = new;
+        }
     }
 }

@@ -2,11 +2,14 @@
 
 use smallvec::SmallVec;
 
-use super::conflict::{Aftermath, Conflict, Dispute, Inspection, horizon};
+use super::conflict::Conflict;
+use super::inspection::{Aftermath, Dispute, Inspection};
+use super::judge::{horizon, is_own_warp};
 use super::layer::Layer;
 use super::touch::{Bytes, Touch};
-use super::visit::{Manner, Mark, Owner, Visit};
+use super::visit::{Manner, Owner, Visit, VisitKey};
 use crate::hazards::order::Viewer;
+use crate::memory::space::is_shared;
 
 pub(crate) const LINE_BYTES: usize = Bytes::BITS as usize;
 
@@ -21,6 +24,15 @@ pub(crate) struct Line {
     /// What the plain writes among the layers wrote.
     pub(super) values: [u8; LINE_BYTES],
     dispute: Option<Box<Dispute>>,
+    regular: Option<Regular>,
+}
+
+/// The warp that touched a line last, if nothing in the line conflicts with its accesses of that manner. Threads never
+/// forget what they know, so it can go on touching the line with no check until another does.
+#[derive(Debug, Clone, Copy)]
+struct Regular {
+    key: VisitKey,
+    layer: u32,
 }
 
 impl Default for Line {
@@ -30,6 +42,7 @@ impl Default for Line {
             writers: 0,
             values: [0; LINE_BYTES],
             dispute: None,
+            regular: None,
         }
     }
 }
@@ -45,21 +58,48 @@ impl Line {
         weight: &mut usize,
         report: &mut dyn FnMut(Conflict),
     ) {
+        match self.regular {
+            Some(Regular { key, layer }) if key == touch.key => {
+                *weight += self.layers[layer as usize].add(visit.mark.by(touch.lanes), touch);
+            }
+            _ => self.check_and_add(visit, touch, viewer, weight, report),
+        }
+    }
+
+    #[inline(never)]
+    fn check_and_add(
+        &mut self,
+        visit: &Visit<'_>,
+        touch: &Touch,
+        viewer: &Viewer<'_>,
+        weight: &mut usize,
+        report: &mut dyn FnMut(Conflict),
+    ) {
         let (owner, manner) = (&visit.owner, visit.owner.manner);
         let rivals = if manner.writes {
             &self.layers[..]
         } else {
             &self.layers[..self.writers]
         };
-        let is_suspect = |layer: &Layer| {
-            layer.bytes & touch.bytes != 0
-                && layer.owner.conflicts_with(owner)
+        let may_be_first_write = |layer: &Layer| {
+            !manner.writes
+                && !layer.has_repeats
+                && is_shared(touch.line)
+                && !is_own_warp(&layer.owner, viewer)
+        };
+        let is_unordered = |layer: &Layer| {
+            (layer.owner.conflicts_with(owner) || may_be_first_write(layer))
                 && layer.latest > horizon(&layer.owner, owner, touch.line, viewer)
         };
+        let is_suspect = |layer: &Layer| layer.bytes & touch.bytes != 0 && is_unordered(layer);
+        let is_regular = !manner.is_plain_write()
+            && viewer.is_whole_warp
+            && self.dispute.is_none()
+            && !rivals.iter().any(is_unordered);
         let has_equal_lanes =
             manner.writes && touch.run.stride == 0 && !touch.lanes.without_first().is_empty();
         let mut aftermath = Aftermath::default();
-        if has_equal_lanes || rivals.iter().any(is_suspect) {
+        if !is_regular && (has_equal_lanes || rivals.iter().any(is_suspect)) {
             let inspection = Inspection {
                 line: self,
                 visit,
@@ -75,27 +115,26 @@ impl Line {
         if manner.is_plain_write() && !aftermath.has_twin {
             self.overwrite(visit, touch, weight);
         }
-        let mark = Mark {
-            lanes: touch.lanes,
-            ..visit.mark
-        };
+        let mark = visit.mark.by(touch.lanes);
         let peers = if manner.writes {
             0..self.writers
         } else {
             self.writers..self.layers.len()
         };
-        let layers = &mut self.layers[peers];
-        match layers.iter().rposition(|layer| layer.owner == *owner) {
-            // The same owner is likely to come again soon.
-            Some(found) => {
-                let last = layers.len() - 1;
-                if found != last {
-                    layers.swap(found, last);
-                }
-                *weight += layers[last].add(mark, touch);
+        let found = self.layers[peers.clone()]
+            .iter()
+            .rposition(|layer| layer.owner == *owner);
+        let layer = match found.map(|place| peers.start + place) {
+            Some(layer) => {
+                *weight += self.layers[layer].add(mark, touch);
+                layer
             }
             None => self.insert(Layer::new(*owner, mark, touch), touch.line, viewer, weight),
-        }
+        };
+        self.regular = is_regular.then_some(Regular {
+            key: touch.key,
+            layer: layer as u32,
+        });
     }
 
     /// A dispute is a race once its bytes are read, and is over once they are written again.
@@ -167,8 +206,14 @@ impl Line {
         });
     }
 
-    #[inline(never)]
-    fn insert(&mut self, layer: Layer, address: u64, viewer: &Viewer<'_>, weight: &mut usize) {
+    /// Returns the place of the layer.
+    fn insert(
+        &mut self,
+        layer: Layer,
+        address: u64,
+        viewer: &Viewer<'_>,
+        weight: &mut usize,
+    ) -> usize {
         if self.layers.len() >= USUAL_LAYERS
             && let Some(spare) = self.spare_owner(&layer, address, viewer)
         {
@@ -178,8 +223,10 @@ impl Line {
         if layer.owner.manner.writes {
             self.layers.insert(self.writers, layer);
             self.writers += 1;
+            self.writers - 1
         } else {
             self.layers.push(layer);
+            self.layers.len() - 1
         }
     }
 

@@ -4,6 +4,8 @@
 //! each of its bytes. A plain write takes its bytes from all the layers, since what comes after it comes after them.
 
 mod conflict;
+mod inspection;
+mod judge;
 mod layer;
 mod line;
 mod touch;

@@ -1,7 +1,7 @@
 //! Cuts a visit into regular parts that each lie in one line.
 
 use super::line::LINE_BYTES;
-use super::visit::{Footprint, Visit};
+use super::visit::{Footprint, Visit, VisitKey};
 use crate::registers::{LANES, Lanes, per_lane, truth};
 
 /// A bit for each byte of a line.
@@ -32,39 +32,41 @@ pub(crate) struct Touch {
     pub(super) bytes: Bytes,
     /// Where the first lane's value is among those of the visit.
     pub(super) source: usize,
+    pub(super) key: VisitKey,
 }
 
 impl Touch {
+    /// One lane's access.
     #[inline(always)]
-    fn new(
-        address: u64,
-        size: usize,
-        first_lane: usize,
-        count: usize,
-        stride: i8,
-        source: usize,
-    ) -> Self {
+    fn new(key: VisitKey, address: u64, size: usize, lane: usize, source: usize) -> Self {
         let offset = address as usize % LINE_BYTES;
-        let mut touch = Self {
+        Self {
             line: address - offset as u64,
             run: Run {
-                first_lane: first_lane as u8,
+                first_lane: lane as u8,
                 offset: offset as u8,
-                stride,
+                stride: 0,
             },
-            lanes: Lanes(u32::MAX >> (LANES - count) << first_lane),
+            lanes: Lanes::only(lane),
             size,
             bytes: bytes_at(offset, size),
             source,
-        };
-        if stride as usize == size {
-            touch.bytes = bytes_at(offset, size * count);
-        } else if stride != 0 {
-            touch.bytes = touch
-                .places()
-                .fold(0, |all, (_, offset)| all | bytes_at(offset, size));
+            key,
         }
-        touch
+    }
+
+    /// Adds so many of the lanes that follow.
+    #[inline(always)]
+    fn extend(&mut self, followers: usize, stride: i8) {
+        self.lanes = Lanes(u32::MAX >> (LANES - 1 - followers) << self.run.first_lane);
+        self.run.stride = stride;
+        if stride as usize == self.size {
+            self.bytes = bytes_at(self.run.offset.into(), self.size * (1 + followers));
+        } else if stride != 0 {
+            self.bytes = self
+                .places()
+                .fold(0, |all, (_, offset)| all | bytes_at(offset, self.size));
+        }
     }
 
     /// Each lane, with its offset in the line.
@@ -94,41 +96,36 @@ impl Touch {
 impl Visit<'_> {
     #[inline(always)]
     pub fn for_each_touch(&self, mut touch: impl FnMut(&Touch)) {
-        let mut touches = match self.footprint {
-            Footprint::EachLane(addresses) => Touches::Lanes(LaneRuns::new(self, addresses)),
-            Footprint::Range(start, bytes) => Touches::Range(start, 0..bytes),
-        };
-        while let Some(next) = touches.next(self.mark.lanes.first()) {
-            touch(&next);
-        }
-    }
-}
-
-enum Touches<'a> {
-    Lanes(LaneRuns<'a>),
-    /// The start of a range, and the bytes of it that are left.
-    Range(u64, std::ops::Range<usize>),
-}
-
-impl Touches<'_> {
-    #[inline(always)]
-    fn next(&mut self, lane: usize) -> Option<Touch> {
-        match self {
-            Self::Lanes(runs) => runs.next(),
-            Self::Range(start, left) if left.start < left.end => {
-                let (source, address) = (left.start, *start + left.start as u64);
-                let size = left.len().min(LINE_BYTES - address as usize % LINE_BYTES);
-                left.start += size;
-                Some(Touch::new(address, size, lane, 1, 0, source))
+        let key = self.key();
+        match self.footprint {
+            Footprint::EachLane(base, offsets) => {
+                let mut runs = LaneRuns::new(self, base, offsets);
+                while let Some(next) = runs.next(key) {
+                    touch(&next);
+                }
             }
-            Self::Range(..) => None,
+            Footprint::Range(start, bytes) => {
+                let mut done = 0;
+                while done < bytes {
+                    let address = start + done as u64;
+                    let size = (bytes - done).min(LINE_BYTES - address as usize % LINE_BYTES);
+                    touch(&Touch::new(
+                        key,
+                        address,
+                        size,
+                        self.mark.lanes.first(),
+                        done,
+                    ));
+                    done += size;
+                }
+            }
         }
     }
 }
 
-/// The lanes' addresses all have the same upper half.
 struct LaneRuns<'a> {
-    addresses: &'a [u64; LANES],
+    base: u64,
+    offsets: &'a [u32; LANES],
     size: usize,
     left: Lanes,
     /// The lanes that are in the same line as the lane before.
@@ -139,17 +136,16 @@ struct LaneRuns<'a> {
 
 impl<'a> LaneRuns<'a> {
     #[inline(always)]
-    fn new(visit: &Visit<'_>, addresses: &'a [u64; LANES]) -> Self {
+    fn new(visit: &Visit<'_>, base: u64, offsets: &'a [u32; LANES]) -> Self {
         let mut low = [0; LANES + 2];
-        for (low, &address) in low[2..].iter_mut().zip(addresses) {
-            *low = address as u32;
-        }
+        low[2..].copy_from_slice(offsets);
         let is_neighbour =
             |lane: usize| truth((low[lane + 2] ^ low[lane + 1]) & !(LINE_BYTES as u32 - 1) == 0);
         let distance = |place: usize| low[place + 1].wrapping_sub(low[place]);
         let is_regular = |lane: usize| truth(distance(lane + 1) == distance(lane));
         Self {
-            addresses,
+            base,
+            offsets,
             size: 1 << visit.owner.manner.shift,
             left: visit.mark.lanes,
             neighbours: Lanes::of(&per_lane(is_neighbour)) & visit.mark.lanes,
@@ -158,22 +154,19 @@ impl<'a> LaneRuns<'a> {
     }
 
     #[inline(always)]
-    fn next(&mut self) -> Option<Touch> {
+    fn next(&mut self, key: VisitKey) -> Option<Touch> {
         if self.left.is_empty() {
             return None;
         }
         let first = self.left.first();
         // The second lane sets the stride, and the later ones must keep it.
         let followers = self.neighbours.0 >> first >> 1 & (self.regulars.0 >> first >> 1 | 1);
-        let (count, address) = (
-            1 + followers.trailing_ones() as usize,
-            self.addresses[first],
-        );
-        let stride = match count {
-            1 => 0,
-            _ => self.addresses[first + 1].wrapping_sub(address) as i8,
-        };
-        let touch = Touch::new(address, self.size, first, count, stride, first * self.size);
+        let address = self.base + u64::from(self.offsets[first]);
+        let mut touch = Touch::new(key, address, self.size, first, first * self.size);
+        if followers & 1 == 1 {
+            let stride = self.offsets[(first + 1) % LANES].wrapping_sub(self.offsets[first]) as i8;
+            touch.extend(followers.trailing_ones() as usize, stride);
+        }
         self.left = self.left - touch.lanes;
         Some(touch)
     }

@@ -3,7 +3,7 @@
 use ptxgen_isa_model::ordering::{Proxy, Queue, Scope};
 
 use crate::hazards::order::Timeline;
-use crate::registers::{LANES, Lanes};
+use crate::registers::{LANES, Lanes, joined};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Manner {
@@ -65,10 +65,18 @@ pub(crate) struct Mark {
     pub lanes: Lanes,
 }
 
+impl Mark {
+    #[inline(always)]
+    pub fn by(self, lanes: Lanes) -> Self {
+        Self { lanes, ..self }
+    }
+}
+
 /// The addresses are generic.
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Footprint<'a> {
-    EachLane(&'a [u64; LANES]),
+    /// Each lane's distance from a base, which is the start of a line.
+    EachLane(u64, &'a [u32; LANES]),
     /// One lane accesses so many bytes from an address on.
     Range(u64, usize),
 }
@@ -80,4 +88,81 @@ pub(crate) struct Visit<'a> {
     pub footprint: Footprint<'a>,
     /// What a plain write writes, for all 32 lanes or for the whole range. This is empty if that is not known.
     pub values: &'a [u8],
+}
+
+/// A visit's owner and warp, packed so that two are quick to compare.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) struct VisitKey([u64; 2]);
+
+impl<'a> Visit<'a> {
+    /// A visit whose addresses are still to be given.
+    #[inline(always)]
+    pub fn of_lanes(owner: Owner, mark: Mark, values: &'a [u8]) -> Self {
+        let footprint = Footprint::EachLane(0, &[0; LANES]);
+        Self {
+            owner,
+            mark,
+            footprint,
+            values,
+        }
+    }
+
+    /// The visit of the mark's first lane.
+    pub fn of_range(owner: Owner, mark: Mark, start: u64, bytes: usize, values: &'a [u8]) -> Self {
+        let (mark, footprint) = (
+            mark.by(Lanes::only(mark.lanes.first())),
+            Footprint::Range(start, bytes),
+        );
+        Self {
+            owner,
+            mark,
+            footprint,
+            values,
+        }
+    }
+
+    /// The part that some of its lanes make.
+    #[inline(always)]
+    pub fn by(&self, lanes: Lanes) -> Self {
+        Self {
+            mark: self.mark.by(lanes),
+            ..*self
+        }
+    }
+
+    #[inline(always)]
+    pub fn first_address(&self) -> u64 {
+        match self.footprint {
+            Footprint::EachLane(base, offsets) => {
+                base + u64::from(offsets[self.mark.lanes.first()])
+            }
+            Footprint::Range(start, _) => start,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn key(&self) -> VisitKey {
+        let Owner {
+            cluster,
+            timeline,
+            manner,
+            ..
+        } = self.owner;
+        let (scope, queue) = (
+            manner.scope.map_or(u8::MAX, |it| it as u8),
+            manner.queue.map_or(u8::MAX, |it| it as u8),
+        );
+        let [low, high, ..] = self.mark.warp.to_le_bytes();
+        let bytes = [
+            manner.writes.into(),
+            manner.proxy as u8,
+            scope,
+            queue,
+            manner.shift,
+            low,
+            high,
+            0,
+        ];
+        VisitKey([joined(cluster, timeline), u64::from_le_bytes(bytes)])
+    }
 }
