@@ -31,10 +31,10 @@ def bits_of(matrix: torch.Tensor) -> np.ndarray:
     return matrix.bfloat16().view(torch.uint16).numpy()
 
 
-def by_runner(ptxgen: str, module: str, a: torch.Tensor, b: torch.Tensor) -> float:
+def by_runner(ptxgen: str, module: str, a: torch.Tensor, b: torch.Tensor, *flags: str) -> float:
     """Writes results/c.npy, and gives the median time of the whole command."""
     command = [ptxgen, "run", module, "--kernel", f"gemm_128x{N}", "--grid", "8", "--block", "384"]
-    command += ["--shared", str(224 << 10), "--out", "results", "--"]
+    command += ["--shared", str(224 << 10), "--out", "results", *flags, "--"]
     for name, matrix, rows in [("a", a, 128), ("b", b, N // 2), ("c", torch.zeros_like(a), 16)]:
         np.save(name, bits_of(matrix))
         command.append(f"tensormap:{name}.npy,type=bf16,box={rows}x64,swizzle=128")
@@ -61,9 +61,11 @@ def main(ptxgen: str, module: str) -> None:
     torch.set_num_threads(1)
     torch.manual_seed(1)
     a, b = ((2 * torch.rand(SIZE, SIZE) - 1).bfloat16() for _ in range(2))
-    ours = by_runner(ptxgen, module, a, b)
+    with_hazards = by_runner(ptxgen, module, a, b)
+    ours = by_runner(ptxgen, module, a, b, "--no-hazards")
     c, theirs = by_mmasim(a, b)
-    print(f"ptxgen run, the whole command: {ours * 1000:.0f} ms of processor time")
+    print(f"ptxgen run, the whole command: {with_hazards * 1000:.0f} ms of processor time")
+    print(f"ptxgen run --no-hazards: {ours * 1000:.0f} ms")
     print(f"mmasim, the products alone: {theirs * 1000:.0f} ms, {theirs / ours:.0f} times as long")
     if not np.array_equal(np.load("results/c.npy"), bits_of(c)):
         sys.exit("The results differ.")
