@@ -76,22 +76,33 @@ impl Memory<'_> {
         Some(lane * self.stacks.bytes_in_lane + address.checked_sub(STACK_START)? as usize)
     }
 
+    /// The marks of a run of bytes in shared or local memory. Other memory has none.
+    fn marks_mut(&mut self, generic: u64, lane: usize, bytes: usize) -> Option<&mut [u8]> {
+        let (place, marks) = match Location::of(generic) {
+            Location::Global(_) => return None,
+            Location::Shared { rank, offset } => {
+                (offset as usize, &mut self.blocks.get_mut(rank)?.marks)
+            }
+            Location::Local(address) => (
+                self.place_in_stacks(address, lane)?,
+                self.stacks.marks.as_mut()?,
+            ),
+        };
+        marks.get_mut(place..)?.get_mut(..bytes)
+    }
+
     /// Gives the same mark to a run of bytes in shared or local memory.
     pub fn set_marks(&mut self, generic: u64, lane: usize, bytes: usize, mark: u8) {
-        let marks = match Location::of(generic) {
-            Location::Global(_) => None,
-            Location::Shared { rank, offset } => {
-                let block = self.blocks.get_mut(rank);
-                block.and_then(|block| block.marks.get_mut(offset as usize..))
-            }
-            Location::Local(address) => {
-                let place = self.place_in_stacks(address, lane);
-                let marks = self.stacks.marks.as_mut().zip(place);
-                marks.and_then(|(marks, place)| marks.get_mut(place..))
-            }
-        };
-        if let Some(marks) = marks.and_then(|marks| marks.get_mut(..bytes)) {
+        if let Some(marks) = self.marks_mut(generic, lane, bytes) {
             marks.fill(mark);
+        }
+    }
+
+    /// Makes some bits of a run of bytes in shared or local memory undefined.
+    pub fn clear_marks(&mut self, generic: u64, lane: usize, undefined: &[u8]) {
+        let marks = self.marks_mut(generic, lane, undefined.len());
+        for (mark, bits) in marks.unwrap_or_default().iter_mut().zip(undefined) {
+            *mark &= !bits;
         }
     }
 

@@ -85,7 +85,7 @@ pub(crate) enum Derivation {
 pub(crate) enum Algebra {
     /// The first undefined input, or its lower bits.
     Same,
-    /// These two are of integers.
+    /// A sum and a difference are of integers.
     Sum(Input, Input),
     Difference(Input, Input),
     Choice {
@@ -166,7 +166,11 @@ impl Dataflow {
             self.has_products = true;
             self.briefs.fill(Brief::NONE);
         }
-        let brief = Brief::of(&flow).filter(|_| !self.has_products);
+        let brief = if self.has_products {
+            None
+        } else {
+            Brief::of(&flow)
+        };
         self.briefs.push(brief.unwrap_or(Brief::NONE));
         self.flows.push(flow);
     }

@@ -16,8 +16,8 @@ pub(crate) struct Transfer {
     pub signals: Vec<Signal>,
     /// The kind of group that a commit puts it in.
     pub group: Option<Group>,
-    /// The address of each byte that lands with undefined bits, and those bits.
-    pub undefined: Vec<(u64, u8)>,
+    /// Where each run of bytes that has undefined bits lands, and those bits.
+    pub undefined: Vec<(u64, Vec<u8>)>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -264,8 +264,8 @@ impl InFlight {
             }
             rest = later;
         }
-        for &(address, bits) in &self.transfer.undefined {
-            memory.set_marks(address, 0, 1, memory.mark(address, 0) & !bits);
+        for (start, undefined) in &self.transfer.undefined {
+            memory.clear_marks(*start, 0, undefined);
         }
         Ok(())
     }

@@ -67,6 +67,7 @@ fn right_pipelines_are_silent() {
         "fence product:x commit r5:x0 zero:x0 wait:0 read:r5",
         "fence product:x commit r5:x0 x0:r5 product:x commit wait:0 read:x0",
         "fence product:x commit wait:0 write:x0 fence product:x commit wait:0",
+        "fence product:x commit r5:a0 a0:r5 product:x commit wait:0 read:x0",
         "x0:r9 fence fresh:x commit wait:0 read:x0",
     ] {
         assert_eq!(hazards(script), [], "{script}");

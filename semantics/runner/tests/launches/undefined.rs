@@ -1,6 +1,6 @@
 //! Values that were never written are reported where they are used, and nowhere else.
 
-use ptxgen_runner::{Hazard, HazardKind};
+use ptxgen_runner::{Hazard, HazardKind, Launch, Machine, Swizzle, TensorElement, TensorMap};
 
 use crate::support::{Kernel, kernel};
 
@@ -310,6 +310,47 @@ fn a_bulk_store_needs_its_bytes_written() {
     error(by(16), "offset 64 of `tile`");
     error(by(31), "offset 124 of `tile`");
     note(storing("st.shared.u16 [%slot], 1;"), "as padding is");
+}
+
+/// The tile has 8 rows of 128 bytes, of which the threads write the first 4.
+#[test]
+fn a_tensor_store_needs_only_the_rows_that_are_in_its_tensor() {
+    let text = ".version 8.7\n.target sm_90a\n.address_size 64
+        .entry k(.param .align 64 .b8 map[128]) {
+            .reg .pred p; .reg .b32 t, at; .reg .b64 generic; .shared .align 1024 .b8 tile[1024];
+            mov.u32 t, %tid.x; mov.u32 at, tile; mad.lo.u32 at, t, 4, at; st.shared.u32 [at], t;
+            fence.proxy.async; bar.sync 0; setp.ne.u32 p, t, 0; @p ret; cvta.param.u64 generic, map;
+            cp.async.bulk.tensor.2d.global.shared::cta.bulk_group [generic, {0, 0}], [tile];
+            cp.async.bulk.commit_group; cp.async.bulk.wait_group 0;
+        }";
+    let messages = |rows: u64| {
+        let mut machine = Machine::default();
+        let kernel = machine.load(text).unwrap().kernel("k").unwrap();
+        let data = machine.allocate_zeros("data", 1024).unwrap();
+        let mut map = TensorMap::tiled(TensorElement::U32, data, &[32, rows], &[32, 8]);
+        map.swizzle = Swizzle::Bytes128;
+        let launch = Launch::new([1; 3], [128, 1, 1], vec![map.encode().unwrap().into()]);
+        let found = machine.launch(&kernel, &launch).unwrap().hazards;
+        Vec::from_iter(found.into_iter().map(|it| (it.is_tolerated, it.message)))
+    };
+    assert_eq!(messages(4), []);
+    assert!(matches!(&messages(5)[..], [(false, it)] if it.contains("offset 512 of `tile`")));
+}
+
+#[test]
+fn a_warpgroups_product_needs_its_whole_tile_written() {
+    let product = |threads: u32| {
+        let body = format!(
+            "setp.lt.u32 %p0, %t, {threads}; @%p0 st.shared.u32 [%slot], 0; fence.proxy.async; bar.sync 0;
+            mov.u32 %r4, 0; shr.u32 %r5, %tile, 4; cvt.u64.u32 %d0, %r5; or.b64 %d0, %d0, 0x80000;
+            wgmma.fence.sync.aligned;
+            wgmma.mma_async.sync.aligned.m64n8k16.f32.f16.f16 {{%r0, %r1, %r2, %r3}}, {{%r4, %r4, %r4, %r4}}, %d0, 0, 1, 1, 0;
+            wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0; {STORE}"
+        );
+        with_tile(&body).on(1, 128)
+    };
+    silent(product(64));
+    error(product(32), "of `tile`");
 }
 
 #[test]

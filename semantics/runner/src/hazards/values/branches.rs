@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::follow::check_row;
+use super::operands::check_row;
 use super::origin::Origin;
 use super::report::{self, Use};
 use super::shadow;

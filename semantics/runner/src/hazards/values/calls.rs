@@ -1,6 +1,6 @@
 //! The arguments and the results of calls, and a new frame.
 
-use super::follow::begin;
+use super::operands::begin;
 use super::origin::Origin;
 use super::report::{self, Use};
 use super::shadow;

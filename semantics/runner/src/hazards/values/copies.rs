@@ -1,6 +1,6 @@
 //! Asynchronous copies. Their sources must be written when they start, so their undefined bits are found then.
 
-use super::origin::{Origin, WORD_BYTES};
+use super::origin::Origin;
 use super::padding;
 use super::report::{self, Use};
 use super::stores::is_global;
@@ -39,7 +39,8 @@ pub(crate) fn follow_copy(
                 moving.apply(&mut bits);
             }
             if !is_global(piece.to) {
-                carry(context, piece.to, &bits, origin, &mut transfer.undefined)?;
+                origin.store(context, piece.to, lane, &bits)?;
+                transfer.undefined.push((piece.to, bits));
             } else if padding::is_in_copy(piece, &bits, origin) {
                 report::note(context, lane, Use::Padding, origin);
             } else {
@@ -71,29 +72,13 @@ fn undefined_at(
     Some((bits, origin?))
 }
 
-/// Lists the undefined bits that will land from an address on.
-fn carry(
-    context: &mut Context<'_>,
-    to: u64,
-    bits: &[u8],
-    origin: Origin,
-    undefined: &mut Vec<(u64, u8)>,
-) -> Outcome {
-    for (address, &bits) in (to..).zip(bits).filter(|&(_, &bits)| bits != 0) {
-        let word = (address - to) / WORD_BYTES;
-        origin.of_word(word as usize).store(context, address, 0)?;
-        undefined.push((address, bits));
-    }
-    Ok(())
-}
-
 /// The undefined bits that a lane's registers bring to another block's shared memory.
 pub(crate) fn follow_words(
     context: &mut Context<'_>,
     words: &Words<Input>,
     lane: usize,
     to: u64,
-) -> Outcome<Vec<(u64, u8)>> {
+) -> Outcome<Vec<(u64, Vec<u8>)>> {
     let mut undefined = Vec::new();
     if !context.grid.finds_hazards {
         return Ok(undefined);
@@ -107,7 +92,8 @@ pub(crate) fn follow_words(
                 let bits = shadow.bits(row)[lane].to_le_bytes();
                 let origin = Origin::of_row(context, row, lane);
                 let bits = &bits[..width.min(bits.len())];
-                carry(context, address, bits, origin, &mut undefined)?;
+                origin.store(context, address, lane, bits)?;
+                undefined.push((address, bits.to_vec()));
             }
         }
     }

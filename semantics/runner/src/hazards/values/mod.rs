@@ -7,6 +7,7 @@ mod branches;
 mod calls;
 mod copies;
 mod follow;
+mod operands;
 mod origin;
 mod origins;
 mod padding;
@@ -21,7 +22,8 @@ mod trial;
 pub(crate) use branches::check_guard;
 pub(crate) use calls::{check_arguments, enter, pass, undefined_in};
 pub(crate) use copies::{follow_copy, follow_words};
-pub(crate) use follow::{begin, check_control, define_results, run};
+pub(crate) use follow::{check_control, run};
+pub(crate) use operands::{begin, define_results};
 
 use rustc_hash::FxHashSet;
 

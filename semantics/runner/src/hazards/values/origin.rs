@@ -8,7 +8,7 @@ use crate::registers::LANES;
 use crate::stop::Outcome;
 
 /// So many bytes of memory share an origin.
-pub(super) const WORD_BYTES: u64 = 4;
+const WORD_BYTES: u64 = 4;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Origin {
@@ -51,7 +51,9 @@ pub(super) enum Source {
 /// The origins of the undefined values that have been stored, by their words, and by their threads in local memory.
 /// An entry counts only while its bytes are undefined.
 #[derive(Debug, Default)]
-pub(super) struct StoredOrigins(FxHashMap<(u64, usize), Origin>);
+pub(super) struct StoredOrigins(FxHashMap<Key, Origin>);
+
+type Key = (u64, usize);
 
 /// A number for a thread that no other of its cluster has.
 fn thread(context: &Context<'_>, lane: usize) -> usize {
@@ -73,7 +75,7 @@ pub(super) fn serial_numbers(context: &mut Context<'_>) -> u32 {
     values.computed
 }
 
-fn key(context: &Context<'_>, generic: u64, lane: usize) -> (u64, usize) {
+fn key(context: &Context<'_>, generic: u64, lane: usize) -> Key {
     let thread = match Location::of(generic) {
         Location::Local(_) => thread(context, lane),
         _ => 0,
@@ -133,13 +135,30 @@ impl Origin {
         origin
     }
 
-    /// Remembers this as the origin of a byte that a lane stores.
-    pub fn store(self, context: &mut Context<'_>, generic: u64, lane: usize) -> Outcome {
-        let key = key(context, generic, lane);
-        let stored = &mut context.cluster.values.stored.0;
-        let before = stored.capacity();
-        stored.insert(key, self);
-        let growth = stored.capacity().saturating_sub(before) * size_of_val(&(key, self));
+    /// Remembers this as the origin of the undefined bits among some bytes that a lane stores.
+    pub fn store(
+        self,
+        context: &mut Context<'_>,
+        generic: u64,
+        lane: usize,
+        undefined: &[u8],
+    ) -> Outcome {
+        let (before, mut last) = (context.cluster.values.stored.0.capacity(), None);
+        for (address, _) in (generic..).zip(undefined).filter(|&(_, &bits)| bits != 0) {
+            let key = key(context, address, lane);
+            if last.replace(key) != Some(key) {
+                let origin = self.of_word(((address - generic) / WORD_BYTES) as usize);
+                context.cluster.values.stored.0.insert(key, origin);
+            }
+        }
+        let entries = context
+            .cluster
+            .values
+            .stored
+            .0
+            .capacity()
+            .saturating_sub(before);
+        let growth = entries * size_of::<(Key, Self)>();
         context.cluster.budget.take_aside_for(growth as u64)
     }
 

@@ -44,9 +44,9 @@ pub(super) fn is_piece(program: &Program, step: usize, origin: Origin) -> bool {
 /// The base and the offset of a store's address. Unoptimised code adds a part of the offset just before the store.
 fn destination(program: &Program, step: usize) -> Option<(Input, i64)> {
     let flows = &program.dataflow.flows;
-    let address = flows[step]
-        .address
-        .filter(|_| matches!(flows[step].rule, Rule::Store))?;
+    let (Rule::Store, Some(address)) = (&flows[step].rule, flows[step].address) else {
+        return None;
+    };
     let (row, earlier) = (
         address.base.rows().next(),
         &flows[step.saturating_sub(NEARBY_STEPS)..step],

@@ -152,12 +152,14 @@ fn pass_on(context: &mut Context<'_>, flow: &Flow) {
         let loan = in_flight(context, read.row);
         let source = state(context, read.row);
         passed.touch = passed.touch.or(source.touch);
-        if let Some(loan) = loan.filter(|loan| loan.is_accumulator) {
-            source.loan = Some(Loan {
+        if let Some(loan) = loan {
+            passed.loan = Some(Loan {
                 is_moved: true,
                 ..loan
             });
-            passed.loan = source.loan;
+            if loan.is_accumulator {
+                source.loan = passed.loan;
+            }
         }
     }
     for write in &flow.writes {
@@ -221,7 +223,7 @@ fn check_fence(context: &mut Context<'_>, row: u32, is_accumulator: bool) {
 #[cold]
 fn report_missing_fence(context: &mut Context<'_>, touch: Option<(u32, Touch)>, gravity: Gravity) {
     let group = context.warp.values.products.first_of_group;
-    let cause = Cause::Fence(group.filter(|_| touch.is_some()));
+    let cause = Cause::Fence(if touch.is_some() { group } else { None });
     report::add(context, cause, HazardKind::InFlight, gravity, |context| {
         let mut finding = Finding {
             message: "no `wgmma.fence` comes before the warp's first product".to_owned(),

@@ -1,6 +1,6 @@
 //! `shfl`, whose result is also undefined where it reads a lane that takes no part.
 
-use super::follow::{Act, define_results, undefined_lanes};
+use super::operands::{Act, define_results, undefined_lanes};
 use super::origin::{Origin, Source};
 use super::shadow;
 use crate::context::Context;

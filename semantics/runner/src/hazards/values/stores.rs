@@ -1,8 +1,8 @@
 //! Stores and atomic operations. They pass undefined bits on to shared and local memory, and in global memory those are
 //! results.
 
-use super::follow::{Act, define_results, undefined_lanes};
-use super::origin::{Origin, WORD_BYTES};
+use super::operands::{Act, define_results, undefined_lanes};
+use super::origin::Origin;
 use super::origins::Origins;
 use super::report::{self, Use};
 use super::trial::{self, Inputs, Trial};
@@ -68,16 +68,10 @@ pub(super) fn mark_bytes(
     undefined: &[u8],
     origin: Origin,
 ) -> Outcome {
-    for (address, &bits) in (generic..).zip(undefined) {
-        context.memory.set_marks(address, lane, 1, !bits);
-        if bits != 0 {
-            let word = (address - generic) / WORD_BYTES;
-            origin
-                .of_word(word as usize)
-                .store(context, address, lane)?;
-        }
-    }
-    Ok(())
+    let memory = &mut context.memory;
+    memory.set_marks(generic, lane, undefined.len(), DEFINED);
+    memory.clear_marks(generic, lane, undefined);
+    origin.store(context, generic, lane, undefined)
 }
 
 /// The undefined bits of at most 16 bytes.

@@ -5,7 +5,7 @@
 
 use smallvec::SmallVec;
 
-use super::follow::{Act, define_results, undefined_lanes, watch};
+use super::operands::{Act, define_results, undefined_lanes, watch};
 use super::origins::Origins;
 use super::{report, shadow, sums};
 use crate::context::Context;
