@@ -325,10 +325,12 @@ fn a_missing_proxy_fence_gets_a_warning_with_both_lines_unless_a_comment_allows_
             }}\n"
         )
     };
-    let source = "#![feature(asm_experimental_arch)] ptx::shared! { static TILE: [u32; 32], align = 128; }\n".to_owned()
-        + &kernel("faulty", "")
-        + &kernel("fenced", "core::arch::asm!(\"fence.proxy.async;\");")
-        + &kernel("allowed", "// ptxgen: allow(proxy)");
+    let source =
+        "#![feature(asm_experimental_arch)] ptx::shared! { static TILE: [u32; 32], align = 128; }\n"
+            .to_owned()
+            + &kernel("faulty", "")
+            + &kernel("fenced", "core::arch::asm!(\"fence.proxy.async;\");")
+            + &kernel("allowed", "// ptxgen: allow(proxy)");
     assert_warnings(
         &build("proxy_fence", "90", &source).warnings,
         &[&[

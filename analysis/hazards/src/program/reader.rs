@@ -332,11 +332,16 @@ fn shape_of(head: &FunctionHead<'_>, draft: &Draft<'_>) -> BlockShape {
     let most_threads = most.map_or(MOST_THREADS, |it| it.iter().product());
     // A kernel that reads all three axes mostly does so to number its threads in one row.
     let is_flat = !draft.reads_axis[1] || draft.reads_axis[2];
-    let mut effects = draft.steps.iter().filter_map(Step::effect);
+    let mut queues = draft
+        .steps
+        .iter()
+        .filter_map(|it| it.effect()?.ordering.starts);
+    let has_products = queues.any(|it| matches!(it, Queue::Products | Queue::TensorOperations));
     let least_threads = match required {
         Some(_) => most_threads,
         None if !is_flat => LEAST_ROW,
-        None if effects.any(|it| it.ordering.starts == Some(Queue::Products)) => WARPGROUP_SIZE,
+        // A kernel with products is written for one size of block.
+        None if has_products => most.map_or(WARPGROUP_SIZE, |_| most_threads),
         None => WARP_SIZE,
     };
     BlockShape {

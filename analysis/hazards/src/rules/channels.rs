@@ -4,6 +4,7 @@ use super::flow::Flow;
 use super::pending::{Fact, Lack, Pending};
 use super::roles::channel_of;
 use crate::trace::{Channel, What};
+use crate::values::MOST_THREADS;
 
 impl Flow<'_> {
     pub fn has_imports(&self) -> bool {
@@ -37,7 +38,7 @@ impl Flow<'_> {
         self.exports.entry(phase).or_default().extend(facts);
     }
 
-    pub fn acquire(&mut self, index: usize, channel: Channel, state: &mut Pending) {
+    pub fn acquire(&mut self, index: usize, channel: Channel, group: usize, state: &mut Pending) {
         let event = &self.trace.events[index];
         if channel == Channel::Warp {
             for fact in &mut state.facts {
@@ -54,6 +55,7 @@ impl Flow<'_> {
             let is_informed = fact.informed.meets(&event.threads);
             if is_informed {
                 fact.informed = fact.informed.or(&event.threads);
+                fact.group = fact.group.max(group);
             }
             let source = fact.import.map(|it| it.1);
             match &mut fact.lack {
@@ -90,6 +92,7 @@ impl Flow<'_> {
             state.add(Fact {
                 serial: self.next_serial(),
                 informed: event.threads.clone(),
+                group: MOST_THREADS,
                 import: Some((index, channel)),
                 ..fact
             });

@@ -13,7 +13,7 @@ impl Flow<'_> {
                 continue;
             };
             let maker = &self.trace.events[fact.event];
-            let conflicts = |it: &&Access| self.overlaps.conflict(it, threads, access);
+            let conflicts = |it: &&Access| self.overlaps.conflict(it, threads, access, fact.group);
             let earlier = maker.accesses().iter().find(conflicts);
             let Some(earlier) = earlier.filter(|_| self.surely_follows(fact, event)) else {
                 continue;

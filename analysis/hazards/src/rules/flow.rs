@@ -9,7 +9,7 @@ use super::pending::{Fact, Flight, Lack, Pending};
 use super::roles::Roles;
 use crate::budget::Budget;
 use crate::trace::{Channel, Event, Memory, Start, Trace, What};
-use crate::values::Fixed;
+use crate::values::{Fixed, WARP_SIZE};
 
 pub(super) fn check(trace: &Trace<'_>, budget: &Budget, findings: &mut Findings) {
     let mut flow = Flow {
@@ -92,11 +92,11 @@ impl Flow<'_> {
             What::Access(_) | What::Start(_) => self.access(index, state),
             &What::Commit(queue, signal) => self.commit(event, queue, signal, state),
             What::Wait(Queue::EarlierGrids, _) => self.wait_for_grids(index, state),
-            &What::Wait(queue, groups) => self.wait(event, queue, groups, state),
+            &What::Wait(queue, groups) => self.wait(index, queue, groups, state),
             &What::Use(start) => self.use_result(start, event, state),
             What::ProxyFence => state.fence(&event.threads),
             What::Release(_) => self.release(index, state),
-            &What::Acquire(channel, _) => self.acquire(index, channel, state),
+            &What::Acquire(channel, awaited) => self.acquire(index, channel, awaited.group, state),
             What::Gap => state.settle(|fact| {
                 if let Lack::Wait(flight) = &mut fact.lack {
                     flight.later_groups = flight.later_groups.map(|_| u32::MAX);
@@ -154,6 +154,7 @@ impl Flow<'_> {
                 serial: self.next_serial(),
                 event: index,
                 informed: event.threads.clone(),
+                group: WARP_SIZE,
                 import: None,
                 lack,
             });

@@ -5,52 +5,91 @@ use ptxgen_isa_model::ordering::Queue;
 
 use super::findings::{Finding, Findings};
 use super::overlap::Overlaps;
+use super::roles::channel_of;
 use super::words::{self, Progress};
 use crate::budget::Budget;
 use crate::hazard::HazardKind;
-use crate::trace::{Channel, Event, Signal, Trace, What};
+use crate::trace::{Channel, Event, Memory, Signal, Trace, What};
+use crate::values::{MOST_THREADS, Threads};
 
 pub(super) fn check(trace: &Trace<'_>, budget: &Budget, findings: &mut Findings) {
-    let signals = trace.events.iter().filter_map(|it| it.start()?.signal);
+    let signal_of = |index: usize| trace.events[index].start()?.signal;
     let overlaps = Overlaps::new(trace, budget);
-    for signal in signals.unique() {
-        let Signal::Own(Some(address)) = signal else {
+    for first in (0..trace.events.len()).unique_by(|&it| signal_of(it)) {
+        let Some(signal @ (Signal::Own(Some(_)) | Signal::Peer)) = signal_of(first) else {
             continue;
         };
-        budget.spend(trace.events.len() / 4);
+        budget.spend(trace.events.len() / 2);
         if budget.is_spent() {
             return;
         }
-        let is_signalling = |it: &&Event| it.start().is_some_and(|it| it.signal == Some(signal));
-        let copies = trace.events.iter().filter(is_signalling).collect_vec();
-        let mbarrier = Channel::Mbarrier(Some(address));
-        let finding =
-            match trace.has(|it| matches!(it, What::Acquire(it, _) if it.may_be(mbarrier))) {
-                true => missing_bytes(trace, address, &copies),
-                false => unawaited_read(trace, &overlaps, copies[0]),
-            };
+        let is_awaited =
+            trace.has(|it| matches!(it, What::Acquire(it, _) if it.may_be(channel_of(signal))));
+        let mut finding = unawaited_read(trace, &overlaps, first, is_awaited);
+        if let (None, true, Signal::Own(Some(address))) = (&finding, is_awaited, signal) {
+            let is_signalling =
+                |it: &&Event| it.start().is_some_and(|it| it.signal == Some(signal));
+            let copies = trace.events.iter().filter(is_signalling).collect_vec();
+            finding = missing_bytes(trace, address, &copies);
+        }
         if let Some(finding) = finding {
             findings.add(finding);
         }
     }
 }
 
-/// A read of what a copy writes, by other threads, when no thread waits for the copy at all.
-fn unawaited_read(trace: &Trace<'_>, overlaps: &Overlaps<'_>, copy: &Event) -> Option<Finding> {
-    let written = copy.accesses().iter().find(|it| it.writes)?;
-    let mut others = trace
-        .events
-        .iter()
-        .filter(|it| !it.threads.meets(&copy.threads));
-    others.find_map(|reader| {
-        let mut reads = reader.accesses().iter().filter(|it| !it.writes);
-        let read = reads.find(|it| overlaps.conflict(written, &copy.threads, it))?;
-        let pair = [(copy, written), (reader, read)];
-        (trace
-            .conditions
-            .are_compatible(copy.condition, reader.condition))
-        .then(|| words::missing_wait(pair, Queue::Mbarrier, Progress::Awaitable, trace))
-    })
+/// A read of what a copy writes, by other threads or by a peer, when those cannot have learnt that the copy is complete.
+fn unawaited_read(
+    trace: &Trace<'_>,
+    overlaps: &Overlaps<'_>,
+    index: usize,
+    is_awaited: bool,
+) -> Option<Finding> {
+    let copy = &trace.events[index];
+    let mut written = copy.accesses().iter().find(|it| it.writes)?.clone();
+    let is_to_a_peer = matches!(written.memory, Memory::Peer(_));
+    if is_to_a_peer {
+        // Every block runs the same code, so a peer has the same addresses.
+        (written.memory, written.address.origin) = (Memory::Shared, None);
+    }
+    // These threads may know of the copy, or may read what they wrote themselves.
+    let mut excused = Threads::from_iter([]);
+    for (place, event) in trace.events.iter().enumerate() {
+        let is_excusing = match event.what {
+            What::Acquire(Channel::Warp, _) => false,
+            What::Acquire(Channel::Mbarrier(_), _) => is_awaited,
+            What::Acquire(..) => {
+                is_awaited && (place > index || !event.threads.meets(&copy.threads))
+            }
+            _ => event
+                .accesses()
+                .iter()
+                .any(|it| it.writes && it.memory == Memory::Shared),
+        };
+        if is_excusing {
+            excused = excused.or(&event.threads);
+        }
+        let is_foreign = is_to_a_peer || !event.threads.meets(&copy.threads);
+        if !is_foreign || excused.meets(&event.threads) {
+            continue;
+        }
+        let mut reads = event.accesses().iter().filter(|it| !it.writes);
+        if let Some(read) =
+            reads.find(|it| overlaps.conflict(&written, &copy.threads, it, MOST_THREADS))
+            && trace
+                .conditions
+                .are_compatible(copy.condition, event.condition)
+        {
+            let pair = [(copy, &written), (event, read)];
+            return Some(words::missing_wait(
+                pair,
+                Queue::Mbarrier,
+                Progress::Awaitable,
+                trace,
+            ));
+        }
+    }
+    None
 }
 
 /// An mbarrier that one thread tells once to expect more bytes than all its copies can bring.

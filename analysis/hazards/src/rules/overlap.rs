@@ -31,8 +31,15 @@ impl<'t> Overlaps<'t> {
         }
     }
 
-    /// Whether the accesses conflict. Only the threads in `among` count for the earlier one.
-    pub fn conflict(&self, earlier: &Access, among: &Threads, later: &Access) -> bool {
+    /// Whether the accesses conflict. Only the threads in `among` count for the earlier one, and only with the threads
+    /// of their own group.
+    pub fn conflict(
+        &self,
+        earlier: &Access,
+        among: &Threads,
+        later: &Access,
+        group: usize,
+    ) -> bool {
         let (a, b) = (earlier.address, later.address);
         let is_followed = matches!(earlier.memory, Memory::Shared | Memory::Tensor);
         if !is_followed || earlier.memory != later.memory || !(earlier.writes || later.writes) {
@@ -56,23 +63,24 @@ impl<'t> Overlaps<'t> {
         if earlier.bounds[1] <= later.bounds[0] || later.bounds[1] <= earlier.bounds[0] {
             return false;
         }
-        let starts = self.starts(earlier, &earlier.threads.and(among));
-        self.starts(later, &later.threads).into_iter().any(|start| {
-            let next = starts.partition_point(|&it| it + earlier.bytes <= start);
-            starts.get(next).is_some_and(|&it| it < start + later.bytes)
-        })
+        let starts = self.starts(earlier, &earlier.threads.and(among), group);
+        self.starts(later, &later.threads, group)
+            .into_iter()
+            .any(|(own, start)| {
+                let next = starts.partition_point(|&it| it <= (own, start - earlier.bytes));
+                starts
+                    .get(next)
+                    .is_some_and(|&it| it < (own, start + later.bytes))
+            })
     }
 
-    fn starts(&self, access: &Access, threads: &Threads) -> Vec<i64> {
-        let count = if access.address.table.is_some() {
-            threads.count()
-        } else {
-            1
-        };
-        self.budget.spend(1 + count / 8);
-        let threads = threads.iter().take(count);
-        let starts = threads.map(|it| access.start(it, &self.trace.values));
-        starts.sorted_unstable().collect()
+    /// The number of each thread's group, with the thread's address.
+    fn starts(&self, access: &Access, threads: &Threads, group: usize) -> Vec<(usize, i64)> {
+        self.budget.spend(1 + threads.count() / 16);
+        let starts = threads
+            .iter()
+            .map(|it| (it / group, access.start(it, &self.trace.values)));
+        starts.dedup().sorted_unstable().collect()
     }
 
     /// Whether `whole` covers the part of a static variable that `other` indexes with a number that is not known.

@@ -16,6 +16,8 @@ pub(super) struct Fact {
     pub event: usize,
     /// The threads for which the event has happened.
     pub informed: Threads,
+    /// Threads have kept in step since the event in groups of so many. Other groups may run the same code at another time.
+    pub group: usize,
     /// The acquire by which the fact came from threads that run other code.
     pub import: Option<(usize, Channel)>,
     pub lack: Lack,
@@ -133,6 +135,7 @@ fn mark(bits: &mut Vec<u64>, serial: usize) {
 impl Fact {
     fn joined(mut self, other: &Self) -> Self {
         self.informed = self.informed.or(&other.informed);
+        self.group = self.group.max(other.group);
         match (&mut self.lack, &other.lack) {
             (
                 Lack::Fence {

@@ -2,10 +2,10 @@
 
 use itertools::Itertools;
 use ptxgen_isa_model::ordering::Queue;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::budget::Budget;
-use crate::trace::{Channel, Event, Signal, Trace, What};
+use crate::trace::{Awaited, Channel, Event, Signal, Trace, What};
 use crate::values::Threads;
 
 /// Only the first phases of a channel are paired, since later ones depend on how often loops run.
@@ -20,7 +20,7 @@ pub(super) struct Roles<'t> {
     fenced_releases: Vec<(Channel, &'t Event)>,
     /// The mbarriers that commits signal.
     commit_signals: Vec<Channel>,
-    committed: FxHashSet<Queue>,
+    pub last_commits: FxHashMap<Queue, usize>,
     grid_waits: Vec<&'t Event>,
     /// The phase that each release arrives in, and that each acquire is the first to wait for.
     pub phases: FxHashMap<usize, (Channel, i64)>,
@@ -42,14 +42,14 @@ impl<'t> Roles<'t> {
         let fencers = fences.map(|it| it.threads.clone()).reduce(|a, b| a.or(&b));
         let (mut waits, mut releases) = (Vec::new(), Vec::new());
         let (mut commit_signals, mut grid_waits) = (Vec::new(), Vec::new());
-        let mut committed = FxHashSet::default();
-        for event in &trace.events {
+        let mut last_commits = FxHashMap::default();
+        for (index, event) in trace.events.iter().enumerate() {
             let has_fence = || fencers.as_ref().is_some_and(|it| it.meets(&event.threads));
             match event.what {
                 What::Acquire(channel @ Channel::Mbarrier(_), _) => waits.push((channel, event)),
                 What::Release(channel) if has_fence() => releases.push((channel, event)),
                 What::Commit(queue, signal) => {
-                    committed.insert(queue);
+                    last_commits.insert(queue, index);
                     commit_signals.extend(signal.map(channel_of));
                 }
                 What::Wait(Queue::EarlierGrids, _) => grid_waits.push(event),
@@ -68,7 +68,7 @@ impl<'t> Roles<'t> {
             waits: distinct(waits),
             fenced_releases: distinct(releases),
             commit_signals: commit_signals.into_iter().unique().collect(),
-            committed,
+            last_commits,
             grid_waits: grid_waits.into_iter().unique_by(|it| it.spelling).collect(),
             phases: phases_of(&trace.events),
         }
@@ -93,10 +93,6 @@ impl<'t> Roles<'t> {
     pub fn is_signalled_by_a_commit(&self, channel: Channel) -> bool {
         self.budget.spend(self.commit_signals.len() / 8);
         self.commit_signals.iter().any(|it| it.may_be(channel))
-    }
-
-    pub fn is_committed(&self, queue: Queue) -> bool {
-        self.committed.contains(&queue)
     }
 
     pub fn has_grid_wait(&self) -> bool {
@@ -130,7 +126,13 @@ fn phases_of(events: &[Event]) -> FxHashMap<usize, (Channel, i64)> {
                     .map_or(0, |it| it - 1),
             ),
             // A first wait for parity 1 passes at once, as if a phase had come before the first.
-            What::Acquire(channel @ Channel::Mbarrier(Some(_)), Some(parity)) => {
+            What::Acquire(
+                channel @ Channel::Mbarrier(Some(_)),
+                Awaited {
+                    parity: Some(parity),
+                    ..
+                },
+            ) => {
                 let phase = awaited.entry((channel, &event.threads)).or_insert(-1);
                 if *phase & 1 == parity & 1 {
                     continue;

@@ -21,7 +21,10 @@ impl Flow<'_> {
                         || (earlier.writes && access.writes))
             };
             let mut accesses = start.accesses().iter().filter(|it| !is_exempt(it));
-            let earlier = accesses.find(|it| self.overlaps.conflict(it, &start.threads, access))?;
+            let earlier = accesses.find(|it| {
+                self.overlaps
+                    .conflict(it, &start.threads, access, fact.group)
+            })?;
             self.surely_follows(fact, event)
                 .then_some((start, earlier, *flight))
         });
@@ -65,13 +68,14 @@ impl Flow<'_> {
         });
     }
 
-    pub fn wait(&mut self, event: &Event, queue: Queue, groups: Option<i64>, state: &mut Pending) {
+    pub fn wait(&mut self, index: usize, queue: Queue, groups: Option<i64>, state: &mut Pending) {
+        let event = &self.trace.events[index];
         let has_groups = ORDERING.statements(queue).commit.is_some();
-        let never_commits = || !self.roles.is_committed(queue);
-        if has_groups
-            && !state.with_groups.contains(&queue)
-            && (groups == Some(0) || never_commits())
-        {
+        let last_commit = self.roles.last_commits.get(&queue);
+        // A wait may be meant for earlier groups alone. But only a `cp.async` may stay uncommitted to the end.
+        let is_for_earlier_groups = state.with_groups.contains(&queue)
+            && (queue == Queue::Copies || last_commit > Some(&index));
+        if has_groups && !is_for_earlier_groups && (groups == Some(0) || last_commit.is_none()) {
             let is_open = |fact: &&Fact| {
                 let is_own = self
                     .trace
@@ -109,19 +113,18 @@ impl Flow<'_> {
     }
 
     pub fn use_result(&mut self, start: usize, event: &Event, state: &mut Pending) {
+        let (maker, conditions) = (&self.trace.events[start], &self.trace.conditions);
+        // The register itself shows that the use follows the operation.
+        let follows = || {
+            maker.threads.meets(&event.threads)
+                && !conditions.exclude_each_other(maker.condition, event.condition)
+        };
         let found = state.facts.iter().find_map(|fact| match fact.lack {
-            Lack::Wait(flight) if fact.event == start && self.surely_follows(fact, event) => {
-                Some(flight)
-            }
+            Lack::Wait(flight) if fact.event == start && follows() => Some(flight),
             _ => None,
         });
         if let Some(flight) = found {
-            let finding = words::early_use(
-                &self.trace.events[start],
-                event,
-                flight.queue,
-                progress(flight),
-            );
+            let finding = words::early_use(maker, event, flight.queue, progress(flight));
             self.findings.add(finding);
             match flight.queue {
                 Queue::TensorLoads => state.settle(|fact| fact.event == start),

@@ -117,7 +117,7 @@ pub(super) fn early_use(start: &Event, user: &Event, queue: Queue, progress: Pro
 
 pub(super) fn missing_commit(start: &Event, wait: &Event, queue: Queue) -> Finding {
     let commit = ORDERING.statements(queue).commit.as_deref();
-    let claim = "covers no group, since nothing has committed".to_owned();
+    let claim = "has no commit before it, so it does not cover".to_owned();
     let cure = format!("put `{}` before the wait", commit.unwrap_or_default());
     finding(HazardKind::InFlight, wait, start, claim, cure)
 }

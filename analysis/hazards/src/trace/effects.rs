@@ -6,11 +6,11 @@ use ptxgen_isa_model::ordering::{self, Locator, Proxy, Queue, Restriction, Role}
 
 use super::access::{Access, Memory};
 use super::descriptor::Descriptor;
-use super::event::{Channel, Signal, Start, What};
+use super::event::{Awaited, Channel, Signal, Start, What};
 use super::path::{Content, Path};
 use super::walker::Walker;
 use crate::program::{Effect, Extent, Source, Space, Step};
-use crate::values::{Context, Operator, Origin, Threads, Value, WARP_SIZE};
+use crate::values::{Context, MOST_THREADS, Operator, Origin, Threads, Value, WARP_SIZE};
 
 /// A bulk copy moves pieces of so many bytes.
 const BULK_UNIT: i64 = 16;
@@ -176,9 +176,37 @@ impl Walker<'_, '_> {
         }
         if effect.waits {
             let parity = operands.after_address(0).filter(|_| effect.waits_by_parity);
-            events.push(What::Acquire(channel, self.number(parity, threads)));
+            let (parity, group) = (
+                self.number(parity, threads),
+                self.group(channel, step, operands, threads),
+            );
+            events.push(What::Acquire(channel, Awaited { parity, group }));
         }
         events
+    }
+
+    fn group(
+        &self,
+        channel: Channel,
+        step: &Step,
+        operands: &Operands,
+        threads: &Threads,
+    ) -> usize {
+        // A reduction has its result before the barrier's number, and its predicate after the count.
+        let extra = usize::from(!step.results.is_empty());
+        match channel {
+            Channel::Barrier(_) if operands.all.len() > 1 + 2 * extra => {
+                let count = self.number(operands.get(1 + extra), threads).unwrap_or(0);
+                let count = usize::try_from(count).unwrap_or(0).max(WARP_SIZE);
+                if count < threads.count() {
+                    count
+                } else {
+                    MOST_THREADS
+                }
+            }
+            Channel::Barrier(_) | Channel::Cluster => MOST_THREADS,
+            _ => WARP_SIZE,
+        }
     }
 
     fn number(&self, value: Option<Value>, threads: &Threads) -> Option<i64> {

@@ -48,8 +48,7 @@ pub(crate) enum What {
     Use(usize),
     ProxyFence,
     Release(Channel),
-    /// An acquire, with the parity that it waits for if that is known.
-    Acquire(Channel, Option<i64>),
+    Acquire(Channel, Awaited),
     /// A change to the bytes that an mbarrier expects, if the mbarrier and the number are known.
     Expect(Option<(i64, i64)>),
     /// A strong access to global memory, by which blocks may synchronise.
@@ -58,6 +57,14 @@ pub(crate) enum What {
     Gap,
     UnknownCall,
     Exit,
+}
+
+/// What an acquire waits for, as far as that is known.
+#[derive(Clone, Copy)]
+pub(crate) struct Awaited {
+    pub parity: Option<i64>,
+    /// The threads that run the acquire meet in groups of so many.
+    pub group: usize,
 }
 
 /// An operation that stays in flight.

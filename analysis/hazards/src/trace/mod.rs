@@ -13,4 +13,4 @@ mod path;
 mod walker;
 
 pub(crate) use access::{Access, Memory};
-pub(crate) use event::{Channel, Event, Signal, Start, Trace, What};
+pub(crate) use event::{Awaited, Channel, Event, Signal, Start, Trace, What};

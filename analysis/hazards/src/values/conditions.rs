@@ -162,6 +162,13 @@ impl Conditions {
         !is_long(a) && !is_long(b) && pairs.all(|(a, b)| a.is_compatible_with(b))
     }
 
+    /// Whether two conditions surely cannot both hold.
+    pub fn exclude_each_other(&self, a: Condition, b: Condition) -> bool {
+        let common = self.common(a, b);
+        let mut pairs = iproduct!(self.tests_since(a, common), self.tests_since(b, common));
+        pairs.any(|(a, b)| a.subject == b.subject && !a.is_compatible_with(b))
+    }
+
     /// Whether a test depends on a shared address, as a test of its alignment does.
     pub fn tests_an_address(&self, condition: Condition) -> bool {
         let mut tests = self.tests_since(condition, Condition::default());
