@@ -137,7 +137,13 @@ impl Observer<'_, '_> {
             .clock
             .viewers(visit.mark.lanes)
         {
-            let visit = visit.by(lanes);
+            let mut visit = visit.by(lanes);
+            if let Some(offsets) = visit.scattered_offsets() {
+                visit.mark.lanes = Line::add_scattered(lines, &visit, offsets);
+                if visit.mark.lanes.is_empty() {
+                    continue;
+                }
+            }
             let mut report = |conflict| wording.report(conflict, self.findings);
             visit.for_each_touch(|touch| {
                 let index = (touch.line as u32 & WITHIN_BLOCK) as usize / LINE_BYTES;

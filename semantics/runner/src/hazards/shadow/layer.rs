@@ -103,6 +103,21 @@ impl Layer {
         growth
     }
 
+    /// Adds one lane's access, and says so, if each unit has its own mark.
+    #[inline(always)]
+    pub fn repeat(&mut self, mark: Mark, offset: usize, shift: u8) -> bool {
+        let Marks::Each(marks) = &mut self.marks else {
+            return false;
+        };
+        let old = &mut marks[offset >> shift];
+        old.add(mark);
+        // No lane's bytes lie in both halves of the line, and a shift within a half is much quicker.
+        let bits = Bytes::from(u64::MAX >> (u64::BITS - (1 << shift)) << (offset % 64));
+        self.bytes |= if offset < 64 { bits } else { bits << 64 };
+        (self.latest, self.has_repeats) = (self.latest.max(mark.time), true);
+        true
+    }
+
     /// Spreads the layer, unless one run can stand for both touches.
     fn add_to_run(&mut self, mark: Mark, touch: &Touch) -> usize {
         let Marks::Run(old, run) = &mut self.marks else {

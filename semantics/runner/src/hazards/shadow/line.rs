@@ -10,6 +10,7 @@ use super::touch::{Bytes, Touch};
 use super::visit::{Manner, Owner, Visit, VisitKey};
 use crate::hazards::order::Viewer;
 use crate::memory::space::is_shared;
+use crate::registers::{LANES, Lanes};
 
 pub(crate) const LINE_BYTES: usize = Bytes::BITS as usize;
 
@@ -64,6 +65,28 @@ impl Line {
             }
             _ => self.check_and_add(visit, touch, viewer, weight, report),
         }
+    }
+
+    /// Remembers the lanes of a scattered visit to shared memory that need no check, and returns the others. It does what
+    /// [`Self::touch`] would, in a tighter loop.
+    #[inline(never)]
+    pub fn add_scattered(lines: &mut [Self], visit: &Visit<'_>, offsets: &[u32; LANES]) -> Lanes {
+        let (key, shift, mut left) = (visit.key(), visit.owner.manner.shift, visit.mark.lanes);
+        for lane in visit.mark.lanes.iter() {
+            let (offset, lanes) = (offsets[lane] as usize, Lanes::only(lane));
+            if let Some(line) = lines.get_mut(offset / LINE_BYTES)
+                && let Some(regular) = &line.regular
+                && regular.key == key
+                && line.layers[regular.layer as usize].repeat(
+                    visit.mark.by(lanes),
+                    offset % LINE_BYTES,
+                    shift,
+                )
+            {
+                left = left - lanes;
+            }
+        }
+        left
     }
 
     #[inline(never)]

@@ -93,7 +93,19 @@ impl Touch {
     }
 }
 
-impl Visit<'_> {
+impl<'a> Visit<'a> {
+    /// The lanes' offsets, if the first few are in several lines.
+    #[inline(always)]
+    pub fn scattered_offsets(&self) -> Option<&'a [u32; LANES]> {
+        let Footprint::EachLane(_, offsets @ &[first, second, third, fourth, ..]) = self.footprint
+        else {
+            return None;
+        };
+        let is_in_one_line =
+            ((first ^ second | first ^ third | first ^ fourth) as usize) < LINE_BYTES;
+        (!is_in_one_line).then_some(offsets)
+    }
+
     #[inline(always)]
     pub fn for_each_touch(&self, mut touch: impl FnMut(&Touch)) {
         let key = self.key();
