@@ -122,7 +122,6 @@ impl Context<'_> {
     }
 
     /// A lane of this warp at a step, as one side of a hazard.
-    #[allow(dead_code)]
     pub fn party(&self, lane: usize, step: usize, does: impl Into<String>) -> Party {
         Party {
             cluster: self.cluster.number,

@@ -1,6 +1,7 @@
 //! Turns a function's statements into steps.
 
 use ptxgen_forms::number::Type;
+use ptxgen_isa_model::ordering::Scope;
 use ptxgen_syntax::{Operand, OperandKind, Parameter, Span};
 use rustc_hash::FxHashMap;
 
@@ -8,6 +9,7 @@ use super::addresses::holder_of;
 use super::body::{Body, Item};
 use super::common::{Common, Decoded, Unsupported};
 use super::decoder::Decoder;
+use super::definitions::Definitions;
 use super::rows::Rows;
 use super::{flow, waits};
 use crate::fault::FaultKind;
@@ -35,10 +37,19 @@ pub(super) fn add<'a>(
         function: program.functions.len(),
         loc: None,
     };
+    let has_atomics = body
+        .items
+        .iter()
+        .any(|it| it.instruction.spelling().opcode() == "atom");
+    let definitions = has_atomics.then(|| Definitions::new(body));
+    let guesses = definitions
+        .as_ref()
+        .map(Definitions::guesses)
+        .unwrap_or_default();
     let mut steps_of_items = FxHashMap::default();
     for (place, run) in runs.iter().enumerate() {
         steps_of_items.insert(run.items.start, program.steps.len());
-        for item in &body.items[run.items.clone()] {
+        for (index, item) in run.items.clone().zip(&body.items[run.items.clone()]) {
             let Span { start, end } = item.instruction.spelling_span;
             (site.spelling, site.loc) = (Span::new(body.start + start, body.start + end), item.loc);
             let mut decoder = Decoder::new(item, body, &rows, common);
@@ -63,10 +74,17 @@ pub(super) fn add<'a>(
                 guard,
                 op.unwrap_or_else(|reason| refusal(item, reason)),
             );
-            let effect = Effect::new(
+            let mut effect = Effect::new(
                 item.instruction.spelling(),
                 &common.ordering(&item.instruction.spelling),
             );
+            if let Some(definitions) = &definitions {
+                effect.has_used_result = definitions.is_used(item);
+                // The swap that follows checks what such a load read, so it may read at any time.
+                if guesses.contains(&index) {
+                    effect.scope = effect.scope.or(Some(Scope::Sys));
+                }
+            }
             program.effects.pop();
             program.effects.push(effect);
         }

@@ -6,6 +6,7 @@ mod common;
 mod constants;
 mod dataflow;
 mod decoder;
+mod definitions;
 mod flow;
 mod function;
 mod kernel;

@@ -4,11 +4,11 @@
 
 use ptxgen_isa_model::ordering::{Action, Locator, Ordering};
 use ptxgen_syntax::{Constant, Operand, OperandKind};
-use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::body::{Body, Item};
 use super::common::Common;
-use super::scopes::{Declared, Home, Register, RegisterId};
+use super::definitions::{Definitions, is_address};
+use super::scopes::{Declared, Home};
 
 const POINTER_BYTES: u64 = 8;
 
@@ -24,65 +24,35 @@ pub(super) fn written_pointers<'a>(
             return None;
         }
     }
-    let (mut definitions, mut pending) = (
-        FxHashMap::<RegisterId, Vec<&Item<'a>>>::default(),
-        Vec::new(),
-    );
+    let (definitions, mut addresses) = (Definitions::new(kernel), Vec::new());
     for item in &kernel.items {
         if let Some(address) = written_address(item, &common.ordering(&item.instruction.spelling)) {
             // A tensor map has the address of its tensor.
             if matches!(&address.kind, OperandKind::Address { parts, .. } if parts.len() > 1) {
                 return None;
             }
-            pending.extend(registers(kernel, item, address));
-        }
-        if let Some(result) = item
-            .instruction
-            .operands
-            .first()
-            .filter(|it| !is_address(it))
-        {
-            for register in registers(kernel, item, result) {
-                definitions.entry(register.id).or_default().push(item);
-            }
+            addresses.extend(definitions.registers(item, address));
         }
     }
-    let (mut seen, mut offsets) = (FxHashSet::default(), Vec::new());
-    while let Some(register) = pending.pop() {
-        if !seen.insert(register.id) {
-            continue;
+    let mut offsets = Vec::new();
+    for (index, register) in definitions.sources(addresses) {
+        let (item, is_wide) = (&kernel.items[index], register.element.bits >= 64);
+        let operands = &item.instruction.operands;
+        let joins_halves = is_wide
+            && operands
+                .get(1)
+                .is_some_and(|it| matches!(it.kind, OperandKind::Vector(_)));
+        if joins_halves || item.instruction.call().is_some() {
+            return None;
         }
-        for item in definitions.get(&register.id).into_iter().flatten() {
-            let sources = &item.instruction.operands[1..];
-            match sources.iter().find(|it| is_address(it)) {
-                None => pending.extend(sources.iter().flat_map(|it| registers(kernel, item, it))),
-                Some(_) if register.element.bits < 64 => {}
-                Some(address) => {
-                    let start = parameter_offset(kernel, item, address)?;
-                    let words = item.instruction.operands[0].names().len() as u64
-                        * u64::from(register.elements);
-                    offsets
-                        .extend((0..words).map(|word| start.saturating_add(word * POINTER_BYTES)));
-                }
-            }
+        // A narrower value from memory is an index.
+        if is_wide && let Some(address) = operands.iter().find(|it| is_address(it)) {
+            let start = parameter_offset(kernel, item, address)?;
+            let words = operands[0].names().len() as u64 * u64::from(register.elements);
+            offsets.extend((0..words).map(|word| start.saturating_add(word * POINTER_BYTES)));
         }
     }
     Some(offsets)
-}
-
-fn is_address(operand: &Operand<'_>) -> bool {
-    matches!(
-        operand.kind,
-        OperandKind::Address { .. } | OperandKind::Element(_)
-    )
-}
-
-fn registers(body: &Body<'_>, item: &Item<'_>, operand: &Operand<'_>) -> Vec<Register> {
-    let register = |name| match body.resolve(item, name) {
-        Some(Declared::Register(register)) => Some(register),
-        _ => None,
-    };
-    operand.names().into_iter().filter_map(register).collect()
 }
 
 /// The operand through which an instruction may write global memory.

@@ -4,9 +4,10 @@ use rustc_hash::FxHashMap;
 
 use super::grid::Log;
 use super::observe::{
-    AcquiredMap, BlockBarrier, ClusterBarrier, Departure, Fences, Flag, QueueState, WatchedMbarrier,
+    AcquiredMap, BlockBarrier, ClusterBarrier, Departure, Fences, Flag, QueueState, Warpgroup,
+    WatchedMbarrier,
 };
-use super::order::{Knowledge, Timeline, WarpClock};
+use super::order::{Timeline, WarpClock};
 use super::shadow::Line;
 use crate::launch::Shape;
 use crate::memory::budget::Budget;
@@ -28,7 +29,7 @@ pub(crate) struct Detector {
     pub(super) maps: FxHashMap<u64, AcquiredMap>,
     /// The accesses to global memory that the grid has not yet seen.
     pub log: Log,
-    pub(super) timelines: Timeline,
+    pub(super) timelines: Timelines,
     /// About how much memory all this takes.
     pub(super) weight: usize,
     budget: Budget,
@@ -49,8 +50,18 @@ pub(super) struct WatchedBlock {
     pub lines: Vec<Line>,
     pub barriers: [BlockBarrier; BARRIERS],
     pub departure: Departure,
-    /// The timeline of each warpgroup's products, and what its warps had done when they started those.
-    pub warpgroups: FxHashMap<usize, (Timeline, Knowledge)>,
+    pub warpgroups: FxHashMap<usize, Warpgroup>,
+}
+
+/// The number of timelines that a cluster has.
+#[derive(Debug)]
+pub(super) struct Timelines(Timeline);
+
+impl Timelines {
+    pub fn add(&mut self) -> Timeline {
+        self.0 += 1;
+        self.0 - 1
+    }
 }
 
 impl Detector {
@@ -77,7 +88,7 @@ impl Detector {
             flags: FxHashMap::default(),
             maps: FxHashMap::default(),
             log: Log::default(),
-            timelines,
+            timelines: Timelines(timelines),
             weight: 0,
             budget,
         }
@@ -86,11 +97,6 @@ impl Detector {
     /// Counts the memory that the detector has come to take.
     pub fn count_memory(&mut self) -> Outcome {
         count_records(&mut self.budget, self.weight as u64)
-    }
-
-    pub(super) fn new_timeline(&mut self) -> Timeline {
-        self.timelines += 1;
-        self.timelines - 1
     }
 }
 

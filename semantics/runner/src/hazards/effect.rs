@@ -17,6 +17,8 @@ pub(crate) struct Effect {
     pub completes: Option<Queue>,
     /// Whether the step's read can be the start of an acquire pattern, which that of `red` cannot.
     pub observes: bool,
+    /// Compilers also write `atom` where nothing uses its result. This is known only in a function that has one.
+    pub has_used_result: bool,
     /// Whether all threads must be at this very statement.
     pub is_aligned: bool,
 }
@@ -40,6 +42,7 @@ impl Effect {
             commits: ordering.commits,
             completes: ordering.completes,
             observes: spelling.opcode() != "red",
+            has_used_result: true,
             is_aligned: spelling.opcode() == "bar" || spelling.has(".aligned"),
         }
     }

@@ -23,6 +23,13 @@ type Page = [Line; LINES_IN_PAGE];
 #[derive(Debug, Default)]
 pub(crate) struct GridFlags(pub(super) FxHashMap<u64, Foreign>);
 
+impl GridFlags {
+    /// About how much memory they take. Flags that are set together share their clocks.
+    pub fn weight(&self) -> u64 {
+        (self.0.capacity() * size_of::<(u64, Foreign)>()) as u64
+    }
+}
+
 #[derive(Debug)]
 enum LoggedFootprint {
     /// The base, and the index of the lanes' offsets in the log.
@@ -51,6 +58,11 @@ pub(crate) struct Log {
 }
 
 impl Log {
+    /// About how much memory it takes.
+    pub fn weight(&self) -> usize {
+        size_of_val(&self.entries[..]) + size_of_val(&self.offsets[..]) + self.values.len()
+    }
+
     pub(super) fn add(&mut self, visit: &Visit<'_>, viewer: &Viewer<'_>) {
         if !self
             .knowledge

@@ -4,7 +4,7 @@ use ptxgen_isa_model::ordering::{Proxy, Queue, Scope};
 
 use super::findings::{Finding, Findings, Party};
 use super::hazard::HazardKind;
-use super::shadow::{Conflict, Deed, Manner, Owner, Verdict};
+use super::shadow::{Conflict, Manner, Owner, ThreadAccess, Verdict};
 use crate::memory::space::is_shared;
 
 pub(super) const CLUSTER_BARRIER: &str = "`barrier.cluster.arrive` and `barrier.cluster.wait`";
@@ -32,7 +32,7 @@ impl Wording<'_> {
         });
     }
 
-    fn party(&self, Deed { owner, mark }: Deed) -> Party {
+    fn party(&self, ThreadAccess { owner, mark }: ThreadAccess) -> Party {
         Party::of(owner.cluster, mark, self.warps_in_block, noun(owner.manner))
     }
 
@@ -147,7 +147,8 @@ fn cure(conflict: &Conflict) -> String {
         Scope::Gpu | Scope::Sys => "gpu",
     };
     let barrier = barrier_between(conflict);
-    let is_one_thread = conflict.later.mark.warp == conflict.earlier.mark.warp
+    let is_one_thread = later.cluster == earlier.cluster
+        && conflict.later.mark.warp == conflict.earlier.mark.warp
         && conflict.earlier.mark.lanes.first() == conflict.later.mark.lanes.first();
     match conflict.verdict {
         Verdict::Unordered if is_scope_too_narrow(later, earlier) => format!("give both the scope `.{scope}`"),

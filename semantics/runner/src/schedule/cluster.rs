@@ -116,7 +116,7 @@ impl Cluster {
             .and_then(|()| self.run_passes(round, global))
             .err();
         if self.status == Status::Finished {
-            self.log = self.take_log();
+            self.log = std::mem::take(self.log());
             (self.blocks, self.warps, self.state.detector) = Default::default();
         }
     }
@@ -147,14 +147,12 @@ impl Cluster {
         }
     }
 
-    /// The accesses to global memory since the last call, if hazards are looked for.
-    pub fn take_log(&mut self) -> Log {
-        std::mem::take(
-            self.state
-                .detector
-                .as_mut()
-                .map_or(&mut self.log, |it| &mut it.log),
-        )
+    /// The accesses to global memory that the grid has not seen, if hazards are looked for.
+    pub fn log(&mut self) -> &mut Log {
+        self.state
+            .detector
+            .as_mut()
+            .map_or(&mut self.log, |it| &mut it.log)
     }
 
     /// Whether anything has changed in this round.

@@ -30,8 +30,8 @@ const STEPS_FOR_ALL_CORES: u64 = 2_000;
 /// So many clusters run at once, unless they take more than `USUAL_BYTES` or wait for later ones.
 const USUAL_CLUSTERS: u64 = 256;
 const USUAL_BYTES: u64 = 256 << 20;
-/// If hazards are looked for, each core runs about so many clusters before their logs are replayed.
-const CLUSTERS_IN_A_BATCH: usize = 8;
+/// If hazards are looked for, clusters run in batches whose logs take about so much, or else one cluster on each core.
+const BYTES_OF_A_BATCH: usize = 1 << 20;
 /// If clusters wait for so many rounds and none finishes, more are started.
 const PATIENCE: u32 = 64;
 
@@ -215,7 +215,7 @@ impl Grid<'_> {
             self.steps += cluster.state.steps;
             self.findings.take_from(&cluster.state.findings);
             self.shadow
-                .replay(&cluster.take_log(), global, &mut self.findings);
+                .replay(&std::mem::take(cluster.log()), global, &mut self.findings);
             if cluster.status == Status::Finished {
                 self.steps += cluster.state.budget.taken() / PAGE_BYTES * STEPS_OF_A_PAGE;
             }
@@ -228,9 +228,10 @@ impl Grid<'_> {
                 )));
             }
         }
-        if let Err(Stop::Fault(problem)) =
-            count_records(&mut self.budget_of_shadow, self.shadow.weight())
-        {
+        if let Err(Stop::Fault(problem)) = count_records(
+            &mut self.budget_of_shadow,
+            self.shadow.weight() + global.flags.weight(),
+        ) {
             return Err(self.stopped(problem.kind, problem.message, global));
         }
         Ok(())
@@ -239,18 +240,23 @@ impl Grid<'_> {
     /// The logs of one batch of clusters are replayed while the next batch runs.
     fn run_side_by_side(&mut self, round: Round<'_>, global: &Global, uses_all_cores: bool) {
         let run = |cluster: &mut Cluster| cluster.run_beside_others(round, global);
-        let batch = match self.state.finds_hazards {
-            true => CLUSTERS_IN_A_BATCH * rayon::current_num_threads(),
-            false => usize::MAX,
+        let cores = rayon::current_num_threads();
+        let mut batch = if self.state.finds_hazards {
+            cores
+        } else {
+            usize::MAX
         };
         let mut replay = |clusters: &mut [Cluster]| {
             for cluster in clusters {
                 self.shadow
-                    .replay(&cluster.take_log(), global, &mut self.findings);
+                    .replay(&std::mem::take(cluster.log()), global, &mut self.findings);
             }
         };
-        let mut earlier: &mut [Cluster] = &mut [];
-        for clusters in self.resident.chunks_mut(batch) {
+        let (mut earlier, mut later): (&mut [Cluster], _) = (&mut [], &mut self.resident[..]);
+        while let Some(clusters) = later
+            .split_off_mut(..batch.min(later.len()))
+            .filter(|it| !it.is_empty())
+        {
             if uses_all_cores {
                 rayon::join(
                     || replay(earlier),
@@ -260,6 +266,9 @@ impl Grid<'_> {
                 replay(earlier);
                 clusters.iter_mut().for_each(run);
             }
+            let bytes: usize = clusters.iter_mut().map(|it| it.log().weight()).sum();
+            batch = (BYTES_OF_A_BATCH * clusters.len() / bytes.max(1))
+                .clamp(cores, 4 * clusters.len().max(cores));
             earlier = clusters;
         }
         replay(earlier);

@@ -42,7 +42,7 @@ impl Observer<'_, '_> {
         values: &[u8],
     ) {
         let mut owner = self.owner(action, SHIFT_OF_RANGES);
-        owner.manner.scope = None;
+        (owner.manner.scope, owner.manner.observes) = (None, false);
         let start = space.to_generic(address, self.rank());
         self.visit(Visit::of_range(owner, self.mark(), start, bytes, values));
     }
@@ -57,6 +57,10 @@ impl Observer<'_, '_> {
                 writes: action != Action::Read,
                 proxy: self.effect.proxy,
                 scope: self.effect.scope,
+                observes: action != Action::Write
+                    && self.effect.scope.is_some()
+                    && self.effect.observes
+                    && self.effect.has_used_result,
                 queue: None,
                 shift,
             },
@@ -108,6 +112,7 @@ impl Observer<'_, '_> {
             Location::Shared { rank, .. } => Some(rank),
         };
         self.own_warp().latest_access = Some((self.step, self.lanes));
+        self.clock().note_access(visit.mark.lanes);
         match rank {
             Some(rank) => self.visit_shared(rank, &visit),
             None if !visit.owner.manner.writes && self.grid.never_writes(address) => {}

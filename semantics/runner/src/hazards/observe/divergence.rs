@@ -200,12 +200,23 @@ impl Observer<'_, '_> {
             return;
         }
         for leaver in std::mem::take(&mut block.departure.busy_leavers) {
-            if self.program.leads(mark.step as usize, leaver.step as usize) {
-                self.report(DIVERGENCE, ((mark, "arrival"), Some((leaver, "access"))), |_| {
-                    let message = format!("some threads of the block skip barrier {id}, and go on to the code after it");
-                    (message, "run the `bar.sync` in every thread, outside the branch or the loop that they leave".to_owned())
-                });
+            let (barrier, access) = (mark.step as usize, leaver.step as usize);
+            if !self.program.leads(barrier, access) {
+                continue;
             }
+            // An access in the barrier's own loop is also before the barrier, so the thread may only have exited early.
+            let gravity = if self.program.leads(access, barrier) {
+                Gravity::Tolerated
+            } else {
+                Gravity::Fault
+            };
+            self.report((HazardKind::Divergence, gravity), ((mark, "arrival"), Some((leaver, "access"))), |_| {
+                let message = match gravity {
+                    Gravity::Fault => format!("some threads of the block skip barrier {id}, and go on to the code after it"),
+                    Gravity::Tolerated => format!("some threads of the block exit from the loop of barrier {id} before the others"),
+                };
+                (message, "run the `bar.sync` in every thread, outside the branch or the loop that they leave".to_owned())
+            });
         }
     }
 }

@@ -7,25 +7,27 @@ use super::Observer;
 use crate::hazards::findings::Gravity;
 use crate::hazards::hazard::HazardKind;
 use crate::hazards::order::{Knowledge, Plane, Timeline};
-use crate::hazards::shadow::{Mark, Visit};
+use crate::hazards::shadow::{LINE_BYTES, Mark, Visit};
 use crate::hazards::words::{CLUSTER_BARRIER, noun, wait_for};
+use crate::memory::space::WITHIN_BLOCK;
 use crate::registers::Lanes;
 use crate::state::block::BARRIERS;
 
 /// A use of a block's memory by another block, or by a bulk copy.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Guest {
+pub(super) struct OutsideUse {
     pub timeline: Timeline,
     pub mark: Mark,
     pub address: u64,
     pub does: &'static str,
     pub queue: Option<Queue>,
+    pub is_strong_write: bool,
 }
 
 #[derive(Debug, Default)]
 pub(crate) struct Departure {
-    /// The latest guest of each timeline and first lane.
-    guests: FxHashMap<(Timeline, usize), Guest>,
+    /// The latest use of each timeline and first lane.
+    outside_uses: FxHashMap<(Timeline, usize), OutsideUse>,
     /// What the threads knew when they exited.
     known: Knowledge,
     /// The block's last exit, once all its threads have gone.
@@ -40,34 +42,38 @@ impl Observer<'_, '_> {
         let manner = visit.owner.manner;
         if rank != self.rank() || matches!(manner.queue, Some(Queue::BulkCopies | Queue::Mbarrier))
         {
-            let guest = Guest {
+            let outside_use = OutsideUse {
                 timeline: visit.owner.timeline,
                 mark: visit.mark,
                 address: visit.first_address(),
                 does: noun(manner),
                 queue: manner.queue,
+                is_strong_write: manner.writes && !manner.is_plain_write(),
             };
-            self.admit(rank, guest);
+            self.admit(rank, outside_use);
         }
     }
 
-    pub(super) fn admit(&mut self, rank: usize, guest: Guest) {
+    pub(super) fn admit(&mut self, rank: usize, outside_use: OutsideUse) {
         let departure = &mut self.detector.blocks[rank].departure;
         if let Some(end) = departure.end {
-            return self.report_departure(guest, end);
+            return self.report_departure(outside_use, end);
         }
         let is_new = departure
-            .guests
-            .insert((guest.timeline, guest.mark.lanes.first()), guest)
+            .outside_uses
+            .insert(
+                (outside_use.timeline, outside_use.mark.lanes.first()),
+                outside_use,
+            )
             .is_none();
         if is_new && rank != self.rank() && !self.knows_start_of(rank) {
             self.report(
                 (HazardKind::Mbarrier, Gravity::Tolerated),
-                ((guest.mark, guest.does), None),
+                ((outside_use.mark, outside_use.does), None),
                 |memory| {
                     let message = format!(
                         "the thread uses {}, and nothing shows that this block has started",
-                        memory.name(guest.address)
+                        memory.name(outside_use.address)
                     );
                     (
                         message,
@@ -113,7 +119,7 @@ impl Observer<'_, '_> {
                 ..mark
             });
         }
-        if !departure.guests.is_empty() {
+        if !departure.outside_uses.is_empty() {
             warp.clock.tell(lanes, &mut departure.known);
         }
         warp.clock.exit(lanes);
@@ -121,45 +127,52 @@ impl Observer<'_, '_> {
             return (0..BARRIERS).for_each(|id| self.pass_barrier(id));
         }
         departure.end = Some(mark);
-        let is_over = |it: &Guest| {
+        let is_over = |it: &OutsideUse| {
             departure
                 .known
                 .known(it.timeline, Plane::Happened, it.mark.time, it.mark.lanes)
                 == it.mark.lanes
         };
-        let mut late: Vec<Guest> = departure
-            .guests
+        let mut late: Vec<OutsideUse> = departure
+            .outside_uses
             .values()
             .copied()
             .filter(|it| !is_over(it))
             .collect();
         late.sort_by_key(|it| (it.timeline, it.mark.lanes.first()));
-        for guest in late {
-            self.report_departure(guest, mark);
+        for outside_use in late {
+            let line = self.detector.blocks[rank]
+                .lines
+                .get((outside_use.address as u32 & WITHIN_BLOCK) as usize / LINE_BYTES);
+            if !(outside_use.is_strong_write
+                && line.is_some_and(|it| it.is_observed_by(rank, outside_use.address)))
+            {
+                self.report_departure(outside_use, mark);
+            }
         }
     }
 
-    fn report_departure(&mut self, guest: Guest, exit: Mark) {
+    fn report_departure(&mut self, outside_use: OutsideUse, exit: Mark) {
         let warps = self.grid.shape.warps_in_block();
-        let sides = ((guest.mark, guest.does), Some((exit, "exit")));
-        if guest.mark.warp / warps == exit.warp / warps
-            && (guest.queue == Some(Queue::BulkCopies) || self.detector.blocks.len() == 1)
+        let sides = ((outside_use.mark, outside_use.does), Some((exit, "exit")));
+        if outside_use.mark.warp / warps == exit.warp / warps
+            && (outside_use.queue == Some(Queue::BulkCopies) || self.detector.blocks.len() == 1)
         {
             // An H100 keeps the block's memory until its stores have read it.
-            let gravity = match guest.queue {
+            let gravity = match outside_use.queue {
                 Some(Queue::BulkCopies) => Gravity::Tolerated,
                 _ => Gravity::Fault,
             };
             return self.report((HazardKind::InFlight, gravity), sides, |memory| {
                 let message = format!(
                     "the block may exit while a copy that uses {} is in flight",
-                    memory.name(guest.address)
+                    memory.name(outside_use.address)
                 );
                 (
                     message,
                     format!(
                         "before the exit, wait for it with {}",
-                        wait_for(guest.queue, false)
+                        wait_for(outside_use.queue, false)
                     ),
                 )
             });
@@ -167,7 +180,7 @@ impl Observer<'_, '_> {
         self.report((HazardKind::Mbarrier, Gravity::Fault), sides, |memory| {
             let message = format!(
                 "a block may exit while {} is still in use",
-                memory.name(guest.address)
+                memory.name(outside_use.address)
             );
             (
                 message,

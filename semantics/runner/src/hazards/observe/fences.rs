@@ -3,14 +3,14 @@
 use ptxgen_isa_model::ordering::{Action, Proxy, Restriction, Scope};
 
 use super::Observer;
-use crate::hazards::order::{Knowledge, Plane};
+use crate::hazards::order::{Foreign, Knowledge, Plane};
 use crate::memory::space::{Space, is_shared};
 use crate::registers::{LANES, Lanes};
 
 /// The scopes that one launch can tell apart.
 const SCOPES: [Scope; 3] = [Scope::Cta, Scope::Cluster, Scope::Gpu];
 /// About how much memory a flag takes.
-const WEIGHT_OF_A_FLAG: usize = 1024;
+const WEIGHT_OF_A_FLAG: usize = 256;
 
 /// Some knowledge, and the lanes that it is kept for.
 #[derive(Debug, Default)]
@@ -155,33 +155,41 @@ impl Observer<'_, '_> {
         if !can_release {
             return;
         }
-        for &scope in &SCOPES[..=widest] {
+        // A narrower scope matters only if a later fence of that scope has readied more.
+        let mut wider = Knowledge::default();
+        for &scope in SCOPES[..=widest].iter().rev() {
             let mut released = Knowledge::default();
-            if self.release_to(scope, &mut released) {
-                flags
-                    .iter()
-                    .for_each(|&address| self.write_flag(address, scope, &released));
+            if self.release_to(scope, &mut released) && !released.is(&wider) {
+                self.write_flags(&flags, scope, &released);
+                wider = released;
+            }
+            if self.effect.releases {
+                break;
             }
         }
     }
 
-    fn write_flag(&mut self, address: u64, scope: Scope, released: &Knowledge) {
-        let rank = self.rank();
+    fn write_flags(&mut self, addresses: &[u64], scope: Scope, released: &Knowledge) {
+        let (rank, mut for_grid) = (self.rank(), Foreign::default());
         if scope == Scope::Gpu {
+            released.tell_grid(&mut for_grid, self.cluster);
+        }
+        for &address in addresses {
             // A strong access to global memory is always in its cluster's turn.
-            if !is_shared(address)
+            if scope == Scope::Gpu
+                && !is_shared(address)
                 && let Ok(global) = self.memory.turn()
             {
-                released.tell_grid(global.flags.0.entry(address).or_default(), self.cluster);
+                global.flags.0.entry(address).or_default().join(&for_grid);
+                continue;
             }
-            return;
-        }
-        let Flag(releases) = self.detector.flags.entry(address).or_default();
-        match releases.iter_mut().find(|it| (it.0, it.1) == (rank, scope)) {
-            Some((.., known)) => known.join(released),
-            None => {
-                releases.push((rank, scope, released.clone()));
-                self.detector.weight += WEIGHT_OF_A_FLAG;
+            let Flag(releases) = self.detector.flags.entry(address).or_default();
+            match releases.iter_mut().find(|it| (it.0, it.1) == (rank, scope)) {
+                Some((.., known)) => known.join(released),
+                None => {
+                    releases.push((rank, scope, released.clone()));
+                    self.detector.weight += WEIGHT_OF_A_FLAG;
+                }
             }
         }
     }
@@ -194,14 +202,17 @@ impl Observer<'_, '_> {
             } else {
                 Scope::Cluster
             };
-            if scope == distance && distance <= widest {
+            if distance <= scope.min(widest) {
                 self.acquire_from(distance, &released);
             }
         }
-        if widest == Scope::Gpu
-            && let Some(released) = self.memory.global.get().flags.0.get(&address)
-        {
-            self.acquire_from(Scope::Gpu, &Knowledge::from_grid(released, self.cluster));
+        let Some(released) = self.memory.global.get().flags.0.get(&address) else {
+            return;
+        };
+        let released = Knowledge::from_grid(released, self.cluster);
+        self.acquire_from(Scope::Cta, &released.of_own_cluster());
+        if widest == Scope::Gpu {
+            self.acquire_from(Scope::Gpu, &released);
         }
     }
 }

@@ -39,6 +39,7 @@ impl Observer<'_, '_> {
         }
         let mut owner = self.owner(Action::Read, SHIFT_OF_RANGES);
         (owner.manner.proxy, owner.manner.scope) = (Proxy::Tensormap, None);
+        owner.manner.observes = false;
         let visit = Visit::of_range(owner, self.mark(), address, bytes, &[]);
         let is_known = |fence: &Mark| self.unaware_of(*fence, Plane::Happened).is_empty();
         let map = self

@@ -2,7 +2,7 @@
 
 use ptxgen_isa_model::ordering::Scope;
 
-use super::exits::Guest;
+use super::exits::OutsideUse;
 use super::{Observer, has_happened};
 use crate::hazards::findings::Gravity;
 use crate::hazards::hazard::HazardKind;
@@ -61,10 +61,10 @@ impl Observer<'_, '_> {
     fn watched(&mut self, address: u64) -> &mut WatchedMbarrier {
         let detector = &mut *self.detector;
         detector.mbarriers.entry(address).or_insert_with(|| {
-            detector.timelines += 1;
-            detector.weight += 2 * detector.timelines as usize * Knowledge::BYTES_OF_A_TIMELINE;
+            let timeline = detector.timelines.add();
+            detector.weight += 2 * timeline as usize * Knowledge::BYTES_OF_A_TIMELINE;
             WatchedMbarrier {
-                timeline: detector.timelines - 1,
+                timeline,
                 ..WatchedMbarrier::default()
             }
         })
@@ -197,12 +197,13 @@ impl Observer<'_, '_> {
             distance = Scope::Cluster;
             self.admit(
                 rank,
-                Guest {
+                OutsideUse {
                     timeline: self.warp,
                     mark,
                     address,
                     does: "arrival",
                     queue: None,
+                    is_strong_write: false,
                 },
             );
         }

@@ -16,7 +16,7 @@ pub(super) use fences::{Fences, Flag};
 pub(super) use maps::AcquiredMap;
 pub(crate) use mbarriers::MbarrierUse;
 pub(super) use mbarriers::WatchedMbarrier;
-pub(super) use queues::QueueState;
+pub(super) use queues::{QueueState, Warpgroup};
 
 use super::detector::{Detector, WatchedWarp};
 use super::effect::Effect;

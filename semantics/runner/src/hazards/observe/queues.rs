@@ -3,7 +3,7 @@
 //! An operation's accesses are recorded when it starts, on the timeline of whatever will tell of its end. A thread that
 //! waits learns that timeline's time. So no verdict depends on when the runner lets a copy land.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 use ptxgen_isa_model::ordering::{Action, Queue, Restriction};
 
@@ -23,6 +23,17 @@ use crate::state::transfer::{Landing, Origin, Signal, Transfer};
 const MOST_GROUPS: usize = 1024;
 /// The largest `cp.async` of one lane.
 const LARGEST_COPY: usize = 16;
+
+/// A warpgroup remembers the starts of so many products.
+const MOST_STARTS: usize = 32;
+
+#[derive(Debug)]
+pub(crate) struct Warpgroup {
+    /// Its time is the number of a product.
+    timeline: Timeline,
+    /// What the warps had done when they started each product.
+    starts: BTreeMap<u32, Knowledge>,
+}
 
 /// One warp's part of a queue.
 #[derive(Debug)]
@@ -50,11 +61,11 @@ impl Observer<'_, '_> {
             return &mut self.own_warp().queues[place];
         }
         let reads = match queue {
-            Queue::Products => self.warpgroup().0,
-            _ => self.detector.new_timeline(),
+            Queue::Products => self.warpgroup().timeline,
+            _ => self.detector.timelines.add(),
         };
         let writes = if queue == Queue::BulkCopies {
-            self.detector.new_timeline()
+            self.detector.timelines.add()
         } else {
             reads
         };
@@ -68,15 +79,15 @@ impl Observer<'_, '_> {
         })
     }
 
-    fn warpgroup(&mut self) -> &mut (Timeline, Knowledge) {
+    fn warpgroup(&mut self) -> &mut Warpgroup {
         let number = (self.warp % self.grid.shape.warps_in_block()) as usize / WARPS_IN_WARPGROUP;
         let detector = &mut *self.detector;
         detector.blocks[self.memory.rank]
             .warpgroups
             .entry(number)
-            .or_insert_with(|| {
-                detector.timelines += 1;
-                (detector.timelines - 1, Knowledge::default())
+            .or_insert_with(|| Warpgroup {
+                timeline: detector.timelines.add(),
+                starts: BTreeMap::new(),
             })
     }
 
@@ -93,7 +104,7 @@ impl Observer<'_, '_> {
             timeline,
             ..self.owner(action, shift)
         };
-        owner.manner.queue = self.effect.starts;
+        (owner.manner.queue, owner.manner.observes) = (self.effect.starts, false);
         if action != Action::Update {
             owner.manner.scope = None;
         }
@@ -177,12 +188,30 @@ impl Observer<'_, '_> {
     pub fn start_product(&mut self) {
         self.enqueue(Queue::Products);
         let started = self.clock().released(Lanes::ALL).relaxed();
-        self.warpgroup().1.join(&started);
+        let (product, starts) = (self.products() + 1, &mut self.warpgroup().starts);
+        // A warp that is far ahead has pushed out the oldest starts, and the oldest that is left stands for them.
+        let oldest = starts
+            .keys()
+            .next()
+            .copied()
+            .filter(|_| starts.len() >= MOST_STARTS);
+        starts
+            .entry(product.max(oldest.unwrap_or(0)))
+            .or_default()
+            .join(&started);
+        if starts.len() > MOST_STARTS
+            && let Some((_, dropped)) = starts.pop_first()
+        {
+            starts
+                .values_mut()
+                .take(1)
+                .for_each(|next| next.join(&dropped));
+        }
     }
 
     /// The product that the warp is starting reads so many bytes at each of some addresses in shared memory.
     pub fn read_tile(&mut self, addresses: &[u64; LANES], lanes: Lanes, size: usize) {
-        let timeline = self.warpgroup().0;
+        let timeline = self.warpgroup().timeline;
         let mark = Mark {
             time: self.products() + 1,
             lanes,
@@ -204,7 +233,9 @@ impl Observer<'_, '_> {
         told.join(&self.clock().released(lanes).relaxed());
         let (all, state) = (self.clock().widened(lanes), self.queue(Queue::Copies));
         state.uncommitted.lanes = state.uncommitted.lanes - lanes;
-        told.add(state.reads, all, time, &Plane::ORDERED);
+        let timeline = state.reads;
+        told.add(timeline, all, time, &Plane::ORDERED);
+        self.clock().share_copies(timeline, time);
     }
 
     /// The step commits a group, or waits for all but so many of the newest, or does both.
@@ -269,7 +300,8 @@ impl Observer<'_, '_> {
             let (mut learned, all) = (Knowledge::default(), self.clock().widened(alike));
             if queue == Queue::Products {
                 // A product starts only once all four warps have issued it, and its end is also a proxy fence.
-                learned = self.warpgroup().1.clone();
+                let mut starts = self.warpgroup().starts.range(time..);
+                learned = starts.next().map(|(_, it)| it.clone()).unwrap_or_default();
                 learned.promote(Plane::Happened, &[Plane::Drained]);
             }
             if queue == Queue::Copies {

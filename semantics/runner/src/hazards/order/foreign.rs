@@ -99,7 +99,7 @@ impl Foreign {
         self.seen.is(&other.seen) && self.fenced.is(&other.fenced) && self.mapped.is(&other.mapped)
     }
 
-    pub(super) fn join(&mut self, other: &Self) {
+    pub fn join(&mut self, other: &Self) {
         self.seen.join(&other.seen);
         self.fenced.join(&other.fenced);
         self.mapped.join(&other.mapped);

@@ -27,6 +27,13 @@ impl Knowledge {
         released.add(cluster, &self.own_cluster);
     }
 
+    pub fn of_own_cluster(&self) -> Self {
+        Self {
+            own_cluster: self.own_cluster.clone(),
+            others: Foreign::default(),
+        }
+    }
+
     pub fn is(&self, other: &Self) -> bool {
         self.own_cluster.is(&other.own_cluster) && self.others.is(&other.others)
     }

@@ -15,6 +15,8 @@ pub(crate) struct WarpClock {
     meetings: Meetings,
     /// The lanes that have not exited.
     live: Lanes,
+    /// The lanes that have accessed memory since the whole warp last met. Some may have exited.
+    busy: Lanes,
     /// The lanes that know the same. There is usually one group.
     groups: SmallVec<[(Lanes, Knowledge); 1]>,
 }
@@ -27,6 +29,7 @@ impl WarpClock {
             now: 1,
             meetings: Meetings::default(),
             live,
+            busy: Lanes::NONE,
             groups: smallvec![(live, Knowledge::default())],
         }
     }
@@ -42,9 +45,22 @@ impl WarpClock {
         ended
     }
 
-    /// A clock is smaller if it treats the live lanes as the whole warp.
+    pub fn note_access(&mut self, lanes: Lanes) {
+        self.busy = self.busy | lanes;
+    }
+
+    /// Whether some lanes are all that have anything to tell.
+    fn is_whole(&self, lanes: Lanes) -> bool {
+        lanes.covers(self.live | self.busy)
+    }
+
+    fn note_meeting(&mut self) {
+        (self.meetings.converged.time, self.busy) = (self.tick(), Lanes::NONE);
+    }
+
+    /// A clock is smaller if it treats such lanes as the whole warp.
     pub fn widened(&self, lanes: Lanes) -> Lanes {
-        if lanes.covers(self.live) {
+        if self.is_whole(lanes) {
             Lanes::ALL
         } else {
             lanes
@@ -95,6 +111,15 @@ impl WarpClock {
     pub fn note_wait_for_copies(&mut self, timeline: Timeline, time: u32) {
         (self.meetings.copies, self.meetings.awaited_copies) =
             (Some(timeline), self.meetings.awaited_copies.max(time));
+    }
+
+    /// The lanes' `cp.async` up to a time will be told of through an mbarrier, and so to all lanes alike.
+    pub fn share_copies(&mut self, timeline: Timeline, time: u32) {
+        self.note_wait_for_copies(timeline, time);
+        (
+            self.meetings.synchronized.copies,
+            self.meetings.converged.copies,
+        ) = (time, time);
     }
 
     /// The lanes may have learned of each other's copies, by a barrier or through an mbarrier.
@@ -152,8 +177,8 @@ impl WarpClock {
     #[inline]
     pub fn converge(&mut self, lanes: Lanes) {
         self.meetings.converged.copies = self.meetings.awaited_copies;
-        if self.groups.len() == 1 && lanes.covers(self.live) {
-            self.meetings.converged.time = self.tick();
+        if self.groups.len() == 1 && self.is_whole(lanes) {
+            self.note_meeting();
         } else {
             self.join_groups(lanes);
         }
@@ -161,9 +186,9 @@ impl WarpClock {
 
     fn join_groups(&mut self, lanes: Lanes) {
         let mut common = Knowledge::default();
-        if lanes.covers(self.live) {
+        if self.is_whole(lanes) {
             self.tell(lanes, &mut common);
-            self.meetings.converged.time = self.tick();
+            self.note_meeting();
         } else {
             self.release(lanes, &mut common);
         }

@@ -28,7 +28,7 @@ pub(crate) enum Verdict {
 
 /// One thread's access.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Deed {
+pub(crate) struct ThreadAccess {
     pub owner: Owner,
     /// Its first lane is the thread.
     pub mark: Mark,
@@ -38,8 +38,8 @@ pub(crate) struct Deed {
 pub(crate) struct Conflict {
     pub verdict: Verdict,
     pub address: u64,
-    pub earlier: Deed,
-    pub later: Deed,
+    pub earlier: ThreadAccess,
+    pub later: ThreadAccess,
 }
 
 impl Verdict {

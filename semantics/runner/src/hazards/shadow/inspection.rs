@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use ptxgen_isa_model::ordering::Proxy;
 
-use super::conflict::{Conflict, Deed, Verdict};
+use super::conflict::{Conflict, ThreadAccess, Verdict};
 use super::judge::{Judge, horizon, is_own_warp};
 use super::layer::Layer;
 use super::line::Line;
@@ -19,7 +19,7 @@ use crate::registers::Lanes;
 #[derive(Default)]
 pub(super) struct Aftermath {
     /// The touch only writes again what another thread may be writing too.
-    pub has_twin: bool,
+    pub is_redundant: bool,
     pub dispute: Option<Box<Dispute>>,
 }
 
@@ -50,16 +50,17 @@ impl Inspection<'_> {
         }
         let mut changes_nothing = None;
         for layer in self.line.layers.iter().filter(|layer| is_suspect(layer)) {
-            let is_twin = layer.owner.manner.is_plain_write() && self.aftermath.has_twin;
+            let is_like_the_last =
+                layer.owner.manner.is_plain_write() && self.aftermath.is_redundant;
             let is_same_threads = is_own_warp(&layer.owner, self.viewer)
                 && self.visit.owner.manner.proxy == Proxy::Generic
                 && layer.has_lanes_of(self.touch);
-            if is_twin || is_same_threads {
+            if is_like_the_last || is_same_threads {
                 continue;
             }
             if let Some(conflict) = self.gravest_in(layer) {
                 if conflict.verdict == Verdict::SameValue && self.visit.owner.manner.writes {
-                    self.aftermath.has_twin =
+                    self.aftermath.is_redundant =
                         *changes_nothing.get_or_insert_with(|| self.changes_nothing());
                 }
                 report(conflict);
@@ -69,13 +70,19 @@ impl Inspection<'_> {
     }
 
     /// The conflict of one lane with an earlier access, on some bytes.
-    fn conflict(&mut self, verdict: Verdict, earlier: Deed, lane: usize, bytes: Bytes) -> Conflict {
+    fn conflict(
+        &mut self,
+        verdict: Verdict,
+        earlier: ThreadAccess,
+        lane: usize,
+        bytes: Bytes,
+    ) -> Conflict {
         let (owner, lanes) = (self.visit.owner, Lanes::only(lane));
         let mut conflict = Conflict {
             verdict,
             address: self.touch.line + u64::from(bytes.trailing_zeros()),
             earlier,
-            later: Deed {
+            later: ThreadAccess {
                 owner,
                 mark: self.visit.mark.by(lanes),
             },
@@ -106,7 +113,7 @@ impl Inspection<'_> {
         let second = others.clone().next()?;
         let differing = others.find(|&lane| touch.value(visit, lane) != touch.value(visit, first));
         let verdict = differing.map_or(Verdict::SameValue, |_| Verdict::Unordered);
-        let earlier = Deed {
+        let earlier = ThreadAccess {
             owner: visit.owner,
             mark: visit.mark.by(Lanes::only(first)),
         };
@@ -143,7 +150,10 @@ impl Inspection<'_> {
                 else {
                     continue;
                 };
-                if !layer.owner.conflicts_with(&self.visit.owner) {
+                if self.has_seen(layer, byte, lane) {
+                    continue;
+                } else if !layer.owner.conflicts_with(&self.visit.owner) {
+                    // Both are strong, which is wrong only if nothing wrote the bytes before.
                     let mut writers = self.line.layers[..self.line.writers].iter();
                     if verdict != Verdict::Unordered
                         || writers.any(|it| it.owner != layer.owner && it.bytes & shared != 0)
@@ -155,7 +165,7 @@ impl Inspection<'_> {
                     let bytes = byte..byte + (shared >> byte).trailing_ones() as usize;
                     verdict = self.reconsider(verdict, layer, lane, offset, bytes);
                 }
-                let earlier = Deed {
+                let earlier = ThreadAccess {
                     owner: layer.owner,
                     mark: mark.by(lanes),
                 };
@@ -167,6 +177,18 @@ impl Inspection<'_> {
             }
         }
         tolerated
+    }
+
+    /// Whether a layer has a strong write to a byte, and a lane comes after a read that saw it.
+    fn has_seen(&self, layer: &Layer, byte: usize, lane: usize) -> bool {
+        let (manner, judge) = (layer.owner.manner, self.judge(lane));
+        let follows = |read: &Layer| {
+            !read.owner.conflicts_with(&layer.owner)
+                && judge.follows_any(&read.owner, read.mark_at(byte))
+        };
+        manner.writes
+            && self.visit.owner.manner.proxy == Proxy::Generic
+            && self.line.observers(byte).any(follows)
     }
 
     fn judge(&self, lane: usize) -> Judge<'_> {
@@ -199,11 +221,14 @@ impl Inspection<'_> {
         let is_ordered = |it: &Layer| self.judge(lane).is_ordered(&it.owner, it.mark_at(byte));
         let is_harmless = match (earlier.writes, later.writes) {
             (true, true) => earlier.is_plain_write() && is_same,
+            // The reader comes after another write of the same value.
             (true, false) => {
                 earlier.is_plain_write()
                     && writes.any(|it| it.owner != layer.owner && is_ordered(it))
             }
+            // The write repeats one that it is not ordered with, and that the reader may have made itself.
             (false, _) if is_same && writes.clone().any(|it| !is_ordered(it)) => true,
+            // Nothing was there to read, so the reader meant to read what the copy brings.
             (false, _)
                 if later.queue.is_some()
                     && is_shared(self.touch.line)

@@ -75,6 +75,10 @@ pub(super) struct Judge<'a> {
 }
 
 impl Judge<'_> {
+    pub fn follows_any(&self, earlier: &Owner, mark: Mark) -> bool {
+        self.unknown(earlier, mark, ordering_plane(earlier)) != mark.lanes
+    }
+
     pub fn is_ordered(&self, earlier: &Owner, mark: Mark) -> bool {
         self.unknown(earlier, mark, ordering_plane(earlier))
             .is_empty()

@@ -14,6 +14,8 @@ pub(super) struct Layer {
     pub latest: u32,
     /// Whether the owner has accessed any byte twice.
     pub has_repeats: bool,
+    /// Whether no other owner has made a strong write to the layer's bytes since its latest access.
+    pub is_current: bool,
     marks: Marks,
 }
 
@@ -31,6 +33,7 @@ impl Layer {
             bytes: touch.bytes,
             latest: mark.time,
             has_repeats: false,
+            is_current: true,
             marks: Marks::Run(mark, touch.run),
         }
     }

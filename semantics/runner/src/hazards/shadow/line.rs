@@ -25,13 +25,13 @@ pub(crate) struct Line {
     /// What the plain writes among the layers wrote.
     pub(super) values: [u8; LINE_BYTES],
     dispute: Option<Box<Dispute>>,
-    regular: Option<Regular>,
+    last_visitor: Option<LastVisitor>,
 }
 
 /// The warp that touched a line last, if nothing in the line conflicts with its accesses of that manner. Threads never
 /// forget what they know, so it can go on touching the line with no check until another does.
 #[derive(Debug, Clone, Copy)]
-struct Regular {
+struct LastVisitor {
     key: VisitKey,
     layer: u32,
 }
@@ -43,7 +43,7 @@ impl Default for Line {
             writers: 0,
             values: [0; LINE_BYTES],
             dispute: None,
-            regular: None,
+            last_visitor: None,
         }
     }
 }
@@ -59,8 +59,8 @@ impl Line {
         weight: &mut usize,
         report: &mut dyn FnMut(Conflict),
     ) {
-        match self.regular {
-            Some(Regular { key, layer }) if key == touch.key => {
+        match self.last_visitor {
+            Some(LastVisitor { key, layer }) if key == touch.key => {
                 *weight += self.layers[layer as usize].add(visit.mark.by(touch.lanes), touch);
             }
             _ => self.check_and_add(visit, touch, viewer, weight, report),
@@ -75,9 +75,9 @@ impl Line {
         for lane in visit.mark.lanes.iter() {
             let (offset, lanes) = (offsets[lane] as usize, Lanes::only(lane));
             if let Some(line) = lines.get_mut(offset / LINE_BYTES)
-                && let Some(regular) = &line.regular
-                && regular.key == key
-                && line.layers[regular.layer as usize].repeat(
+                && let Some(last_visitor) = &line.last_visitor
+                && last_visitor.key == key
+                && line.layers[last_visitor.layer as usize].repeat(
                     visit.mark.by(lanes),
                     offset % LINE_BYTES,
                     shift,
@@ -115,14 +115,14 @@ impl Line {
                 && layer.latest > horizon(&layer.owner, owner, touch.line, viewer)
         };
         let is_suspect = |layer: &Layer| layer.bytes & touch.bytes != 0 && is_unordered(layer);
-        let is_regular = !manner.is_plain_write()
+        let needs_no_check = !manner.is_plain_write()
             && viewer.is_whole_warp
             && self.dispute.is_none()
             && !rivals.iter().any(is_unordered);
         let has_equal_lanes =
             manner.writes && touch.run.stride == 0 && !touch.lanes.without_first().is_empty();
         let mut aftermath = Aftermath::default();
-        if !is_regular && (has_equal_lanes || rivals.iter().any(is_suspect)) {
+        if !needs_no_check && (has_equal_lanes || rivals.iter().any(is_suspect)) {
             let inspection = Inspection {
                 line: self,
                 visit,
@@ -135,8 +135,12 @@ impl Line {
         if self.dispute.is_some() || aftermath.dispute.is_some() {
             self.follow_dispute(manner, touch, &mut aftermath, report);
         }
-        if manner.is_plain_write() && !aftermath.has_twin {
+        if manner.is_plain_write() && !aftermath.is_redundant {
             self.overwrite(visit, touch, weight);
+        } else if manner.writes {
+            for layer in &mut self.layers {
+                layer.is_current &= layer.bytes & touch.bytes == 0;
+            }
         }
         let mark = visit.mark.by(touch.lanes);
         let peers = if manner.writes {
@@ -149,15 +153,29 @@ impl Line {
             .rposition(|layer| layer.owner == *owner);
         let layer = match found.map(|place| peers.start + place) {
             Some(layer) => {
+                self.layers[layer].is_current = true;
                 *weight += self.layers[layer].add(mark, touch);
                 layer
             }
             None => self.insert(Layer::new(*owner, mark, touch), touch.line, viewer, weight),
         };
-        self.regular = is_regular.then_some(Regular {
+        self.last_visitor = needs_no_check.then_some(LastVisitor {
             key: touch.key,
             layer: layer as u32,
         });
+    }
+
+    /// The layers whose threads have seen every strong write to a byte. What follows such a read follows those writes.
+    pub(super) fn observers(&self, byte: usize) -> impl Iterator<Item = &Layer> {
+        self.layers.iter().filter(move |it| {
+            it.owner.manner.observes && it.is_current && it.bytes >> byte & 1 == 1
+        })
+    }
+
+    /// Whether a thread of the block with some rank has seen every strong write to an address.
+    pub fn is_observed_by(&self, rank: usize, address: u64) -> bool {
+        self.observers(address as usize % LINE_BYTES)
+            .any(|it| usize::from(it.owner.rank) == rank)
     }
 
     /// A dispute is a race once its bytes are read, and is over once they are written again.
@@ -176,7 +194,7 @@ impl Line {
         {
             if !manner.is_plain_write() {
                 report(dispute.conflict);
-            } else if !aftermath.has_twin {
+            } else if !aftermath.is_redundant {
                 dispute.bytes &= !touch.bytes;
             }
         }

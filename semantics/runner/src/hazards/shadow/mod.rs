@@ -11,6 +11,6 @@ mod line;
 mod touch;
 mod visit;
 
-pub(super) use conflict::{Conflict, Deed, Verdict};
+pub(super) use conflict::{Conflict, ThreadAccess, Verdict};
 pub(super) use line::{LINE_BYTES, Line};
 pub(super) use visit::{Footprint, Manner, Mark, Owner, Visit};

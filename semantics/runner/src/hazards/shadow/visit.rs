@@ -11,6 +11,8 @@ pub(crate) struct Manner {
     pub proxy: Proxy,
     /// Only a strong access has a scope.
     pub scope: Option<Scope>,
+    /// Whether it is strong, and its thread learns what it reads.
+    pub observes: bool,
     /// Only an asynchronous access has a queue.
     pub queue: Option<Queue>,
     /// The logarithm of the size of a lane's access. A layer keeps one mark for so many bytes.
@@ -161,7 +163,7 @@ impl<'a> Visit<'a> {
             manner.shift,
             low,
             high,
-            0,
+            manner.observes.into(),
         ];
         VisitKey([joined(cluster, timeline), u64::from_le_bytes(bytes)])
     }

@@ -19,7 +19,14 @@ fn a_thread_may_exit_before_a_barrier_but_not_skip_it() {
 #[test]
 fn a_loop_with_a_barrier_must_end_together() {
     let body = "~mov.u32 %r0, 0;~ again: bar.sync 0; st.u32 [%own], %r0; add.u32 %r0, %r0, 64; setp.lt.u32 %p3, %r0, 96; @%p3 bra again;";
-    needing(with_shared, body, "mov.u32 %r0, %t;").ends_with(Divergence, "skip barrier");
+    needing(with_shared, body, "mov.u32 %r0, %t;")
+        .has_only_a_note(Divergence, "exit from the loop");
+    needing(
+        with_shared,
+        &format!("{body} st.u32 [%own], 0;"),
+        "mov.u32 %r0, %t;",
+    )
+    .ends_with(Divergence, "skip barrier");
 }
 
 #[test]

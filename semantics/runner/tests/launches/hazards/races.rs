@@ -221,3 +221,30 @@ fn a_buffer_that_is_written_through_a_pointer_in_memory_is_watched() {
     )
     .has(Race, "read");
 }
+
+#[test]
+fn a_thread_that_has_seen_the_strong_writes_comes_after_them() {
+    let last =
+        "atom.inc.u32 %r0, [%data], 1000; setp.eq.u32 %p3, %r0, 127; @%p3 st.u32 [%data], 0;";
+    in_two_blocks(last).is_clean();
+    let unused =
+        "atom.inc.u32 %r0, [%data], 1000; setp.eq.u32 %p3, %i, 127; @%p3 st.u32 [%data], 0;";
+    in_two_blocks(unused).has(Race, "strong write");
+    let reset = "@!%p0 ret; @%p2 red.add.u32 [%data], 1; @%p2 ret;
+        ~spin: ld.volatile.u32 %r0, [%data]; setp.eq.u32 %p3, %r0, 0; @%p3 bra spin;~ st.u32 [%data], 0;";
+    needing(in_two_blocks, reset, "").has(Race, "strong write");
+}
+
+#[test]
+fn the_first_guess_of_a_swap_may_be_a_plain_load() {
+    let body = "ld.u32 %r0, [%data]; again: mov.u32 %r1, %r0; add.u32 %r2, %r1, 1; atom.cas.b32 %r0, [%data], %r1, %r2;
+        setp.ne.u32 %p3, %r0, %r1; @%p3 bra again;";
+    needing(in_two_blocks, &format!("~~ {body}"), "ld.u32 %r3, [%data];").ends_with(Race, "read");
+}
+
+#[test]
+fn a_release_does_not_cover_the_lanes_that_have_exited() {
+    let body = "@!%p1 bra reader; st.shared.u32 [%r10], %t; ~bar.warp.sync -1;~ @!%p0 ret; st.release.cta.u32 [%data], 1; ret;
+        reader: ld.acquire.cta.u32 %r0, [%data]; setp.eq.u32 %p3, %r0, 0; @%p3 bra reader; ld.shared.u32 %r0, [%r11];";
+    needing(with_shared, body, "").has(Race, "nothing orders");
+}
