@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::grid::Log;
 use super::observe::{
-    AcquiredMap, BlockBarrier, ClusterBarrier, Departure, Fences, Flag, QueueState, Warpgroup,
-    WatchedMbarrier,
+    AcquiredMap, BlockBarrier, ClusterBarrier, Departure, Fences, Flag, QueueState,
+    SequentialFence, Warpgroup, WatchedMbarrier,
 };
 use super::order::{Timeline, WarpClock};
 use super::shadow::Line;
@@ -25,6 +25,7 @@ pub(crate) struct Detector {
     pub(super) mbarriers: FxHashMap<u64, WatchedMbarrier>,
     /// What the cluster's threads have released at each generic address.
     pub(super) flags: FxHashMap<u64, Flag>,
+    pub(super) sequential_fences: Vec<SequentialFence>,
     /// The tensor maps that threads have acquired, by their addresses.
     pub(super) maps: FxHashMap<u64, AcquiredMap>,
     /// The accesses to global memory that the grid has not yet seen.
@@ -86,6 +87,7 @@ impl Detector {
             barrier: ClusterBarrier::default(),
             mbarriers: FxHashMap::default(),
             flags: FxHashMap::default(),
+            sequential_fences: Vec::new(),
             maps: FxHashMap::default(),
             log: Log::default(),
             timelines: Timelines(timelines),

@@ -9,6 +9,7 @@ pub(crate) struct Effect {
     pub scope: Option<Scope>,
     pub acquires: bool,
     pub releases: bool,
+    pub is_sequential: bool,
     pub only: Option<Restriction>,
     /// The proxy that a proxy fence orders with the generic one.
     pub bridges: Option<Proxy>,
@@ -36,6 +37,7 @@ impl Effect {
             scope: ordering.scope,
             acquires: ordering.acquires,
             releases: ordering.releases,
+            is_sequential: ordering.sequential,
             only: ordering.only,
             bridges: ordering.bridges,
             starts: ordering.starts,

@@ -1,14 +1,19 @@
 //! Fences, and the flags in memory that threads release and acquire.
 
+use itertools::Itertools;
 use ptxgen_isa_model::ordering::{Action, Proxy, Restriction, Scope};
+use rustc_hash::FxHashMap;
 
 use super::Observer;
-use crate::hazards::order::{Foreign, Knowledge, Plane};
+use crate::hazards::order::{Foreign, Knowledge, Plane, Timeline};
+use crate::hazards::shadow::Mark;
 use crate::memory::space::{Space, is_shared};
 use crate::registers::{LANES, Lanes};
 
 /// The scopes that one launch can tell apart.
 const SCOPES: [Scope; 3] = [Scope::Cta, Scope::Cluster, Scope::Gpu];
+/// A cluster remembers so many `fence.sc` of each warp.
+const MOST_SEQUENTIAL_FENCES: usize = 4;
 /// About how much memory a flag takes.
 const WEIGHT_OF_A_FLAG: usize = 256;
 
@@ -37,6 +42,16 @@ pub(crate) struct Fences {
     readied: [Held; 3],
     /// What relaxed reads have seen, and a later fence acquires.
     seen: [Held; 3],
+    /// The time of the latest `fence.sc` of each warp that `readied` has taken in, and the lanes for which it has.
+    adopted: FxHashMap<Timeline, (u32, Lanes)>,
+}
+
+/// A `fence.sc`. All those take effect in one order, so any thread that comes after one can complete its release.
+#[derive(Debug)]
+pub(crate) struct SequentialFence {
+    mark: Mark,
+    scope: Scope,
+    readied: Knowledge,
 }
 
 /// What the blocks of a cluster have released at one address, each with its rank and its scope.
@@ -72,7 +87,7 @@ impl Observer<'_, '_> {
     }
 
     fn thread_fence(&mut self) {
-        let (effect, lanes) = (self.effect, self.lanes);
+        let (effect, lanes, mark) = (self.effect, self.lanes, self.mark());
         let Some(widest) = effect.scope.map(place_of) else {
             return;
         };
@@ -96,6 +111,48 @@ impl Observer<'_, '_> {
         for held in &mut fences.readied[..=widest] {
             held.add(lanes, &readied);
         }
+        if effect.is_sequential {
+            let fences = &mut self.detector.sequential_fences;
+            let mut own = fences.iter().positions(|it| it.mark.warp == mark.warp);
+            if let Some(oldest) = own.nth_back(MOST_SEQUENTIAL_FENCES - 1) {
+                fences.remove(oldest);
+            }
+            fences.push(SequentialFence {
+                mark,
+                scope: SCOPES[widest],
+                readied,
+            });
+        }
+    }
+
+    /// Readies what the `fence.sc` of other threads have, where the lanes come after those.
+    fn adopt_sequential_fences(&mut self) {
+        let (all, lanes) = (
+            std::mem::take(&mut self.detector.sequential_fences),
+            self.lanes,
+        );
+        for SequentialFence {
+            mark,
+            scope,
+            readied,
+        } in &all
+        {
+            let adopted = self
+                .own_warp()
+                .fences
+                .as_ref()
+                .and_then(|it| it.adopted.get(&mark.warp));
+            let is_new =
+                adopted.is_none_or(|&(time, adopters)| time < mark.time || !adopters.covers(lanes));
+            if is_new && self.unaware_of(*mark, Plane::Visible).is_empty() {
+                let fences = self.own_warp().fences.get_or_insert_default();
+                fences.adopted.insert(mark.warp, (mark.time, lanes));
+                for held in &mut fences.readied[..=place_of(*scope)] {
+                    held.add(lanes, readied);
+                }
+            }
+        }
+        self.detector.sequential_fences = all;
     }
 
     /// Adds to `told` what the step's signal releases to threads that only a scope or a wider one includes.
@@ -114,11 +171,12 @@ impl Observer<'_, '_> {
 
     /// Adds to `told` what an arrival tells threads at some distance. Even a relaxed one tells that it has happened.
     pub(super) fn signal_to(&mut self, distance: Scope, told: &mut Knowledge) {
-        self.release_to(distance, told);
         if !self.effect.releases || self.effect.scope < Some(distance) {
             let lanes = self.lanes;
+            self.adopt_sequential_fences();
             told.join(&self.clock().released(lanes).relaxed());
         }
+        self.release_to(distance, told);
     }
 
     /// Lets the lanes learn what was released to a scope, now or else at a later fence.
@@ -133,6 +191,9 @@ impl Observer<'_, '_> {
 
     /// Follows a strong access to some addresses. The lanes of one statement are treated as one thread.
     pub(super) fn use_flags(&mut self, action: Action, space: Space, addresses: &[u64; LANES]) {
+        if action != Action::Read && !self.effect.releases {
+            self.adopt_sequential_fences();
+        }
         let can_release =
             action != Action::Read && (self.effect.releases || self.own_warp().fences.is_some());
         let has_flags =

@@ -12,7 +12,7 @@ mod queues;
 
 pub(super) use barriers::{BlockBarrier, ClusterBarrier};
 pub(super) use exits::Departure;
-pub(super) use fences::{Fences, Flag};
+pub(super) use fences::{Fences, Flag, SequentialFence};
 pub(super) use maps::AcquiredMap;
 pub(crate) use mbarriers::MbarrierUse;
 pub(super) use mbarriers::WatchedMbarrier;

@@ -248,3 +248,12 @@ fn a_release_does_not_cover_the_lanes_that_have_exited() {
         reader: ld.acquire.cta.u32 %r0, [%data]; setp.eq.u32 %p3, %r0, 0; @%p3 bra reader; ld.shared.u32 %r0, [%r11];";
     needing(with_shared, body, "").has(Race, "nothing orders");
 }
+
+#[test]
+fn a_sequential_fence_may_come_before_the_barrier() {
+    let body = "st.u32 [%own], %t; ~membar.gl;~ bar.sync 0; @!%p0 ret;
+        atom.add.u32 %r0, [%data+1024], 1; membar.gl; setp.eq.u32 %p3, %r0, 0; @%p3 ret; ld.u32 %r0, [%data+200]; ld.u32 %r0, [%data+400];";
+    for fence in ["", "@%p1 membar.gl;", "membar.cta;", "fence.acq_rel.gpu;"] {
+        needing(in_two_blocks, body, fence).has(Race, "nothing orders");
+    }
+}
