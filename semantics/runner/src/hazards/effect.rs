@@ -1,6 +1,6 @@
 //! What the curated ordering rules say of a step.
 
-use ptxgen_isa_model::ordering::{Ordering, Proxy, Queue, Restriction, Scope};
+use ptxgen_isa_model::ordering::{Ordering, Proxy, Queue, Restriction, Role, Scope};
 use ptxgen_syntax::SpellingRef;
 
 #[derive(Debug, Clone, Copy)]
@@ -10,6 +10,7 @@ pub(crate) struct Effect {
     pub acquires: bool,
     pub releases: bool,
     pub is_sequential: bool,
+    pub role: Option<Role>,
     pub only: Option<Restriction>,
     /// The proxy that a proxy fence orders with the generic one.
     pub bridges: Option<Proxy>,
@@ -38,6 +39,7 @@ impl Effect {
             acquires: ordering.acquires,
             releases: ordering.releases,
             is_sequential: ordering.sequential,
+            role: ordering.role,
             only: ordering.only,
             bridges: ordering.bridges,
             starts: ordering.starts,

@@ -48,7 +48,29 @@ pub(crate) struct Finding {
     pub other: Option<Party>,
 }
 
-/// Only the first finding of each kind and gravity at a step is kept.
+/// The smallest group that has both threads of a finding.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Reach {
+    OneSide,
+    Warp,
+    Block,
+    Cluster,
+    Grid,
+}
+
+impl Finding {
+    fn reach(&self) -> Reach {
+        match (&self.access, &self.other) {
+            (_, None) => Reach::OneSide,
+            (one, Some(other)) if one.cluster != other.cluster => Reach::Grid,
+            (one, Some(other)) if one.rank != other.rank => Reach::Cluster,
+            (one, Some(other)) if one.warp != other.warp => Reach::Block,
+            _ => Reach::Warp,
+        }
+    }
+}
+
+/// One finding of each kind and gravity is kept for a step.
 #[derive(Debug, Default)]
 pub(crate) struct Findings(FxHashMap<Key, Finding>);
 
@@ -70,13 +92,14 @@ impl Findings {
         self.0.contains_key(&(step, kind, gravity))
     }
 
-    pub fn has_both_sides(&self, key: Key) -> bool {
-        self.0.get(&key).is_some_and(|it| it.other.is_some())
+    /// Whether there is a finding whose threads are at least so far apart.
+    pub(super) fn reaches(&self, key: Key, reach: Reach) -> bool {
+        self.0.get(&key).is_some_and(|it| it.reach() >= reach)
     }
 
-    /// Adds a finding, which also replaces one that lacks the other side that it has.
-    pub fn improve(&mut self, key: Key, finding: Finding) {
-        if !self.0.contains_key(&key) || finding.other.is_some() && !self.has_both_sides(key) {
+    /// Adds a finding, in place of any whose threads are nearer to each other. What fixes the one then fixes the other.
+    pub(super) fn improve(&mut self, key: Key, finding: Finding) {
+        if !self.reaches(key, finding.reach()) {
             self.0.insert(key, finding);
         }
     }
@@ -84,8 +107,8 @@ impl Findings {
     /// Copies the findings of a cluster, which keeps its own so that it does not describe them again.
     pub fn take_from(&mut self, other: &Self) {
         for (&key, finding) in &other.0 {
-            if !self.has_both_sides(key) {
-                self.improve(key, finding.clone());
+            if !self.reaches(key, finding.reach()) {
+                self.0.insert(key, finding.clone());
             }
         }
     }

@@ -12,6 +12,7 @@ use super::order::{Foreign, Knowledge, Meetings, Viewer};
 use super::shadow::{Footprint, LINE_BYTES, Line, Mark, Owner, Visit};
 use super::words::Wording;
 use crate::memory::global::Global;
+use crate::program::Program;
 use crate::registers::LANES;
 
 const LINES_IN_PAGE: usize = 8;
@@ -114,17 +115,18 @@ impl Log {
     }
 }
 
-#[derive(Debug)]
-pub(crate) struct GridShadow {
+pub(crate) struct GridShadow<'a> {
+    program: &'a Program,
     warps_in_block: u32,
     /// Only the pages that have been touched exist.
     pages: FxHashMap<u64, Box<Page>>,
     weight_of_layers: usize,
 }
 
-impl GridShadow {
-    pub fn new(warps_in_block: u32) -> Self {
+impl<'a> GridShadow<'a> {
+    pub fn new(program: &'a Program, warps_in_block: u32) -> Self {
         Self {
+            program,
             warps_in_block,
             pages: FxHashMap::default(),
             weight_of_layers: 0,
@@ -138,6 +140,7 @@ impl GridShadow {
 
     pub fn replay(&mut self, log: &Log, global: &Global, findings: &mut Findings) {
         let wording = Wording {
+            program: self.program,
             warps_in_block: self.warps_in_block,
             name: &|address| global.name(address),
         };

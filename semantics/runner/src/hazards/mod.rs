@@ -4,6 +4,7 @@
 //! before it, and `shadow` keeps the accesses to memory. An instruction tells its [`Observer`] what it has done, and the
 //! files of `observe` update those two and report what is wrong.
 
+mod cures;
 mod detector;
 mod effect;
 mod findings;

@@ -71,14 +71,20 @@ pub(super) fn of_block(decoder: &mut Decoder<'_, '_>) -> Decoded<Op> {
 
 pub(super) fn of_cluster(decoder: &mut Decoder<'_, '_>) -> Decoded<Op> {
     decoder.qualifiers.take_ordering();
-    decoder.qualifiers.take("aligned");
+    let is_aligned = decoder.qualifiers.take("aligned");
     let action: Option<fn(&mut Context<'_>) -> Outcome> = decoder.qualifiers.choose(&[
         ("arrive", arrive_at_cluster as _),
         ("wait", wait_for_cluster as _),
     ]);
     action.map_or_else(
         || unsupported("it neither arrives nor waits"),
-        |it| Ok(Op::act(it)),
+        |it| {
+            Ok(if is_aligned {
+                Op::together(it)
+            } else {
+                Op::act(it)
+            })
+        },
     )
 }
 

@@ -90,6 +90,11 @@ impl Memory<'_> {
             ),
         };
         match self.nearest(generic) {
+            Some(Nearest { name, offset, .. })
+                if name.ends_with(memory.trim_start_matches(" in")) =>
+            {
+                format!("offset {offset} of {name}")
+            }
             Some(Nearest { name, offset, .. }) => {
                 format!("offset {offset} of {}{memory}", quoted(name))
             }

@@ -56,7 +56,7 @@ struct Grid<'a> {
     steps: u64,
     findings: Findings,
     tally: Tally,
-    shadow: GridShadow,
+    shadow: GridShadow<'a>,
     budget_of_shadow: Budget,
 }
 
@@ -86,7 +86,7 @@ pub(crate) fn run(
         steps: 0,
         findings: Findings::default(),
         tally: Tally::default(),
-        shadow: GridShadow::new(state.shape.warps_in_block()),
+        shadow: GridShadow::new(&kernel.program, state.shape.warps_in_block()),
         budget_of_shadow: global.budget.share(),
     };
     if !grid.admit(global) && grid.resident.is_empty() {

@@ -135,6 +135,7 @@ impl Observer<'_, '_> {
         let (detector, memory) = (&mut *self.detector, &*self.memory);
         let (lines, weight) = (&mut detector.blocks[rank].lines, &mut detector.weight);
         let wording = Wording {
+            program: self.program,
             warps_in_block: self.grid.shape.warps_in_block(),
             name: &|address| memory.name(address),
         };

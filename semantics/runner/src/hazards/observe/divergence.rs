@@ -3,6 +3,8 @@
 //! PTX lets a thread exit while others go on to a barrier, and kernels rely on that. A thread has skipped a barrier only
 //! if it accesses memory in the code that follows the barrier.
 
+use ptxgen_isa_model::ordering::Role;
+
 use super::Observer;
 use super::barriers::Arrival;
 use crate::hazards::findings::Gravity;
@@ -75,7 +77,10 @@ impl Observer<'_, '_> {
 
     /// The step needs some lanes of its warp that are at another step, or have gone past it to there.
     pub fn report_absent(&mut self, step: usize, lanes: Lanes, does: &str) {
-        let (mark, is_aligned) = (self.mark(), self.effect.is_aligned && !self.effect.releases);
+        let (mark, is_aligned) = (
+            self.mark(),
+            self.effect.is_aligned && self.effect.role != Some(Role::WarpBarrier),
+        );
         let other = Mark {
             step: step as u32,
             lanes,
@@ -124,6 +129,20 @@ impl Observer<'_, '_> {
                 },
             );
         }
+    }
+
+    pub(super) fn report_other_product(&mut self, one: Mark, other: Mark) {
+        self.report(
+            DIVERGENCE,
+            ((one, "product"), Some((other, "product"))),
+            |_| {
+                let message = "the warps of a warpgroup start a product at different statements";
+                (
+                    message.to_owned(),
+                    "run the same `wgmma.mma_async` in all four warps".to_owned(),
+                )
+            },
+        );
     }
 
     fn report_other_statement(&mut self, one: Mark, other: Mark) {

@@ -4,11 +4,12 @@ use ptxgen_isa_model::ordering::Queue;
 use rustc_hash::FxHashMap;
 
 use super::Observer;
+use crate::hazards::cures::{CLUSTER_BARRIER, wait_for};
 use crate::hazards::findings::Gravity;
 use crate::hazards::hazard::HazardKind;
 use crate::hazards::order::{Knowledge, Plane, Timeline};
 use crate::hazards::shadow::{LINE_BYTES, Mark, Visit};
-use crate::hazards::words::{CLUSTER_BARRIER, noun, wait_for};
+use crate::hazards::words::noun;
 use crate::memory::space::WITHIN_BLOCK;
 use crate::registers::Lanes;
 use crate::state::block::BARRIERS;

@@ -42,6 +42,8 @@ pub(crate) struct Fences {
     readied: [Held; 3],
     /// What relaxed reads have seen, and a later fence acquires.
     seen: [Held; 3],
+    /// The first of those reads.
+    first_sight: Option<Mark>,
     /// The time of the latest `fence.sc` of each warp that `readied` has taken in, and the lanes for which it has.
     adopted: FxHashMap<Timeline, (u32, Lanes)>,
 }
@@ -91,6 +93,9 @@ impl Observer<'_, '_> {
         let Some(widest) = effect.scope.map(place_of) else {
             return;
         };
+        if effect.is_sequential {
+            self.acquire_for_others(widest);
+        }
         let warp = self.own_warp();
         let fences = warp.fences.get_or_insert_default();
         if effect.acquires {
@@ -123,6 +128,28 @@ impl Observer<'_, '_> {
                 readied,
             });
         }
+    }
+
+    /// Lets a `fence.sc` acquire what other threads have seen, where the lanes come after those.
+    fn acquire_for_others(&mut self, widest: usize) {
+        let (mut learned, lanes) = (Knowledge::default(), self.lanes);
+        for fences in self
+            .detector
+            .warps
+            .iter()
+            .filter_map(|it| it.fences.as_ref())
+        {
+            if fences
+                .first_sight
+                .is_some_and(|it| self.unaware_of(it, Plane::Visible).is_empty())
+            {
+                fences.seen[..=widest]
+                    .iter()
+                    .for_each(|seen| learned.join(&seen.knowledge));
+            }
+        }
+        self.clock()
+            .update(lanes, |knowledge| knowledge.join(&learned));
     }
 
     /// Readies what the `fence.sc` of other threads have, where the lanes come after those.
@@ -181,11 +208,18 @@ impl Observer<'_, '_> {
 
     /// Lets the lanes learn what was released to a scope, now or else at a later fence.
     pub(super) fn acquire_from(&mut self, scope: Scope, released: &Knowledge) {
-        let (acquires, lanes, warp) = (self.effect.acquires, self.lanes, self.own_warp());
+        let (acquires, lanes, mark, warp) = (
+            self.effect.acquires,
+            self.lanes,
+            self.mark(),
+            self.own_warp(),
+        );
         if acquires {
             warp.clock.acquire(lanes, released);
         } else {
-            warp.fences.get_or_insert_default().seen[place_of(scope)].add(lanes, released);
+            let fences = warp.fences.get_or_insert_default();
+            fences.seen[place_of(scope)].add(lanes, released);
+            fences.first_sight.get_or_insert(mark);
         }
     }
 
@@ -208,7 +242,11 @@ impl Observer<'_, '_> {
             .collect();
         flags.dedup();
         let widest = self.effect.scope.map_or(0, place_of);
-        if action != Action::Write && self.effect.observes {
+        // What a relaxed atomic happened to read orders nothing if the thread does not look at it.
+        if action != Action::Write
+            && self.effect.observes
+            && (self.effect.has_used_result || self.effect.acquires)
+        {
             for &address in &flags {
                 self.read_flag(address, SCOPES[widest]);
             }

@@ -4,16 +4,17 @@ use ptxgen_isa_model::ordering::Scope;
 
 use super::exits::OutsideUse;
 use super::{Observer, has_happened};
+use crate::hazards::cures::CLUSTER_BARRIER;
 use crate::hazards::findings::Gravity;
 use crate::hazards::hazard::HazardKind;
 use crate::hazards::order::{Knowledge, Plane, Timeline};
 use crate::hazards::shadow::Mark;
-use crate::hazards::words::CLUSTER_BARRIER;
 use crate::memory::space::Location;
 use crate::registers::Lanes;
 use crate::state::mbarrier::Mbarrier;
 
 const MBARRIER: (HazardKind, Gravity) = (HazardKind::Mbarrier, Gravity::Fault);
+const EXPECT_ALL: &str = "expect the bytes of all the copies, with `mbarrier.arrive.expect_tx`";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum MbarrierUse {
@@ -243,27 +244,55 @@ impl Observer<'_, '_> {
         let Some(&after) = self.memory.mbarrier(address) else {
             return;
         };
-        if let Some(before) = before
-            && after.arrivals.saturating_sub(before.arrivals) > before.state.missing_arrivals.into()
-        {
-            let other = self
-                .watched(address)
-                .arrivals
-                .first()
-                .map(|&it| (it, "arrival"));
-            self.report(MBARRIER, ((mark, "arrival"), other), |memory| {
-                let (arrivals, state) = (after.arrivals - before.arrivals, before.state);
-                let message = format!(
-                    "the mbarrier at {} gets {arrivals} arrivals, and its phase {} lacks only {} of {}",
-                    memory.name(address), state.phase, state.missing_arrivals, state.expected_arrivals
-                );
-                (message, "give `mbarrier.init` the number of arrivals in a phase, or let fewer threads arrive".to_owned())
-            });
+        if let Some(before) = before {
+            self.check_counts(address, mark, [before, after]);
         }
         let watched = self.watched(address);
         if std::mem::replace(&mut watched.phase, after.state.phase) != after.state.phase {
             self.complete_phase(address, mark);
         }
+    }
+
+    fn check_counts(&mut self, address: u64, mark: Mark, [before, after]: [Mbarrier; 2]) {
+        let (arrivals, state) = (after.arrivals.saturating_sub(before.arrivals), before.state);
+        let (phase, expected) = (state.phase, state.expected_arrivals);
+        let (does, problem, cure) = if arrivals > 0 && state.missing_arrivals == 0 {
+            let cure = "give `mbarrier.init` the number of arrivals in a phase, and see each phase complete before the next begins";
+            (
+                "arrival",
+                format!("gets another arrival while its phase {phase} only waits for bytes"),
+                cure,
+            )
+        } else if arrivals > state.missing_arrivals.into() {
+            let excess = arrivals - u64::from(state.missing_arrivals);
+            let cure = "give `mbarrier.init` the number of arrivals in a phase, or let fewer threads arrive";
+            (
+                "arrival",
+                format!(
+                    "expects {expected} in each phase, and its arrivals in phase {phase} run over by {excess}"
+                ),
+                cure,
+            )
+        } else if after.state.missing_arrivals == 0 && after.state.missing_bytes < 0 {
+            let excess = -after.state.missing_bytes;
+            (
+                "signal",
+                format!("gets {excess} bytes more than its phase {phase} expects"),
+                EXPECT_ALL,
+            )
+        } else {
+            return;
+        };
+        let mut arrivals = self.watched(address).arrivals.iter();
+        let other = arrivals
+            .find(|it| (it.warp, it.step) != (mark.warp, mark.step))
+            .map(|&it| (it, "arrival"));
+        self.report(MBARRIER, ((mark, does), other), |memory| {
+            (
+                format!("the mbarrier at {} {problem}", memory.name(address)),
+                cure.to_owned(),
+            )
+        });
     }
 
     fn complete_phase(&mut self, address: u64, mark: Mark) {
@@ -294,11 +323,7 @@ impl Observer<'_, '_> {
                         "a phase of the mbarrier at {} completes before a copy's bytes have come",
                         memory.name(address)
                     );
-                    (
-                        message,
-                        "expect the bytes of all the copies, with `mbarrier.arrive.expect_tx`"
-                            .to_owned(),
-                    )
+                    (message, EXPECT_ALL.to_owned())
                 },
             );
         }

@@ -20,7 +20,7 @@ pub(super) use queues::{QueueState, Warpgroup};
 
 use super::detector::{Detector, WatchedWarp};
 use super::effect::Effect;
-use super::findings::{Finding, Findings, Gravity, Party};
+use super::findings::{Finding, Findings, Gravity, Party, Reach};
 use super::hazard::HazardKind;
 use super::order::{Knowledge, Plane, Timeline, WarpClock};
 use super::shadow::Mark;
@@ -135,7 +135,10 @@ impl Observer<'_, '_> {
         words: impl FnOnce(&Memory<'_>) -> (String, String),
     ) {
         let step = access.0.step as usize;
-        if self.findings.has_both_sides((step, kind, gravity)) {
+        if self.findings.reaches(
+            (step, kind, gravity),
+            other.map_or(Reach::OneSide, |_| Reach::Warp),
+        ) {
             return;
         }
         let (message, cure) = words(self.memory);

@@ -9,11 +9,11 @@ use ptxgen_isa_model::ordering::{Action, Queue, Restriction};
 
 use super::Observer;
 use super::accesses::SHIFT_OF_RANGES;
+use crate::hazards::cures::wait_for;
 use crate::hazards::findings::Gravity;
 use crate::hazards::hazard::HazardKind;
 use crate::hazards::order::{Knowledge, Plane, Timeline};
 use crate::hazards::shadow::{Mark, Owner, Visit};
-use crate::hazards::words::wait_for;
 use crate::memory::space::Space;
 use crate::registers::{LANES, Lanes};
 use crate::state::block::WARPS_IN_WARPGROUP;
@@ -31,8 +31,8 @@ const MOST_STARTS: usize = 32;
 pub(crate) struct Warpgroup {
     /// Its time is the number of a product.
     timeline: Timeline,
-    /// What the warps had done when they started each product.
-    starts: BTreeMap<u32, Knowledge>,
+    /// The first warp that started each product, and what all the warps had done by then.
+    starts: BTreeMap<u32, (Mark, Knowledge)>,
 }
 
 /// One warp's part of a queue.
@@ -188,24 +188,31 @@ impl Observer<'_, '_> {
     pub fn start_product(&mut self) {
         self.enqueue(Queue::Products);
         let started = self.clock().released(Lanes::ALL).relaxed();
-        let (product, starts) = (self.products() + 1, &mut self.warpgroup().starts);
+        let (mark, product, starts) = (
+            self.mark(),
+            self.products() + 1,
+            &mut self.warpgroup().starts,
+        );
         // A warp that is far ahead has pushed out the oldest starts, and the oldest that is left stands for them.
         let oldest = starts
             .keys()
             .next()
             .copied()
             .filter(|_| starts.len() >= MOST_STARTS);
-        starts
-            .entry(product.max(oldest.unwrap_or(0)))
-            .or_default()
-            .join(&started);
+        let kept = product.max(oldest.unwrap_or(0));
+        let (first, known) = starts.entry(kept).or_insert((mark, Knowledge::default()));
+        known.join(&started);
+        let first = *first;
         if starts.len() > MOST_STARTS
-            && let Some((_, dropped)) = starts.pop_first()
+            && let Some((_, (_, dropped))) = starts.pop_first()
         {
             starts
                 .values_mut()
                 .take(1)
-                .for_each(|next| next.join(&dropped));
+                .for_each(|(_, next)| next.join(&dropped));
+        }
+        if kept == product && first.step != mark.step {
+            self.report_other_product(mark, first);
         }
     }
 
@@ -301,7 +308,10 @@ impl Observer<'_, '_> {
             if queue == Queue::Products {
                 // A product starts only once all four warps have issued it, and its end is also a proxy fence.
                 let mut starts = self.warpgroup().starts.range(time..);
-                learned = starts.next().map(|(_, it)| it.clone()).unwrap_or_default();
+                learned = starts
+                    .next()
+                    .map(|(_, (_, it))| it.clone())
+                    .unwrap_or_default();
                 learned.promote(Plane::Happened, &[Plane::Drained]);
             }
             if queue == Queue::Copies {

@@ -9,7 +9,7 @@ use super::judge::{Judge, horizon, is_own_warp};
 use super::layer::Layer;
 use super::line::Line;
 use super::touch::{Bytes, Touch, bytes_at};
-use super::visit::{Owner, Visit};
+use super::visit::{Manner, Owner, Visit};
 use crate::hazards::findings::Gravity;
 use crate::hazards::order::Viewer;
 use crate::memory::space::is_shared;
@@ -210,6 +210,13 @@ impl Inspection<'_> {
         bytes: Range<usize>,
     ) -> Verdict {
         let (earlier, later, byte) = (layer.owner.manner, self.visit.owner.manner, bytes.start);
+        let is_within = |part: Manner, word: Manner| {
+            part.scope.is_none() && part.shift < 2 && word.observes && word.shift == 2
+        };
+        if is_within(earlier, later) && later.writes || is_within(later, earlier) && earlier.writes
+        {
+            return Verdict::WholeWord;
+        }
         let value = self.touch.value(self.visit, lane);
         let is_same = value.is_some_and(|it| {
             it[byte - offset..][..bytes.len()] == self.line.values[bytes.clone()]

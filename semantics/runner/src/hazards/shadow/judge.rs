@@ -119,6 +119,7 @@ impl Judge<'_> {
         if !unordered.is_empty() {
             let verdict = match (earlier.manner.queue, bridge) {
                 (Some(Queue::Copies), _) if !self.knows_start(earlier, mark) => Verdict::Unordered,
+                (Some(_), _) if earlier.cluster != later.cluster => Verdict::Unordered,
                 (Some(_), _) => Verdict::InFlight,
                 _ if !unknown(Plane::Happened).is_empty() => Verdict::Unordered,
                 (_, Bridge::Fence(_)) if is_finished() => Verdict::Unreleased(Gravity::Tolerated),

@@ -78,3 +78,11 @@ fn a_matrix_instruction_needs_its_whole_warp_at_one_statement() {
     with_shared(&format!("@%p0 ret; {load}")).ends_with(Divergence, "have exited");
     with_shared(&format!("@%p0 {load} @!%p0 {load}")).ends_with(Divergence, "all 32 threads");
 }
+
+#[test]
+fn an_aligned_barrier_of_the_cluster_needs_its_whole_warp() {
+    let body =
+        "@%p0 barrier.cluster.arrive; @!%p0 barrier.cluster.arrive; barrier.cluster.wait.aligned;";
+    with_shared(body).is_clean();
+    with_shared(&body.replace("arrive", "arrive.aligned")).ends_with(Divergence, "do not reach it");
+}

@@ -1,6 +1,6 @@
 //! Asynchronous copies and products, with their waits and their proxy fences.
 
-use ptxgen_runner::HazardKind::{Address, InFlight, Proxy, Race};
+use ptxgen_runner::HazardKind::{Address, Divergence, InFlight, Mbarrier, Proxy, Race};
 use ptxgen_runner::{Swizzle, TensorElement, TensorMap};
 
 use super::{needing, wait, with_shared};
@@ -193,4 +193,22 @@ fn a_tensor_copys_tile_is_aligned_to_its_swizzle() {
     let fences = format!("{RELEASE} {ACQUIRE}");
     tensor_load(&fences, 1024).is_clean();
     tensor_load(&fences, 128).ends_with(Address, "128 bytes past a multiple of 1024");
+}
+
+#[test]
+fn a_warpgroup_starts_each_product_at_one_statement() {
+    let multiply = "wgmma.mma_async.sync.aligned.m64n8k16.f32.f16.f16 {%r0, %r1, %r2, %r3}, %d0, %d0, 0, 1, 1, 0, 0;";
+    let after = format!("@%p1 {multiply} @!%p1 {multiply} {FINISH}");
+    product(
+        &format!("{FILL} fence.proxy.async; bar.sync 0;"),
+        &after,
+        PLAIN,
+    )
+    .ends_with(Divergence, "different statements");
+}
+
+#[test]
+fn a_copy_with_more_bytes_than_its_phase_expects_runs_over() {
+    with_shared(&format!("{INIT} {}", LOAD.replacen("256", "128", 1)))
+        .has(Mbarrier, "128 bytes more");
 }

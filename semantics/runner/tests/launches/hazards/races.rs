@@ -257,3 +257,31 @@ fn a_sequential_fence_may_come_before_the_barrier() {
         needing(in_two_blocks, body, fence).has(Race, "nothing orders");
     }
 }
+
+#[test]
+fn a_sequential_fence_may_come_after_the_barrier() {
+    let body = message(
+        "st.release.gpu.u32",
+        "ld.volatile.u32 %r0, [%data+1024]",
+        "",
+    )
+    .replace("ready: bar.sync 0;", "ready: bar.sync 0; ~membar.gl;~");
+    needing(in_two_blocks, &body, "@%p1 membar.gl;").has(Race, "`fence.acq_rel.gpu`");
+}
+
+#[test]
+fn the_cure_is_for_the_threads_that_are_furthest_apart() {
+    with_shared("st.shared.u32 [%r10], %t; ld.shared.u32 %r0, [s+4];").has(Race, "`bar.sync`");
+}
+
+#[test]
+fn a_narrow_atomic_may_take_its_neighbours_word() {
+    let body = "@%p0 atom.cas.b32 %r0, [%data], 0, 1; @%p0 st.u32 [%data+4], %r0; setp.eq.u32 %p3, %t, 40; @%p3 st.u8 [%data+1], 7;";
+    with_shared(body).has_only_a_note(Race, "shares a word");
+}
+
+#[test]
+fn an_atomic_whose_result_is_not_used_orders_nothing() {
+    let body = "st.shared.u32 [%r10], %t; membar.cta; atom.add.u32 %r0, [%data], 1; membar.cta; @%p0 ld.shared.u32 %r1, [%r11];";
+    with_shared(body).has(Race, "nothing orders");
+}
