@@ -6,13 +6,15 @@ mod barriers;
 mod divergence;
 mod exits;
 mod fences;
+mod flags;
 mod maps;
 mod mbarriers;
 mod queues;
 
 pub(super) use barriers::{BlockBarrier, ClusterBarrier};
 pub(super) use exits::Departure;
-pub(super) use fences::{Fences, Flag, SequentialFence};
+pub(super) use fences::{Fences, SequentialFence};
+pub(super) use flags::Flag;
 pub(super) use maps::AcquiredMap;
 pub(crate) use mbarriers::MbarrierUse;
 pub(super) use mbarriers::WatchedMbarrier;

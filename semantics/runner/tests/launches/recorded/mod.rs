@@ -12,7 +12,7 @@ use std::path::Path;
 use std::process::Command;
 
 use itertools::Itertools;
-use ptxgen_runner::FaultKind;
+use ptxgen_runner::{FaultKind, HazardKind};
 use rustc_hash::FxHashMap;
 use zip::ZipArchive;
 
@@ -20,6 +20,12 @@ use record::{Files, Module, Record};
 
 /// The driver's error for a failed assertion.
 const ASSERTION_FAILED: &str = "returned 710";
+
+/// The kernels that have a hazard. libcu++ refills the first one's tile with no proxy fence.
+const FAULTY: [(&str, HazardKind); 2] = [
+    ("barrier_phases", HazardKind::Proxy),
+    ("barrier_in_branches", HazardKind::Divergence),
+];
 
 fn is_exhaustive() -> bool {
     std::env::var_os("PTXGEN_EXHAUSTIVE").is_some()
@@ -79,6 +85,15 @@ fn compare(record: &Record, ptx: &str, files: &Files, seed: u64) -> Result<(), S
                 "the fault is {fault:?}, and the GPU's is {error:?}"
             ));
         }
+    }
+    let faults = report.hazards.iter().filter(|it| !it.is_tolerated);
+    let expected = FAULTY.iter().filter(|(name, _)| *name == record.kernel);
+    if !faults
+        .map(|it| it.kind)
+        .unique()
+        .eq(expected.map(|it| it.1))
+    {
+        return Err(format!("the hazards are {:?}", report.hazards));
     }
     for (buffer, (ours, name)) in buffers.iter().zip_eq(&record.after).enumerate() {
         let mut pairs = ours.iter().zip_eq(&files[name]);

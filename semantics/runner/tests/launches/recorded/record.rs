@@ -14,7 +14,7 @@ pub type Files = FxHashMap<String, Vec<u8>>;
 #[derive(Deserialize)]
 pub struct Record {
     pub module: Module,
-    kernel: String,
+    pub kernel: String,
     grid: [u32; 3],
     block: [u32; 3],
     cluster: Option<[u32; 3]>,
