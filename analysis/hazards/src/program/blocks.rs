@@ -98,8 +98,9 @@ fn split(steps: &[Step]) -> Vec<Block> {
             if let Action::Jump(labels) = &last.action {
                 block.targets = labels.iter().map(|it| blocks_by_label[it]).collect();
             }
-            if matches!(last.action, Action::Jump(_) | Action::Exit | Action::Trap) {
-                block.next = block.next.filter(|_| last.guard.is_some());
+            let leaves = matches!(last.action, Action::Jump(_) | Action::Exit | Action::Trap);
+            if leaves && last.guard.is_none() {
+                block.next = None;
             }
         }
         blocks.push(block);

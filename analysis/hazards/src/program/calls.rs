@@ -6,9 +6,10 @@ use ptxgen_syntax::{
 
 use super::effect::bytes_of;
 use super::form::Computation;
+use super::input::{Input, Source};
 use super::reader::{Body, Reader, next, offset_of, terms};
 use super::scopes::{Named, Scopes};
-use super::step::{Action, Input, Source, Step};
+use super::step::{Action, Step};
 
 const DEEPEST_CALL: usize = 24;
 /// The driver supplies these functions, and none of them orders anything.

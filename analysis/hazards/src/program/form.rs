@@ -1,11 +1,7 @@
 //! What a spelling computes, as far as addresses and conditions are made with it.
 
-use std::rc::Rc;
-
 use ptxgen_syntax::{Class, SpellingRef, Type};
 
-use super::effect::Effect;
-use super::step::Action;
 use crate::values::{Integer, Operator, Origin};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -71,20 +67,12 @@ pub(crate) enum Comparison {
     AtLeast,
 }
 
-/// The action of any spelling but those of branches and calls.
-pub(super) fn action_of(spelling: SpellingRef<'_>) -> Action {
-    match Effect::of(spelling) {
-        Some(effect) => Action::Effect(Rc::new(effect)),
-        None => Action::Compute(computation(spelling).unwrap_or(Computation::UNKNOWN)),
-    }
-}
-
 fn integer_named(name: &str) -> Option<Integer> {
     let Type { class, bits } = Type::named(name).filter(|it| !it.is_float() && it.bits <= 64)?;
     Some(Integer::new(bits.into(), class == Class::Signed))
 }
 
-fn computation(spelling: SpellingRef<'_>) -> Option<Computation> {
+pub(super) fn computation(spelling: SpellingRef<'_>) -> Option<Computation> {
     let words: Vec<&str> = spelling.qualifier_names().collect();
     let (last, qualifiers) = words.split_last()?;
     let integer = match (spelling.opcode(), integer_named(last)) {

@@ -1,28 +1,25 @@
 //! Turns the statements of a function into steps.
 
-use ptxgen_isa_model::ordering::Queue;
 use ptxgen_syntax::{
-    Constant, Directive, FunctionHead, FunctionKind, Instruction, Name, Operand, OperandKind,
-    Parser, Sign, Span, StateSpace, StatementKind, Variables,
+    Constant, Directive, FunctionKind, Instruction, Name, Operand, OperandKind, Parser, Sign, Span,
+    StateSpace, StatementKind, Variables,
 };
 use rustc_hash::FxHashMap;
 
-use super::form::{Computation, action_of};
+use super::form::Computation;
+use super::input::{Input, Source, Special};
 use super::outline::Outline;
 use super::scopes::{Named, Scopes, Target};
+use super::shape::BlockShape;
 use super::shared::{SharedVariables, Variable};
 use super::slice::slice;
-use super::step::{Action, BlockShape, Input, Program, Source, Special, Step};
-use crate::values::{MOST_THREADS, WARP_SIZE};
+use super::step::{Action, Program, Step};
 
 /// The inlined functions of all kernels may have so many bytes, and so many more for each byte of the module.
 const LEAST_INLINED_BYTES: usize = 1 << 20;
 const INLINED_BYTES_PER_BYTE: usize = 8;
-const WARPGROUP_SIZE: usize = 128;
-/// A block of several rows is taken to be at least so wide.
-const LEAST_ROW: usize = 8;
 const MOST_BRANCH_TARGETS: usize = 256;
-/// These read their first operand.
+/// These opcodes read their first operand.
 const WITHOUT_RESULT: [&str; 3] = ["nanosleep", "stackrestore", "tcgen05"];
 
 pub(crate) struct Reader<'a> {
@@ -102,7 +99,11 @@ impl<'a> Reader<'a> {
         outcome?;
         let brace = Span::new(function.body.end - 1, function.body.end);
         draft.steps.push(Step::new(brace, Action::Exit));
-        let shape = shape_of(&function.head, &draft);
+        let queues = draft
+            .steps
+            .iter()
+            .filter_map(|it| it.effect()?.ordering.starts);
+        let shape = BlockShape::of(&function.head, draft.reads_axis, &Vec::from_iter(queues));
         let (steps, writers) = slice(draft.steps, draft.registers);
         Some(Program {
             is_kernel: function.head.kind == FunctionKind::Kernel,
@@ -208,7 +209,7 @@ impl<'a> Reader<'a> {
             Some(action) => action.clone(),
             None => {
                 let entry = self.actions.entry(spelling.as_str().to_owned());
-                entry.or_insert(action_of(spelling)).clone()
+                entry.or_insert(Action::of(spelling)).clone()
             }
         };
         let (has_result, is_plain_access) = match step.effect() {
@@ -315,39 +316,5 @@ pub(super) fn terms<'o, 'a>(operand: &'o Operand<'a>) -> &'o [Operand<'a>] {
     match operand.kind {
         OperandKind::Vector(_) | OperandKind::Pair(_) => operand.parts(),
         _ => std::slice::from_ref(operand),
-    }
-}
-
-fn shape_of(head: &FunctionHead<'_>, draft: &Draft<'_>) -> BlockShape {
-    let sizes = |keyword: &str| {
-        let tuning = head.tuning.iter().find(|it| it.keyword.text == keyword)?;
-        let size = |axis| tuning.numbers.get(axis).map_or(1, |&it: &u64| it);
-        let sizes = [0, 1, 2].map(|axis| size(axis).min(2 * MOST_THREADS as u64) as usize);
-        (1..=MOST_THREADS)
-            .contains(&sizes.iter().product())
-            .then_some(sizes)
-    };
-    let required = sizes(".reqntid");
-    let most = required.or(sizes(".maxntid"));
-    let most_threads = most.map_or(MOST_THREADS, |it| it.iter().product());
-    // A kernel that reads all three axes mostly does so to number its threads in one row.
-    let is_flat = !draft.reads_axis[1] || draft.reads_axis[2];
-    let mut queues = draft
-        .steps
-        .iter()
-        .filter_map(|it| it.effect()?.ordering.starts);
-    let has_products = queues.any(|it| matches!(it, Queue::Products | Queue::TensorOperations));
-    let least_threads = match required {
-        Some(_) => most_threads,
-        None if !is_flat => LEAST_ROW,
-        // A kernel with products is written for one size of block.
-        None if has_products => most.map_or(WARPGROUP_SIZE, |_| most_threads),
-        None => WARP_SIZE,
-    };
-    BlockShape {
-        required,
-        most_threads,
-        least_threads,
-        is_flat,
     }
 }

@@ -4,8 +4,8 @@ use std::iter::successors;
 
 use rustc_hash::FxHashMap;
 
+use super::input::Source;
 use super::shared::Variable;
-use super::step::Source;
 
 /// A body whose blocks nest more deeply is not read.
 const DEEPEST: usize = 64;

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use ptxgen_syntax::{Content, Declarator, Linkage, StateSpace, Variables};
 use rustc_hash::FxHashMap;
 
-use super::step::Source;
+use super::input::Source;
 
 /// CUDA keeps the start of shared memory for itself.
 const RESERVED_BYTES: i64 = 1024;

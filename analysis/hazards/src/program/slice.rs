@@ -5,7 +5,8 @@ use rustc_hash::FxHashSet;
 
 use super::effect::Space;
 use super::form::{Computation, Operation};
-use super::step::{Action, Input, Source, Step};
+use super::input::{Input, Source};
+use super::step::{Action, Step};
 
 /// Returns the steps that matter with their registers numbered anew, and the number of writers of each register.
 pub(super) fn slice(mut steps: Vec<Step>, registers: usize) -> (Vec<Step>, Vec<usize>) {

@@ -2,10 +2,12 @@
 
 use std::rc::Rc;
 
-use ptxgen_syntax::Span;
+use ptxgen_syntax::{Span, SpellingRef};
 
 use super::effect::Effect;
-use super::form::Computation;
+use super::form::{Computation, computation};
+use super::input::Input;
+use super::shape::BlockShape;
 use super::shared::SharedVariable;
 
 /// A kernel, or a function that nothing calls. The functions that it calls are inlined.
@@ -22,18 +24,6 @@ impl Program<'_> {
     pub fn size(&self) -> usize {
         self.steps.iter().map(Step::size).sum()
     }
-}
-
-/// What is known of the threads of a block.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct BlockShape {
-    /// The sizes in `.reqntid`.
-    pub required: Option<[usize; 3]>,
-    pub most_threads: usize,
-    /// So many threads are taken to exist.
-    pub least_threads: usize,
-    /// Whether the block can be taken as one row of threads.
-    pub is_flat: bool,
 }
 
 pub(crate) struct Step {
@@ -91,56 +81,12 @@ pub(crate) enum Action {
     UnknownCall,
 }
 
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Input {
-    pub source: Source,
-    pub offset: i64,
-    pub is_negated: bool,
-    pub is_in_brackets: bool,
-}
-
-impl Input {
-    pub fn of(source: Source) -> Self {
-        Self {
-            source,
-            offset: 0,
-            is_negated: false,
-            is_in_brackets: false,
+impl Action {
+    /// The action of any spelling but those of branches and calls.
+    pub(super) fn of(spelling: SpellingRef<'_>) -> Self {
+        match Effect::of(spelling) {
+            Some(effect) => Self::Effect(Rc::new(effect)),
+            None => Self::Compute(computation(spelling).unwrap_or(Computation::UNKNOWN)),
         }
     }
-
-    pub fn register(&self) -> Option<usize> {
-        match self.source {
-            Source::Register(register) => Some(register),
-            _ => None,
-        }
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Source {
-    Register(usize),
-    Constant(i64),
-    /// The address of one of the program's shared variables.
-    Shared(usize),
-    /// The address of a global variable, which is known by where it is declared, and its alignment.
-    Global(usize, i64),
-    /// The address of a parameter, a constant table or a local variable, which is known in the same way.
-    Private(usize),
-    Special(Special),
-    Unknown,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Special {
-    /// An axis of `%tid`.
-    Thread(usize),
-    /// An axis of `%ntid`.
-    BlockSize(usize),
-    Lane,
-    Warp,
-    /// The block's rank in its cluster.
-    Rank,
-    /// Another number that is fixed for a block, which is known by where the program first names it.
-    Fixed(usize),
 }

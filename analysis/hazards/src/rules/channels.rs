@@ -1,7 +1,7 @@
 //! What barriers and mbarriers carry from one thread to another.
 
 use super::flow::Flow;
-use super::pending::{Fact, Lack, Pending};
+use super::pending::{Fact, Lack, MOST_FACTS, Pending};
 use super::roles::channel_of;
 use crate::trace::{Channel, What};
 use crate::values::MOST_THREADS;
@@ -18,7 +18,7 @@ impl Flow<'_> {
 
     /// Notes what threads that run other code learn from a release.
     pub fn release(&mut self, index: usize, state: &Pending) {
-        let Some(&phase) = self.roles.phases.get(&index).filter(|_| !self.is_importing) else {
+        let Some(&phase) = self.roles.phases.get(&index) else {
             return;
         };
         let event = &self.trace.events[index];
@@ -35,7 +35,9 @@ impl Flow<'_> {
             is_left && self.surely_follows(fact, event)
         };
         let facts: Vec<Fact> = state.facts.iter().filter(is_exported).cloned().collect();
-        self.exports.entry(phase).or_default().extend(facts);
+        let exports = self.exports.entry(phase).or_default();
+        exports.extend(facts);
+        exports.truncate(MOST_FACTS);
     }
 
     pub fn acquire(&mut self, index: usize, channel: Channel, group: usize, state: &mut Pending) {
@@ -75,7 +77,14 @@ impl Flow<'_> {
                 Lack::GridWait => false,
             }
         });
-        let phase = self.roles.phases.get(&index).filter(|_| self.is_importing);
+        if self.is_importing {
+            self.import(index, channel, state);
+        }
+    }
+
+    /// Adds what other threads left pending when they let this acquire go on.
+    fn import(&mut self, index: usize, channel: Channel, state: &mut Pending) {
+        let (event, phase) = (&self.trace.events[index], self.roles.phases.get(&index));
         let exports = phase
             .and_then(|it| self.exports.get(it))
             .into_iter()

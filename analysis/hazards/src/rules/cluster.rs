@@ -16,7 +16,7 @@ pub(super) fn check(trace: &Trace<'_>, budget: &Budget, findings: &mut Findings)
         let tells = match &event.what {
             What::Release(Channel::Cluster) => Some(index) < last_wait,
             What::Release(Channel::PeerMbarrier | Channel::Mbarrier(None)) => has_waits,
-            What::Flag => true,
+            What::Poll => true,
             What::Start(start) => has_waits && start.signal == Some(Signal::Peer),
             _ => false,
         };
@@ -74,7 +74,7 @@ fn early_exit<'t>(trace: &'t Trace<'_>, access: usize, rank: u8) -> Option<&'t E
     let may_wait = |event: &Event| {
         let waits = matches!(
             event.what,
-            What::Acquire(Channel::Cluster | Channel::Mbarrier(_), _) | What::Flag
+            What::Acquire(Channel::Cluster | Channel::Mbarrier(_), _) | What::Poll
         );
         waits && !conditions.are_compatible(event.condition, events[access].condition)
     };

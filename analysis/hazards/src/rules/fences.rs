@@ -14,10 +14,12 @@ impl Flow<'_> {
             };
             let maker = &self.trace.events[fact.event];
             let conflicts = |it: &&Access| self.overlaps.conflict(it, threads, access, fact.group);
-            let earlier = maker.accesses().iter().find(conflicts);
-            let Some(earlier) = earlier.filter(|_| self.surely_follows(fact, event)) else {
+            let Some(earlier) = maker.accesses().iter().find(conflicts) else {
                 continue;
             };
+            if !self.surely_follows(fact, event) {
+                continue;
+            }
             let pair = [(maker, earlier), (event, access)];
             if maker.start().is_some() {
                 tolerated.get_or_insert(pair);

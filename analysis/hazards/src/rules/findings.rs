@@ -32,8 +32,9 @@ impl Findings {
             MOST_WARNINGS
         };
         // Each early load needs its own decision, although all precede the same wait.
-        let other = finding.other.filter(|_| finding.kind != HazardKind::Race);
-        let repeats = |it: &Finding| it.at == finding.at || (other.is_some() && it.other == other);
+        let counts_other = finding.other.is_some() && finding.kind != HazardKind::Race;
+        let repeats =
+            |it: &Finding| it.at == finding.at || (counts_other && it.other == finding.other);
         if alike.clone().count() < most && !alike.any(repeats) {
             self.0.push(finding);
         }

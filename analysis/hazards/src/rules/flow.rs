@@ -95,6 +95,7 @@ impl Flow<'_> {
             &What::Wait(queue, groups) => self.wait(index, queue, groups, state),
             &What::Use(start) => self.use_result(start, event, state),
             What::ProxyFence => state.fence(&event.threads),
+            What::Release(_) if self.is_importing => {}
             What::Release(_) => self.release(index, state),
             &What::Acquire(channel, awaited) => self.acquire(index, channel, awaited.group, state),
             What::Gap => state.settle(|fact| {
@@ -107,7 +108,7 @@ impl Flow<'_> {
                 state.settle(|_| true);
                 state.follows_grids = true;
             }
-            What::Expect(_) | What::Flag | What::Exit => {}
+            What::Expect(_) | What::Poll | What::Exit => {}
         }
     }
 

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use crate::budget::Budget;
 use crate::trace::{Access, Memory, Trace};
-use crate::values::{Origin, Threads};
+use crate::values::{MOST_THREADS, Origin, Threads, WARP_SIZE};
 
 pub(super) struct Overlaps<'t> {
     trace: &'t Trace<'t>,
@@ -57,12 +57,16 @@ impl<'t> Overlaps<'t> {
         }
         if let (Some(threads), Some(_)) = (&earlier.filling, &later.filling)
             && is_same_origin
+            && group > WARP_SIZE
         {
             return threads.meets(among);
         }
         if earlier.bounds[1] <= later.bounds[0] || later.bounds[1] <= earlier.bounds[0] {
             return false;
         }
+        // Groups can take turns only if several make the earlier access.
+        let is_one_group = earlier.threads.iter().map(|it| it / group).all_equal();
+        let group = if is_one_group { MOST_THREADS } else { group };
         let starts = self.starts(earlier, &earlier.threads.and(among), group);
         self.starts(later, &later.threads, group)
             .into_iter()

@@ -7,7 +7,7 @@ use crate::trace::{Channel, Signal};
 use crate::values::Threads;
 
 /// With more facts than this, an old one is forgotten.
-const MOST_FACTS: usize = 192;
+pub(super) const MOST_FACTS: usize = 192;
 
 #[derive(Clone)]
 pub(super) struct Fact {
@@ -61,7 +61,7 @@ pub(super) struct Pending {
 impl Pending {
     /// The work of copying the state, or of looking through it.
     pub fn size(&self) -> usize {
-        1 + self.facts.len() / 8 + self.settled.len() / 128
+        1 + self.facts.len() / 8 + self.settled.len() / 16
     }
 
     pub fn add(&mut self, fact: Fact) {

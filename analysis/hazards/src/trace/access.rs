@@ -71,8 +71,12 @@ impl Access {
 
     /// Keeps the threads that surely exist and stay in the variable, and finds the bounds.
     pub fn measure(&mut self, program: &Program<'_>, values: &Values<'_>) {
-        let variable = self.variable(program).filter(|_| self.address.is_known());
-        let limits = variable.and_then(|it| Some([it.start, it.start + it.bytes?]));
+        let limits = match self.variable(program) {
+            Some(it) if self.address.is_known() => {
+                it.bytes.map(|bytes| [it.start, it.start + bytes])
+            }
+            _ => None,
+        };
         let is_inside = |&thread: &usize| {
             let start = self.start(thread, values);
             limits.is_none_or(|[first, end]| first <= start && start + self.bytes <= end)

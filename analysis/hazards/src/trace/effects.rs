@@ -98,8 +98,10 @@ impl Walker<'_, '_> {
         for what in self.events_of(effect, step, &operands, threads) {
             last = Some(self.record(what, step.spelling, context, path));
         }
-        let (event, is_copy) = (last.filter(|_| effect.has_late_results())?, false);
-        Some(Content::Late { event, is_copy })
+        let (event, is_copy) = (last?, false);
+        effect
+            .has_late_results()
+            .then_some(Content::Late { event, is_copy })
     }
 
     fn events_of(
@@ -118,19 +120,28 @@ impl Walker<'_, '_> {
             .signals
             .map(|it| self.signal(operands.address(it), threads));
         if let Some(queue) = ordering.starts {
-            let size = self.number(operands.after_address(1), threads);
+            let bytes = match effect.extent {
+                Extent::Operand if !effect.is_multicast => {
+                    self.number(operands.after_address(1), threads)
+                }
+                _ => None,
+            };
             events.push(What::Start(Start {
                 queue,
                 is_of_async_proxy: ordering.proxy == Some(Proxy::Async),
                 accesses,
                 signal,
-                bytes: size.filter(|_| effect.extent == Extent::Operand && !effect.is_multicast),
+                bytes,
             }));
             return events;
         }
-        let is_shared = accesses.iter().any(|it| it.memory != Memory::Global);
-        if effect.is_plain_access() && ordering.scope.is_some() && !is_shared {
-            events.push(What::Flag);
+        let is_strong = effect.is_plain_access() && ordering.scope.is_some();
+        let is_to_a_peer = accesses
+            .iter()
+            .any(|it| matches!(it.memory, Memory::Peer(_)));
+        let steers_a_loop = !self.loops.is_empty() && step.results.iter().any(Option::is_some);
+        if is_strong && steers_a_loop && !is_to_a_peer {
+            events.push(What::Poll);
         }
         events.extend(accesses.into_iter().map(What::Access));
         events.extend(ordering.commits.map(|queue| What::Commit(queue, signal)));
@@ -139,12 +150,10 @@ impl Walker<'_, '_> {
             events.push(What::Wait(queue, groups));
         }
         if effect.expects_bytes || ordering.role == Some(Role::Transactions) {
-            let bytes = self
-                .number(operands.after_address(0), threads)
-                .filter(|_| effect.expects_bytes);
+            let bytes = self.number(operands.after_address(0), threads);
             let known = match self.signal(operands.address(0), threads) {
-                Signal::Own(address) => address.zip(bytes),
-                Signal::Peer => None,
+                Signal::Own(address) if effect.expects_bytes => address.zip(bytes),
+                _ => None,
             };
             events.push(What::Expect(known));
         }
@@ -175,7 +184,11 @@ impl Walker<'_, '_> {
             events.push(What::Release(channel));
         }
         if effect.waits {
-            let parity = operands.after_address(0).filter(|_| effect.waits_by_parity);
+            let parity = if effect.waits_by_parity {
+                operands.after_address(0)
+            } else {
+                None
+            };
             let (parity, group) = (
                 self.number(parity, threads),
                 self.group(channel, step, operands, threads),
@@ -279,6 +292,7 @@ impl Walker<'_, '_> {
         access.measure(self.trace.program, &self.trace.values);
         // Triton reuses the bytes that held the address of tensor memory.
         if writes && memory == Memory::Shared && !self.allocations.is_empty() {
+            self.budget.spend(self.allocations.capacity() / 16);
             let [first, end] = access.bounds;
             self.allocations.retain(|slot| !(first..end).contains(slot));
         }

@@ -51,8 +51,8 @@ pub(crate) enum What {
     Acquire(Channel, Awaited),
     /// A change to the bytes that an mbarrier expects, if the mbarrier and the number are known.
     Expect(Option<(i64, i64)>),
-    /// A strong access to global memory, by which blocks may synchronise.
-    Flag,
+    /// A strong read in a loop, by which a block may wait for another's flag.
+    Poll,
     /// Some rounds of a loop are left out here.
     Gap,
     UnknownCall,

@@ -10,6 +10,7 @@ mod effects;
 mod event;
 mod loops;
 mod path;
+mod rounds;
 mod walker;
 
 pub(crate) use access::{Access, Memory};

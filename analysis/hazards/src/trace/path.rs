@@ -39,7 +39,7 @@ impl Registers {
 
     /// The work of copying the registers.
     pub fn size(&self) -> usize {
-        1 + self.0.len() / 16
+        1 + self.0.len() / 8
     }
 
     pub fn get(&self, register: usize) -> Content {

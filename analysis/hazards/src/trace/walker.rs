@@ -7,8 +7,8 @@ use ptxgen_syntax::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::event::{Event, Node, Trace, What};
-use super::loops::{OpenLoop, Rounds};
 use super::path::{Content, Path, Registers};
+use super::rounds::{OpenLoop, Rounds};
 use crate::budget::Budget;
 use crate::program::{Action, Block, Program, Step, blocks_of};
 use crate::values::{

@@ -6,8 +6,9 @@ use itertools::iproduct;
 use rustc_hash::FxHashMap;
 
 use super::integer::{Integer, Operator};
-use super::store::{Roots, SHARED_ROOT, Sum, Symbol, Value, Values};
+use super::store::Values;
 use super::threads::Threads;
+use super::value::{Roots, SHARED_ROOT, Sum, Symbol, Value};
 
 /// A condition keeps so many tests. One that has as many is compatible with no other.
 const DEEPEST: usize = 96;
@@ -96,8 +97,9 @@ impl Conditions {
                 };
             } else {
                 let (predicate, truth) = without_negation(predicate, truth, values);
-                let parts = parts_of(predicate, truth, values).filter(|_| level < MOST_LEVELS);
-                if let Some(parts) = parts {
+                if level < MOST_LEVELS
+                    && let Some(parts) = parts_of(predicate, truth, values)
+                {
                     pending.extend(parts.into_iter().map(|(it, truth)| (it, truth, level + 1)));
                 } else {
                     let test = test_of(predicate, truth, values);

@@ -4,8 +4,10 @@ mod conditions;
 mod integer;
 mod store;
 mod threads;
+mod value;
 
 pub(crate) use conditions::{Condition, Conditions, Context};
 pub(crate) use integer::{Integer, Operator};
-pub(crate) use store::{Fixed, Origin, Sum, Value, Values};
+pub(crate) use store::Values;
 pub(crate) use threads::{MOST_THREADS, Threads, WARP_SIZE};
+pub(crate) use value::{Fixed, Origin, Sum, Value};

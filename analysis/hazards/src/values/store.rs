@@ -1,4 +1,4 @@
-//! Values, and the arithmetic on them. Equal computations give equal values.
+//! The arithmetic on values. Equal computations give equal values.
 
 use std::hash::Hash;
 
@@ -7,113 +7,13 @@ use rustc_hash::FxHashMap;
 
 use super::integer::{Integer, Operator};
 use super::threads::Threads;
+use super::value::{Fixed, Origin, Roots, SHARED_ROOT, Sum, Symbol, Value, joint_origin};
 use crate::budget::Budget;
 
 const MOST_TERMS: usize = 8;
 /// The tables of a kernel may hold so many numbers in all.
 const MOST_TABLE_ENTRIES: usize = 4 << 20;
 const ENTRIES_PER_UNIT: usize = 16;
-
-/// A value is the sum of its three parts. Only as many low bits count as its register has.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Value {
-    /// The part that is not known.
-    pub sum: Sum,
-    /// The part that differs between threads.
-    pub table: Option<u32>,
-    pub constant: i64,
-    pub origin: Option<Origin>,
-}
-
-/// Multiples of symbols, added up. The default has none.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Sum(u32);
-
-/// What a value is an address in, or is computed from the address of.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Origin {
-    /// One of the program's shared variables.
-    Shared(u32),
-    /// The shared memory of another block, with that block's rank if it is known.
-    Peer(Option<u8>),
-    /// The tensor memory whose address was written to this shared address.
-    Tensor(u32),
-    Global,
-    /// Memory that no other thread writes.
-    Private,
-}
-
-/// A number that is not known, but is the same wherever it is read.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Fixed {
-    /// The address of what is declared at this offset.
-    Address {
-        place: usize,
-        align: i64,
-    },
-    /// What a parameter or a constant holds at this address.
-    Contents(Value),
-    Thread(usize),
-    BlockSize(usize),
-    Rank,
-    Special(usize),
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Symbol {
-    Unknown(u32),
-    Fixed(Fixed),
-    Result(Operator, Integer, Value, Value),
-}
-
-/// What a value may depend on. Each fixed number has a bit, which it may share with others.
-pub(super) type Roots = u64;
-/// The value was computed from a shared address.
-pub(super) const SHARED_ROOT: Roots = 1 << 63;
-
-impl Value {
-    pub fn number(constant: i64) -> Self {
-        Self {
-            constant,
-            ..Self::default()
-        }
-    }
-
-    /// Whether the value is known in every thread.
-    pub fn is_known(self) -> bool {
-        self.sum == Sum::default()
-    }
-
-    pub fn as_number(self) -> Option<i64> {
-        (self.is_known() && self.table.is_none()).then_some(self.constant)
-    }
-
-    pub fn with_origin(self, origin: Option<Origin>) -> Self {
-        Self { origin, ..self }
-    }
-
-    fn known_part(self) -> Self {
-        let (sum, origin) = (Sum::default(), None);
-        Self {
-            sum,
-            origin,
-            ..self
-        }
-    }
-
-    fn table_part(self) -> Self {
-        Self {
-            table: self.table,
-            ..Self::default()
-        }
-    }
-}
-
-/// The origin of what is computed from two values.
-fn joint_origin(a: Value, b: Value) -> Option<Origin> {
-    let origins = a.origin.into_iter().chain(b.origin);
-    origins.dedup().exactly_one().ok()
-}
 
 /// Numbers distinct things, and keeps the roots of each.
 struct Numbering<T> {
@@ -334,13 +234,13 @@ impl<'b> Values<'b> {
             let terms = terms.map(|&(symbol, own)| (symbol, own.wrapping_mul(factor)));
             result.sum = self.sum_of(terms.collect());
         }
-        result.with_origin(value.origin.filter(|_| factor > 0))
+        result.with_origin(if factor > 0 { value.origin } else { None })
     }
 
     pub fn subtract(&mut self, a: Value, b: Value) -> Value {
         let negated = self.scale(b, -1);
         let difference = self.add(a, negated);
-        difference.with_origin(a.origin.filter(|_| b.origin.is_none()))
+        difference.with_origin(if b.origin.is_none() { a.origin } else { None })
     }
 
     pub fn not(&mut self, predicate: Value) -> Value {
@@ -363,14 +263,14 @@ impl<'b> Values<'b> {
         }
         let difference = self.subtract(if_true, if_false);
         let change = self.apply(Operator::Multiply, Integer::WIDEST, predicate, difference);
-        let origin = if_true.origin.filter(|_| if_true.origin == if_false.origin);
+        let origin = if_true.origin.filter(|&it| Some(it) == if_false.origin);
         self.add(if_false, change).with_origin(origin)
     }
 
     pub fn apply(&mut self, operator: Operator, integer: Integer, a: Value, b: Value) -> Value {
         use Operator::{And, Equal, Less, Multiply, Or, ShiftLeft, Xor};
         let is_test = matches!(operator, Equal | Less);
-        let origin = joint_origin(a, b).filter(|_| !is_test);
+        let origin = if is_test { None } else { joint_origin(a, b) };
         self.swizzles_addresses |= operator == Xor && matches!(origin, Some(Origin::Shared(_)));
         if a.is_known() && b.is_known() {
             return self.of_known(operator, integer, a, b).with_origin(origin);
