@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 /// A unit is about the work of following one instruction.
-const LEAST_UNITS: usize = 100_000;
+const LEAST_UNITS: usize = 20_000;
 const UNITS_PER_STEP: usize = 400;
 /// This limit also bounds the memory that paths take.
 const MOST_UNITS: usize = 20_000_000;

@@ -21,6 +21,7 @@ impl Integer {
     }
 
     /// Extends the type's bits of a number to 64.
+    #[inline]
     pub fn extend(self, number: i64) -> i64 {
         let spare = 64 - self.bits;
         match self.is_signed {
@@ -29,6 +30,7 @@ impl Integer {
         }
     }
 
+    #[inline]
     fn exact(self, number: i64) -> i128 {
         match self.is_signed {
             true => self.extend(number).into(),
@@ -57,26 +59,26 @@ pub(crate) enum Operator {
 
 impl Operator {
     /// The result is extended as the type says. A division by zero gives zero.
-    #[inline]
+    #[inline(always)]
     pub fn apply(self, integer: Integer, left: i64, right: i64) -> i64 {
-        let (a, b) = (integer.exact(left), integer.exact(right));
+        let (a, b) = (|| integer.exact(left), || integer.exact(right));
         let places = (right as u32).min(integer.bits);
         let result = match self {
-            Self::Equal => return (a == b).into(),
-            Self::Less => return (a < b).into(),
-            Self::Add => a + b,
-            Self::Multiply => a.wrapping_mul(b),
-            Self::MultiplyHigh => a.wrapping_mul(b) >> integer.bits,
-            Self::Divide => a.checked_div(b).unwrap_or(0),
-            Self::Remainder => a.checked_rem(b).unwrap_or(0),
-            Self::And => a & b,
-            Self::Or => a | b,
-            Self::Xor => a ^ b,
-            Self::ShiftLeft => a << places,
-            Self::ShiftRight => a >> places,
-            Self::Least => a.min(b),
-            Self::Greatest => a.max(b),
+            Self::Equal => return (a() == b()).into(),
+            Self::Less => return (a() < b()).into(),
+            Self::Add => left.wrapping_add(right),
+            Self::Multiply => left.wrapping_mul(right),
+            Self::And => left & right,
+            Self::Or => left | right,
+            Self::Xor => left ^ right,
+            Self::ShiftLeft => left.unbounded_shl(places),
+            Self::ShiftRight => (a() >> places) as i64,
+            Self::MultiplyHigh => (a().wrapping_mul(b()) >> integer.bits) as i64,
+            Self::Divide => a().checked_div(b()).unwrap_or(0) as i64,
+            Self::Remainder => a().checked_rem(b()).unwrap_or(0) as i64,
+            Self::Least => a().min(b()) as i64,
+            Self::Greatest => a().max(b()) as i64,
         };
-        integer.extend(result as i64)
+        integer.extend(result)
     }
 }

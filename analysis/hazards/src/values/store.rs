@@ -13,7 +13,7 @@ use crate::budget::Budget;
 const MOST_TERMS: usize = 8;
 /// The tables of a kernel may hold so many numbers in all.
 const MOST_TABLE_ENTRIES: usize = 4 << 20;
-const ENTRIES_PER_UNIT: usize = 16;
+const ENTRIES_PER_UNIT: usize = 32;
 
 /// Numbers distinct things, and keeps the roots of each.
 struct Numbering<T> {

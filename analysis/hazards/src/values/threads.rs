@@ -21,10 +21,15 @@ impl FromIterator<usize> for Threads {
 
 impl Threads {
     pub fn iter(&self) -> impl Iterator<Item = usize> {
-        let warps = self.0.iter().enumerate().filter(|(_, lanes)| **lanes != 0);
-        warps.flat_map(|(warp, lanes)| {
-            let present = (0..WARP_SIZE).filter(move |lane| lanes >> lane & 1 == 1);
-            present.map(move |lane| warp * WARP_SIZE + lane)
+        let (mut warp, mut lanes) = (0, self.0[0]);
+        std::iter::from_fn(move || {
+            while lanes == 0 {
+                warp += 1;
+                lanes = *self.0.get(warp)?;
+            }
+            let lane = lanes.trailing_zeros() as usize;
+            lanes &= lanes - 1;
+            Some(warp * WARP_SIZE + lane)
         })
     }
 
