@@ -5,8 +5,9 @@ use ptxgen_isa_model::ordering::{ORDERING, Queue, Role};
 
 use super::common::Decoded;
 use super::decoder::Decoder;
+use super::qualifiers::Qualifiers;
 use crate::program::compute::Compute;
-use crate::program::dataflow::{Algebra, Derivation, Flow, Pipeline, Rule};
+use crate::program::dataflow::{ALL_COPIED, Algebra, Derivation, Flow, Pipeline, Rule, Spread};
 use crate::registers::{Input, Output, RowIndex};
 
 impl Decoder<'_, '_> {
@@ -36,6 +37,13 @@ impl Decoder<'_, '_> {
             ("selp", &[a, b, predicate]) => Algebra::Choice { a, b, predicate },
             _ => Algebra::Other,
         };
+        // The other forms of floats may ignore an input, or some of its bits.
+        if matches!(self.flow.rule, Rule::Pure(Derivation::Float))
+            && !matches!(self.opcode(), "cvt" | "slct" | "copysign" | "abs" | "set")
+        {
+            self.flow.spread = Spread::Lane;
+        }
+        self.flow.copied_bits = self.copied_bits(compute);
         let carry = Output::CARRY;
         if compute.inputs.contains(&carry.as_input()) {
             self.flow.add_read(carry.as_input(), 0, true);
@@ -54,9 +62,36 @@ impl Decoder<'_, '_> {
         }
     }
 
+    /// Compilers pack a struct's members with masks and shifts, but the last step of that joins two registers.
+    fn copied_bits(&self, compute: &Compute) -> Option<u8> {
+        let width = compute.operation.inputs().first()?.value_type.bits() as u8;
+        let constant = |place| u8::try_from(self.integer(self.operand(place).ok()?).ok()?).ok();
+        let has_constant = compute.inputs.iter().any(|input| input.low.is_constant);
+        match self.opcode() {
+            "or" if !has_constant => Some(ALL_COPIED),
+            "prmt" | "bfi" | "shf" => Some(ALL_COPIED),
+            "and" | "or" | "xor" | "not" | "lop3" | "shl" => Some(0),
+            "shr" => Some(constant(2).map_or(0, |count| width.saturating_sub(count))),
+            "bfe" => Some(constant(3).unwrap_or(0)),
+            "cvt" => Some(width),
+            _ => None,
+        }
+    }
+
     /// Completes the flow of a statement whose operands are bound.
     pub(super) fn finish_flow(&mut self) -> Decoded<()> {
         let spelling = self.instruction.spelling();
+        match self.opcode() {
+            "ld" | "st" => {
+                let element = Qualifiers::new(spelling).take_type();
+                self.flow.copied_bits = element.ok().map(|it| it.bits() as u8);
+            }
+            "mov" if self.elements(self.operand(1)?) > 1 => {
+                self.flow.copied_bits = Some(ALL_COPIED);
+            }
+            "mma" => self.flow.spread = self.spread_of_product()?,
+            _ => {}
+        }
         self.flow.rule = match self.opcode() {
             "mov" | "activemask" => Rule::Pure(Derivation::Move),
             "ld" | "ldu" | "ldmatrix" => Rule::Pure(Derivation::Load),
@@ -83,6 +118,25 @@ impl Decoder<'_, '_> {
             self.flow.algebra = Algebra::Same;
         }
         Ok(())
+    }
+
+    /// Only dense products of floats that have a NaN are simple, and only if all their operands are registers.
+    fn spread_of_product(&self) -> Decoded<Spread> {
+        let spelling = self.instruction.spelling();
+        let count = |place| Ok(self.elements(self.operand(place)?));
+        let counts: Decoded<Vec<usize>> = (1..=3).map(count).collect();
+        let has_nans = [".f16", ".bf16", ".tf32"].iter().any(|it| spelling.has(it));
+        Ok(match counts?[..] {
+            [a, b, 4]
+                if has_nans
+                    && a == 2 * b
+                    && self.operand(4).is_err()
+                    && (self.flow.reads.len(), self.flow.writes.len()) == (a + b + 4, 4) =>
+            {
+                Spread::Fragments { rows_of_a: a as u8 }
+            }
+            _ => Spread::Unknown,
+        })
     }
 
     fn note_pipeline(&mut self) -> Decoded<()> {

@@ -185,8 +185,12 @@ impl Memory<'_> {
         if is_in_heap(generic) && !bytes.contains(&UNWRITTEN) {
             return;
         }
-        for (address, byte) in (generic..).zip(bytes) {
-            let undefined = !self.mark(address, lane);
+        let marks = self.marks_from(generic, lane).unwrap_or_default();
+        for (place, (address, byte)) in (generic..).zip(bytes).enumerate() {
+            let undefined = match marks.get(place) {
+                Some(mark) => !mark,
+                None => !self.mark(address, lane),
+            };
             match self.probe.mode {
                 Mode::Watching if undefined != 0 => {
                     let mut reads = self.probe.undefined_reads.borrow_mut();

@@ -7,6 +7,9 @@ use crate::decode::Address;
 use crate::memory::space::Space;
 use crate::registers::{Input, Lanes, Output, RowIndex};
 
+/// The count of copied bits of a value that is nothing but copies.
+pub(crate) const ALL_COPIED: u8 = u8::MAX;
+
 /// Both lists have an entry for each step.
 #[derive(Default)]
 pub(crate) struct Dataflow {
@@ -27,6 +30,10 @@ pub(crate) struct Flow {
     /// The last of the addresses.
     pub address: Option<Address>,
     pub algebra: Algebra,
+    pub spread: Spread,
+    /// So many low bits of each result, or of each value that a store takes, are plain copies. A step that has no
+    /// number passes on that of its input.
+    pub copied_bits: Option<u8>,
     pub writes: SmallVec<[Write; 2]>,
     /// The rows that the step both reads and writes.
     pub overwritten: SmallVec<[u32; 4]>,
@@ -95,6 +102,17 @@ pub(crate) enum Algebra {
     },
     #[default]
     Other,
+}
+
+/// Which results an undefined input reaches, where that does not depend on the values.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) enum Spread {
+    /// It reaches all of its lane's result.
+    Lane,
+    /// The step is a product of 16 by 8 floats, and reads so many rows of A, then B, and then four of C.
+    Fragments { rows_of_a: u8 },
+    #[default]
+    Unknown,
 }
 
 /// What an atomic operation changes.

@@ -41,7 +41,7 @@ pub(crate) fn follow_copy(
             if !is_global(piece.to) {
                 origin.store(context, piece.to, lane, &bits)?;
                 transfer.undefined.push((piece.to, bits));
-            } else if padding::is_in_copy(piece, &bits, origin) {
+            } else if padding::is_in_copy(context, piece, &bits, origin) {
                 report::note(context, lane, Use::Padding, origin);
             } else {
                 report::fault(context, lane, Use::Result, origin);

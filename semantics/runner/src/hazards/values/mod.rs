@@ -14,6 +14,7 @@ mod padding;
 mod products;
 mod report;
 mod shadow;
+mod shortcuts;
 mod shuffle;
 mod stores;
 mod sums;

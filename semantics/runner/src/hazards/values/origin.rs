@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::context::Context;
 use crate::memory::space::{Location, STACK_START};
+use crate::program::dataflow::ALL_COPIED;
 use crate::registers::LANES;
 use crate::stop::Outcome;
 
@@ -29,6 +30,8 @@ pub(super) struct Reading {
     pub lane: u8,
     /// Whether it read memory in which padding could be: less than 8 bytes after a defined one that is aligned to 8.
     pub is_in_gap: bool,
+    /// So many low bits of the register are copies. The others come from a mask, a shift or a widening.
+    pub copied_bits: u8,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -95,6 +98,7 @@ impl Origin {
                 warp: context.warp.number as u8,
                 lane: lane as u8,
                 is_in_gap: false,
+                copied_bits: ALL_COPIED,
             },
             is_computed: false,
             name: match source {

@@ -23,6 +23,7 @@ impl Default for Origins {
             warp: 0,
             lane: 0,
             is_in_gap: false,
+            copied_bits: 0,
         };
         Self {
             lanes: Lanes::NONE,
@@ -108,6 +109,12 @@ impl Origins {
             for read in &flow.reads {
                 self.add_row(context, read.row, active);
             }
+        }
+    }
+
+    pub fn set_copied_bits(&mut self, bits: u8) {
+        for reading in &mut self.readings {
+            reading.copied_bits = bits;
         }
     }
 

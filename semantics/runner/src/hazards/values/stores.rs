@@ -30,6 +30,7 @@ pub(super) fn store(context: &mut Context<'_>, act: Act<'_>) -> Outcome {
     inputs.alter(context, Trial::Flipped);
     let flipped = writes(context, act);
     inputs.restore(context);
+    let mut results = Vec::new();
     for (actual, mut undefined) in actual.into_iter().zip(flipped) {
         let Captured { lane, generic, .. } = actual;
         for (bits, byte) in undefined.bytes.iter_mut().zip(&actual.bytes) {
@@ -40,14 +41,16 @@ pub(super) fn store(context: &mut Context<'_>, act: Act<'_>) -> Outcome {
         };
         if !is_global(generic) {
             mark_bytes(context, generic, lane, &undefined.bytes, origin)?;
-        } else if undefined.bytes.iter().all(|&bits| bits == 0) {
-            continue;
-        } else if padding::is_in_store(&actual.bytes, &undefined.bytes, origin)
-            || padding::is_piece(context.program, context.step, origin)
-        {
-            report::note(context, lane, Use::Padding, origin);
+        } else if undefined.bytes.iter().any(|&bits| bits != 0) {
+            results.push((actual, undefined.bytes, origin));
+        }
+    }
+    let is_in_every_lane = results.len() >= context.active().count() as usize;
+    for (write, undefined, origin) in results {
+        if padding::is_in_store(context, &write, &undefined, origin, is_in_every_lane) {
+            report::note(context, write.lane, Use::Padding, origin);
         } else {
-            report::fault(context, lane, Use::Result, origin);
+            report::fault(context, write.lane, Use::Result, origin);
         }
     }
     Ok(())

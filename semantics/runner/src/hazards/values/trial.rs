@@ -1,13 +1,13 @@
 //! Finds the undefined bits of a step's results by running it again with other values in the undefined bits of its inputs.
 //!
-//! A bit that changes depends on them. So no instruction needs a rule of its own, and a value that a step masks away,
+//! A bit that changes depends on them. So no instruction must have a rule of its own, and a value that a step masks away,
 //! does not select or does not read leaves no trace.
 
 use smallvec::SmallVec;
 
 use super::operands::{Act, define_results, undefined_lanes, watch};
 use super::origins::Origins;
-use super::{report, shadow, sums};
+use super::{report, shadow, shortcuts, sums};
 use crate::context::Context;
 use crate::memory::marks::Mode;
 use crate::program::dataflow::{Derivation, Flow, Read};
@@ -47,7 +47,7 @@ fn trials(derivation: Derivation, results: &[Row]) -> &'static [Trial] {
     }
 }
 
-type Rows = SmallVec<[Row; 2]>;
+type Rows = SmallVec<[Row; 4]>;
 
 /// Runs a step that has no effect.
 #[inline]
@@ -88,7 +88,9 @@ fn derive(
 ) -> Outcome {
     let (mut undefined, mut lanes) = (Rows::new(), Lanes::NONE);
     undefined.resize(flow.writes.len(), Row::default());
-    try_others(context, flow, derivation, overwritten, act, &mut undefined);
+    if !shortcuts::foresee(context, flow, &mut undefined) {
+        try_others(context, flow, derivation, overwritten, act, &mut undefined);
+    }
     for bits in &undefined {
         lanes = lanes | shadow::lanes_with(&bits.0) & context.active();
     }
@@ -107,6 +109,8 @@ fn derive(
     sums::name_result(context, flow.algebra, &mut origins);
     if !derivation.copies() {
         origins.computed = Lanes::ALL;
+    } else if let Some(bits) = flow.copied_bits {
+        origins.set_copied_bits(bits);
     }
     define_results(context, flow);
     for (place, (write, bits)) in flow.writes.iter().zip(&undefined).enumerate() {
