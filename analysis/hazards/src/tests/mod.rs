@@ -117,7 +117,7 @@ fn each_case_gives_the_hazards_that_it_marks_and_its_fix_gives_none() {
 
 #[test]
 fn each_fixture_that_failed_on_a_gpu_gets_one_warning_and_its_twin_none() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/tests/fixtures");
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/cli/run/hazards");
     let read = |name: String| fs::read_to_string(folder.join(name)).unwrap();
     for (name, wanted, other, cure) in [
         (
