@@ -5,7 +5,7 @@ use ptxgen_runner::{Hazard, HazardKind};
 use crate::support::kernel;
 
 /// Zeroes a tile, two sets of accumulators and a fragment of A.
-const PROLOGUE: &str = ".reg .b32 %x<4>, %y<4>, %a<4>; .reg .b64 %tile;
+const PROLOGUE: &str = ".reg .b32 %x<4>, %y<4>, %a<4>; .reg .b64 %tile; .local .b32 cell;
     mov.u32 %r0, tile; mad.lo.u32 %r1, %t, 16, %r0; st.shared.v4.u32 [%r1], {0, 0, 0, 0}; fence.proxy.async; bar.sync 0;
     shr.u32 %r0, %r0, 4; cvt.u64.u32 %tile, %r0; or.b64 %tile, %tile, 0x1000080000;
     ld.shared.v4.u32 {%x0, %x1, %x2, %x3}, [%r1]; ld.shared.v4.u32 {%y0, %y1, %y2, %y3}, [%r1];
@@ -28,6 +28,8 @@ fn statement(word: &str) -> String {
         ("fresh", sums) => product(sums, "a", 0),
         ("of", a) => product("y", a, 1),
         ("read", name) => format!("st.global.u32 [%own], %{name};"),
+        ("spill", name) => format!("cvta.local.u64 %d0, cell; st.u32 [%d0], %{name};"),
+        ("reload", name) => format!("ld.local.u32 %{name}, [cell];"),
         ("write", name) => format!("and.b32 %{name}, %t, 0;"),
         ("zero", name) => format!("mov.b32 %{name}, 0;"),
         (to, from) => format!("mov.b32 %{to}, %{from};"),
@@ -149,4 +151,15 @@ fn a_product_passes_on_what_is_undefined() {
         "`%r9`",
     );
     assert_eq!(hazard.kind, HazardKind::Uninitialized);
+}
+
+#[test]
+fn unoptimised_code_that_keeps_accumulators_in_local_memory_gets_only_notes() {
+    let found = hazards(
+        "fence product:x spill:x0 spill:x1 commit reload:x0 reload:a0 product:x spill:x0 commit wait:0 read:x0",
+    );
+    assert!(found.iter().all(|it| it.is_tolerated), "{found:#?}");
+    assert!(found.iter().any(|it| it.message.contains("`%x0` is read")));
+    let other = "fence product:x commit spill:y0 read:x0 wait:0";
+    assert!(!only(other, "`%x0` is read").is_tolerated);
 }

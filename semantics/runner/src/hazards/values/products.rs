@@ -6,6 +6,7 @@
 use super::report::{self, Cause, register_name};
 use crate::context::Context;
 use crate::hazards::{Finding, Gravity, HazardKind};
+use crate::memory::space::Location;
 use crate::program::dataflow::{Derivation, Flow, Pipeline, Rule};
 use crate::stop::Outcome;
 
@@ -54,8 +55,8 @@ struct Touch {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum TouchKind {
-    /// A `mov` of a constant, which compilers put wherever they like.
-    Constant,
+    /// A `mov` of a constant or a load from local memory, which compilers put wherever they like.
+    Placed,
     Read,
     Write,
 }
@@ -112,15 +113,42 @@ pub(super) fn follow(context: &mut Context<'_>, flow: &Flow) -> Outcome {
         }
         (None, Rule::Pure(Derivation::Move)) => pass_on(context, flow),
         (None, _) => {
+            let is_local = is_local(context, flow);
+            if is_local {
+                spill(context, flow);
+            }
             for row in flow.rows_read() {
                 access(context, row, TouchKind::Read);
             }
+            let kind = if is_local {
+                TouchKind::Placed
+            } else {
+                TouchKind::Write
+            };
             for write in &flow.writes {
-                access(context, write.row, TouchKind::Write);
+                access(context, write.row, kind);
             }
         }
     }
     Ok(())
+}
+
+fn is_local(context: &Context<'_>, flow: &Flow) -> bool {
+    flow.address.is_some_and(|address| {
+        let own = address.of_lane(&context.registers, context.active().first());
+        let generic = address.space.to_generic(own, context.warp.rank);
+        matches!(Location::of(generic), Location::Local(_))
+    })
+}
+
+/// Unoptimised code stores the accumulators to local memory straight after their product, and ptxas adds a wait there.
+fn spill(context: &mut Context<'_>, flow: &Flow) {
+    if let Some(loan) = flow.reads.iter().find_map(|it| in_flight(context, it.row)) {
+        report_early_use(context, loan, false, Gravity::Tolerated);
+        for state in &mut context.warp.values.products.rows {
+            state.loan = None;
+        }
+    }
 }
 
 /// An access by a statement that is no product.
@@ -164,7 +192,7 @@ fn pass_on(context: &mut Context<'_>, flow: &Flow) {
     }
     for write in &flow.writes {
         if flow.reads.is_empty() {
-            access(context, write.row, TouchKind::Constant);
+            access(context, write.row, TouchKind::Placed);
         } else if flow.reads.iter().all(|read| read.row != write.row) {
             if passed.loan.is_none()
                 && let Some(loan) = in_flight(context, write.row)
@@ -210,10 +238,10 @@ fn check_fence(context: &mut Context<'_>, row: u32, is_accumulator: bool) {
         return;
     };
     let gravity = match (touch.kind, is_fenced) {
-        (TouchKind::Write, true) | (TouchKind::Constant, false) => Gravity::Tolerated,
+        (TouchKind::Write, true) | (TouchKind::Placed, false) => Gravity::Tolerated,
         (TouchKind::Write, false) => Gravity::Fault,
         (TouchKind::Read, false) if is_accumulator => Gravity::Tolerated,
-        (TouchKind::Read | TouchKind::Constant, _) => return,
+        (TouchKind::Read | TouchKind::Placed, _) => return,
     };
     if fences > 0 {
         report_missing_fence(context, Some((row, touch)), gravity);
@@ -262,6 +290,11 @@ fn check_early_use(context: &mut Context<'_>, loan: Loan, is_write: bool) {
     } else {
         Gravity::Tolerated
     };
+    report_early_use(context, loan, is_write, gravity);
+}
+
+#[cold]
+fn report_early_use(context: &mut Context<'_>, loan: Loan, is_write: bool, gravity: Gravity) {
     let cause = Cause::Product(loan.step);
     report::add(context, cause, HazardKind::InFlight, gravity, |context| {
         let name = register_name(context, context.memory.frame().function, loan.row);
