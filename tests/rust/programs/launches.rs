@@ -94,9 +94,14 @@ impl Case {
             };
             let report = machine.launch(&kernel, &launch);
             let after = machine.free(address).unwrap();
-            if let Some(fault) = report.map_err(|error| error.to_string())?.fault {
+            let report = report.map_err(|error| error.to_string())?;
+            if let Some(fault) = report.fault {
                 let inputs = self.inputs(before, fault.thread[0] as usize);
                 return Err(format!("{fault:?}\n{inputs}"));
+            }
+            if let Some(hazard) = report.hazards.iter().find(|it| !it.is_tolerated) {
+                let inputs = self.inputs(before, hazard.access.thread[0] as usize);
+                return Err(format!("{hazard:?}\n{inputs}"));
             }
             if let Some((thread, difference)) = self.first_difference(host, &after) {
                 return Err(format!("{difference}\n{}", self.inputs(before, thread)));
