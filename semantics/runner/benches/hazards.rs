@@ -7,6 +7,10 @@ use std::time::Instant;
 
 use ptxgen_runner::{Launch, Machine};
 
+/// The program has this allocator too.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const RUNS: usize = 5;
 const WORDS: usize = 1 << 22;
 

@@ -187,7 +187,7 @@ impl Observer<'_, '_> {
     /// The warp starts a product.
     pub fn start_product(&mut self) {
         self.enqueue(Queue::Products);
-        let started = self.clock().released(Lanes::ALL).relaxed();
+        let started = self.clock().released(Lanes::ALL);
         let (mark, product, starts) = (
             self.mark(),
             self.products() + 1,
@@ -310,7 +310,7 @@ impl Observer<'_, '_> {
                 let mut starts = self.warpgroup().starts.range(time..);
                 learned = starts
                     .next()
-                    .map(|(_, (_, it))| it.clone())
+                    .map(|(_, (_, it))| it.clone().relaxed())
                     .unwrap_or_default();
                 learned.promote(Plane::Happened, &[Plane::Drained]);
             }

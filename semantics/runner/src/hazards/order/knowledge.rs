@@ -48,6 +48,12 @@ impl Knowledge {
             .add(timeline, lanes, Times::at(time, planes));
     }
 
+    /// The time up to which all lanes of a timeline of the own cluster are known.
+    #[inline(always)]
+    pub fn time(&self, timeline: Timeline, plane: Plane) -> u32 {
+        self.own_cluster.time(timeline, plane)
+    }
+
     /// Those of some lanes of the own cluster that are known up to a time.
     pub fn known(&self, timeline: Timeline, plane: Plane, time: u32, lanes: Lanes) -> Lanes {
         self.own_cluster.known(timeline, plane, time, lanes)
@@ -132,7 +138,7 @@ impl Viewer<'_> {
     #[inline]
     pub fn time(&self, cluster: u32, timeline: Timeline, plane: Plane) -> u32 {
         if cluster == self.cluster {
-            let time = self.knowledge.own_cluster.time(timeline, plane);
+            let time = self.knowledge.time(timeline, plane);
             return time.max(self.meeting_time(timeline, plane));
         }
         let clocks = self

@@ -13,7 +13,7 @@ use super::visit::{Manner, Owner, Visit};
 use crate::hazards::findings::Gravity;
 use crate::hazards::order::Viewer;
 use crate::memory::space::is_shared;
-use crate::registers::Lanes;
+use crate::registers::{LANES, Lanes};
 
 /// What an inspection found beside the conflicts that it reported.
 #[derive(Default)]
@@ -40,29 +40,14 @@ pub(super) struct Inspection<'a> {
 
 impl Inspection<'_> {
     #[inline(never)]
-    pub fn report(
-        mut self,
-        is_suspect: &dyn Fn(&Layer) -> bool,
-        report: &mut dyn FnMut(Conflict),
-    ) -> Aftermath {
+    pub fn report(mut self, suspects: &[&Layer], report: &mut dyn FnMut(Conflict)) -> Aftermath {
         if let Some(conflict) = self.among_lanes() {
             report(conflict);
         }
-        let mut changes_nothing = None;
-        for layer in self.line.layers.iter().filter(|layer| is_suspect(layer)) {
+        for layer in suspects {
             let is_like_the_last =
                 layer.owner.manner.is_plain_write() && self.aftermath.is_redundant;
-            let is_same_threads = is_own_warp(&layer.owner, self.viewer)
-                && self.visit.owner.manner.proxy == Proxy::Generic
-                && layer.has_lanes_of(self.touch);
-            if is_like_the_last || is_same_threads {
-                continue;
-            }
-            if let Some(conflict) = self.gravest_in(layer) {
-                if conflict.verdict == Verdict::SameValue && self.visit.owner.manner.writes {
-                    self.aftermath.is_redundant =
-                        *changes_nothing.get_or_insert_with(|| self.changes_nothing());
-                }
+            if !is_like_the_last && let Some(conflict) = self.gravest_in(layer) {
                 report(conflict);
             }
         }
@@ -129,18 +114,24 @@ impl Inspection<'_> {
     }
 
     fn gravest_in(&mut self, layer: &Layer) -> Option<Conflict> {
-        let (touch, unit) = (self.touch, 1 << layer.owner.manner.shift);
+        let (touch, shift) = (self.touch, layer.owner.manner.shift);
         let horizon = horizon(&layer.owner, &self.visit.owner, touch.line, self.viewer);
         let is_own = is_own_warp(&layer.owner, self.viewer)
             && self.visit.owner.manner.proxy == Proxy::Generic;
         let mut tolerated = None;
-        for (lane, offset) in touch.places() {
+        // Lanes at one address stand alike to any other warp.
+        let lanes = if touch.run.stride == 0 && !is_own_warp(&layer.owner, self.viewer) {
+            1
+        } else {
+            LANES
+        };
+        for (lane, offset) in touch.places().take(lanes) {
             let mut left = layer.bytes & bytes_at(offset, touch.size);
             while left != 0 {
                 let byte = left.trailing_zeros() as usize;
                 let (mark, shared) = (
                     layer.mark_at(byte),
-                    left & bytes_at(byte / unit * unit, unit),
+                    left & bytes_at(byte >> shift << shift, 1 << shift),
                 );
                 left &= !shared;
                 if mark.time <= horizon || is_own && mark.lanes == Lanes::only(lane) {
@@ -170,6 +161,12 @@ impl Inspection<'_> {
                     mark: mark.by(lanes),
                 };
                 let conflict = self.conflict(verdict, earlier, lane, shared);
+                if verdict == Verdict::SameValue && tolerated.is_none() && self.changes_nothing() {
+                    self.aftermath.is_redundant = true;
+                    if layer.owner.manner.writes {
+                        return Some(conflict);
+                    }
+                }
                 match conflict.verdict.gravity() {
                     Gravity::Fault => return Some(conflict),
                     Gravity::Tolerated => tolerated = tolerated.or(Some(conflict)),

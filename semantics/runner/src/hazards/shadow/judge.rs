@@ -49,8 +49,24 @@ fn is_own_copy(earlier: &Owner, viewer: &Viewer<'_>) -> bool {
     earlier.cluster == viewer.cluster && Some(earlier.timeline) == viewer.meetings.copies
 }
 
-/// The time up to which nothing is wrong with the accesses of an earlier owner, whichever lanes made them.
+/// Whether nothing is wrong with an earlier owner's accesses up to a time. Most are plainly ordered by a barrier.
 #[inline(always)]
+pub(super) fn is_past(
+    earlier: &Owner,
+    time: u32,
+    later: &Owner,
+    address: u64,
+    viewer: &Viewer<'_>,
+) -> bool {
+    let is_plain = earlier.cluster == viewer.cluster
+        && earlier.manner.queue.is_none()
+        && later.manner.proxy == Proxy::Generic;
+    is_plain && time <= viewer.knowledge.time(earlier.timeline, Plane::Visible)
+        || time <= horizon(earlier, later, address, viewer)
+}
+
+/// The time up to which nothing is wrong with the accesses of an earlier owner, whichever lanes made them.
+#[inline(never)]
 pub(super) fn horizon(earlier: &Owner, later: &Owner, address: u64, viewer: &Viewer<'_>) -> u32 {
     let time = |plane: Plane| viewer.time(earlier.cluster, earlier.timeline, plane);
     let mut ordered = time(ordering_plane(earlier));

@@ -46,14 +46,22 @@ impl Layer {
         }
     }
 
-    /// Whether each byte that the layer shares with a touch was accessed by the same lane, and by that one alone.
-    pub fn has_lanes_of(&self, touch: &Touch) -> bool {
+    /// Whether each byte that the layer shares with a touch was accessed by the same lane alone, or else by some time.
+    #[inline]
+    pub fn has_lanes_of(&self, touch: &Touch, time: u32) -> bool {
+        let shift = self.owner.manner.shift;
         match self.marks {
             Marks::Run(mark, Run { stride: 0, .. }) => {
                 mark.lanes == touch.lanes && mark.lanes.count() == 1
             }
-            Marks::Run(_, run) => run == touch.run && touch.size == 1 << self.owner.manner.shift,
-            Marks::Each(_) => false,
+            Marks::Run(_, run) => run == touch.run && touch.size == 1 << shift,
+            Marks::Each(ref marks) => {
+                let is_own = |(lane, offset): (usize, usize)| {
+                    let mark = &marks[offset >> shift];
+                    mark.lanes == Lanes::only(lane) || mark.time <= time
+                };
+                touch.size == 1 << shift && touch.places().all(is_own)
+            }
         }
     }
 

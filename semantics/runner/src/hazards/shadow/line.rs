@@ -1,10 +1,11 @@
 //! The accesses to one line of memory.
 
+use ptxgen_isa_model::ordering::Proxy;
 use smallvec::SmallVec;
 
 use super::conflict::Conflict;
 use super::inspection::{Aftermath, Dispute, Inspection};
-use super::judge::{horizon, is_own_warp};
+use super::judge::{horizon, is_own_warp, is_past};
 use super::layer::Layer;
 use super::touch::{Bytes, Touch};
 use super::visit::{Manner, Owner, Visit, VisitKey};
@@ -110,19 +111,37 @@ impl Line {
                 && is_shared(touch.line)
                 && !is_own_warp(&layer.owner, viewer)
         };
-        let is_unordered = |layer: &Layer| {
-            (layer.owner.conflicts_with(owner) || may_be_first_write(layer))
-                && layer.latest > horizon(&layer.owner, owner, touch.line, viewer)
-        };
-        let is_suspect = |layer: &Layer| layer.bytes & touch.bytes != 0 && is_unordered(layer);
-        let needs_no_check = !manner.is_plain_write()
-            && viewer.is_whole_warp
-            && self.dispute.is_none()
-            && !rivals.iter().any(is_unordered);
-        let has_equal_lanes =
-            manner.writes && touch.run.stride == 0 && !touch.lanes.without_first().is_empty();
+        // A plain write replaces what it touches, so the next one needs a check again.
+        let mut needs_no_check =
+            !manner.is_plain_write() && viewer.is_whole_warp && self.dispute.is_none();
+        let mut suspects: SmallVec<[&Layer; 4]> = SmallVec::new();
+        for layer in rivals {
+            let overlaps = layer.bytes & touch.bytes != 0;
+            if (overlaps || needs_no_check)
+                && (layer.owner.conflicts_with(owner) || may_be_first_write(layer))
+                && !is_past(&layer.owner, layer.latest, owner, touch.line, viewer)
+            {
+                needs_no_check = false;
+                let is_own_work = || {
+                    let settled = viewer
+                        .meetings
+                        .synchronized
+                        .time
+                        .min(viewer.meetings.converged.time);
+                    is_own_warp(&layer.owner, viewer)
+                        && manner.proxy == Proxy::Generic
+                        && layer.has_lanes_of(touch, settled)
+                };
+                if overlaps && !is_own_work() {
+                    suspects.push(layer);
+                }
+            }
+        }
+        let has_equal_lanes = manner.is_plain_write()
+            && touch.run.stride == 0
+            && !touch.lanes.without_first().is_empty();
         let mut aftermath = Aftermath::default();
-        if !needs_no_check && (has_equal_lanes || rivals.iter().any(is_suspect)) {
+        if has_equal_lanes || !suspects.is_empty() {
             let inspection = Inspection {
                 line: self,
                 visit,
@@ -130,8 +149,9 @@ impl Line {
                 viewer,
                 aftermath,
             };
-            aftermath = inspection.report(&is_suspect, report);
+            aftermath = inspection.report(&suspects, report);
         }
+        drop(suspects);
         if self.dispute.is_some() || aftermath.dispute.is_some() {
             self.follow_dispute(manner, touch, &mut aftermath, report);
         }
