@@ -15,6 +15,7 @@ impl Computation {
     pub const UNKNOWN: Self = Self::untyped(Operation::Unknown);
     /// A move whose value is not packed from halves, or whose halves cannot be followed.
     pub const MOVE: Self = Self::untyped(Operation::Move);
+    pub const SPILL: Self = Self::untyped(Operation::Spill);
 
     const fn untyped(operation: Operation) -> Self {
         let integer = Integer::PREDICATE;
@@ -47,6 +48,8 @@ pub(crate) enum Operation {
     Broadcast,
     /// A load of what is fixed for the launch.
     ReadParameter,
+    /// A store to local memory.
+    Spill,
     Unknown,
 }
 
@@ -73,6 +76,9 @@ fn integer_named(name: &str) -> Option<Integer> {
 }
 
 pub(super) fn computation(spelling: SpellingRef<'_>) -> Option<Computation> {
+    if spelling.opcode() == "st" && spelling.has(".local") {
+        return Some(Computation::SPILL);
+    }
     let words: Vec<&str> = spelling.qualifier_names().collect();
     let (last, qualifiers) = words.split_last()?;
     let integer = match (spelling.opcode(), integer_named(last)) {

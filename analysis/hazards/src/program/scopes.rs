@@ -57,7 +57,7 @@ impl<'a> Scopes<'a> {
             ..Scope::default()
         });
         self.current = self.scopes.len() - 1;
-        (depth <= DEEPEST).then_some(())
+        if depth > DEEPEST { None } else { Some(()) }
     }
 
     pub fn close(&mut self) {

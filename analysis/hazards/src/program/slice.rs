@@ -36,7 +36,7 @@ pub(super) fn slice(mut steps: Vec<Step>, registers: usize) -> (Vec<Step>, Vec<u
             Action::Compute(_) if !writes(&is_watched) && !reads_any(step, &is_watched) => {
                 return false;
             }
-            Action::Compute(_) if !is_move(step) => {
+            Action::Compute(it) if !is_move(step) && it != Computation::SPILL => {
                 step.action = Action::Compute(Computation::UNKNOWN);
             }
             _ => {}

@@ -3,7 +3,7 @@
 use super::flow::Flow;
 use super::pending::{Fact, Lack, MOST_FACTS, Pending};
 use super::roles::channel_of;
-use crate::trace::{Channel, What};
+use crate::trace::{Channel, Event, What};
 use crate::values::MOST_THREADS;
 
 impl Flow<'_> {
@@ -59,9 +59,13 @@ impl Flow<'_> {
                 fact.informed = fact.informed.or(&event.threads);
                 fact.group = fact.group.max(group);
             }
-            let source = fact.import.map(|it| it.1);
+            let is_repeated = fact
+                .import
+                .is_some_and(|it| is_same_wait(&self.trace.events[it], event));
+            if is_repeated {
+                return false;
+            }
             match &mut fact.lack {
-                _ if source == Some(channel) => false,
                 Lack::Fence {
                     is_synchronised, ..
                 } => {
@@ -72,18 +76,29 @@ impl Flow<'_> {
                     let is_signalled = flight
                         .signal
                         .is_some_and(|it| channel_of(it).may_be(channel));
-                    is_signalled || flight.is_awaited_elsewhere || source.is_some()
+                    is_signalled || self.may_be_passed_on(fact, event)
                 }
                 Lack::GridWait => false,
             }
         });
         if self.is_importing {
-            self.import(index, channel, state);
+            self.import(index, state);
         }
     }
 
+    /// Whether other threads may have waited for a fact's operation, and then let this acquire or poll go on.
+    pub fn may_be_passed_on(&self, fact: &Fact, event: &Event) -> bool {
+        let Lack::Wait(flight) = fact.lack else {
+            return false;
+        };
+        let start = &self.trace.events[fact.event];
+        flight.is_awaited_elsewhere
+            || fact.import.is_some()
+            || self.roles.may_bring_a_wait(flight, start, event)
+    }
+
     /// Adds what other threads left pending when they let this acquire go on.
-    fn import(&mut self, index: usize, channel: Channel, state: &mut Pending) {
+    fn import(&mut self, index: usize, state: &mut Pending) {
         let (event, phase) = (&self.trace.events[index], self.roles.phases.get(&index));
         let exports = phase
             .and_then(|it| self.exports.get(it))
@@ -102,9 +117,19 @@ impl Flow<'_> {
                 serial: self.next_serial(),
                 informed: event.threads.clone(),
                 group: MOST_THREADS,
-                import: Some((index, channel)),
+                import: Some(index),
                 ..fact
             });
         }
+    }
+}
+
+/// Whether two acquires wait for one phase of an mbarrier, as the tries of a loop do.
+fn is_same_wait(earlier: &Event, later: &Event) -> bool {
+    match (&earlier.what, &later.what) {
+        (What::Acquire(a @ Channel::Mbarrier(_), first), What::Acquire(b, second)) => {
+            a == b && first.parity == second.parity
+        }
+        _ => false,
     }
 }

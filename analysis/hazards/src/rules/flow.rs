@@ -93,7 +93,7 @@ impl Flow<'_> {
             &What::Commit(queue, signal) => self.commit(event, queue, signal, state),
             What::Wait(Queue::EarlierGrids, _) => self.wait_for_grids(index, state),
             &What::Wait(queue, groups) => self.wait(index, queue, groups, state),
-            &What::Use(start) => self.use_result(start, event, state),
+            &What::Use { start, is_spill } => self.use_result(start, is_spill, event, state),
             What::ProxyFence => state.fence(&event.threads),
             What::Release(_) if self.is_importing => {}
             What::Release(_) => self.release(index, state),
@@ -108,7 +108,9 @@ impl Flow<'_> {
                 state.settle(|_| true);
                 state.follows_grids = true;
             }
-            What::Expect(_) | What::Poll | What::Exit => {}
+            // A flag may pass on the wait of other threads.
+            What::Poll => state.settle(|fact| self.may_be_passed_on(fact, event)),
+            What::Expect(_) | What::Exit => {}
         }
     }
 
@@ -164,7 +166,7 @@ impl Flow<'_> {
 
     /// Whether some launch surely has `later` after the fact's event.
     pub fn surely_follows(&self, fact: &Fact, later: &Event) -> bool {
-        let mut events = std::iter::once(fact.event).chain(fact.import.map(|it| it.0));
+        let mut events = std::iter::once(fact.event).chain(fact.import);
         let conditions = &self.trace.conditions;
         fact.informed.meets(&later.threads)
             && events.all(|it| {

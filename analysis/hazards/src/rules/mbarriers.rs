@@ -9,7 +9,7 @@ use super::roles::channel_of;
 use super::words::{self, Progress};
 use crate::budget::Budget;
 use crate::hazard::HazardKind;
-use crate::trace::{Channel, Event, Memory, Signal, Trace, What};
+use crate::trace::{Awaited, Channel, Event, Memory, Signal, Trace, What};
 use crate::values::{MOST_THREADS, Threads};
 
 pub(super) fn check(trace: &Trace<'_>, budget: &Budget, findings: &mut Findings) {
@@ -27,10 +27,7 @@ pub(super) fn check(trace: &Trace<'_>, budget: &Budget, findings: &mut Findings)
             trace.has(|it| matches!(it, What::Acquire(it, _) if it.may_be(channel_of(signal))));
         let mut finding = unawaited_read(trace, &overlaps, first, is_awaited);
         if let (None, true, Signal::Own(Some(address))) = (&finding, is_awaited, signal) {
-            let is_signalling =
-                |it: &&Event| it.start().is_some_and(|it| it.signal == Some(signal));
-            let copies = trace.events.iter().filter(is_signalling).collect_vec();
-            finding = missing_bytes(trace, address, &copies);
+            finding = missing_bytes(trace, address);
         }
         if let Some(finding) = finding {
             findings.add(finding);
@@ -52,12 +49,20 @@ fn unawaited_read(
         // Every block runs the same code, so a peer has the same addresses.
         (written.memory, written.address.origin) = (Memory::Shared, None);
     }
+    // After any barrier, a read may be meant for what an ordinary write left there before the copy.
+    let has_other_writer = trace.events.iter().any(|event| {
+        let mut accesses = event.accesses().iter();
+        event.start().is_none_or(|it| it.signal.is_none())
+            && accesses
+                .any(|it| it.writes && overlaps.conflict(it, &it.threads, &written, MOST_THREADS))
+    });
     // These threads may know of the copy, or may read what they wrote themselves.
     let mut excused = Threads::from_iter([]);
     for (place, event) in trace.events.iter().enumerate() {
         let is_excusing = match event.what {
-            What::Acquire(Channel::Warp, _) => false,
-            What::Acquire(Channel::Mbarrier(_), _) => is_awaited,
+            What::Acquire(..) | What::Poll if has_other_writer && !is_to_a_peer => true,
+            What::Acquire(Channel::Warp, _) => excused.meets(&event.threads),
+            What::Acquire(Channel::Mbarrier(_), _) | What::Poll => is_awaited,
             What::Acquire(..) => {
                 is_awaited && (place > index || !event.threads.meets(&copy.threads))
             }
@@ -92,27 +97,71 @@ fn unawaited_read(
     None
 }
 
-/// An mbarrier that one thread tells once to expect more bytes than all its copies can bring.
-fn missing_bytes(trace: &Trace<'_>, address: i64, copies: &[&Event]) -> Option<Finding> {
-    let is_unclear = |what: &What| match what {
-        What::Start(start) => matches!(start.signal, Some(Signal::Peer | Signal::Own(None))),
-        _ => matches!(what, What::Expect(None) | What::Gap),
+/// The events that can bring bytes to an mbarrier's first phase.
+///
+/// If one thread starts all the copies and waits before it expects more bytes, its later events cannot.
+fn first_phase<'t>(trace: &'t Trace<'_>, address: i64) -> &'t [Event] {
+    let events = &trace.events[..];
+    let mut expectations = events
+        .iter()
+        .positions(|it| expected_bytes(it, address).is_some());
+    let Some((first, second)) = expectations.next_tuple() else {
+        return events;
     };
-    if trace.has(is_unclear) {
+    let issuers = &events[first].threads;
+    let waits = events[first..second].iter().any(|event| {
+        let is_first_wait = matches!(
+            event.what,
+            What::Acquire(Channel::Mbarrier(Some(it)), Awaited { parity: None | Some(0), .. }) if it == address
+        );
+        is_first_wait && issuers.without(&event.threads).is_empty()
+    });
+    let is_issuers = |event: &Event| {
+        event.start().is_none_or(|it| it.signal.is_none()) || event.threads == *issuers
+    };
+    if waits && events.iter().all(is_issuers) {
+        &events[..second]
+    } else {
+        events
+    }
+}
+
+fn expected_bytes(event: &Event, address: i64) -> Option<i64> {
+    match event.what {
+        What::Expect(Some((mbarrier, bytes))) if mbarrier == address => Some(bytes),
+        _ => None,
+    }
+}
+
+/// An mbarrier whose first phase is told once to expect more bytes than all its copies can bring.
+fn missing_bytes(trace: &Trace<'_>, address: i64) -> Option<Finding> {
+    let (events, shape) = (first_phase(trace, address), trace.program.shape);
+    let is_unclear = |event: &Event| match &event.what {
+        What::Start(start) => start.signal == Some(Signal::Own(None)),
+        what => matches!(what, What::Expect(None) | What::Gap),
+    };
+    let is_from_a_peer =
+        |what: &What| matches!(what, What::Start(it) if it.signal == Some(Signal::Peer));
+    // Each of an unknown number of rows may start the same copies.
+    let has_unknown_rows = !shape.is_flat && shape.required.is_none();
+    if has_unknown_rows || events.iter().any(is_unclear) || trace.has(is_from_a_peer) {
         return None;
     }
-    let expectations = trace.events.iter().filter_map(|event| match event.what {
-        What::Expect(Some((own, bytes))) if own == address => Some((event, bytes)),
-        _ => None,
-    });
+    let expectations = events
+        .iter()
+        .filter_map(|it| Some((it, expected_bytes(it, address)?)));
     let (expectation, expected) = expectations.exactly_one().ok()?;
+    let signal = Some(Signal::Own(Some(address)));
+    let is_signalling = |it: &&Event| it.start().is_some_and(|it| it.signal == signal);
+    let copies = events.iter().filter(is_signalling).collect_vec();
+    let first_copy = copies.first()?;
     let bytes = |copy: &&Event| Some(copy.start()?.bytes? * copy.threads.count() as i64);
     let brought: i64 = copies.iter().map(bytes).sum::<Option<_>>()?;
     (brought < expected).then(|| Finding {
         kind: HazardKind::Mbarrier,
         is_tolerated: false,
         at: expectation.spelling,
-        other: Some(copies[0].spelling),
+        other: Some(first_copy.spelling),
         claim: format!("expects {expected} bytes, so its phase never ends: only {brought} come, starting with those of"),
         cure: format!("give `expect_tx` the {brought} bytes that the copies bring"),
     })

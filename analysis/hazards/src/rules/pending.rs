@@ -3,7 +3,7 @@
 use itertools::{EitherOrBoth, Itertools};
 use ptxgen_isa_model::ordering::Queue;
 
-use crate::trace::{Channel, Signal};
+use crate::trace::Signal;
 use crate::values::Threads;
 
 /// With more facts than this, an old one is forgotten.
@@ -19,7 +19,7 @@ pub(super) struct Fact {
     /// Threads have kept in step since the event in groups of so many. Other groups may run the same code at another time.
     pub group: usize,
     /// The acquire by which the fact came from threads that run other code.
-    pub import: Option<(usize, Channel)>,
+    pub import: Option<usize>,
     pub lack: Lack,
 }
 

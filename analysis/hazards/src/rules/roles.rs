@@ -1,9 +1,12 @@
 //! What threads that run different code, such as a producer and its consumers, do for each other.
 
+use std::hash::Hash;
+
 use itertools::Itertools;
 use ptxgen_isa_model::ordering::Queue;
 use rustc_hash::FxHashMap;
 
+use super::pending::Flight;
 use crate::budget::Budget;
 use crate::trace::{Awaited, Channel, Event, Signal, Trace, What};
 use crate::values::Threads;
@@ -16,6 +19,8 @@ pub(super) struct Roles<'t> {
     budget: &'t Budget,
     /// The distinct waits on mbarriers.
     waits: Vec<(Channel, &'t Event)>,
+    /// The distinct commits and waits of each queue.
+    completions: Vec<(Queue, &'t Event)>,
     /// The distinct releases by threads that have a proxy fence somewhere.
     fenced_releases: Vec<(Channel, &'t Event)>,
     /// The mbarriers that commits signal.
@@ -42,7 +47,7 @@ impl<'t> Roles<'t> {
         let fencers = fences.map(|it| it.threads.clone()).reduce(|a, b| a.or(&b));
         let (mut waits, mut releases) = (Vec::new(), Vec::new());
         let (mut commit_signals, mut grid_waits) = (Vec::new(), Vec::new());
-        let mut last_commits = FxHashMap::default();
+        let (mut last_commits, mut completions) = (FxHashMap::default(), Vec::new());
         for (index, event) in trace.events.iter().enumerate() {
             let has_fence = || fencers.as_ref().is_some_and(|it| it.meets(&event.threads));
             match event.what {
@@ -50,26 +55,26 @@ impl<'t> Roles<'t> {
                 What::Release(channel) if has_fence() => releases.push((channel, event)),
                 What::Commit(queue, signal) => {
                     last_commits.insert(queue, index);
+                    completions.push((queue, event));
                     commit_signals.extend(signal.map(channel_of));
                 }
                 What::Wait(Queue::EarlierGrids, _) => grid_waits.push(event),
+                What::Wait(queue, _) => completions.push((queue, event)),
                 _ => {}
             }
         }
-        let distinct = |all: Vec<(Channel, &'t Event)>| {
-            let distinct = all
-                .into_iter()
-                .unique_by(|(channel, event)| (*channel, event.spelling));
-            distinct.collect()
-        };
         Self {
             trace,
             budget,
             waits: distinct(waits),
+            completions: distinct(completions),
             fenced_releases: distinct(releases),
             commit_signals: commit_signals.into_iter().unique().collect(),
             last_commits,
-            grid_waits: grid_waits.into_iter().unique_by(|it| it.spelling).collect(),
+            grid_waits: grid_waits
+                .into_iter()
+                .unique_by(|&it| (it.spelling, &it.threads))
+                .collect(),
             phases: phases_of(&trace.events),
         }
     }
@@ -83,6 +88,22 @@ impl<'t> Roles<'t> {
     /// Whether threads that do not run `here` may wait for a signal.
     pub fn is_awaited_elsewhere(&self, signal: Signal, here: &Event) -> bool {
         signal == Signal::Peer || self.any_elsewhere(&self.waits, channel_of(signal), here)
+    }
+
+    /// Whether an acquire or a poll may follow the wait for an operation by threads in another branch.
+    pub fn may_bring_a_wait(&self, flight: Flight, start: &Event, acquire: &Event) -> bool {
+        self.budget
+            .spend((self.waits.len() + self.completions.len()) / 8);
+        let is_elsewhere = |event: &Event| !event.threads.meets(&acquire.threads);
+        match flight.signal {
+            Some(signal) => self
+                .waits
+                .iter()
+                .any(|&(channel, event)| channel.may_be(channel_of(signal)) && is_elsewhere(event)),
+            None => self.completions.iter().any(|&(queue, event)| {
+                queue == flight.queue && event.threads.meets(&start.threads) && is_elsewhere(event)
+            }),
+        }
     }
 
     /// Whether an acquire may follow the proxy fence of threads that run other code.
@@ -106,6 +127,13 @@ impl<'t> Roles<'t> {
             .iter()
             .any(|it| !self.trace.share_a_thread(it, acquire))
     }
+}
+
+/// Keeps one round of each statement. A called function's statement counts again for each role that runs it.
+fn distinct<K: Copy + Eq + Hash>(all: Vec<(K, &Event)>) -> Vec<(K, &Event)> {
+    let all = all.into_iter();
+    all.unique_by(|&(key, event)| (key, event.spelling, &event.threads))
+        .collect()
 }
 
 fn phases_of(events: &[Event]) -> FxHashMap<usize, (Channel, i64)> {

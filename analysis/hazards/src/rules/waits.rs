@@ -112,7 +112,7 @@ impl Flow<'_> {
         });
     }
 
-    pub fn use_result(&mut self, start: usize, event: &Event, state: &mut Pending) {
+    pub fn use_result(&mut self, start: usize, is_spill: bool, event: &Event, state: &mut Pending) {
         let (maker, conditions) = (&self.trace.events[start], &self.trace.conditions);
         // The register itself shows that the use follows the operation.
         let follows = || {
@@ -124,7 +124,10 @@ impl Flow<'_> {
             _ => None,
         });
         if let Some(flight) = found {
-            let finding = words::early_use(maker, event, flight.queue, progress(flight));
+            let finding = match flight.queue {
+                Queue::Products if is_spill => words::early_spill(maker, event),
+                queue => words::early_use(maker, event, queue, progress(flight)),
+            };
             self.findings.add(finding);
             match flight.queue {
                 Queue::TensorLoads => state.settle(|fact| fact.event == start),

@@ -37,7 +37,7 @@ pub(super) fn deed(access: &Access, trace: &Trace<'_>) -> String {
     }
 }
 
-fn noun(access: &Access) -> &'static str {
+pub(super) fn noun(access: &Access) -> &'static str {
     if access.writes { "write" } else { "read" }
 }
 
@@ -112,6 +112,16 @@ pub(super) fn early_use(start: &Event, user: &Event, queue: Queue, progress: Pro
     Finding {
         is_tolerated,
         ..finding(HazardKind::InFlight, user, start, claim, cure)
+    }
+}
+
+pub(super) fn early_spill(start: &Event, store: &Event) -> Finding {
+    let claim = "stores a register before any wait for its write by".to_owned();
+    let cure =
+        "`nvcc -G` emits such stores to local memory, and ptxas then adds the wait".to_owned();
+    Finding {
+        is_tolerated: true,
+        ..finding(HazardKind::InFlight, store, start, claim, cure)
     }
 }
 

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::descriptor::Descriptor;
 use crate::program::{Program, SharedVariable};
-use crate::values::{Origin, Threads, Value, Values, WARP_SIZE};
+use crate::values::{MOST_THREADS, Origin, Threads, Value, Values, WARP_SIZE};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Memory {
@@ -37,6 +37,8 @@ pub(crate) struct Access {
     pub bounds: [i64; 2],
     /// The threads that together cover the whole variable, if a block of some size does just that.
     pub filling: Option<Threads>,
+    /// The first thread whose address leaves the variable, which shows that the block is smaller.
+    pub first_outside: Option<usize>,
 }
 
 impl Access {
@@ -54,6 +56,7 @@ impl Access {
             threads,
             bounds: [0, 0],
             filling: None,
+            first_outside: None,
         }
     }
 
@@ -89,11 +92,13 @@ impl Access {
         let existing = self.threads.iter().take_while(|&it| it < end);
         let threads: Threads = existing.filter(is_inside).collect();
 
-        let mut filling = None;
+        let (mut filling, mut first_outside) = (None, None);
         if let Some(limits) = limits {
             let widest = match program.shape.required {
                 None if self.address.table.is_some() => {
-                    self.threads.iter().take_while(is_inside).collect()
+                    first_outside = self.threads.iter().find(|it| !is_inside(it));
+                    let end = first_outside.unwrap_or(MOST_THREADS);
+                    self.threads.iter().take_while(|&it| it < end).collect()
                 }
                 _ => threads.clone(),
             };
@@ -101,6 +106,7 @@ impl Access {
             filling = (is_dense && self.bounds_of(&widest, values) == limits).then_some(widest);
         }
         self.bounds = self.bounds_of(&threads, values);
+        self.first_outside = first_outside.filter(|&it| it > first);
         (self.threads, self.filling) = (threads, filling);
     }
 

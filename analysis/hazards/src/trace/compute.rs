@@ -37,7 +37,8 @@ impl Walker<'_, '_> {
                 _ => Some(path.context.clone()),
             };
             if let Some(context) = context {
-                self.record_uses(step, &context, path);
+                let is_spill = computation == Computation::SPILL;
+                self.record_uses(step, is_spill, &context, path);
             }
         }
         let results = self.evaluate(step, computation, path).unwrap_or_default();
@@ -71,17 +72,17 @@ impl Walker<'_, '_> {
     }
 
     /// Records a step's uses of results that may be in flight.
-    pub fn record_uses(&mut self, step: &Step, context: &Context, path: &mut Path) {
+    pub fn record_uses(&mut self, step: &Step, is_spill: bool, context: &Context, path: &mut Path) {
         let event_in = |register: usize, is_read: bool| match path.registers.get(register) {
             Content::Late { event, is_copy } if is_read || !is_copy => Some(event),
             _ => None,
         };
         let read = step.registers_read().filter_map(|it| event_in(it, true));
         let written = step.results.iter().filter_map(|it| event_in((*it)?, false));
-        for event in read.chain(written).dedup().collect_vec() {
+        for start in read.chain(written).dedup().collect_vec() {
             let last = self.last_event().map(|it| &it.what);
-            if !matches!(last, Some(&What::Use(earlier)) if earlier == event) {
-                self.record(What::Use(event), step.spelling, context, path);
+            if !matches!(last, Some(&What::Use { start: earlier, .. }) if earlier == start) {
+                self.record(What::Use { start, is_spill }, step.spelling, context, path);
             }
         }
     }
@@ -306,7 +307,7 @@ impl Walker<'_, '_> {
     }
 
     fn map_to_peer(&mut self, address: Value, rank: Value) -> Value {
-        if (rank.sum, rank.table, rank.constant) == (self.trace.rank, None, 0) {
+        if self.trace.values.may_be_rank(rank) {
             return address;
         }
         let rank = rank.as_number().and_then(|it| u8::try_from(it).ok());

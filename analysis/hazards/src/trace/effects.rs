@@ -51,7 +51,8 @@ impl Walker<'_, '_> {
         };
         // A product may add to the sums of one that is still in flight.
         if step.effect().is_none_or(|it| !it.has_late_results()) {
-            self.record_uses(step, &context, path);
+            let is_spill = self.may_store_locally(step, path);
+            self.record_uses(step, is_spill, &context, path);
         }
         let content = match step.effect() {
             Some(effect) => self.record_effect(effect, step, &context, path),
@@ -64,6 +65,17 @@ impl Walker<'_, '_> {
             let content = content.unwrap_or_else(|| Content::Unknown(self.trace.values.new_name()));
             path.registers.set(register, content);
         }
+    }
+
+    fn may_store_locally(&mut self, step: &Step, path: &Path) -> bool {
+        let (Some(effect), Some(target)) = (step.effect(), step.inputs.first()) else {
+            return false;
+        };
+        if effect.spaces != [Space::Generic] || !target.is_in_brackets || step.data.is_empty() {
+            return false;
+        }
+        let address = self.read(target, path);
+        self.memory_at(address, Space::Generic).is_none()
     }
 
     /// Returns what the step's results hold, if anything is known of that.

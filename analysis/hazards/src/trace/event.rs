@@ -44,8 +44,12 @@ pub(crate) enum What {
     Commit(Queue, Option<Signal>),
     /// A wait, with the number of groups that may stay in flight if that is known.
     Wait(Queue, Option<i64>),
-    /// A use of a result of the event with this number.
-    Use(usize),
+    /// A use of a result of the event with the number `start`.
+    Use {
+        start: usize,
+        /// Whether the use is a store that may be to local memory.
+        is_spill: bool,
+    },
     ProxyFence,
     Release(Channel),
     Acquire(Channel, Awaited),

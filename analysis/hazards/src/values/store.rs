@@ -122,6 +122,25 @@ impl<'b> Values<'b> {
         })
     }
 
+    /// Whether a value adds a multiple of a parameter, or of the block's size.
+    pub fn has_launch_offset(&self, value: Value) -> bool {
+        self.terms(value.sum).any(|(symbol, _)| {
+            matches!(
+                symbol,
+                Symbol::Fixed(Fixed::Contents(_) | Fixed::BlockSize(_))
+            )
+        })
+    }
+
+    /// Whether a value is just a special register that numbers the block, and so may be the block's rank.
+    pub fn may_be_rank(&self, value: Value) -> bool {
+        let only = self.terms(value.sum).exactly_one();
+        matches!(
+            only,
+            Ok((Symbol::Fixed(Fixed::Rank | Fixed::Special(_)), 1))
+        ) && value.known_part() == Value::number(0)
+    }
+
     /// Whether the part of a value that is not known is surely a multiple of `alignment`.
     pub fn is_aligned(&self, sum: Sum, alignment: i64) -> bool {
         self.terms(sum).all(|(symbol, factor)| match symbol {
