@@ -57,7 +57,10 @@ impl<'a> Scopes<'a> {
             ..Scope::default()
         });
         self.current = self.scopes.len() - 1;
-        if depth > DEEPEST { None } else { Some(()) }
+        if depth > DEEPEST {
+            return None;
+        }
+        Some(())
     }
 
     pub fn close(&mut self) {

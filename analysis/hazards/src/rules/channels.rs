@@ -24,12 +24,14 @@ impl Flow<'_> {
         let event = &self.trace.events[index];
         let is_only_arrival = !self.roles.is_signalled_by_a_commit(phase.0);
         let is_exported = |fact: &&Fact| {
-            let is_own = self.trace.events[fact.event].threads.meets(&event.threads);
+            let is_by_same_threads = self.trace.events[fact.event].threads.meets(&event.threads);
             let is_left = match fact.lack {
                 Lack::Fence {
                     is_synchronised, ..
-                } => is_own || is_synchronised,
-                Lack::Wait(flight) => is_own && is_only_arrival && flight.signal.is_none(),
+                } => is_by_same_threads || is_synchronised,
+                Lack::Wait(flight) => {
+                    is_by_same_threads && is_only_arrival && flight.signal.is_none()
+                }
                 Lack::GridWait => false,
             };
             is_left && self.surely_follows(fact, event)

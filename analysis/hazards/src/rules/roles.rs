@@ -1,7 +1,5 @@
 //! What threads that run different code, such as a producer and its consumers, do for each other.
 
-use std::hash::Hash;
-
 use itertools::Itertools;
 use ptxgen_isa_model::ordering::Queue;
 use rustc_hash::FxHashMap;
@@ -19,7 +17,7 @@ pub(super) struct Roles<'t> {
     budget: &'t Budget,
     /// The distinct waits on mbarriers.
     waits: Vec<(Channel, &'t Event)>,
-    /// The distinct commits and waits of each queue.
+    /// One commit or wait of each queue, for each set of threads that has any.
     completions: Vec<(Queue, &'t Event)>,
     /// The distinct releases by threads that have a proxy fence somewhere.
     fenced_releases: Vec<(Channel, &'t Event)>,
@@ -63,11 +61,14 @@ impl<'t> Roles<'t> {
                 _ => {}
             }
         }
+        let completions = completions
+            .into_iter()
+            .unique_by(|&(queue, event)| (queue, &event.threads));
         Self {
             trace,
             budget,
             waits: distinct(waits),
-            completions: distinct(completions),
+            completions: completions.collect(),
             fenced_releases: distinct(releases),
             commit_signals: commit_signals.into_iter().unique().collect(),
             last_commits,
@@ -93,7 +94,7 @@ impl<'t> Roles<'t> {
     /// Whether an acquire or a poll may follow the wait for an operation by threads in another branch.
     pub fn may_bring_a_wait(&self, flight: Flight, start: &Event, acquire: &Event) -> bool {
         self.budget
-            .spend((self.waits.len() + self.completions.len()) / 8);
+            .spend((self.waits.len() + self.completions.len()) / 2);
         let is_elsewhere = |event: &Event| !event.threads.meets(&acquire.threads);
         match flight.signal {
             Some(signal) => self
@@ -130,9 +131,9 @@ impl<'t> Roles<'t> {
 }
 
 /// Keeps one round of each statement. A called function's statement counts again for each role that runs it.
-fn distinct<K: Copy + Eq + Hash>(all: Vec<(K, &Event)>) -> Vec<(K, &Event)> {
+fn distinct(all: Vec<(Channel, &Event)>) -> Vec<(Channel, &Event)> {
     let all = all.into_iter();
-    all.unique_by(|&(key, event)| (key, event.spelling, &event.threads))
+    all.unique_by(|&(channel, event)| (channel, event.spelling, &event.threads))
         .collect()
 }
 

@@ -9,14 +9,14 @@ use crate::trace::{Access, Event, Signal};
 
 impl Flow<'_> {
     pub fn check_waits(&mut self, event: &Event, access: &Access, state: &mut Pending) {
-        let own_queue = event.start().map(|it| it.queue);
+        let later_queue = event.start().map(|it| it.queue);
         let found = state.facts.iter().rev().find_map(|fact| {
             let (Lack::Wait(flight), start) = (&fact.lack, &self.trace.events[fact.event]) else {
                 return None;
             };
             // Tensor operations run in order. Two copies to one place mostly bring the same bytes, or exclude each other.
             let is_exempt = |earlier: &Access| {
-                own_queue == Some(flight.queue)
+                later_queue == Some(flight.queue)
                     && (flight.queue == Queue::TensorOperations
                         || (earlier.writes && access.writes))
             };
@@ -52,9 +52,9 @@ impl Flow<'_> {
             state.with_groups.push(queue);
         }
         state.settle(|fact| {
-            let is_own = self.trace.events[fact.event].threads.meets(&event.threads);
+            let is_by_same_threads = self.trace.events[fact.event].threads.meets(&event.threads);
             match (&mut fact.lack, signal) {
-                (Lack::Wait(flight), _) if flight.queue != queue || !is_own => {}
+                (Lack::Wait(flight), _) if flight.queue != queue || !is_by_same_threads => {}
                 (Lack::Wait(flight), Some((signal, is_awaited))) => {
                     flight.add_signal(signal, is_awaited)
                 }
@@ -77,11 +77,11 @@ impl Flow<'_> {
             && (queue == Queue::Copies || last_commit > Some(&index));
         if has_groups && !is_for_earlier_groups && (groups == Some(0) || last_commit.is_none()) {
             let is_open = |fact: &&Fact| {
-                let is_own = self
+                let is_by_same_threads = self
                     .trace
                     .share_a_thread(&self.trace.events[fact.event], event);
                 matches!(fact.lack, Lack::Wait(it) if it.queue == queue && progress(it) == Progress::Uncommitted)
-                    && is_own
+                    && is_by_same_threads
             };
             if let Some(fact) = state.facts.iter().rev().find(is_open) {
                 let start = &self.trace.events[fact.event];
@@ -95,9 +95,9 @@ impl Flow<'_> {
         }
         state.settle(|fact| {
             let maker = &self.trace.events[fact.event];
-            let is_own = maker.threads.meets(&event.threads);
+            let is_by_same_threads = maker.threads.meets(&event.threads);
             match fact.lack {
-                Lack::Wait(flight) if flight.queue == queue && is_own => {
+                Lack::Wait(flight) if flight.queue == queue && is_by_same_threads => {
                     match flight.later_groups {
                         Some(later) => groups.is_none_or(|it| it <= later.into()),
                         None => !has_groups,
@@ -105,7 +105,7 @@ impl Flow<'_> {
                 }
                 // Loads that fed a product, or a store to tensor memory, are complete when that is.
                 Lack::Fence { .. } if matches!(queue, Queue::Products | Queue::TensorStores) => {
-                    is_own && maker.accesses().iter().all(|it| !it.writes)
+                    is_by_same_threads && maker.accesses().iter().all(|it| !it.writes)
                 }
                 _ => false,
             }

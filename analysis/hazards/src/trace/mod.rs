@@ -10,6 +10,7 @@ mod effects;
 mod event;
 mod loops;
 mod path;
+mod places;
 mod rounds;
 mod walker;
 
