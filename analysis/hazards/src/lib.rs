@@ -18,9 +18,10 @@ mod values;
 pub use hazard::{Hazard, HazardKind, Site, SourceLine};
 
 use itertools::Itertools;
+use rayon::prelude::*;
 
 use budget::Budget;
-use program::{Outline, Reader};
+use program::{Outline, Program, Reader};
 use sites::Sites;
 use trace::Trace;
 
@@ -31,22 +32,33 @@ pub fn find(text: &str) -> Vec<Hazard> {
     }
     let outline = Outline::read(text);
     let mut reader = Reader::new(&outline);
-    let mut findings = Vec::new();
-    for root in outline.roots() {
-        let Some(program) = reader.read(root) else {
-            continue;
-        };
+    // The programs are read in turn, since they share a limit on inlining, and are searched side by side.
+    let programs = outline
+        .roots()
+        .into_iter()
+        .filter_map(|root| reader.read(root));
+    let search = |(number, program): (usize, Program<'_>)| {
         let budget = Budget::for_size(program.size());
-        if let Some(trace) = Trace::of(&program, &budget) {
-            findings.extend(rules::findings(&trace, &budget));
-        }
-    }
+        let trace = Trace::of(&program, &budget);
+        let findings = trace
+            .map(|it| rules::findings(&it, &budget))
+            .unwrap_or_default();
+        findings.into_iter().map(move |it| (number, it))
+    };
+    let mut findings: Vec<_> = programs
+        .enumerate()
+        .par_bridge()
+        .flat_map_iter(search)
+        .collect();
     if findings.is_empty() {
         return Vec::new();
     }
     // Several kernels may call the function that has the hazard.
-    findings.sort_by_key(|it| (it.at, it.kind, it.is_tolerated));
-    let findings = findings.into_iter().unique_by(|it| (it.at, it.kind));
+    findings.sort_by_key(|(number, it)| (it.at, it.kind, it.is_tolerated, *number));
+    let findings = findings
+        .into_iter()
+        .map(|(_, it)| it)
+        .unique_by(|it| (it.at, it.kind));
     let sites = Sites::new(&outline);
     findings.map(|it| sites.hazard(it)).collect()
 }

@@ -1,6 +1,6 @@
 //! A kernel as a list of steps.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use ptxgen_syntax::{Span, SpellingRef};
 
@@ -71,7 +71,7 @@ impl Step {
 #[derive(Clone)]
 pub(crate) enum Action {
     Compute(Computation),
-    Effect(Rc<Effect>),
+    Effect(Arc<Effect>),
     Label(usize),
     /// Goes to one of these labels. If there are several, the input chooses.
     Jump(Vec<usize>),
@@ -85,7 +85,7 @@ impl Action {
     /// The action of any spelling but those of branches and calls.
     pub(super) fn of(spelling: SpellingRef<'_>) -> Self {
         match Effect::of(spelling) {
-            Some(effect) => Self::Effect(Rc::new(effect)),
+            Some(effect) => Self::Effect(Arc::new(effect)),
             None => Self::Compute(computation(spelling).unwrap_or(Computation::UNKNOWN)),
         }
     }
