@@ -147,19 +147,53 @@ impl<'r> Buffers<'r> {
     }
 }
 
+const BYTES_IN_A_RUN: usize = 4096;
+
 /// Counts the elements whose bits have changed, and finds the first of them.
 fn changes(before: Option<&[u8]>, after: &Array) -> (usize, Option<usize>) {
     if after.bytes.is_empty() || before == Some(&after.bytes) {
         return (0, None);
     }
     let size = after.dtype.item_bytes() as usize;
-    let zeros = vec![0; size];
+    // Most of a large buffer is often unchanged, so the elements are first compared a run at a time.
+    let elements_in_run = BYTES_IN_A_RUN.div_ceil(size);
+    let zeros = vec![0; elements_in_run * size];
     let (mut count, mut first) = (0, None);
-    for (index, element) in after.bytes.chunks(size).enumerate() {
-        if element != before.map_or(&zeros[..], |it| &it[index * size..][..size]) {
-            count += 1;
-            first.get_or_insert(index);
+    for (number, run) in after.bytes.chunks(zeros.len()).enumerate() {
+        let old = &before.map_or(&zeros[..], |it| &it[number * zeros.len()..])[..run.len()];
+        if run == old {
+            continue;
+        }
+        for (place, (new, old)) in run.chunks(size).zip(old.chunks(size)).enumerate() {
+            if new != old {
+                count += 1;
+                first = first.or(Some(number * elements_in_run + place));
+            }
         }
     }
     (count, first)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn changes_are_counted_through_all_runs() {
+        let mut after = Array::flat("u32".parse().unwrap(), vec![0; 3 * BYTES_IN_A_RUN + 8]);
+        for byte in [
+            BYTES_IN_A_RUN + 9,
+            BYTES_IN_A_RUN + 10,
+            3 * BYTES_IN_A_RUN + 7,
+        ] {
+            after.bytes[byte] = 1;
+        }
+        assert_eq!(changes(None, &after), (2, Some(BYTES_IN_A_RUN / 4 + 2)));
+        let mut before = after.bytes.clone();
+        before[3 * BYTES_IN_A_RUN] = 5;
+        assert_eq!(
+            changes(Some(&before), &after),
+            (1, Some(3 * BYTES_IN_A_RUN / 4))
+        );
+    }
 }
