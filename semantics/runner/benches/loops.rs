@@ -65,7 +65,10 @@ impl Benchmark {
         let words = (0..self.blocks * BLOCK).flat_map(u32::to_le_bytes);
         let data = machine.allocate("data", words.collect()).unwrap();
         let arguments = vec![data.to_le_bytes().into(), self.rounds.to_le_bytes().into()];
-        let launch = Launch::new([self.blocks, 1, 1], [BLOCK, 1, 1], arguments);
+        let launch = Launch {
+            finds_hazards: false,
+            ..Launch::new([self.blocks, 1, 1], [BLOCK, 1, 1], arguments)
+        };
         let (kernel, start) = (module.kernel(self.name).unwrap(), Instant::now());
         let report = pool.unwrap().install(|| machine.launch(&kernel, &launch));
         let (seconds, report) = (start.elapsed().as_secs_f64(), report.unwrap());
