@@ -5,13 +5,14 @@ use std::fmt;
 use itertools::Itertools;
 use ptxgen_check::check::{Code, Finding, Severity};
 use ptxgen_check::reader::Lines;
+use ptxgen_hazards::SourceLine;
 use ptxgen_runner as runner;
 use ptxgen_runner::FaultKind;
 use serde::Serialize;
 
 use super::hazard::{Hazard, code_of};
 use super::limits::{MORE_MEMORY, MORE_STEPS};
-use super::place::{Place, SourceLine, triple};
+use super::place::{Place, triple};
 use crate::check;
 use crate::words::printable;
 

@@ -3,11 +3,12 @@
 use std::fmt;
 
 use ptxgen_check::check::Code;
+use ptxgen_hazards::SourceLine;
 use ptxgen_runner as runner;
 use ptxgen_runner::HazardKind;
 use serde::Serialize;
 
-use super::place::{Place, SourceLine, triple};
+use super::place::{Place, triple};
 
 /// A fault that does not stop the launch. The diagnostic's message says all of this in words.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]

@@ -51,7 +51,7 @@ pub use crate::npy::{Array, Dtype};
 pub use argument::{Argument, Buffer, Contents, Pointer, TensorMapArgument};
 pub use diagnostic::{Diagnostic, Fault, Mbarrier, Wait};
 pub use hazard::{Access, Hazard};
-pub use place::{Place, SourceLine};
+pub use place::Place;
 pub use profile::{Counts, Profile, ProfileLine, Traffic, Transactions};
 pub use request::{Assignment, Reading, RunRequest};
 pub use result::{BufferResult, RunResult, Value};

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use ptxgen_hazards::{SourceLine, write_place};
 use ptxgen_runner as runner;
 use serde::Serialize;
 
@@ -12,13 +13,6 @@ pub struct Place {
     pub function: String,
     /// The line of the statement's `.loc`, and then each line that this is inlined at.
     pub source: Vec<SourceLine>,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-pub struct SourceLine {
-    pub file: String,
-    pub line: u64,
-    pub column: u64,
 }
 
 impl From<runner::Place> for Place {
@@ -35,12 +29,7 @@ impl From<runner::Place> for Place {
 /// Writes words such as `line 12, from a.h:3, inlined at k.cu:40`.
 impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "line {}", self.line)?;
-        for (index, SourceLine { file, line, .. }) in self.source.iter().enumerate() {
-            let words = if index == 0 { "from" } else { "inlined at" };
-            write!(f, ", {words} {file}:{line}")?;
-        }
-        Ok(())
+        write_place(f, self.line, &self.source)
     }
 }
 

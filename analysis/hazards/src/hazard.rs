@@ -76,13 +76,17 @@ pub struct SourceLine {
 }
 
 /// Writes words such as `line 12, from a.h:3, inlined at k.cu:40`.
+pub fn write_place(f: &mut fmt::Formatter<'_>, line: usize, source: &[SourceLine]) -> fmt::Result {
+    write!(f, "line {line}")?;
+    for (index, SourceLine { file, line, .. }) in source.iter().enumerate() {
+        let words = if index == 0 { "from" } else { "inlined at" };
+        write!(f, ", {words} {file}:{line}")?;
+    }
+    Ok(())
+}
+
 impl fmt::Display for Site {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "line {}", self.line)?;
-        for (index, SourceLine { file, line, .. }) in self.source.iter().enumerate() {
-            let words = if index == 0 { "from" } else { "inlined at" };
-            write!(f, ", {words} {file}:{line}")?;
-        }
-        Ok(())
+        write_place(f, self.line, &self.source)
     }
 }

@@ -15,7 +15,7 @@ mod sites;
 mod trace;
 mod values;
 
-pub use hazard::{Hazard, HazardKind, Site, SourceLine};
+pub use hazard::{Hazard, HazardKind, Site, SourceLine, write_place};
 
 use itertools::Itertools;
 use rayon::prelude::*;

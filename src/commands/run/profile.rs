@@ -3,8 +3,9 @@
 use std::io::{self, Write};
 
 use itertools::Itertools;
-use ptxgen::run::{Profile, ProfileLine, SourceLine, Traffic};
+use ptxgen::run::{Profile, ProfileLine, Traffic};
 use ptxgen::words::{counted, printable, with_commas};
+use ptxgen_hazards::SourceLine;
 
 use crate::output;
 
