@@ -58,8 +58,7 @@ pub(super) fn add<'a>(
                 Err(reason) => (None, Err(reason)),
             };
             for (preparation, flow) in decoder.preparations {
-                program.dataflow.push(flow);
-                push(program, site, None, preparation);
+                push_helper(program, site, preparation, flow);
             }
             if let Some(reason) = decoder.inexactness
                 && inexact.iter().all(|(_, known)| *known != reason)
@@ -67,11 +66,8 @@ pub(super) fn add<'a>(
                 inexact.push((program.steps.len(), reason));
             }
             most_rows = most_rows.max(decoder.spare_row);
-            program.dataflow.push(decoder.flow);
-            push(
-                program,
-                site,
-                guard,
+            let (flow, op) = (
+                decoder.flow,
                 op.unwrap_or_else(|reason| refusal(item, reason)),
             );
             let mut effect = Effect::new(
@@ -85,16 +81,13 @@ pub(super) fn add<'a>(
                     effect.scope = effect.scope.or(Some(Scope::Sys));
                 }
             }
-            program.effects.pop();
-            program.effects.push(effect);
+            push(program, site, Step { guard, op }, flow, effect);
         }
         let next = runs.get(place + 1).map(|next| next.items.start);
         if run.items.is_empty() {
-            program.dataflow.push(Flow::default());
-            push(program, site, None, Op::Return);
+            push_helper(program, site, Op::Return, Flow::default());
         } else if run.falls_through && next != Some(run.items.end) {
-            program.dataflow.push(Flow::default());
-            push(program, site, None, Op::Jump(run.items.end));
+            push_helper(program, site, Op::Jump(run.items.end), Flow::default());
         }
     }
     for step in &mut program.steps[first_step..] {
@@ -132,10 +125,22 @@ pub(super) fn add<'a>(
     });
 }
 
-fn push(program: &mut Program, site: Site, guard: Option<Guard>, op: Op) {
-    program.steps.push(Step { guard, op });
+fn push(program: &mut Program, site: Site, step: Step, flow: Flow, effect: Effect) {
+    program.steps.push(step);
     program.sites.push(site);
-    program.effects.push(Effect::default());
+    program.dataflow.push(flow);
+    program.effects.push(effect);
+}
+
+/// Adds a step that is no statement of its own, and so has no guard and orders nothing.
+fn push_helper(program: &mut Program, site: Site, op: Op, flow: Flow) {
+    push(
+        program,
+        site,
+        Step { guard: None, op },
+        flow,
+        Effect::default(),
+    );
 }
 
 fn guard(decoder: &mut Decoder<'_, '_>, item: &Item<'_>) -> Decoded<Option<Guard>> {

@@ -77,17 +77,6 @@ pub(crate) struct Findings(FxHashMap<Key, Finding>);
 type Key = (usize, HazardKind, Gravity);
 
 impl Findings {
-    /// Adds a finding whose access is at a step. It is described only if it is new.
-    pub fn add(
-        &mut self,
-        step: usize,
-        kind: HazardKind,
-        gravity: Gravity,
-        describe: impl FnOnce() -> Finding,
-    ) {
-        self.0.entry((step, kind, gravity)).or_insert_with(describe);
-    }
-
     pub fn has(&self, step: usize, kind: HazardKind, gravity: Gravity) -> bool {
         self.0.contains_key(&(step, kind, gravity))
     }

@@ -104,7 +104,7 @@ pub(super) fn add(
         context
             .cluster
             .findings
-            .add(step, kind, gravity, || finding);
+            .improve((step, kind, gravity), finding);
     }
 }
 
