@@ -42,6 +42,13 @@ pub struct Error {
     pub notices: Vec<Notice>,
 }
 
+impl From<anyhow::Error> for Error {
+    fn from(cause: anyhow::Error) -> Self {
+        let notices = Vec::new();
+        Self { cause, notices }
+    }
+}
+
 impl Ptxgen {
     pub fn new(mut options: Options) -> Self {
         if options.db.is_none() {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use ptxgen_forms::number::Type;
-use ptxgen_runner::{Interleave, Swizzle, TensorBox, TensorElement, TensorFill};
+use ptxgen_launch::tensor::{Interleave, Swizzle, TensorBox, TensorElement, TensorFill};
 
 use crate::eval::Number;
 use crate::npy::{Array, Dtype};

@@ -11,7 +11,7 @@ use ptxgen_runner::FaultKind;
 use serde::Serialize;
 
 use super::hazard::{Hazard, code_of};
-use super::limits::{MORE_MEMORY, MORE_STEPS};
+use super::limits::LimitNames;
 use super::place::{Place, triple};
 use crate::check;
 use crate::words::printable;
@@ -104,22 +104,26 @@ impl Diagnostic {
         }
     }
 
-    pub(super) fn of_fault(fault: runner::Fault, lines: &Lines<'_>) -> Self {
-        let (code, cure) = match fault.kind {
+    pub(super) fn of_fault(
+        fault: runner::Fault,
+        lines: &Lines<'_>,
+        limit_names: LimitNames,
+    ) -> Self {
+        let (code, setting) = match fault.kind {
             FaultKind::OutOfBounds => (Code::OutOfBounds, None),
             FaultKind::Misaligned => (Code::Misaligned, None),
             FaultKind::Trap => (Code::Trap, None),
             FaultKind::Deadlock => (Code::Deadlock, None),
             FaultKind::Illegal => (Code::Illegal, None),
             FaultKind::Unsupported => (Code::Unsupported, None),
-            FaultKind::StepLimit => (Code::Limit, Some(MORE_STEPS)),
-            FaultKind::MemoryLimit => (Code::Limit, Some(MORE_MEMORY)),
+            FaultKind::StepLimit => (Code::Limit, Some(limit_names.steps)),
+            FaultKind::MemoryLimit => (Code::Limit, Some(limit_names.memory)),
             FaultKind::OutputLimit => (Code::Limit, None),
         };
         let place = Place::from(fault.place.clone());
         let mut first_line = fault.message;
-        if let Some(cure) = cure {
-            first_line += &format!("; {cure}");
+        if let Some(setting) = setting {
+            first_line += &format!("; {setting} raises the limit");
         }
         let (block, thread) = (triple(fault.block), triple(fault.thread));
         first_line += &format!(" (block {block}, thread {thread}, {place})");

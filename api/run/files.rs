@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::limits::MORE_MEMORY;
+use super::limits::FLAGS;
 use crate::npy::{Array, Header};
 use crate::words::printable;
 
@@ -26,7 +26,8 @@ pub(super) fn read_array(path: &Path, most_bytes: u64) -> Result<Array> {
         );
         ensure!(
             header.dtype.bytes_of(&header.shape) <= most_bytes,
-            "it would take the memory past the limit of {most_bytes} bytes; {MORE_MEMORY}"
+            "it would take the memory past the limit of {most_bytes} bytes; {} raises the limit",
+            FLAGS.memory
         );
         Array::read(header, file)
     };

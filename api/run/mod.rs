@@ -28,6 +28,7 @@ mod buffers;
 mod diagnostic;
 mod encode;
 mod files;
+mod findings;
 mod folder;
 mod hazard;
 mod limits;
@@ -40,21 +41,23 @@ mod policy;
 mod profile;
 mod request;
 mod result;
+mod session;
 mod tensor_map;
 mod variables;
 
 use anyhow::{Context, Result};
-use ptxgen_check::reader::Lines;
 use ptxgen_runner::{Launch, Machine};
 
 pub use crate::npy::{Array, Dtype};
 pub use argument::{Argument, Buffer, Contents, Pointer, TensorMapArgument};
 pub use diagnostic::{Diagnostic, Fault, Mbarrier, Wait};
 pub use hazard::{Access, Hazard};
+pub use limits::LimitNames;
 pub use place::Place;
 pub use profile::{Counts, Profile, ProfileLine, Traffic, Transactions};
 pub use request::{Assignment, Reading, RunRequest};
 pub use result::{BufferResult, RunResult, Value};
+pub use session::{ModuleId, Outcome, Session};
 
 use crate::check::Policy;
 use crate::inputs::{Entry, Input};
@@ -70,7 +73,7 @@ impl Ptxgen {
     /// diagnostics of the result. A launch that is refused is an `Error`.
     pub fn run(&self, request: &RunRequest) -> Result<Answer<RunResult>, Error> {
         self.answer(|database| {
-            let policy = policy::of_request(request)?;
+            let policy = policy::of_codes(&request.allow, &request.deny)?;
             let entry = Entry::of_module(&request.module);
             let cannot_run = || format!("cannot run {}", printable(&entry.name()));
             let (report, text) = check::module(&entry, database).with_context(cannot_run)?;
@@ -118,26 +121,19 @@ fn launch(
         ..Launch::new(request.grid, request.block, arguments)
     };
     let launched = buffers.machine.launch(&kernel, &launch);
-    let report = launched.map_err(explained)?;
+    let mut report = launched.map_err(explained)?;
 
-    let lines = Lines::new(text);
-    let notes = kernel.notes().into_iter();
-    let notes = notes.map(|note| Diagnostic::of_note(note, &lines));
-    let hazards = report.hazards.into_iter();
-    let hazards = hazards.map(|hazard| Diagnostic::of_hazard(hazard, &lines));
-    let mut found = hazards.chain(notes).collect();
-    policy::apply(&mut found, policy, text, &lines);
+    let found = findings::take(&mut report, &kernel, text, policy, limits::FLAGS);
     result.diagnostics.extend(found);
-    result.diagnostics.sort_by_key(|it| it.common.severity);
-    if let Some(fault) = report.fault {
-        let fault = Diagnostic::of_fault(fault, &lines);
+    let order = |it: &Diagnostic| (it.fault.is_none(), it.common.severity);
+    result.diagnostics.sort_by_key(order);
+    if let Some(fault) = result.diagnostics.iter().find(|it| it.fault.is_some()) {
         if request.allow.contains(&fault.common.code) {
             let code = fault.common.code.name();
             notices.note(format!(
                 "--allow {code} does not apply to a fault that stops the launch"
             ));
         }
-        result.diagnostics.insert(0, fault);
     } else if request.profiles {
         result.profile = Some(report.profile.into());
     }

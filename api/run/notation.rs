@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
-use ptxgen_runner::TensorBox;
+use ptxgen_launch::tensor::TensorBox;
 
 use super::argument::{Argument, Buffer, Contents, Pointer, TensorMapArgument};
 use super::request::{Assignment, Reading};

@@ -6,11 +6,10 @@ use ptxgen_check::reader::Lines;
 use ptxgen_sources::Language;
 
 use super::diagnostic::Diagnostic;
-use super::request::RunRequest;
 use crate::check::{self, Comments, Policy};
 
-pub(super) fn of_request(request: &RunRequest) -> Result<Policy> {
-    let severities = check::severities_of_flags(&request.allow, &request.deny)?;
+pub(super) fn of_codes(allow: &[Code], deny: &[Code]) -> Result<Policy> {
+    let severities = check::severities_of_flags(allow, deny)?;
     Ok(Policy {
         severities: severities.into_iter().collect(),
     })

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use ptxgen_check::check::Code;
-use ptxgen_runner::Limits;
+use ptxgen_launch::Limits;
 
 use super::argument::Argument;
 use crate::inputs::Input;

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, anyhow, ensure};
 use ptxgen_forms::number::Type;
-use ptxgen_runner::{TensorElement, TensorMap};
+use ptxgen_launch::tensor::{TensorElement, TensorMap};
 
 use super::argument::TensorMapArgument;
 use crate::npy::{self, Dtype};

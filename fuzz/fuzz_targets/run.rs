@@ -2,7 +2,8 @@
 
 #![no_main]
 
-use ptxgen_runner::{Launch, Limits, Machine};
+use ptxgen_launch::Limits;
+use ptxgen_runner::{Launch, Machine};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let mut machine = Machine::new(Limits {
@@ -24,7 +25,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
                 bytes => vec![1; bytes],
             });
         }
-        let block = kernel.required_block().unwrap_or([40, 1, 1]);
+        let block = kernel.bounds().required_block.unwrap_or([40, 1, 1]);
         let _ = machine.launch(&kernel, &Launch::new([2, 1, 1], block, arguments));
     }
 });

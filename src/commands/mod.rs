@@ -15,6 +15,7 @@ mod lower;
 mod new;
 mod query;
 mod run;
+mod runner;
 mod scrape;
 mod show;
 mod snapshot;
@@ -47,6 +48,9 @@ pub enum Command {
     Check(check::Args),
     /// Run a kernel on the CPU, with no GPU
     Run(run::Args),
+    /// Run kernels on the CPU for a program that uses ptx-host, which starts this command
+    #[command(hide = true)]
+    Runner,
     /// Find the PTX that a project uses, or check its own coverage table
     Census(census::Args),
     /// List the targets, with their GPUs and the first toolkit and driver for each
@@ -88,6 +92,7 @@ impl Command {
             Self::Descriptor(args) => descriptor::run(args, ptxgen),
             Self::Check(args) => check::run(args, ptxgen),
             Self::Run(args) => run::run(args, ptxgen),
+            Self::Runner => runner::run(ptxgen),
             Self::Census(args) => census::run(args, ptxgen),
             Self::Targets(args) => targets::run(args, ptxgen),
             Self::Versions(args) => versions::run(args, ptxgen),

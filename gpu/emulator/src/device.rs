@@ -9,10 +9,8 @@ use anyhow::{Context, Result, bail};
 use ptxgen_gpu_bundle::{Case, KernelPath};
 use ptxgen_gpu_judge::device::{Device, Image, Launch, Number, Tensor, Unsupported, constants};
 use ptxgen_gpu_kernels::control::{Addresses, Control, GLOBAL};
-use ptxgen_runner::{
-    self as runner, Fault, FaultKind, Kernel, Machine, Module, Swizzle, TensorBox, TensorElement,
-    TensorFill, TensorMap,
-};
+use ptxgen_launch::tensor::{Swizzle, TensorBox, TensorElement, TensorFill, TensorMap};
+use ptxgen_runner::{self as runner, Fault, FaultKind, Kernel, Machine, Module};
 
 /// The size of the harness's first parameter.
 const PARAMETER_BYTES: usize = 128;

@@ -4,11 +4,6 @@ use ptxgen_isa_model::{Flavor, Target};
 
 const H100: Target = Target::new(90, Flavor::Arch);
 
-pub(crate) const MOST_THREADS_IN_BLOCK: u64 = 1024;
-pub(crate) const LARGEST_BLOCK: [u32; 3] = [1024, 1024, 64];
-pub(crate) const LARGEST_GRID: [u32; 3] = [i32::MAX as u32, 65535, 65535];
-/// Above 8, the host has to opt in.
-pub(crate) const MOST_BLOCKS_IN_CLUSTER: u64 = 16;
 pub(crate) const MOST_PARAMETER_BYTES: u64 = 32764;
 pub(crate) const MOST_STACK_BYTES: u32 = 512 * 1024;
 /// The driver's default size of the heap of `malloc`.

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use ptxgen_forms::number;
 use ptxgen_isa_model::Target;
+use ptxgen_launch::Bounds;
 use ptxgen_syntax::Type;
 
 use crate::error::Error;
-use crate::launch::Bounds;
 use crate::program::Program;
 use crate::source::{Place, Source};
 
@@ -68,9 +68,9 @@ impl Kernel {
         &self.parameters
     }
 
-    /// The size of the block that `.reqntid` requires.
-    pub fn required_block(&self) -> Option<[u32; 3]> {
-        self.bounds.required_block
+    /// What the kernel asks of a launch, on the chip that the runner stands for.
+    pub fn bounds(&self) -> Bounds {
+        self.bounds
     }
 
     pub fn notes(&self) -> Vec<Note> {

@@ -1,8 +1,9 @@
 //! What a caller asks for and gets back, and the shape of a launch that a GPU accepts.
 
+use ptxgen_launch::{Bounds, Geometry};
+
 use crate::error::Error;
 use crate::fault::Fault;
-use crate::gpu;
 use crate::hazards::Hazard;
 use crate::profile::Profile;
 use crate::registers::{LANES, Lanes};
@@ -41,23 +42,6 @@ impl Launch {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Limits {
-    /// The most steps in one launch. A step is one statement of one warp, and a slow statement counts as several.
-    pub steps: u64,
-    /// The most bytes in buffers, variables and the blocks that run at once.
-    pub memory_bytes: u64,
-}
-
-impl Default for Limits {
-    fn default() -> Self {
-        Self {
-            steps: 2_000_000_000,
-            memory_bytes: 2 << 30,
-        }
-    }
-}
-
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Report {
     /// What the kernel printed.
@@ -69,20 +53,6 @@ pub struct Report {
     pub hazards: Vec<Hazard>,
     /// This is empty unless the launch asks for it.
     pub profile: Profile,
-}
-
-/// What a kernel's directives and variables ask of its launches.
-#[derive(Debug, Clone, Default)]
-pub(crate) struct Bounds {
-    pub required_block: Option<[u32; 3]>,
-    pub most_threads: Option<u64>,
-    pub required_cluster: Option<[u32; 3]>,
-    pub most_blocks_in_cluster: Option<u64>,
-    pub needs_cluster: bool,
-    /// With `.blocksareclusters`, a launch's grid counts clusters.
-    pub grid_counts_clusters: bool,
-    pub static_shared_bytes: u64,
-    pub most_shared_bytes: u32,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -97,33 +67,20 @@ pub(crate) struct Shape {
 
 impl Shape {
     pub fn new(launch: &Launch, bounds: &Bounds) -> Result<Self, Error> {
-        check_block(launch.block, bounds)?;
-        let cluster = cluster_of(launch, bounds)?;
-        let mut grid = launch.grid;
-        if bounds.grid_counts_clusters {
-            grid = [0, 1, 2].map(|axis| grid[axis].saturating_mul(cluster[axis]));
-        }
-        check_sizes("grid", grid, gpu::LARGEST_GRID)?;
-        if (0..3).any(|axis| !grid[axis].is_multiple_of(cluster[axis])) {
-            let (grid, cluster) = (text(grid), text(cluster));
-            return refuse(format!(
-                "the grid {grid} must be a multiple of the cluster {cluster}"
-            ));
-        }
-        let (fixed, dynamic) = (bounds.static_shared_bytes, launch.shared_bytes);
-        let most = bounds.most_shared_bytes;
-        if fixed.saturating_add(dynamic.into()) > most.into() {
-            return refuse(format!(
-                "a block would have {fixed} bytes of static and {dynamic} of dynamic shared memory, and the most is {most} together"
-            ));
-        }
-        Ok(Self {
-            grid,
+        let asked = Geometry {
+            grid: launch.grid,
             block: launch.block,
-            cluster,
-            is_explicit_cluster: launch.cluster.or(bounds.required_cluster).is_some(),
-            static_shared_bytes: fixed as u32,
-            dynamic_shared_bytes: dynamic,
+            cluster: launch.cluster,
+            shared_bytes: launch.shared_bytes,
+        };
+        let admitted = bounds.admit(asked).map_err(|it| Error::Refused(it.0))?;
+        Ok(Self {
+            grid: admitted.grid,
+            block: admitted.block,
+            cluster: admitted.cluster.unwrap_or([1; 3]),
+            is_explicit_cluster: admitted.cluster.is_some(),
+            static_shared_bytes: bounds.static_shared_bytes as u32,
+            dynamic_shared_bytes: admitted.shared_bytes,
         })
     }
 
@@ -166,85 +123,4 @@ pub(crate) fn coordinates(number: u64, [width, height, _]: [u32; 3]) -> [u32; 3]
     let (width, height) = (u64::from(width), u64::from(height));
     let row = number / width;
     [number % width, row % height, row / height].map(|it| it as u32)
-}
-
-pub(crate) fn volume(sizes: [u32; 3]) -> u64 {
-    sizes
-        .map(u64::from)
-        .into_iter()
-        .fold(1, u64::saturating_mul)
-}
-
-fn text([x, y, z]: [u32; 3]) -> String {
-    format!("{x},{y},{z}")
-}
-
-fn refuse<T>(reason: String) -> Result<T, Error> {
-    Err(Error::Refused(reason))
-}
-
-fn check_sizes(noun: &str, sizes: [u32; 3], largest: [u32; 3]) -> Result<(), Error> {
-    for ((axis, size), most) in ['x', 'y', 'z'].into_iter().zip(sizes).zip(largest) {
-        if !(1..=most).contains(&size) {
-            return refuse(format!(
-                "the {noun}'s size in {axis} is {size}, and must be from 1 to {most}"
-            ));
-        }
-    }
-    Ok(())
-}
-
-fn check_block(block: [u32; 3], bounds: &Bounds) -> Result<(), Error> {
-    check_sizes("block", block, gpu::LARGEST_BLOCK)?;
-    let (threads, most) = (volume(block), gpu::MOST_THREADS_IN_BLOCK);
-    if threads > most {
-        return refuse(format!(
-            "the block has {threads} threads, and the most is {most}"
-        ));
-    }
-    if let Some(required) = bounds.required_block
-        && required != block
-    {
-        let (required, block) = (text(required), text(block));
-        return refuse(format!(
-            "the kernel's `.reqntid` requires a block of {required}, not {block}"
-        ));
-    }
-    match bounds.most_threads {
-        Some(most) if threads > most => refuse(format!(
-            "the block has {threads} threads, and the kernel's `.maxntid` allows {most}"
-        )),
-        _ => Ok(()),
-    }
-}
-
-fn cluster_of(launch: &Launch, bounds: &Bounds) -> Result<[u32; 3], Error> {
-    let cluster = match (launch.cluster, bounds.required_cluster) {
-        (Some(given), Some(required)) if given != required => {
-            let (required, given) = (text(required), text(given));
-            return refuse(format!(
-                "the kernel's `.reqnctapercluster` requires a cluster of {required}, not {given}"
-            ));
-        }
-        (Some(cluster), _) | (_, Some(cluster)) => cluster,
-        (None, None) if bounds.needs_cluster => {
-            return refuse(
-                "the kernel has `.explicitcluster`, so the launch must give a cluster's size"
-                    .into(),
-            );
-        }
-        (None, None) => [1; 3],
-    };
-    let (blocks, most) = (volume(cluster), gpu::MOST_BLOCKS_IN_CLUSTER);
-    if !(1..=most).contains(&blocks) {
-        return refuse(format!(
-            "the cluster has {blocks} blocks, and must have from 1 to {most}"
-        ));
-    }
-    match bounds.most_blocks_in_cluster {
-        Some(most) if blocks > most => refuse(format!(
-            "the cluster has {blocks} blocks, and the kernel's `.maxclusterrank` allows {most}"
-        )),
-        _ => Ok(cluster),
-    }
 }

@@ -52,11 +52,8 @@ pub use error::Error;
 pub use fault::{Fault, FaultKind, MbarrierState, Wait};
 pub use hazards::{Hazard, HazardKind, Participant};
 pub use kernel::{Kernel, Note, Parameter, Usage};
-pub use launch::{Launch, Limits, Report};
+pub use launch::{Launch, Report};
 pub use machine::Machine;
 pub use module::{GlobalVariable, Module};
 pub use profile::{Cost, Profile, StatementCost};
 pub use source::{Place, SourceLine};
-pub use tensor::{
-    Interleave, Swizzle, TensorBox, TensorElement, TensorFill, TensorMap, TensorMapError,
-};

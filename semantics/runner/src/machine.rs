@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
+use ptxgen_launch::{Limits, volume};
 use rustc_hash::FxHashSet;
 
 use crate::context::GridState;
 use crate::error::Error;
 use crate::hazards::GridFlags;
 use crate::kernel::Kernel;
-use crate::launch::{Launch, Limits, Report, Shape, volume};
+use crate::launch::{Launch, Report, Shape};
 use crate::memory::global::{Area, Global};
 use crate::module::Module;
 use crate::registers::word_of;
@@ -57,6 +58,17 @@ impl Machine {
 
     pub fn buffer_mut(&mut self, address: u64) -> Option<&mut [u8]> {
         self.global.starting_at_mut(address)
+    }
+
+    /// Gives the buffer that an address is in another name. Any other address is ignored.
+    pub fn rename(&mut self, address: u64, name: &str) {
+        let buffer = self
+            .global
+            .buffers()
+            .find(|it| (it.start..=it.end).contains(&address));
+        if let Some(allocation) = buffer.and_then(|it| self.global.allocation_mut(it.start)) {
+            allocation.name = name.into();
+        }
     }
 
     /// Removes a buffer, and returns its contents.

@@ -5,30 +5,36 @@ use std::io::{self, Write};
 use std::slice;
 
 use itertools::Itertools;
-use ptxgen::run::{Access, Diagnostic, Hazard, RunResult};
+use ptxgen::run::{Access, Diagnostic, Hazard};
 use ptxgen::words::{counted, printable};
 use ptxgen_check::check::{Code, Severity};
 
-use crate::{diagnostics, output};
+use crate::diagnostics;
 
 /// The text shows this many groups of hazards for each code and severity.
 const MOST_GROUPS: usize = 5;
 /// A group lists this many of its further lines.
 const MOST_LINES: usize = 8;
 
-pub fn print(result: &RunResult) -> io::Result<()> {
-    let (mut out, file) = (output::stderr(), printable(&result.file));
+/// If some hazards are left out, a last line has `before_rest` and their number.
+pub fn write_diagnostics(
+    out: &mut impl Write,
+    all: &[Diagnostic],
+    file: &str,
+    before_rest: &str,
+) -> io::Result<()> {
+    let file = printable(file);
     let is_alike = |a: &Diagnostic, b: &Diagnostic| {
         a.fault.is_none() && a.hazard.is_some() == b.hazard.is_some()
     };
-    for alike in result.diagnostics.chunk_by(is_alike) {
+    for alike in all.chunk_by(is_alike) {
         if alike[0].fault.is_some() {
-            write_fault(&mut out, &alike[0], &file)?;
+            write_fault(out, &alike[0], &file)?;
         } else if alike[0].hazard.is_some() {
-            write_hazards(&mut out, alike, &file)?;
+            write_hazards(out, alike, &file, before_rest)?;
         } else {
             let common = alike.iter().map(|it| it.common.clone()).collect_vec();
-            diagnostics::write(&mut out, &common, &file, true)?;
+            diagnostics::write(out, &common, &file, true)?;
         }
     }
     out.flush()
@@ -114,7 +120,12 @@ fn groups(diagnostics: &[Diagnostic]) -> Vec<Group<'_>> {
     groups
 }
 
-fn write_hazards(out: &mut impl Write, diagnostics: &[Diagnostic], file: &str) -> io::Result<()> {
+fn write_hazards(
+    out: &mut impl Write,
+    diagnostics: &[Diagnostic],
+    file: &str,
+    before_rest: &str,
+) -> io::Result<()> {
     let (mut seen, mut left_out) = (HashMap::<_, usize>::new(), 0);
     for group in groups(diagnostics) {
         let count = seen.entry(kind_of(group.first)).or_default();
@@ -127,7 +138,7 @@ fn write_hazards(out: &mut impl Write, diagnostics: &[Diagnostic], file: &str) -
     }
     if left_out > 0 {
         let more = counted(left_out, "more hazard");
-        writeln!(out, "--format json lists {more}")?;
+        writeln!(out, "{before_rest} {more}")?;
     }
     Ok(())
 }

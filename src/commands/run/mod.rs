@@ -9,7 +9,10 @@ use anyhow::{Context, Result, ensure};
 use ptxgen::Ptxgen;
 use ptxgen::run::{Argument, Assignment, Reading, RunRequest};
 use ptxgen_check::check::Code;
-use ptxgen_runner::Limits;
+use ptxgen_launch::Limits;
+
+pub use diagnostics::write_diagnostics;
+pub use text::write_kernels_text;
 
 use crate::codes::code_parser;
 use crate::inputs;

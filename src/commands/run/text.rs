@@ -7,7 +7,8 @@ use ptxgen::eval::Lane;
 use ptxgen::run::{BufferResult, RunResult, Value};
 use ptxgen::words::{counted, printable, with_commas};
 
-use super::{diagnostics, profile};
+use super::diagnostics::write_diagnostics;
+use super::profile;
 use crate::output;
 
 pub fn print(result: &RunResult) -> io::Result<()> {
@@ -28,7 +29,8 @@ pub fn print(result: &RunResult) -> io::Result<()> {
     }
     out.flush()?;
 
-    diagnostics::print(result)?;
+    let (mut errors, found) = (output::stderr(), &result.diagnostics);
+    write_diagnostics(&mut errors, found, &result.file, "--format json lists")?;
     let written = result.buffers.iter().filter_map(|it| it.file.as_ref());
     let written = written
         .map(|it| printable(&it.to_string_lossy()))
@@ -42,7 +44,7 @@ pub fn print(result: &RunResult) -> io::Result<()> {
 }
 
 /// Escapes the control characters that could steer a terminal, and keeps line ends and tabs.
-fn write_kernels_text(out: &mut impl Write, text: &str) -> io::Result<()> {
+pub fn write_kernels_text(out: &mut impl Write, text: &str) -> io::Result<()> {
     for part in text.split_inclusive(['\n', '\t']) {
         let words = part.strip_suffix("\r\n");
         let words = words.or(part.strip_suffix(['\n', '\t'])).unwrap_or(part);

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
+use ptxgen_launch::Bounds;
+
 use super::common::Common;
 use super::reach::Reach;
 use super::{function, signature, written};
 use crate::error::Error;
 use crate::gpu;
 use crate::kernel::Kernel;
-use crate::launch::Bounds;
 use crate::module::{Outline, function_address};
 use crate::program::Program;
 use crate::source::{Source, error_at};

@@ -1,6 +1,7 @@
 //! What a kernel's head says: its parameters, and the bounds of its launches.
 
 use ptxgen_forms::number::Type;
+use ptxgen_launch::{Bounds, volume};
 use ptxgen_syntax::{OperandKind, Tuning};
 use rustc_hash::FxHashMap;
 
@@ -9,7 +10,6 @@ use super::scopes::{Declared, Home};
 use crate::error::Error;
 use crate::gpu::MOST_PARAMETER_BYTES;
 use crate::kernel::{Parameter, Usage};
-use crate::launch::{Bounds, volume};
 use crate::memory::layout::clamped;
 use crate::module::variable::scalar_type;
 

@@ -1,5 +1,6 @@
 //! The rounds of a launch.
 
+use ptxgen_launch::volume;
 use rayon::prelude::*;
 
 use super::cluster::{Cluster, Round, Status};
@@ -10,7 +11,7 @@ use crate::fault::{Fault, FaultKind};
 use crate::gpu::{self, MOST_STACK_BYTES};
 use crate::hazards::{Findings, GridShadow, count_records};
 use crate::kernel::Kernel;
-use crate::launch::{Report, Shape, volume};
+use crate::launch::{Report, Shape};
 use crate::memory::budget::Budget;
 use crate::memory::global::Global;
 use crate::memory::overlay::GlobalView;

@@ -4,11 +4,11 @@ use std::array;
 use std::sync::Arc;
 
 use ptxgen_forms::number::Type;
+use ptxgen_launch::tensor::fields::MAP_BYTES;
+use ptxgen_launch::tensor::limits::MOST_DIMENSIONS;
 use ptxgen_syntax::OperandKind;
 
 use super::descriptor::Descriptor;
-use super::fields::MAP_BYTES;
-use super::limits::MOST_DIMENSIONS;
 use super::pieces::{LINE_BYTES, Pieces};
 use super::reductions::Reductions;
 use super::walk::{Request, Walk};

@@ -1,12 +1,12 @@
 //! A tensor map as a copy reads it. A kernel can edit a map, so the copy checks what the hardware checks.
 
-use strum::VariantArray;
-
-use super::fields::{Field, Fields, MAP_BYTES};
-use super::limits::{
+use ptxgen_launch::tensor::fields::{Field, Fields, MAP_BYTES};
+use ptxgen_launch::tensor::limits::{
     ADDRESS_BITS, LARGEST_USABLE_SIZE, LEAST_DIMENSIONS_OF_IMAGES, MOST_DIMENSIONS, UNIT,
 };
-use super::map::{Interleave, Swizzle, TensorElement, TensorFill};
+use ptxgen_launch::tensor::{Interleave, Swizzle, TensorElement, TensorFill};
+use strum::VariantArray;
+
 use crate::fault::FaultKind;
 use crate::memory::space::{Location, Space};
 use crate::memory::{Access, Memory};

@@ -1,11 +1,11 @@
 //! The `tensormap` instructions, with which a kernel makes or changes a map. They check no value, as on the GPU.
 
 use ptxgen_isa_model::ordering::Action;
+use ptxgen_launch::tensor::fields::{Field, Fields, MAP_BYTES};
+use ptxgen_launch::tensor::limits::MOST_DIMENSIONS;
+use ptxgen_launch::tensor::{Interleave, Swizzle, TensorElement, TensorFill};
 use strum::VariantArray;
 
-use super::fields::{Field, Fields, MAP_BYTES};
-use super::limits::MOST_DIMENSIONS;
-use super::map::{Interleave, Swizzle, TensorElement, TensorFill};
 use crate::context::Context;
 use crate::decode::{B64, Decoded, Decoder, unsupported};
 use crate::memory::Access;

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
+use ptxgen_launch::tensor::TensorFill;
+use ptxgen_launch::tensor::fields::Field;
+use ptxgen_launch::tensor::limits::UNIT;
+
 use super::descriptor::Descriptor;
-use super::fields::Field;
-use super::limits::UNIT;
-use super::map::TensorFill;
 use super::walk::Walk;
 use crate::memory::space::Space;
 use crate::memory::{Access, Memory};

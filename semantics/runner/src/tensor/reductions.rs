@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 use ptxgen_forms::number::Type;
+use ptxgen_launch::tensor::TensorElement::{self, Bf16, F16, F32, F32Ftz, F64, S32, S64, U32, U64};
 
-use super::map::TensorElement::{self, Bf16, F16, F32, F32Ftz, F64, S32, S64, U32, U64};
 use crate::decode::{Decoded, unsupported};
 use crate::state::reduction::{Operator, Reduction};
 use crate::stop::{Outcome, Stop};

@@ -3,10 +3,11 @@
 use std::array;
 use std::ops::Range;
 
+use ptxgen_launch::tensor::Interleave;
+use ptxgen_launch::tensor::fields::Field;
+use ptxgen_launch::tensor::limits::{CORNER_BITS, MOST_DIMENSIONS, UNIT};
+
 use super::descriptor::Descriptor;
-use super::fields::Field;
-use super::limits::{CORNER_BITS, MOST_DIMENSIONS, UNIT};
-use super::map::Interleave;
 use crate::stop::{Outcome, Stop};
 
 /// What a statement asks of its map.

@@ -9,7 +9,9 @@ use std::path::{Path, PathBuf};
 
 use fastrand::Rng;
 use itertools::Itertools;
-use ptxgen_runner::{Error, Launch, Limits, Machine, Report, Swizzle, TensorElement, TensorMap};
+use ptxgen_launch::Limits;
+use ptxgen_launch::tensor::{Swizzle, TensorElement, TensorMap};
+use ptxgen_runner::{Error, Launch, Machine, Report};
 use rayon::prelude::*;
 
 const LIMITS: Limits = Limits {
@@ -197,7 +199,11 @@ fn launch(text: &str, random: &mut Rng) -> Result<Report, Error> {
         [128, 1, 1],
         [128, 1, 1],
     ];
-    let block = kernel.required_block().or(random.choice(blocks)).unwrap();
+    let block = kernel
+        .bounds()
+        .required_block
+        .or(random.choice(blocks))
+        .unwrap();
     let grid = random.choice([[1, 1, 1], [2, 1, 1], [4, 2, 1]]).unwrap();
     let launch = Launch {
         cluster: (grid[0] > 1 && random.bool()).then_some([2, 1, 1]),

@@ -1,6 +1,7 @@
 //! Short kernels with one buffer of words.
 
-use ptxgen_runner::{Error, Fault, Launch, Limits, Machine, Report};
+use ptxgen_launch::Limits;
+use ptxgen_runner::{Error, Fault, Launch, Machine, Report};
 
 /// The orders in which a kernel that is right must give the same result.
 pub const SEEDS: std::ops::Range<u64> = 0..6;

@@ -1,7 +1,7 @@
 //! Asynchronous copies and products, with their waits and their proxy fences.
 
+use ptxgen_launch::tensor::{Swizzle, TensorElement, TensorMap};
 use ptxgen_runner::HazardKind::{Address, Divergence, InFlight, Mbarrier, Proxy, Race};
-use ptxgen_runner::{Swizzle, TensorElement, TensorMap};
 
 use super::{needing, wait, with_shared};
 use crate::support::Kernel;

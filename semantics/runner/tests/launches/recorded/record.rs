@@ -1,9 +1,7 @@
 //! A launch as `scripts/record-launches.py` saves it, and its replay on the runner.
 
-use ptxgen_runner::{
-    Error, Interleave, Launch, Machine, Report, Swizzle, TensorBox, TensorElement, TensorFill,
-    TensorMap,
-};
+use ptxgen_launch::tensor::{Interleave, Swizzle, TensorBox, TensorElement, TensorFill, TensorMap};
+use ptxgen_runner::{Error, Launch, Machine, Report};
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use strum::VariantArray;

@@ -1,6 +1,7 @@
 //! Maps as real kernels make and use them, and the messages of their faults.
 
-use ptxgen_runner::{Fault, FaultKind, Launch, Machine, Swizzle, TensorElement, TensorMap};
+use ptxgen_launch::tensor::{Swizzle, TensorElement, TensorMap};
+use ptxgen_runner::{Fault, FaultKind, Launch, Machine};
 
 use crate::support::{each, kernel};
 

@@ -4,7 +4,8 @@ use std::fmt::Debug;
 use std::str::FromStr;
 
 use itertools::Itertools;
-use ptxgen_runner::{FaultKind, Launch, Machine, TensorBox, TensorMap};
+use ptxgen_launch::tensor::{TensorBox, TensorMap};
+use ptxgen_runner::{FaultKind, Launch, Machine};
 
 /// The tensor and the two blocks' shared memory, as `copy.ptx` lays them out.
 const COMPARED_BYTES: usize = 96 << 10;

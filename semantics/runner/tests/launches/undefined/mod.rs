@@ -2,7 +2,8 @@
 
 mod padding;
 
-use ptxgen_runner::{Hazard, HazardKind, Launch, Machine, Swizzle, TensorElement, TensorMap};
+use ptxgen_launch::tensor::{Swizzle, TensorElement, TensorMap};
+use ptxgen_runner::{Hazard, HazardKind, Launch, Machine};
 
 use crate::support::{Kernel, kernel};
 

@@ -10,7 +10,7 @@ const ROWS_IN_PATTERN: u32 = 8;
 impl TensorMap {
     /// The bytes that a kernel takes as a parameter, or finds in constant or global memory.
     pub fn encode(&self) -> Result<[u8; MAP_BYTES], TensorMapError> {
-        limits::check(self)?;
+        self.check()?;
         let (mut fields, rank) = (Fields::default(), self.sizes.len());
         fields.set_address(self.address);
         fields.set_count(Field::RANK, rank as u64);

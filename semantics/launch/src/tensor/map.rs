@@ -5,7 +5,7 @@ use strum::{Display, EnumString, VariantArray};
 /// What `cuTensorMapEncodeTiled` or `cuTensorMapEncodeIm2col` takes. Every list starts with the innermost dimension.
 ///
 /// ```
-/// use ptxgen_runner::{Swizzle, TensorElement, TensorMap};
+/// use ptxgen_launch::tensor::{Swizzle, TensorElement, TensorMap};
 ///
 /// // A matrix of 512 rows and 256 columns, in tiles of 128 rows and 64 columns.
 /// let mut map = TensorMap::tiled(TensorElement::F16, 0x1000, &[256, 512], &[64, 128]);
@@ -133,6 +133,20 @@ impl TensorMap {
     pub fn tiled(element: TensorElement, address: u64, sizes: &[u64], tile: &[u32]) -> Self {
         Self::dense(element, address, sizes, TensorBox::Tiled(tile.to_vec()))
     }
+
+    /// The distance from the tensor's first byte to the end of its last element. The driver does not compare this with
+    /// any allocation.
+    pub fn spanned_bytes(&self) -> u64 {
+        let innermost = self.interleave.bytes().unwrap_or(self.element.bytes());
+        let strides = [u64::from(innermost)]
+            .into_iter()
+            .chain(self.strides.clone());
+        let mut bytes = u64::from(innermost);
+        for (size, stride) in self.sizes.iter().zip(strides) {
+            bytes = bytes.saturating_add(size.saturating_sub(1).saturating_mul(stride));
+        }
+        bytes
+    }
 }
 
 impl TensorElement {
@@ -145,7 +159,7 @@ impl TensorElement {
         }
     }
 
-    pub(super) fn is_float(self) -> bool {
+    pub fn is_float(self) -> bool {
         !matches!(
             self,
             Self::U8 | Self::U16 | Self::U32 | Self::S32 | Self::U64 | Self::S64
@@ -155,12 +169,12 @@ impl TensorElement {
 
 impl Interleave {
     /// Which dimension is W.
-    pub(super) fn first_pixel_dimension(self) -> usize {
+    pub fn first_pixel_dimension(self) -> usize {
         usize::from(self == Self::None)
     }
 
     /// The size of a group of channels.
-    pub(super) fn bytes(self) -> Option<u32> {
+    pub fn bytes(self) -> Option<u32> {
         match self {
             Self::None => None,
             Self::Bytes16 => Some(16),
@@ -171,7 +185,7 @@ impl Interleave {
 
 impl Swizzle {
     /// The width within which pieces of 16 bytes change places.
-    pub(super) fn bytes(self) -> Option<u32> {
+    pub fn bytes(self) -> Option<u32> {
         match self {
             Self::None => None,
             Self::Bytes32 => Some(32),

@@ -4,15 +4,15 @@ use std::ops::RangeInclusive;
 
 use super::map::{Interleave, TensorBox, TensorFill, TensorMap};
 
-pub(super) const MOST_DIMENSIONS: usize = 5;
+pub const MOST_DIMENSIONS: usize = 5;
 /// An interleaved or im2col tensor has channels, pixels and images.
-pub(super) const LEAST_DIMENSIONS_OF_IMAGES: usize = 3;
+pub const LEAST_DIMENSIONS_OF_IMAGES: usize = 3;
 /// The address, the strides and a row of the box are multiples of so many bytes.
-pub(super) const UNIT: u32 = 16;
-pub(super) const ADDRESS_BITS: u32 = 57;
+pub const UNIT: u32 = 16;
+pub const ADDRESS_BITS: u32 = 57;
 const SIZES: RangeInclusive<u64> = 1..=1 << 32;
 /// The driver accepts larger sizes, but a copy with one faults.
-pub(super) const LARGEST_USABLE_SIZE: i64 = 1 << 31;
+pub const LARGEST_USABLE_SIZE: i64 = 1 << 31;
 const STRIDE_BITS: u32 = 40;
 const BOX_SIZES: RangeInclusive<u32> = 1..=256;
 /// This is all the shared memory of a multiprocessor.
@@ -20,7 +20,7 @@ const MOST_BOX_BYTES: u64 = 228 << 10;
 const ELEMENT_STRIDES: RangeInclusive<u32> = 1..=8;
 const PIXELS: RangeInclusive<u32> = 1..=1024;
 /// The coordinates of a corner share so many bits, as do the offsets of a load.
-pub(super) const CORNER_BITS: u32 = 16;
+pub const CORNER_BITS: u32 = 16;
 
 /// The limits that a map breaks.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -47,17 +47,20 @@ const RULES: [Rule; 9] = [
     fill,
 ];
 
-pub(super) fn check(map: &TensorMap) -> Result<(), TensorMapError> {
-    for rules in [&RULES_OF_FORM[..], &RULES] {
-        let mut broken = Vec::new();
-        for rule in rules {
-            rule(map, &mut broken);
+impl TensorMap {
+    /// Finds every limit of the driver's that the map breaks.
+    pub fn check(&self) -> Result<(), TensorMapError> {
+        for rules in [&RULES_OF_FORM[..], &RULES] {
+            let mut broken = Vec::new();
+            for rule in rules {
+                rule(self, &mut broken);
+            }
+            if !broken.is_empty() {
+                return Err(TensorMapError { broken });
+            }
         }
-        if !broken.is_empty() {
-            return Err(TensorMapError { broken });
-        }
+        Ok(())
     }
-    Ok(())
 }
 
 fn rank(map: &TensorMap, broken: &mut Vec<String>) {
@@ -107,7 +110,7 @@ fn lengths(map: &TensorMap, broken: &mut Vec<String>) {
 
 impl Interleave {
     /// The address and the strides are multiples of so many bytes.
-    pub(super) fn alignment(self) -> u64 {
+    pub fn alignment(self) -> u64 {
         self.bytes().unwrap_or(UNIT).into()
     }
 }

@@ -3,11 +3,11 @@
 use super::limits::{CORNER_BITS, UNIT};
 use super::map::TensorElement;
 
-pub(super) const MAP_BYTES: usize = 128;
+pub const MAP_BYTES: usize = 128;
 
 /// Some bits of a map, which lie in one word of 32.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Field {
+pub struct Field {
     word: usize,
     shift: u32,
     bits: u32,
@@ -73,7 +73,7 @@ impl Field {
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct Fields([u32; MAP_BYTES / 4]);
+pub struct Fields([u32; MAP_BYTES / 4]);
 
 impl Fields {
     pub fn from_bytes(bytes: &[u8; MAP_BYTES]) -> Self {
