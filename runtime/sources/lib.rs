@@ -12,6 +12,8 @@ static PTX: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/ptx");
 static MACROS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/ptx-macros");
 static BINDING: Dir<'_> = include_dir!("$BINDING_SOURCE");
 static FORMS: Dir<'_> = include_dir!("$FORMS_SOURCE");
+static HOST: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/ptx-host");
+static LAUNCH: Dir<'_> = include_dir!("$LAUNCH_SOURCE");
 static WORKSPACE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/workspace");
 
 /// The hand-written files of one crate or workspace.
@@ -25,6 +27,10 @@ pub enum Sources {
     Binding,
     /// `ptxgen-forms`, which computes results under the feature `host`.
     Forms,
+    /// `ptx-host`, which launches kernels.
+    Host,
+    /// `ptxgen-launch`, on which `ptx-host` depends.
+    Launch,
     /// The workspace of `ptxgen new`.
     Workspace,
 }
@@ -37,6 +43,8 @@ impl Sources {
             Self::Macros => (&MACROS, ""),
             Self::Binding => (&BINDING, "src/"),
             Self::Forms => (&FORMS, "src/"),
+            Self::Host => (&HOST, ""),
+            Self::Launch => (&LAUNCH, "src/"),
             Self::Workspace => (&WORKSPACE, ""),
         };
         let mut files = Vec::new();

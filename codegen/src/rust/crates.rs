@@ -23,11 +23,13 @@ use crate::output::Files;
 use crate::templates::{SUFFIX, Templates};
 
 /// The folder of each crate, and its hand-written files.
-const CRATES: [(&str, Sources); 4] = [
+const CRATES: [(&str, Sources); 6] = [
     ("ptx", Sources::Ptx),
     ("ptx/forms", Sources::Forms),
     ("ptx-macros", Sources::Macros),
     ("ptx-macros/binding", Sources::Binding),
+    ("ptx-host", Sources::Host),
+    ("ptx-host/launch", Sources::Launch),
 ];
 
 const LICENSES: [(&str, &str); 2] = [
