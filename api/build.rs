@@ -1,9 +1,12 @@
 //! Compiles a crate of Rust kernels into a module, which ptxas then checks.
 
-use std::path::PathBuf;
+use std::path::{self, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use ptxgen_builder::{Assembly, BuildError, Builder, Inputs, Module, default_version};
+use ptxgen_codegen::host;
+use ptxgen_codegen::templates::Templates;
+use ptxgen_interface::Interface;
 use ptxgen_isa_model::{Manual, Target, Version};
 use ptxgen_isa_store::snapshot;
 use ptxgen_ptxas::{Ptxas, Resources, ToolError};
@@ -25,6 +28,8 @@ pub struct BuildRequest {
     pub out: PathBuf,
     /// Where the machine code is written, if it is wanted.
     pub cubin: Option<PathBuf>,
+    /// Where the Rust for the host is written, if it is wanted. It has a typed function for each kernel.
+    pub host: Option<PathBuf>,
     pub runs_ptxas: bool,
     /// The ptxas to run, in place of the first that is found.
     pub ptxas: Option<PathBuf>,
@@ -51,6 +56,7 @@ impl BuildRequest {
             ptx: None,
             out: out.into(),
             cubin: None,
+            host: None,
             runs_ptxas: true,
             ptxas: None,
             lineinfo: false,
@@ -74,6 +80,8 @@ pub struct BuildResult {
     pub kernels: Vec<String>,
     /// What each kernel uses, if ptxas has assembled the module.
     pub resources: Option<Vec<Resources>>,
+    /// The parameters and the limits of each kernel.
+    pub interface: Interface,
     pub inputs: Inputs,
 }
 
@@ -86,6 +94,7 @@ impl Ptxgen {
 
 fn build(request: &BuildRequest, database: &Database) -> Result<BuildResult> {
     let notices = &database.notices;
+    check_outputs(request)?;
     let manual = manual(request, database)?;
     let target = target_names::resolve(&request.target, &manual, notices)?;
     let first = manual.targets.get(target).map(|info| info.since);
@@ -104,9 +113,16 @@ fn build(request: &BuildRequest, database: &Database) -> Result<BuildResult> {
         Some((ptxas, architecture)) => assemble(request, &module, &ptxas, architecture, notices)?,
         None => None,
     };
+    let host_text = match request.host {
+        Some(_) => Some(host_text(request, &module, notices)?),
+        None => None,
+    };
     let mut outputs = vec![(request.out.as_path(), module.ptx.as_bytes())];
     if let (Some(path), Some(assembly)) = (&request.cubin, &assembly) {
         outputs.push((path.as_path(), assembly.cubin.as_slice()));
+    }
+    if let (Some(path), Some(text)) = (&request.host, &host_text) {
+        outputs.push((path.as_path(), text.as_bytes()));
     }
     ptxgen_files::write_together(&outputs).map_err(BuildError::from)?;
     Ok(BuildResult {
@@ -115,8 +131,38 @@ fn build(request: &BuildRequest, database: &Database) -> Result<BuildResult> {
         first_cuda: manual.first_cuda(version),
         kernels: module.kernels,
         resources: assembly.map(|assembly| assembly.kernels),
+        interface: module.interface,
         inputs: module.inputs,
     })
+}
+
+fn check_outputs(request: &BuildRequest) -> Result<()> {
+    let Some(host) = &request.host else {
+        return Ok(());
+    };
+    for other in request.cubin.iter().chain([&request.out]) {
+        ensure!(
+            path::absolute(host)? != path::absolute(other)?,
+            "{} is named for two outputs: give --host a file of its own, such as kernels.rs",
+            host.display()
+        );
+    }
+    Ok(())
+}
+
+fn host_text(request: &BuildRequest, module: &Module, notices: &Notices) -> Result<String> {
+    let files = builtin::template_files().into_iter();
+    let templates = Templates::new(files.filter(|(path, _)| path.starts_with(host::TEMPLATES)))?;
+    let name = request
+        .out
+        .file_name()
+        .unwrap_or_default()
+        .to_string_lossy();
+    let file = host::generate(&name, &module.ptx, &module.interface, &templates)?;
+    for warning in &file.warnings {
+        notices.warn(warning);
+    }
+    Ok(file.text)
 }
 
 /// The built-in manual, so that a database in the folder does not change what a build makes. The
@@ -146,6 +192,7 @@ fn builder(request: &BuildRequest, target: Target, notices: Notices) -> Builder 
         .progress(move |line| notices.status(line))
         .profile(&request.profile)
         .features(&request.features)
+        .for_generated_host(request.host.is_some())
         .lineinfo(request.lineinfo)
         .panic_messages(request.panic_messages)
         .default_features(request.default_features);

@@ -6,6 +6,7 @@ pub mod coverage;
 pub mod cuda;
 pub mod export;
 pub mod fixtures;
+pub mod host;
 mod instruction;
 pub mod output;
 pub mod rust;

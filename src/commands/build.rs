@@ -23,6 +23,9 @@ pub struct Args {
     /// Also write the machine code, which loads on a driver too old for the PTX version
     #[arg(long, value_name = "FILE", conflicts_with = "no_ptxas")]
     cubin: Option<PathBuf>,
+    /// Also write Rust for the host to `include!`, with the module and a typed function for each kernel
+    #[arg(long, value_name = "FILE")]
+    host: Option<PathBuf>,
     /// The ptxas that checks the module [default: on PATH, under CUDA_HOME or where pip put it]
     #[arg(long, value_name = "PATH", conflicts_with = "no_ptxas")]
     ptxas: Option<PathBuf>,
@@ -63,6 +66,7 @@ pub struct Args {
 const EXAMPLES: &str = "\
 Examples:
   ptxgen build kernels --target sm_90a --out kernels.ptx
+  ptxgen build kernels --target sm_90a --out kernels.ptx --host kernels.rs
   ptxgen build kernels --target sm_90a --ptx 9.4 --out kernels.ptx --cubin kernels.cubin
   ptxgen build kernels --target sm_90a --out kernels.ptx --lineinfo --panic-messages";
 
@@ -73,6 +77,7 @@ pub fn run(args: Args, ptxgen: &ptxgen::Ptxgen) -> anyhow::Result<ExitCode> {
         ptx: args.ptx,
         out: args.out,
         cubin: args.cubin,
+        host: args.host,
         runs_ptxas: !args.no_ptxas,
         ptxas: args.ptxas,
         lineinfo: args.lineinfo,

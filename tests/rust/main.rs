@@ -101,6 +101,7 @@ fn ptxgen_building_for(folder: &Path, target: &str) -> Command {
 fn builder(folder: &Path, target: &str) -> Builder {
     let builder = Builder::new(folder, target.parse().unwrap())
         .cache(scratch("cache"))
+        .record_types(false)
         .quiet(true);
     let builder = builder.target_dir(scratch(&format!("build-{target}")));
     let source = root().join(".tools/rust-src");

@@ -4,7 +4,7 @@
 use proc_macro::{Delimiter, Span, TokenStream, TokenTree};
 
 use crate::references::with_hidden_references;
-use crate::signature::{angle_bracketed, split_at_colon, split_at_commas};
+use crate::signature::{angle_bracketed, bound_name, split_at_colon, split_at_commas};
 use crate::tokens::{Error, Tokens, is_punct, visible};
 
 const EXAMPLE: &str = "`#[ptx::kernel(scale_f32 = <f32>, scale_f64 = <f64>)]`";
@@ -114,8 +114,8 @@ impl<'a> Function<'a> {
 
         let (mut parameters, mut values) = (Tokens::default(), Tokens::default());
         for (index, parameter) in split_at_commas(&self.parameters).into_iter().enumerate() {
-            let (_, declared) = split_at_colon(parameter).ok_or_else(misuse)?;
-            let value = format!("parameter_{index}");
+            let (pattern, declared) = split_at_colon(parameter).ok_or_else(misuse)?;
+            let value = format!("ptx_parameter_{index}_{}", bound_name(pattern));
             parameters = parameters.text(&value).text(":").then(declared).text(",");
             values = values.text(&value).text(",");
         }

@@ -3,7 +3,7 @@
 
 use proc_macro::{Spacing, TokenTree};
 
-use crate::tokens::is_punct;
+use crate::tokens::{is_punct, visible};
 
 /// How many angle brackets are open after each token.
 fn depths(tokens: &[TokenTree]) -> impl Iterator<Item = usize> {
@@ -47,6 +47,22 @@ pub fn split_at_colon(parameter: &[TokenTree]) -> Option<(&[TokenTree], &[TokenT
     let colon = (1..parameter.len())
         .find(|&index| is_colon(index) && !starts_path(index) && !starts_path(index - 1))?;
     Some((&parameter[..colon], &parameter[colon + 1..]))
+}
+
+/// The name that a pattern such as `mut r#in` binds, without `r#`. It is empty for any other pattern.
+///
+/// A parameter that `#[kernel]` renames ends with this name, so that `ptxgen build` can record it.
+pub fn bound_name(pattern: &[TokenTree]) -> String {
+    let (_, pattern) = split_attributes(pattern, "#");
+    let tokens = visible(pattern.iter().cloned().collect());
+    match &tokens[..] {
+        [TokenTree::Ident(name)] | [TokenTree::Ident(_), TokenTree::Ident(name)] => {
+            let name = name.to_string();
+            let name = if name == "_" { "" } else { &name };
+            name.trim_start_matches("r#").to_owned()
+        }
+        _ => String::new(),
+    }
 }
 
 /// The attributes at the start that have this opening, `#` or `#!`, and what follows them.

@@ -164,6 +164,7 @@ impl Checks<'_> {
         output::overwrite(folder, &[files])?;
         let builder = Builder::new(folder, self.target)
             .ptx(self.version)
+            .record_types(false)
             .target_dir(self.work.join(lane));
         Ok(builder.quiet(true).build()?)
     }

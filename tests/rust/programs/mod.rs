@@ -56,6 +56,7 @@ impl Setting {
             Self::Usual | Self::NoBarriers => builder(folder, "80"),
             Self::SecondRust => Builder::new(folder, "90a".parse().unwrap())
                 .rustc(self.rustc())
+                .record_types(false)
                 .cache(scratch("cache"))
                 .target_dir(scratch("build-programs"))
                 .quiet(true),

@@ -23,6 +23,8 @@ pub struct Builder {
     pub(super) variables: Vec<(OsString, OsString)>,
     pub(super) panic_messages: bool,
     lineinfo: bool,
+    pub(super) records_types: bool,
+    pub(super) has_generated_host: bool,
     pub(super) target_dir: Option<PathBuf>,
     pub(super) cache: Option<PathBuf>,
     pub(super) rustc: Option<PathBuf>,
@@ -44,6 +46,8 @@ impl Builder {
             variables: Vec::new(),
             panic_messages: false,
             lineinfo: false,
+            records_types: true,
+            has_generated_host: false,
             target_dir: None,
             cache: cache_folder(),
             rustc: None,
@@ -93,6 +97,20 @@ impl Builder {
     /// Whether a panic prints its place and text before it traps. That makes a kernel that can panic larger and slower.
     pub fn panic_messages(mut self, on: bool) -> Self {
         self.panic_messages = on;
+        self
+    }
+
+    /// Whether the module's record has the types of parameters and constants, as it does at first.
+    /// Learning them compiles the crate's own code a second time, without optimisation.
+    pub fn record_types(mut self, on: bool) -> Self {
+        self.records_types = on;
+        self
+    }
+
+    /// Whether a host's code will be generated from the record. Then it is an error if the types
+    /// cannot be learnt, and a stack that the host's code can size gets no warning.
+    pub fn for_generated_host(mut self, on: bool) -> Self {
+        self.has_generated_host = on;
         self
     }
 
@@ -147,8 +165,11 @@ impl Builder {
     }
 
     pub(super) fn asks_for_lines(&self) -> bool {
-        let mut flags = self.rustc_flags.iter();
-        let level = flags.rfind(|flag| flag.contains("debuginfo=") || *flag == "-g");
+        let level = self.rustc_flags.iter().rfind(|flag| sets_debug_level(flag));
         self.lineinfo || level.is_some_and(|flag| !flag.ends_with("=0") && !flag.ends_with("=none"))
     }
+}
+
+pub(super) fn sets_debug_level(flag: &str) -> bool {
+    flag.contains("debuginfo=") || flag == "-g"
 }

@@ -5,12 +5,13 @@ use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
+use super::builder::sets_debug_level;
 use super::compiler::{Compiler, TRIPLE, cannot_start, output_of};
 use super::inputs::{self, Inputs};
 use super::ir::{Ir, Metadata};
-use super::messages::{Library, Run};
+use super::messages::{Crate, Library, Run};
 use super::outputs::Outputs;
-use super::settings::Settings;
+use super::settings::{Settings, whole_flags};
 use super::sources::Sources;
 use super::supplied::SuppliedByCrate;
 use super::sysroot::Sysroot;
@@ -40,6 +41,14 @@ const RUSTC_FLAGS: [&str; 6] = [
     "-Zverbose-asm",
     // These names are all identifiers in PTX.
     "-Csymbol-mangling-version=v0",
+];
+
+/// These give the IR as rustc first makes it, with every variable and type.
+const DEBUG_FLAGS: [&str; 4] = [
+    "-Cdebuginfo=2",
+    "-Zmir-opt-level=0",
+    "-Cno-prepopulate-passes",
+    "--cap-lints=allow",
 ];
 
 const PROFILE: [&str; 3] = ["lto='fat'", "codegen-units=1", "panic='abort'"];
@@ -81,8 +90,7 @@ impl Cargo<'_> {
     pub fn compile(&self) -> Result<Compiled, BuildError> {
         fs::create_dir_all(&self.work_dir).map_err(BuildError::file(&self.work_dir))?;
         let workspace_files = self.copy_lockfile()?;
-        let outputs = Outputs::in_folder(&self.work_dir)
-            .ok_or_else(|| BuildError::Comma(self.target_dir.clone()))?;
+        let outputs = self.outputs()?;
         let (mut run, mut command) = self.run_until_settled(&outputs)?;
         if run.library.is_reused && !outputs.are_from(&command, &run.library.path) {
             outputs.discard();
@@ -109,6 +117,49 @@ impl Cargo<'_> {
         })
     }
 
+    pub fn outputs(&self) -> Result<Outputs, BuildError> {
+        Outputs::in_folder(&self.work_dir).ok_or_else(|| BuildError::Comma(self.target_dir.clone()))
+    }
+
+    /// Gives `read` the IR of the kernel crate alone, with full debug information, and the crates of that build.
+    ///
+    /// Call it after [`compile`](Self::compile), whose dependencies it uses. Under LTO an rlib needs no back end.
+    pub fn with_debug_information<T>(
+        &self,
+        read: impl FnOnce(&str, &[Crate]) -> Result<T, BuildError>,
+    ) -> Result<T, BuildError> {
+        let path = self.work_dir.join("types.ll");
+        let compile = || {
+            let mut command = self.rustc_command("rlib", self.remembered());
+            command.args(DEBUG_FLAGS);
+            command.arg(format!("--emit=llvm-ir={}", path.display()));
+            let run = self.run(command, &|_| ())?;
+            if run.succeeded {
+                return Ok(run);
+            }
+            let diagnostics = run.diagnostics();
+            Err(BuildError::Cargo { diagnostics })
+        };
+        // Cargo runs rustc, which writes the IR, whenever the crate's own files are missing.
+        let discard = |run: &Run| {
+            let files = run.crates.last().into_iter().flat_map(|it| &it.files);
+            for file in files.chain([&path]) {
+                let _ = fs::remove_file(file);
+            }
+        };
+        let _ = fs::remove_file(&path);
+        let mut run = compile()?;
+        // A build that was killed has left them.
+        if !path.exists() {
+            discard(&run);
+            run = compile()?;
+        }
+        let ir = fs::read_to_string(&path).map_err(BuildError::file(&path));
+        let result = ir.and_then(|ir| read(&ir, &run.crates));
+        discard(&run);
+        result
+    }
+
     /// The flags for the crate and all its dependencies.
     pub fn rustc_flags(&self) -> Vec<String> {
         let mut flags = Vec::from(RUSTC_FLAGS.map(String::from));
@@ -123,24 +174,38 @@ impl Cargo<'_> {
         flags
     }
 
+    /// The flags that set the level of debug information, and the others.
+    ///
+    /// The first go in the profile. Cargo puts `RUSTFLAGS` last, where no run could override them for one crate.
+    fn split_flags(&self) -> (Vec<String>, Vec<String>) {
+        let flags = whole_flags(&self.rustc_flags()).into_iter();
+        flags.partition(|flag| sets_debug_level(flag))
+    }
+
+    fn memory(&self) -> PathBuf {
+        self.work_dir.join("supplied.json")
+    }
+
+    fn remembered(&self) -> SuppliedByCrate {
+        let text = fs::read(self.memory()).unwrap_or_default();
+        serde_json::from_slice(&text).unwrap_or_default()
+    }
+
     /// Runs cargo until it knows what the crate supplies. Gives the run that succeeded, and its command as text.
     fn run_until_settled(&self, outputs: &Outputs) -> Result<(Run, String), BuildError> {
-        let memory = self.work_dir.join("supplied.json");
-        let remembered = fs::read(&memory)
-            .ok()
-            .and_then(|text| serde_json::from_slice(&text).ok());
-        let mut supplied: SuppliedByCrate = remembered.unwrap_or_default();
+        let mut supplied = self.remembered();
         let mut tried = Vec::new();
         loop {
             let mut command = self.build_command(supplied);
             command.args([outputs.ptx_flag(), outputs.ir_flag()]);
             let command_text = format!("{command:?}");
-            let mut run = self.run(command)?;
+            let mut run = self.run(command, &*self.builder.progress)?;
             if run.succeeded {
                 if supplied.panic_handler && self.builder.panic_messages {
                     run.warnings.push("the crate has a `#[panic_handler]` of its own, so no panic message is printed: remove it".into());
                 }
-                ptxgen_files::write(&memory, &serde_json::to_vec(&supplied).unwrap_or_default())?;
+                let json = serde_json::to_vec(&supplied).unwrap_or_default();
+                ptxgen_files::write(&self.memory(), &json)?;
                 return Ok((run, command_text));
             }
             tried.push(supplied);
@@ -159,7 +224,8 @@ impl Cargo<'_> {
     fn ir_alone(&self, supplied: SuppliedByCrate, outputs: &Outputs) -> Option<Ir> {
         let mut command = self.build_command(supplied);
         command.arg(outputs.ir_flag());
-        let run = self.run(command).ok().filter(|run| run.succeeded)?;
+        let run = self.run(command, &*self.builder.progress).ok();
+        let run = run.filter(|run| run.succeeded)?;
         // Otherwise the next such build would reuse the library, and write no IR.
         self.forget(&run.library).ok()?;
         Some(Ir::read(&outputs.ir().ok()?, &Metadata::default()))
@@ -213,7 +279,7 @@ impl Cargo<'_> {
         cargo
             .env("CARGO_INCREMENTAL", "0")
             .env("CARGO_TERM_PROGRESS_WHEN", "never");
-        cargo.env("CARGO_ENCODED_RUSTFLAGS", self.rustc_flags().join("\x1f"));
+        cargo.env("CARGO_ENCODED_RUSTFLAGS", self.split_flags().1.join("\x1f"));
         cargo
             .env("PTX_TARGET", self.builder.target.to_string())
             .env("PTX_VERSION", self.builder.version.to_string());
@@ -223,13 +289,30 @@ impl Cargo<'_> {
         cargo
     }
 
-    /// The command that compiles the crate. Further arguments go to rustc.
+    /// The command that compiles the module. Further arguments go to rustc.
     fn build_command(&self, supplied: SuppliedByCrate) -> Command {
+        let mut cargo = self.rustc_command("staticlib", supplied);
+        if !supplied.panic_handler {
+            let handler = self.sysroot.panic_handler_flag(self.builder.panic_messages);
+            cargo.args(["-Zunstable-options", &handler]);
+        }
+        cargo
+    }
+
+    fn rustc_command(&self, crate_type: &str, supplied: SuppliedByCrate) -> Command {
         let Builder {
             profile, features, ..
         } = self.builder;
         let mut cargo = self.command("rustc");
-        cargo.args(["--lib", "--crate-type=staticlib", "--message-format=json"]);
+        cargo.args(["--lib", "--crate-type", crate_type, "--message-format=json"]);
+        cargo.args([
+            "-Zprofile-rustflags".to_owned(),
+            format!(
+                "--config=profile.{profile}.rustflags={:?}",
+                self.split_flags().0
+            ),
+            format!("--config=profile.{profile}.build-override.rustflags=[]"),
+        ]);
         cargo.args(PROFILE.map(|setting| format!("--config=profile.{profile}.{setting}")));
         cargo.args(
             features
@@ -243,14 +326,10 @@ impl Cargo<'_> {
         if !supplied.abi_feature {
             cargo.arg("-Zcrate-attr=feature(abi_ptx)");
         }
-        if !supplied.panic_handler {
-            let handler = self.sysroot.panic_handler_flag(self.builder.panic_messages);
-            cargo.args(["-Zunstable-options", &handler]);
-        }
         cargo
     }
 
-    fn run(&self, mut command: Command) -> Result<Run, BuildError> {
+    fn run(&self, mut command: Command, progress: &dyn Fn(&str)) -> Result<Run, BuildError> {
         let messages = self.work_dir.join("messages.json");
         command
             .stdout(File::create(&messages).map_err(BuildError::file(&messages))?)
@@ -271,7 +350,7 @@ impl Cargo<'_> {
                 .next()
                 .is_some_and(|verb| PROGRESS.contains(&verb))
             {
-                (self.builder.progress)(&line);
+                progress(&line);
             } else {
                 run.log.extend([&line, "\n"]);
             }

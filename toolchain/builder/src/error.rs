@@ -62,6 +62,8 @@ pub enum BuildError {
     /// Each fault names its kernel or function, its cause and its cure.
     #[error("{}", .0.join("\n\n"))]
     Faults(Vec<String>),
+    #[error("cannot learn the types of the kernels' parameters, which the host's file needs: {0}")]
+    NoTypes(Box<Self>),
     #[error("OUT_DIR is not set: call `build_in_script` from a build.rs, and `build` elsewhere")]
     NoScript,
     #[error(transparent)]

@@ -26,6 +26,7 @@ mod settings;
 mod sources;
 mod supplied;
 mod sysroot;
+mod types;
 mod version;
 mod words;
 

@@ -8,6 +8,7 @@ use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
 use cargo_metadata::{Artifact, ArtifactDebuginfo, Message};
 use itertools::Itertools;
 
+use super::compiler::TRIPLE;
 use super::inputs::Inputs;
 
 /// What one run of cargo gave.
@@ -26,6 +27,22 @@ pub(super) struct Run {
     pub library: Library,
     /// The folders of the wrappers and of downloaded crates.
     pub library_folders: Vec<PathBuf>,
+    /// Every crate of the build. The kernel crate is the last.
+    pub crates: Vec<Crate>,
+}
+
+pub(super) struct Crate {
+    pub name: String,
+    pub files: Vec<PathBuf>,
+}
+
+impl Crate {
+    /// The file that rustc needs in order to use this crate, unless the crate was built for the host.
+    pub fn metadata_for_gpu(&self) -> Option<&PathBuf> {
+        let is_for_gpu = |file: &Path| file.iter().any(|folder| folder == TRIPLE);
+        let mut files = self.files.iter();
+        files.find(|file| file.extension() == Some("rmeta".as_ref()) && is_for_gpu(file))
+    }
 }
 
 /// The static library of the kernel crate.
@@ -81,6 +98,10 @@ impl Run {
         if is_local {
             self.inputs.packages.insert(package_folder);
         }
+        self.crates.push(Crate {
+            name: artifact.target.name,
+            files: artifact.filenames.iter().map(PathBuf::from).collect(),
+        });
         for file in artifact.filenames {
             if let Some(parent) = file.parent() {
                 self.records

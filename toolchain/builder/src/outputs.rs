@@ -16,6 +16,8 @@ pub(super) struct Outputs {
     ptx: PathBuf,
     ir: PathBuf,
     record: PathBuf,
+    /// Where the types of the crate are kept, until rustc writes the other files again.
+    pub declarations: PathBuf,
 }
 
 impl Outputs {
@@ -28,6 +30,7 @@ impl Outputs {
             ptx: folder.join("module.ptx"),
             ir: folder.join("module.ll"),
             record: folder.join("origin"),
+            declarations: folder.join(concat!("types-", env!("CARGO_PKG_VERSION"), ".json")),
         })
     }
 
@@ -56,6 +59,9 @@ impl Outputs {
 
     /// Notes that `command` has just written the files, together with `library`.
     pub fn record_origin(&self, command: &str, library: &Path) -> Result<(), BuildError> {
+        if self.declarations.exists() {
+            fs::remove_file(&self.declarations).map_err(BuildError::file(&self.declarations))?;
+        }
         let origin = self
             .origin(command, library)
             .map_err(BuildError::file(library))?;

@@ -1,4 +1,4 @@
-//! The steps of a build: the toolchain, `core`, cargo, and the corrections.
+//! The steps of a build: the toolchain, `core`, cargo, the corrections, and the record of kernels.
 
 use std::io::{self, Write};
 use std::path::{self, Path, PathBuf};
@@ -10,6 +10,7 @@ use super::cargo::Cargo;
 use super::compiler::Compiler;
 use super::settings::Settings;
 use super::sysroot::Sysroot;
+use super::types::Declarations;
 use super::{BuildError, Builder, Module};
 
 impl Builder {
@@ -48,9 +49,7 @@ impl Builder {
             threads_jumps: false,
         };
         let arithmetic = sysroot.arithmetic()?;
-        let compile = |cargo: &Cargo<'_>| {
-            Module::finish(cargo.compile()?, &arithmetic, self.target, self.version)
-        };
+        let compile = |cargo: &Cargo<'_>| Module::finish(cargo.compile()?, &arithmetic, self);
         let mut module = compile(&cargo)?;
         // LLVM needs rustc's jump threading to unroll some iterators. If the crate so much as names
         // a collective, the wrappers refuse to compile that way, and the first module stands.
@@ -72,6 +71,18 @@ impl Builder {
         module
             .warnings
             .extend(settings.unused_flags_warning(&cargo.rustc_flags(), &module.kernels));
+        if self.records_types || self.has_generated_host {
+            let declared = Declarations::of(&cargo);
+            match declared.and_then(|it| it.added_to(&module.interface, &module.sizes)) {
+                Ok(interface) => module.interface = interface,
+                Err(cause) if self.has_generated_host => {
+                    return Err(BuildError::NoTypes(Box::new(cause)));
+                }
+                // The module is as good without them.
+                Err(_) => {}
+            }
+        }
+        module.ptx += &module.interface.to_comments();
         Ok(module)
     }
 

@@ -89,11 +89,11 @@ impl Settings {
 }
 
 /// Joins each option to its value, so that `-C x` equals `-Cx`, and `--cfg x` equals `--cfg=x`.
-fn whole_flags(words: &[String]) -> Vec<String> {
+pub(super) fn whole_flags(words: &[String]) -> Vec<String> {
     let mut flags: Vec<String> = Vec::new();
     for word in words {
         match flags.last_mut() {
-            Some(option) if !word.starts_with('-') => {
+            Some(option) if !word.starts_with(['-', '@']) => {
                 let joint = if option.starts_with("--") { "=" } else { "" };
                 *option = format!("{option}{joint}{word}");
             }

@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use regex::Regex;
 
-use crate::ir::{Metadata, Position, field};
+use crate::ir::{Metadata, Position, field, unescaped};
 
 const STANDARD_LIBRARIES: [&str; 2] = ["library/core/src", "library/alloc/src"];
 
@@ -72,15 +72,4 @@ impl Sources {
         !STANDARD_LIBRARIES.iter().any(in_folder)
             && !self.libraries.iter().any(|folder| file.starts_with(folder))
     }
-}
-
-/// LLVM writes a backslash twice, and any other byte that is not plain as `\` and two hex digits.
-fn unescaped(text: &str) -> String {
-    static ESCAPE: LazyLock<regex::bytes::Regex> = LazyLock::new(|| {
-        regex::bytes::Regex::new(r"\\(\\|[0-9A-F]{2})").expect("the pattern is valid")
-    });
-    let bytes = ESCAPE.replace_all(text.as_bytes(), |found: &regex::bytes::Captures<'_>| {
-        [u8::from_str_radix(&String::from_utf8_lossy(&found[1]), 16).unwrap_or(b'\\')]
-    });
-    String::from_utf8_lossy(&bytes).into_owned()
 }

@@ -15,8 +15,13 @@
 /// | `max_registers` | `.maxnreg` | The most registers of a thread. |
 /// | `cluster` | `.reqnctapercluster` | Every launch has clusters of this many blocks. |
 /// | `min_per_block_memory` | `.minperctamemory` | The bytes that `%perctamemorysize` is to have at least. |
+/// | `dynamic_shared` | | Every launch has this many bytes of dynamic shared memory, for the [`shared!`](crate::shared) array without a length. |
+/// | `stack` | | Each thread needs this many bytes of stack. Only a recursive kernel has to say so. |
 ///
-/// A value is a constant, or for a size up to three in parentheses.
+/// A value is a constant, which may depend on generic parameters, or for a size up to three in parentheses.
+///
+/// PTX has no directive for the last two. They go in the module's record of its kernels, from which the code of
+/// `ptxgen build --host` and `import ptxgen` set up each launch. Any other host must do that itself.
 #[macro_export]
 macro_rules! attributes {
     () => {};
@@ -37,6 +42,8 @@ macro_rules! __attribute {
     (max_threads: $($values:tt)+) => { $crate::__attribute!(".maxntid", $($values)+) };
     (min_blocks: $value:expr) => { $crate::__attribute!(".minnctapersm", $value) };
     (max_registers: $value:expr) => { $crate::__attribute!(".maxnreg", $value) };
+    (dynamic_shared: $value:expr) => { $crate::__attribute!("dynamic_shared", $value) };
+    (stack: $value:expr) => { $crate::__attribute!("stack", $value) };
     // Each of these two came with the special register that reads it. The others are older than any build.
     (min_per_block_memory: $value:expr) => {{
         $crate::__private::require_floors_of! { $crate "%perctamemorysize" ".minperctamemory" }
@@ -48,7 +55,7 @@ macro_rules! __attribute {
     }};
     ($other:ident: $($values:tt)+) => {
         ::core::compile_error!(
-            "the attributes are threads, max_threads and cluster, of up to three numbers, and min_blocks, max_registers and min_per_block_memory"
+            "the attributes are threads, max_threads and cluster, of up to three numbers, and min_blocks, max_registers, min_per_block_memory, dynamic_shared and stack"
         )
     };
     ($directive:literal, $x:expr) => { $crate::__directive!($directive " {}" $x) };

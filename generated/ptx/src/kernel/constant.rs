@@ -15,8 +15,9 @@ use crate::Const;
 /// let weight = unsafe { WEIGHTS.at(index).read() };
 /// ```
 ///
-/// The host finds a variable by its name, with `cuModuleGetGlobal`, and writes it between launches. So no two in a module
-/// can have the same name. Together they may take 64 KiB. A read is fastest when the whole warp reads one address.
+/// The host writes a variable between launches, with `set_weights` in the code of `ptxgen build --host`, or by its name with
+/// `cuModuleGetGlobal`. So no two in a module can have the same name. Together they may take 64 KiB. A read is fastest when
+/// the whole warp reads one address.
 ///
 /// The types and constants that it names must be visible in the module, and not just in a function.
 #[macro_export]
@@ -53,6 +54,11 @@ macro_rules! constant {
                         address
                     }
                 }
+
+                #[inline(never)]
+                fn mention() {
+                    $name.address();
+                }
             }
         };
     )*};
@@ -61,6 +67,9 @@ macro_rules! constant {
 #[doc(hidden)]
 pub trait ConstantDeclaration {
     fn address() -> u64;
+
+    /// Nothing calls this. It puts the variable's type in the debug information, where `ptxgen build` finds it.
+    fn mention();
 }
 
 /// A variable that [`constant!`](crate::constant) declared.

@@ -2,7 +2,9 @@
 
 use proc_macro::{Delimiter, Group, TokenTree};
 
-use crate::signature::{angle_bracketed, split_at_colon, split_at_commas, split_attributes};
+use crate::signature::{
+    angle_bracketed, bound_name, split_at_colon, split_at_commas, split_attributes,
+};
 use crate::tokens::{Tokens, is_punct, visible};
 
 /// The function, with each reference passed in a `MaybeUninit` and unwrapped at the start of the body.
@@ -27,7 +29,7 @@ pub fn with_hidden_references(tail: &[TokenTree]) -> Option<Tokens> {
             continue;
         }
         let (attributes, pattern) = split_attributes(pattern, "#");
-        let name = format!("ptx_reference_{index}");
+        let name = format!("ptx_reference_{index}_{}", bound_name(pattern));
         let value = format!("{{ unsafe {{ {name}.assume_init() }} }}");
         parameters = parameters
             .then(attributes)

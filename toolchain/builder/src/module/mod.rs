@@ -16,6 +16,7 @@ mod hazards;
 mod lines;
 mod local_memory;
 mod parameters;
+mod record;
 mod remainder;
 mod shared_arrays;
 mod signs;
@@ -31,17 +32,19 @@ mod zeros;
 use std::collections::HashSet;
 
 use itertools::Itertools;
+use ptxgen_interface::Interface;
 use ptxgen_isa_model::{Target, Version};
 
 use self::calls::Reach;
 use self::edits::Edits;
 use self::lines::Lines;
+pub(super) use self::record::Sizes;
 pub(super) use self::stack::Stack;
 use self::tree::{Function, Tree};
-use super::BuildError;
 use super::cargo::Compiled;
 use super::inputs::Inputs;
 use super::ir::{Ir, rust_name};
+use super::{BuildError, Builder};
 
 /// A kernel crate, compiled.
 #[derive(Debug, Clone)]
@@ -52,11 +55,14 @@ pub struct Module {
     pub version: Version,
     /// The names of its kernels.
     pub kernels: Vec<String>,
+    /// The record of its kernels, which the comments at the end of the text hold too.
+    pub interface: Interface,
     /// rustc's warnings, then the builder's.
     pub warnings: Vec<String>,
     pub inputs: Inputs,
     /// Whether the text maps its statements to lines of the crate.
     pub(super) has_lines: bool,
+    pub(super) sizes: Sizes,
     /// The stack of each kernel.
     pub(super) stacks: Vec<Stack>,
     /// How many of the user's lines index local memory at run time.
@@ -70,9 +76,9 @@ impl Module {
     pub(super) fn finish(
         compiled: Compiled,
         arithmetic: &str,
-        target: Target,
-        version: Version,
+        builder: &Builder,
     ) -> Result<Self, BuildError> {
+        let (target, version) = (builder.target, builder.version);
         let Compiled {
             ptx,
             ir,
@@ -89,7 +95,10 @@ impl Module {
         faults.extend(lost_functions(&tree, &ir));
 
         let reaches = Reach::of_kernels(&tree);
-        let stacks = reaches.iter().map(Stack::of).collect_vec();
+        let stacks = reaches
+            .iter()
+            .map(|reach| Stack::of(reach, builder.has_generated_host))
+            .collect_vec();
         for (reach, stack) in reaches.iter().zip(&stacks) {
             warnings.extend(stack.warning());
             warnings.extend(stack_addresses::atomic_warning(reach));
@@ -113,6 +122,7 @@ impl Module {
             warnings
                 .push("the module has no kernel: put `#[ptx::kernel]` on an `unsafe fn`".into());
         }
+        let (interface, sizes) = record::without_types(&tree, &reaches, &stacks);
         let mut edits = Edits::default();
         for &mark in &tree.authors.global_marks {
             edits.remove(mark);
@@ -132,9 +142,11 @@ impl Module {
             target,
             version,
             kernels,
+            interface,
             warnings,
             inputs,
             has_lines: keeps_lines,
+            sizes,
             stacks,
             slow_places: slow_places.len(),
             has_collectives: collectives::are_in(&tree),

@@ -12,7 +12,7 @@ fn finish(body: &str, ir: &str) -> Result<Module, BuildError> {
         sources: Sources::default(),
         keeps_lines: false,
     };
-    Module::finish(compiled, "", "sm_80".parse().unwrap(), Version::new(8, 7))
+    Module::finish(compiled, "", &Builder::new("", "sm_80".parse().unwrap()))
 }
 
 #[test]

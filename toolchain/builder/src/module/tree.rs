@@ -1,8 +1,8 @@
 //! The statements of a module, gathered into the functions that LLVM wrote.
 
 use ptxgen_syntax::{
-    Declarator, Directive, ErrorKind, FunctionHead, FunctionKind, Linkage, Parameter, Parser, Span,
-    Specifiers, StateSpace, Statement, StatementKind,
+    Content, Declarator, Directive, ErrorKind, FunctionHead, FunctionKind, Linkage, Parameter,
+    Parser, Span, Specifiers, StateSpace, Statement, StatementKind,
 };
 
 use super::authors::{Author, Authors};
@@ -232,6 +232,12 @@ impl<'a> Variable<'a> {
         self.declarator.name.text
     }
 
+    /// The size of the variable, or of all those that `%r<4>` declares.
+    pub fn bytes(&self) -> u64 {
+        let each = bytes_of(&self.specifiers, &self.declarator.dimensions);
+        each.saturating_mul(self.declarator.count.unwrap_or(1))
+    }
+
     /// The length of an array of one dimension.
     pub fn length(&self) -> Option<u64> {
         match self.declarator.dimensions[..] {
@@ -239,4 +245,15 @@ impl<'a> Variable<'a> {
             _ => None,
         }
     }
+}
+
+/// The size of a variable or a parameter. An array without a length has none.
+pub(super) fn bytes_of(specifiers: &Specifiers, dimensions: &[Option<u64>]) -> u64 {
+    let bits = match specifiers.content {
+        Content::Data(data) => data.bits,
+        Content::Handle(_) => 64,
+    };
+    let element = u64::from(bits.div_ceil(8)) * u64::from(specifiers.lanes);
+    let lengths = dimensions.iter().map(|length| length.unwrap_or(0));
+    lengths.fold(element, u64::saturating_mul)
 }

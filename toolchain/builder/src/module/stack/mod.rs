@@ -4,65 +4,77 @@
 //! pointer to reach any function whose address is taken. With a cycle the driver gives each thread
 //! its stack limit, and a kernel that needs more faults.
 
-use std::collections::{BTreeMap, BTreeSet};
+mod frame;
+
+use std::collections::BTreeMap;
 
 use petgraph::algo::{is_cyclic_directed, tarjan_scc};
 use petgraph::graphmap::DiGraphMap;
-use ptxgen_syntax::{Content, FunctionHead, StateSpace};
 
+use self::frame::{Frame, Role};
+use super::attributes;
 use super::calls::Reach;
-use super::tree::Function;
 use crate::ir::rust_name;
 
 /// The bytes of the driver's default limit.
 const DEFAULT_LIMIT: u32 = 1024;
 
-const RAISE_THE_LIMIT: &str =
-    "raise the limit on the host with `cuCtxSetLimit(CU_LIMIT_STACK_SIZE, bytes)`";
+/// A recursive kernel that states no stack gets room for this many levels, within the bytes below.
+const DEFAULT_LEVELS: u32 = 64;
+
+/// The driver reserves a stack for every thread that the GPU can hold, so on an H100 this takes 4 GiB.
+const MOST_BYTES_FOR_RECURSION: u32 = 16 << 10;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Stack {
     kernel: String,
     frames: BTreeMap<String, Frame>,
-}
-
-#[derive(Debug, Clone, Default)]
-struct Frame {
-    bytes: u32,
-    returns: bool,
-    direct_callees: BTreeSet<String>,
-    /// The functions that its calls through pointers can reach.
-    indirect_callees: BTreeSet<String>,
-    /// The functions whose addresses it takes, as `write!` does of each argument's `fmt`.
-    addressed: BTreeSet<String>,
-    role: Role,
-}
-
-/// A function's part in formatting. Every `fmt` is called by pointer and may call another so, which
-/// looks like a cycle in all formatting. Only the values that each one formats tell a real cycle.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-enum Role {
-    #[default]
-    None,
-    /// A part of `core::fmt`, or of a `Write` that takes the text.
-    Machinery,
-    /// The `fmt` of a type.
-    Formatter,
-    /// The `fmt` of a reference to a trait object, which can lead to that of any type.
-    Dynamic,
+    /// The bytes that `attributes!` states.
+    stated: Option<u32>,
+    /// The limit that a launch needs, or 0 if the driver sizes the stack.
+    limit: u32,
+    /// Whether the host is known to set that limit.
+    has_generated_host: bool,
 }
 
 impl Stack {
     /// The stack with the sizes that the PTX declares. ptxas adds the registers that it saves.
-    pub(super) fn of(reach: &Reach<'_>) -> Self {
+    pub(super) fn of(reach: &Reach<'_>, has_generated_host: bool) -> Self {
         let frames = reach
             .functions
             .iter()
             .map(|(&name, function)| (name.to_owned(), Frame::of(function, reach)));
-        Self {
+        let mut stack = Self {
             kernel: reach.kernel.name().to_owned(),
             frames: frames.collect(),
+            stated: attributes::stated_bytes(reach.kernel, attributes::STACK),
+            limit: 0,
+            has_generated_host,
+        };
+        stack.limit = stack.stated.unwrap_or_else(|| stack.default_limit());
+        stack
+    }
+
+    pub fn limit(&self) -> u32 {
+        self.limit
+    }
+
+    /// The limit does not depend on ptxas, since the driver's own compiler may save other registers.
+    fn default_limit(&self) -> u32 {
+        if !is_cyclic_directed(&self.calls()) {
+            return 0;
         }
+        let generous = self.with_frames(|name| {
+            let frame = &self.frames[name];
+            frame.bytes.saturating_add(frame.allowance)
+        });
+        let recursive = self.recursive_functions().into_iter();
+        let level = recursive
+            .map(|name| generous.frames[name].bytes)
+            .fold(0, u32::saturating_add);
+        let deeper = level.saturating_mul(DEFAULT_LEVELS - 1);
+        let deeper = deeper.min(MOST_BYTES_FOR_RECURSION);
+        generous.bytes().saturating_add(deeper)
     }
 
     pub fn kernel(&self) -> &str {
@@ -122,28 +134,47 @@ impl Stack {
 
     /// The warning, given the bytes that ptxas tells the driver of.
     pub fn warning_given(&self, declared: u32) -> Option<String> {
-        let (kernel, bytes) = (&self.kernel, self.bytes());
-        if let Some(function) = self.recursive_function() {
+        let (kernel, bytes, limit) = (&self.kernel, self.bytes(), self.limit);
+        let for_other_hosts = if self.has_generated_host {
+            String::new()
+        } else {
+            format!(
+                ". The code of `--host` and `import ptxgen` set that limit; any other host must call \
+                 `cuCtxSetLimit(CU_LIMIT_STACK_SIZE, {limit})`, as the default is {DEFAULT_LIMIT} bytes"
+            )
+        };
+        if bytes > limit.max(declared).max(DEFAULT_LIMIT) {
             return Some(format!(
-                "the stack of the kernel `{kernel}` is unbounded, because of recursion in `{}`. A thread has \
-                 {DEFAULT_LIMIT} bytes by default, and faults if it needs more: use a loop, or {RAISE_THE_LIMIT}",
+                "the kernel `{kernel}` needs a stack of {bytes} bytes or more, and a launch gives it {}: \
+                 state enough with `attributes!(stack = BYTES)`",
+                limit.max(DEFAULT_LIMIT)
+            ));
+        }
+        if self.stated.is_some() {
+            return None;
+        }
+        if let Some(function) = self.recursive_functions().into_iter().min() {
+            return Some(format!(
+                "the stack of the kernel `{kernel}` is unbounded, because of recursion in `{}`: use a loop, \
+                 or state its size with `attributes!(stack = BYTES)`. Until then the kernel asks for a limit \
+                 of {limit} bytes, and a thread that needs more faults{for_other_hosts}",
                 rust_name(function)
             ));
         }
         let callees = self.frames.iter().filter(|(name, _)| *name != kernel);
         let (largest, _) = callees.max_by_key(|(_, frame)| frame.bytes)?;
-        if bytes <= DEFAULT_LIMIT.max(declared) {
+        if self.has_generated_host || bytes <= DEFAULT_LIMIT.max(declared) {
             return None;
         }
         Some(format!(
             "the callees of the kernel `{kernel}` enlarge its stack to {bytes} bytes or more; the largest is `{}`. \
-             The driver cannot see that past recursion or a call by pointer, and gives a thread {DEFAULT_LIMIT} \
-             bytes by default: {RAISE_THE_LIMIT}",
+             The driver cannot see that past a call by pointer, so the kernel asks for a limit of {limit} \
+             bytes{for_other_hosts}",
             rust_name(largest)
         ))
     }
 
-    fn recursive_function(&self) -> Option<&str> {
+    fn recursive_functions(&self) -> Vec<&str> {
         let graph = self.nesting();
         let is_recursive =
             |cycle: &Vec<&str>| cycle.len() > 1 || graph.contains_edge(cycle[0], cycle[0]);
@@ -153,7 +184,7 @@ impl Stack {
             .filter(is_recursive)
             .flatten()
             .filter(|&name| self.frames[name].returns)
-            .min()
+            .collect()
     }
 
     /// Every call that ptxas takes to be possible.
@@ -195,65 +226,4 @@ impl Stack {
         }
         graph
     }
-}
-
-impl Role {
-    /// Reads a path such as `<kernels::Point as core::fmt::Display>::fmt`.
-    fn of(path: &str) -> Self {
-        let implementer = path.trim_start_matches(['<', '&']);
-        if !path.contains("core::fmt::") {
-            Self::None
-        } else if implementer.starts_with("core::fmt::") || !path.ends_with(">::fmt") {
-            Self::Machinery
-        } else if implementer.starts_with("dyn ") {
-            Self::Dynamic
-        } else {
-            Self::Formatter
-        }
-    }
-}
-
-impl Frame {
-    fn of<'a>(function: &Function<'a>, reach: &Reach<'a>) -> Self {
-        let addressed = reach.addressed_by(function.name()).into_iter();
-        let mut frame = Self {
-            addressed: addressed.map(String::from).collect(),
-            role: Role::of(&function.rust_name()),
-            ..Self::default()
-        };
-        for variable in function.body.variables_in(StateSpace::Local) {
-            let bytes = variable
-                .length()
-                .unwrap_or(0)
-                .try_into()
-                .unwrap_or(u32::MAX);
-            frame.bytes = frame.bytes.saturating_add(bytes);
-        }
-        for step in &function.body.steps {
-            frame.returns |= step.opcode() == "ret";
-            if let Some(callee) = step.callee()
-                && reach.functions.contains_key(callee)
-            {
-                frame.direct_callees.insert(callee.to_owned());
-            }
-        }
-        for prototype in &function.body.prototypes {
-            for callee in reach
-                .addressed
-                .iter()
-                .filter_map(|it| reach.functions.get(it))
-            {
-                if parameter_types(&callee.head).eq(parameter_types(prototype)) {
-                    frame.indirect_callees.insert(callee.name().to_owned());
-                }
-            }
-        }
-        frame
-    }
-}
-
-/// The types of a function's result and parameters.
-fn parameter_types(head: &FunctionHead<'_>) -> impl Iterator<Item = Content> {
-    let parameters = head.results.iter().chain(&head.parameters);
-    parameters.map(|parameter| parameter.specifiers.content)
 }
