@@ -46,6 +46,7 @@ mod tensor_map;
 mod variables;
 
 use anyhow::{Context, Result};
+use ptxgen_interface::{DynamicShared, Interface};
 use ptxgen_runner::{Launch, Machine};
 
 pub use crate::npy::{Array, Dtype};
@@ -114,7 +115,7 @@ fn launch(
 
     let launch = Launch {
         cluster: request.cluster,
-        shared_bytes: request.shared_bytes,
+        shared_bytes: shared_bytes(request, text, name),
         seed: request.seed,
         finds_hazards: request.finds_hazards,
         profiles: request.profiles,
@@ -146,4 +147,16 @@ fn launch(
         folder.write(&mut result.buffers)?;
     }
     Ok(())
+}
+
+/// The request's size, or else the one that the kernel's record states.
+fn shared_bytes(request: &RunRequest, text: &str, kernel: &str) -> u32 {
+    if request.shared_bytes == 0
+        && let Ok(Some(interface)) = Interface::read(text)
+        && let Some(kernel) = interface.kernel(kernel)
+        && let DynamicShared::Bytes(stated) = kernel.dynamic_shared
+    {
+        return stated;
+    }
+    request.shared_bytes
 }

@@ -18,7 +18,7 @@ pub struct RunRequest {
     pub block: [u32; 3],
     /// The blocks in a cluster. A kernel with `.reqnctapercluster` needs none.
     pub cluster: Option<[u32; 3]>,
-    /// The size of the dynamic shared memory.
+    /// The size of the dynamic shared memory. With 0, a Rust kernel gets the size that its `attributes!` states.
     pub shared_bytes: u32,
     /// There is one for each of the kernel's parameters.
     pub arguments: Vec<Argument>,

@@ -13,6 +13,7 @@ mod floors;
 mod gpu;
 mod helpers;
 mod host;
+mod interface;
 mod lines;
 mod llvm_23;
 mod mistakes;

@@ -65,7 +65,7 @@ impl Module {
     }
 
     /// Writes a variable of the module, after the launches so far.
-    pub fn set<T: Copy>(&self, variable: &str, value: &T) -> Result<()> {
+    pub fn set<T>(&self, variable: &str, value: &T) -> Result<()> {
         let bytes = bytes::of_one(value);
         let address_if_it_fits = |(address, size): (u64, usize)| {
             if size != bytes.len() {

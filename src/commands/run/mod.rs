@@ -66,7 +66,7 @@ pub struct Args {
     /// The number of blocks in a cluster [default: the kernel's .reqnctapercluster, or 1]
     #[arg(long, value_name = "X[,Y,Z]", value_parser = sizes)]
     cluster: Option<[u32; 3]>,
-    /// The size of a block's dynamic shared memory
+    /// The size of a block's dynamic shared memory; 0 means the size in a Rust kernel's `attributes!`, if any
     #[arg(long, value_name = "BYTES", value_parser = bytes::<u32>, default_value_t)]
     shared: u32,
     /// Write every buffer into this folder, as a .npy file [default: print the buffers that changed, in short]

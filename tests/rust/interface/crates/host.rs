@@ -58,7 +58,7 @@ fn main() -> Result<()> {
     assert_eq!(counter.download()?, [5]);
 
     let tensor = device.zeros::<u32>(64)?;
-    let map = TensorMap::builder(&tensor, &[64], &[16]).build()?;
+    let map = TensorMap::builder(&tensor, [64], [16]).build()?;
     let more = Maps { input: map.to_parameter(), step: 9 };
     unsafe { module.maps(one(), &mut out, &map, more)? };
     assert_received(&out, &[9]);
@@ -68,7 +68,7 @@ fn main() -> Result<()> {
 
     module.set_weights_(&[30, 31])?;
     module.set_unused(&Renamed(0, 0))?;
-    unsafe { module.load_(one().shared_bytes(40), &mut out, 1, 2)? };
+    unsafe { module.load_(one().shared(40), &mut out, 1, 2)? };
     assert_received(&out, &[1, 2, 31, 10]);
 
     unsafe { module.r#type(Launch::grid(2))? };

@@ -98,10 +98,11 @@ pub unsafe fn r#type() {
 #[ptx::kernel]
 pub unsafe fn set_weights() {}
 
-fn fibonacci(n: u32) -> u32 {
+pub fn fibonacci(n: u32) -> u32 {
     if n < 2 { n } else { fibonacci(n - 1) + fibonacci(n - 2) }
 }
 
+#[cfg(target_arch = "nvptx64")]
 #[unsafe(no_mangle)]
 pub unsafe extern "ptx-kernel" fn by_hand(out: *mut u64, n: u32) {
     ptx::attributes!(stack = 2048);
