@@ -79,7 +79,8 @@ fn attend(query: &[f64], keys: &[f64], values: &[f64], scale: f64) -> [f64; DIME
 fn attention_is_right_for_lengths_that_leave_a_part_of_a_tile() {
     let mut example = Example::build("attention");
     let scale = 0.125;
-    for (is_causal, heads, length) in [(false, 2, 130), (true, 1, 300)] {
+    // With one tile to a head, a cluster's second block has no queries, and each task is a single step.
+    for (is_causal, heads, length) in [(false, 2, 130), (false, 2, 20), (true, 1, 300)] {
         let [q, k, v] = ["q", "k", "v"]
             .map(|name| example.write_random(name, Format::Bf16, heads * length * DIMENSION));
         let shape = format!("{heads}x{length}x{DIMENSION}");
