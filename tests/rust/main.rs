@@ -2,6 +2,7 @@
 
 mod build;
 mod cache;
+mod collectives;
 mod convergence;
 mod cost;
 mod crates;

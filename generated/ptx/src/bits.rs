@@ -31,3 +31,18 @@ pub fn place<T, P: Copy>(value: &mut MaybeUninit<T>, offset: usize, piece: P) {
     // SAFETY: `count` bytes are within both.
     unsafe { first.copy_from_nonoverlapping((&raw const piece).cast(), count) };
 }
+
+/// The same value, made again from its words, which costs no machine instruction.
+///
+/// If a float is both shuffled and computed with, LLVM otherwise repeats each choice that leads to it: once for its
+/// bits and once for the number.
+#[allow(dead_code, reason = "a build without shuffles has no bodies")]
+#[inline(always)]
+pub fn through_words<T: Copy>(value: T) -> T {
+    let mut copy = MaybeUninit::<T>::uninit();
+    for index in 0..size_of::<T>().div_ceil(4) {
+        place(&mut copy, 4 * index, word(&value, 4 * index));
+    }
+    // SAFETY: it has all the bytes of `value`.
+    unsafe { copy.assume_init() }
+}

@@ -7,7 +7,8 @@
 //! - [`sreg`] reads the special registers.
 //! - [`ptx!`] takes any form by its spelling, and [`ptx_raw!`] any text. [`match_target!`] picks code by target.
 //! - [`#[kernel]`](macro@kernel) makes a kernel, and the module [`kernel`](mod@kernel) has what one needs besides instructions.
-//! - [`math`] has `exp`, `sin` and the like, [`warp`] shuffles, [`atomic`] atomics with a scope, and [`matrix`] traits for
+//! - [`warp`] and [`block`] have reductions and scans, and [`warp`] has shuffles too. A [`Vector`] moves 16 bytes at once.
+//! - [`math`] has `exp`, `sin` and the like, [`atomic`] atomics with a scope, and [`matrix`] traits for
 //!   generic products. [`layout`] says which element of a matrix each thread holds.
 #![no_std]
 #![cfg_attr(
@@ -27,10 +28,12 @@ mod access;
 mod address;
 mod asynchronous;
 mod bits;
+mod collective;
 mod floors;
 #[cfg(all(feature = "host", not(target_arch = "nvptx64")))]
 mod host;
 mod macros;
+mod number;
 mod prelude;
 mod types;
 mod value;
@@ -39,6 +42,7 @@ mod value;
 #[path = "private.rs"]
 pub mod __private;
 pub mod atomic;
+pub mod block;
 pub mod kernel;
 #[rustfmt::skip]
 pub mod layout;
@@ -48,11 +52,15 @@ pub mod matrix;
 pub mod opcodes;
 #[rustfmt::skip]
 pub mod sreg;
+pub mod vector;
 pub mod warp;
 
 pub use address::{Const, Global, Local, Param, Shared, SharedCluster, Tmem};
 pub use asynchronous::{Accumulator, Pending, Registers};
+pub use collective::Scan;
+pub use number::Number;
 pub use ptx_intrinsics_macros::kernel;
 pub use types::*;
+pub use vector::Vector;
 
 include!("exports.rs");

@@ -1,6 +1,7 @@
 //! Builds an example and runs it, with the commands that a user types.
 
 use std::fs;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use ptxgen_forms::number::Format;
@@ -21,14 +22,22 @@ impl Example {
 
     /// The test that assembles the examples has the same folder for cargo, so each is compiled once.
     pub fn build_with(name: &str, flags: &[&str]) -> Self {
+        Self::of_crate(&root().join("examples").join(name), flags)
+    }
+
+    pub fn of_crate(kernels: &Path, flags: &[&str]) -> Self {
         let folder = tempdir().unwrap();
         let mut command = ptxgen_with_tools(folder.path());
-        command.arg("build").arg(root().join("examples").join(name));
+        command.arg("build").arg(kernels);
         command.args(["--target=sm_90a", "--out=k.ptx", "--no-ptxas"]);
         command.arg("--target-dir").arg(scratch("build-90a"));
         succeeds(command.args(flags));
         let random = fastrand::Rng::with_seed(1);
         Self { folder, random }
+    }
+
+    pub fn module(&self) -> PathBuf {
+        self.folder.path().join("k.ptx")
     }
 
     /// Writes `NAME.npy`, as an array of bytes.

@@ -1,6 +1,6 @@
 //! Every example but `tcgen05` runs on the CPU at a small size. The tolerances are those of its host program.
 
-mod example;
+pub mod example;
 mod math;
 mod products;
 
