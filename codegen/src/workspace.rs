@@ -15,13 +15,14 @@ pub const VENDOR: &str = "vendor";
 pub const PROGRAM_FILE: &str = ".ptxgen-path";
 
 /// Each file's path, and its template's, which is never a hidden file.
-const RENDERED: [(&str, &str); 6] = [
+const RENDERED: [(&str, &str); 7] = [
     (".gitignore", "gitignore"),
     ("Cargo.toml", "Cargo.toml"),
     ("README.md", "README.md"),
     ("host/Cargo.toml", "host/Cargo.toml"),
     ("host/build.rs", "host/build.rs"),
     ("kernels/Cargo.toml", "kernels/Cargo.toml"),
+    ("shared/Cargo.toml", "shared/Cargo.toml"),
 ];
 
 /// The path and the text of each file.

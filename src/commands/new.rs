@@ -35,7 +35,8 @@ pub fn run(args: Args, ptxgen: &ptxgen::Ptxgen) -> Result<ExitCode> {
     let workspace = ptxgen.new_workspace(&request)?.value;
     progress(&format!(
         "{}: a workspace for {}, with the wrappers of PTX ISA {}\n\
-         The kernel is in kernels/src/lib.rs. `cargo run` in that workspace builds it and runs it.",
+         The kernel is in kernels/src/lib.rs. `cargo run` in that workspace builds it and runs it, \
+         and `cargo test` runs it on the CPU.",
         printable(&request.folder.to_string_lossy()),
         workspace.target,
         workspace.isa

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 use ptxgen::Ptxgen;
 use ptxgen::run::{LimitNames, ModuleId, Session};
+use ptxgen_binding::likeness::nearest;
 use ptxgen_check::check::{Code, Severity};
 use ptxgen_launch::Limits;
 use ptxgen_launch::protocol::{self, LaunchRequest, Outcome, Reply, Request};
@@ -98,7 +99,11 @@ impl<'a> Server<'a> {
     }
 
     fn launch(&mut self, request: LaunchRequest) -> Result<Outcome> {
-        let allow: Vec<Code> = request.allow.iter().map(|it| it.parse()).try_collect()?;
+        let allow: Vec<Code> = request
+            .allow
+            .iter()
+            .map(|it| code_named(it))
+            .try_collect()?;
         for (address, name) in &request.buffer_names {
             self.session.machine.rename(*address, name);
         }
@@ -125,4 +130,11 @@ impl<'a> Server<'a> {
             has_errors: outcome.has_errors(),
         })
     }
+}
+
+fn code_named(name: &str) -> Result<Code> {
+    name.parse().ok().with_context(|| {
+        let near = nearest(name, Code::ALL.iter().map(|it| it.name())).join("` or `");
+        format!("there is no code `{name}` to allow; did you mean `{near}`?")
+    })
 }

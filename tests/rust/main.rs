@@ -15,6 +15,7 @@ mod gpu;
 mod helpers;
 mod host;
 mod interface;
+mod launching;
 mod lines;
 mod llvm_23;
 mod mistakes;
@@ -135,6 +136,19 @@ fn kernel_crate(name: &str, ptx: &Path, source: &str) -> PathBuf {
     )
     .unwrap();
     folder
+}
+
+/// Cargo for a host program, with no GPU. All such programs share a folder, and so their dependencies.
+fn host_cargo(folder: &Path, args: &[&str]) -> Command {
+    let mut command = Command::new(env!("CARGO"));
+    for (name, value) in ptxgen_with_tools(folder).get_envs() {
+        command.envs(value.map(|value| (name, value)));
+    }
+    command.args(args).current_dir(folder);
+    command.env("CUDA_VISIBLE_DEVICES", "").env_remove("PTXGEN");
+    command.env("CARGO_TARGET_DIR", scratch("workspace"));
+    command.env("CARGO_PROFILE_DEV_DEBUG", "false");
+    command
 }
 
 /// A kernel crate with only these features of `ptx`.

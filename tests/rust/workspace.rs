@@ -6,19 +6,8 @@ use std::process::Command;
 
 use tempfile::tempdir;
 
+use crate::host_cargo as cargo;
 use crate::support::*;
-
-/// With no ptxgen on `PATH`, and no GPU.
-fn cargo(folder: &Path, args: &[&str]) -> Command {
-    let mut command = Command::new(env!("CARGO"));
-    for (name, value) in ptxgen_with_tools(folder).get_envs() {
-        command.envs(value.map(|value| (name, value)));
-    }
-    command.args(args).current_dir(folder);
-    command.env("CUDA_VISIBLE_DEVICES", "").env_remove("PTXGEN");
-    command.env("CARGO_TARGET_DIR", scratch("workspace"));
-    command
-}
 
 /// Cargo has an exit status of its own for a failed build.
 fn cargo_fails(command: &mut Command) -> String {
@@ -27,7 +16,28 @@ fn cargo_fails(command: &mut Command) -> String {
     String::from_utf8(output.stderr).unwrap()
 }
 
-/// Gives the kernels a third crate, and changes in turn each kind of thing that it is made from.
+/// The planted race leaves every result right.
+fn assert_a_hazard_fails_the_tests(folder: &Path) {
+    let kernels = folder.join("kernels/src/lib.rs");
+    let (right, test) = (fs::read_to_string(&kernels).unwrap(), "if index < length {");
+    let racing = format!("{test} unsafe {{ core::hint::black_box(*outputs) }};");
+    fs::write(&kernels, right.replace(test, &racing)).unwrap();
+    let output = cargo(folder, &["test", "--bins"]).output().unwrap();
+    assert!(!output.status.success());
+    let line = right.lines().position(|it| it.contains(test)).unwrap() + 1;
+    assert_has(
+        &String::from_utf8(output.stdout).unwrap(),
+        &[
+            "`activate`",
+            "[race]",
+            "`outputs`",
+            &format!("lib.rs:{line}"),
+        ],
+    );
+    fs::write(&kernels, right).unwrap();
+}
+
+/// Gives the kernels one more crate, and changes in turn each kind of thing that it is made from.
 fn assert_every_input_is_watched(folder: &Path) {
     let write = |path: &str, text: &str| {
         fs::create_dir_all(folder.join(path).parent().unwrap()).unwrap();
@@ -97,19 +107,32 @@ fn a_new_workspace_builds_its_kernel_and_passes_cargo_s_checks_on_the_host() {
         crate::keep_only_features(&folder.join("kernels"), &["barrier"]);
     }
 
-    let report = cargo_fails(&mut cargo(&folder, &["run"]));
-    assert_has(&report, &["the kernels are built, but there is no GPU"]);
-    assert!(
-        !report.contains("warning") && !report.contains("panicked"),
-        "{report}"
+    let run = cargo(&folder, &["run"]).output().unwrap();
+    let log = String::from_utf8(run.stderr).unwrap();
+    assert!(run.status.success() && !log.contains("warning"), "{log}");
+    assert_has(
+        &String::from_utf8(run.stdout).unwrap(),
+        &["device: CPU", "all 100000 results are right"],
     );
+    for (variable, value, cause) in [
+        ("PTXGEN_DEVICE", "gpu", "there is no GPU"),
+        ("PTXGEN_DEVICE", "cuda", "set it to gpu or cpu"),
+        ("PTXGEN", "nowhere", "cannot start nowhere"),
+    ] {
+        let mut host = Command::new(scratch("workspace").join("debug/host"));
+        host.env("CUDA_VISIBLE_DEVICES", "").env(variable, value);
+        assert_has(&fails(&mut host), &[cause]);
+    }
     let program = fs::read(scratch("workspace").join("debug/host")).unwrap();
     assert_has(
         &String::from_utf8_lossy(&program),
         &[".target sm_80", ".entry activate("],
     );
 
-    assert_has(&succeeds(&mut cargo(&folder, &["test"])), &["1 passed"]);
+    assert_has(
+        &succeeds(&mut cargo(&folder, &["test"])),
+        &["has_no_hazard ... ok", "zero_to_one ... ok"],
+    );
     succeeds(&mut cargo(
         &folder,
         &["clippy", "--all-targets", "--", "-Dwarnings"],
@@ -117,6 +140,7 @@ fn a_new_workspace_builds_its_kernel_and_passes_cargo_s_checks_on_the_host() {
     succeeds(cargo(&folder, &["doc", "--no-deps"]).env("RUSTDOCFLAGS", "-Dwarnings"));
     succeeds(&mut cargo(&folder, &["fmt", "--check"]));
 
+    assert_a_hazard_fails_the_tests(&folder);
     assert_every_input_is_watched(&folder);
 
     // An edit is seen, and an error that only the GPU's build has is shown.

@@ -1,55 +1,51 @@
-//! What the host programs share. Each takes the path of its kernels' module.
+//! What the host programs share. On a GPU a program works at full size, and on the CPU at a small one.
 
-use std::sync::Arc;
+use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
-use cudarc::driver::{CudaContext, CudaFunction, CudaModule, CudaStream, LaunchConfig, sys};
-use cudarc::nvrtc::Ptx;
+use anyhow::Result;
+use ptx_host::Device;
 
 const ROUNDS: usize = 9;
 const LAUNCHES: u32 = 20;
 
-/// A stream on the first GPU, and the module that the first argument names.
-pub fn load_module() -> Result<(Arc<CudaStream>, Arc<CudaModule>)> {
-    let path = std::env::args()
-        .nth(1)
-        .context("name the module that `ptxgen build` wrote; examples/run does both")?;
-    // SAFETY: it loads the driver's library, as every CUDA program does.
-    ensure!(
-        unsafe { sys::is_culib_present() },
-        "there is no NVIDIA driver here"
-    );
-    let context = CudaContext::new(0).context("cannot use the first GPU")?;
-    let module = context
-        .load_module(Ptx::from_file(&path))
-        .with_context(|| format!("cannot load {path} on this GPU"))?;
-    Ok((context.default_stream(), module))
+/// Declares the module `kernels`, with the functions that `ptxgen build --host` wrote for an example.
+#[macro_export]
+macro_rules! include_kernels {
+    ($example:literal) => {
+        mod kernels {
+            include!(concat!(env!("KERNELS"), "/", $example, ".rs"));
+        }
+    };
 }
 
-/// Loads a module that has one kernel.
-pub fn load(kernel: &str) -> Result<(Arc<CudaStream>, CudaFunction)> {
-    let (stream, module) = load_module()?;
-    Ok((stream, module.load_function(kernel)?))
+/// The first GPU, or else the runner. It says which.
+pub fn device() -> Result<Device> {
+    let device = Device::new()?;
+    println!("device: {device}");
+    Ok(device)
 }
 
-pub fn launch(blocks: u32, threads: u32) -> LaunchConfig {
-    LaunchConfig {
-        grid_dim: (blocks, 1, 1),
-        block_dim: (threads, 1, 1),
-        shared_mem_bytes: 0,
-    }
+/// The seeds to check a launch with. Each gives the runner another order, and a GPU ignores them.
+pub fn seeds(device: &Device) -> Range<u64> {
+    0..if device.is_gpu() { 1 } else { 2 }
+}
+
+/// Seeded numbers, whose magnitudes are below a limit.
+pub fn random_numbers(seed: u64, count: usize, limit: f32) -> Vec<f32> {
+    let mut random = fastrand::Rng::with_seed(seed);
+    Vec::from_iter((0..count).map(|_| (2.0 * random.f32() - 1.0) * limit))
 }
 
 /// The median seconds of one launch of each. They take turns, so that none has the cooler card.
 pub fn race<const N: usize>(
-    stream: &CudaStream,
+    device: &Device,
     runners: [&dyn Fn() -> Result<()>; N],
 ) -> Result<[f64; N]> {
     let mut times = [const { Vec::new() }; N];
     for _ in 0..ROUNDS {
         for (runner, times) in runners.iter().zip(&mut times) {
-            times.push(time(stream, runner)?);
+            times.push(time(device, runner)?);
         }
     }
     Ok(times.map(|mut times| {
@@ -58,11 +54,11 @@ pub fn race<const N: usize>(
     }))
 }
 
-fn time(stream: &CudaStream, run: impl Fn() -> Result<()>) -> Result<Duration> {
+fn time(device: &Device, run: impl Fn() -> Result<()>) -> Result<Duration> {
     run()?;
-    stream.synchronize()?;
+    device.synchronize()?;
     let start = Instant::now();
     (0..LAUNCHES).try_for_each(|_| run())?;
-    stream.synchronize()?;
+    device.synchronize()?;
     Ok(start.elapsed() / LAUNCHES)
 }

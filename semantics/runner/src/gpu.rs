@@ -9,7 +9,7 @@ pub(crate) const MOST_STACK_BYTES: u32 = 512 * 1024;
 /// The driver's default size of the heap of `malloc`.
 pub(crate) const HEAP_BYTES: u64 = 8 << 20;
 
-pub(crate) const MULTIPROCESSORS: u32 = 132;
+pub(crate) const MULTIPROCESSORS: u32 = ptxgen_launch::RUNNER_MULTIPROCESSORS;
 pub(crate) const WARPS_IN_MULTIPROCESSOR: u32 = 64;
 const BLOCKS_IN_MULTIPROCESSOR: u32 = 32;
 /// A block's shared memory starts with so many bytes that belong to CUDA.

@@ -15,23 +15,27 @@ pub struct Example {
     random: fastrand::Rng,
 }
 
+/// The test that assembles the examples has the same folder for cargo, so each is compiled once.
+pub fn build_command(kernels: &Path, folder: &Path) -> Command {
+    let mut command = ptxgen_with_tools(folder);
+    command.arg("build").arg(kernels);
+    command.args(["--target=sm_90a", "--no-ptxas"]);
+    command.arg("--target-dir").arg(scratch("build-90a"));
+    command
+}
+
 impl Example {
     pub fn build(name: &str) -> Self {
-        Self::build_with(name, &[])
-    }
-
-    /// The test that assembles the examples has the same folder for cargo, so each is compiled once.
-    pub fn build_with(name: &str, flags: &[&str]) -> Self {
-        Self::of_crate(&root().join("examples").join(name), flags)
+        Self::of_crate(&root().join("examples").join(name), &[])
     }
 
     pub fn of_crate(kernels: &Path, flags: &[&str]) -> Self {
         let folder = tempdir().unwrap();
-        let mut command = ptxgen_with_tools(folder.path());
-        command.arg("build").arg(kernels);
-        command.args(["--target=sm_90a", "--out=k.ptx", "--no-ptxas"]);
-        command.arg("--target-dir").arg(scratch("build-90a"));
-        succeeds(command.args(flags));
+        succeeds(
+            build_command(kernels, folder.path())
+                .arg("--out=k.ptx")
+                .args(flags),
+        );
         let random = fastrand::Rng::with_seed(1);
         Self { folder, random }
     }

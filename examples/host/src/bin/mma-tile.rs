@@ -1,42 +1,36 @@
-use cudarc::driver::PushKernelArg;
-use half::f16;
-use ptxgen_examples::{launch, load};
+//! Multiplies one tile on the tensor cores, and checks the product.
 
-fn main() -> anyhow::Result<()> {
-    let (stream, kernel) = load("mma_tile")?;
+use anyhow::{Result, ensure};
+use ptx::F16;
+use ptx_host::Launch;
+use ptxgen_examples::{device, include_kernels, random_numbers};
+
+include_kernels!("mma-tile");
+
+fn main() -> Result<()> {
+    let device = device()?;
+    let kernels = kernels::Kernels::load(&device)?;
     // Small whole numbers make the product exact.
-    let [a, b] = [16, 8].map(|rows| {
-        (0..rows * 16)
-            .map(|_| f32::from(fastrand::i8(-9..9)))
-            .collect::<Vec<f32>>()
+    let [a, b] = [(1, 16), (2, 8)].map(|(seed, rows)| {
+        let numbers = random_numbers(seed, rows * 16, 9.0).into_iter();
+        Vec::from_iter(numbers.map(|it| F16::from_f32(it.round())))
     });
-    let upload = |values: &[f32]| {
-        stream.clone_htod(
-            &values
-                .iter()
-                .map(|&value| f16::from_f32(value).to_bits())
-                .collect::<Vec<u16>>(),
-        )
-    };
-    let (a_there, b_there, mut c) = (upload(&a)?, upload(&b)?, stream.alloc_zeros::<f32>(16 * 8)?);
-    // SAFETY: the arguments are the kernel's.
-    unsafe {
-        stream
-            .launch_builder(&kernel)
-            .arg(&a_there)
-            .arg(&b_there)
-            .arg(&mut c)
-            .launch(launch(1, 32))?
-    };
-    let wanted = (0..16 * 8).map(|at| {
-        (0..16)
-            .map(|k| a[at / 8 * 16 + k] * b[at % 8 * 16 + k])
-            .sum::<f32>()
-    });
-    anyhow::ensure!(
-        stream.clone_dtoh(&c)?.into_iter().eq(wanted),
-        "the product is wrong"
+    let (a_there, b_there, c) = (
+        device.upload(&a)?,
+        device.upload(&b)?,
+        device.zeros(16 * 8)?,
     );
+    // SAFETY: the three matrices have the sizes of the tile.
+    unsafe { kernels.mma_tile(Launch::grid(1), &a_there, &b_there, &c)? };
+
+    let dot = |a: &[F16], b: &[F16]| {
+        a.iter()
+            .zip(b)
+            .map(|(a, b)| a.to_f32() * b.to_f32())
+            .sum::<f32>()
+    };
+    let wanted = Vec::from_iter(a.chunks(16).flat_map(|a| b.chunks(16).map(|b| dot(a, b))));
+    ensure!(c.download()? == wanted, "the product is wrong");
     println!("mma-tile: the product is right");
     Ok(())
 }

@@ -1,24 +1,29 @@
-use cudarc::driver::PushKernelArg;
-use ptxgen_examples::{launch, load};
+//! Adds up many numbers, and checks the total.
 
-const LENGTH: usize = 5_000_011;
+use anyhow::{Result, ensure};
+use ptx_host::Launch;
+use ptxgen_examples::{device, include_kernels, seeds};
 
-fn main() -> anyhow::Result<()> {
-    let (stream, kernel) = load("reduction")?;
-    let values: Vec<u32> = (0..LENGTH).map(|_| fastrand::u32(..500)).collect();
-    let (there, mut total) = (stream.clone_htod(&values)?, stream.alloc_zeros::<u32>(1)?);
-    // SAFETY: the arguments are the kernel's.
-    unsafe {
-        stream
-            .launch_builder(&kernel)
-            .arg(&there)
-            .arg(&LENGTH)
-            .arg(&mut total)
-            .launch(launch(264, 256))?
+include_kernels!("reduction");
+
+fn main() -> Result<()> {
+    let device = device()?;
+    let kernels = kernels::Kernels::load(&device)?;
+    let (length, blocks) = if device.is_gpu() {
+        (5_000_011, 264)
+    } else {
+        (5011, 3)
     };
-    stream.context().synchronize()?;
-    let (got, wanted) = (stream.clone_dtoh(&total)?[0], values.iter().sum::<u32>());
-    anyhow::ensure!(got == wanted, "the total is {got}, not {wanted}");
+    let mut random = fastrand::Rng::with_seed(1);
+    let values = Vec::from_iter((0..length).map(|_| random.u32(..500)));
+    let there = device.upload(&values)?;
+    for seed in seeds(&device) {
+        let total = device.zeros(1)?;
+        // SAFETY: there are `length` values, and one total.
+        unsafe { kernels.reduction(Launch::grid(blocks).seed(seed), &there, length, &total)? };
+        let (got, wanted) = (total.download()?[0], values.iter().sum::<u32>());
+        ensure!(got == wanted, "the total is {got}, not {wanted}");
+    }
     println!("reduction: the total is right");
     Ok(())
 }

@@ -1,34 +1,25 @@
-use cudarc::driver::PushKernelArg;
-use ptxgen_examples::{launch, load};
+//! Adds two vectors, and checks every sum.
 
-const LENGTH: usize = 1_000_003;
+use anyhow::{Result, ensure};
+use ptx_host::Launch;
+use ptxgen_examples::{device, include_kernels, random_numbers};
 
-fn main() -> anyhow::Result<()> {
-    let (stream, kernel) = load("vector_add")?;
-    let [a, b] = [(); 2].map(|()| (0..LENGTH).map(|_| fastrand::f32()).collect::<Vec<f32>>());
-    let (a_there, b_there, mut sum) = (
-        stream.clone_htod(&a)?,
-        stream.clone_htod(&b)?,
-        stream.alloc_zeros::<f32>(LENGTH)?,
-    );
-    let config = launch(LENGTH.div_ceil(256) as u32, 256);
-    // SAFETY: the arguments are the kernel's.
-    unsafe {
-        stream
-            .launch_builder(&kernel)
-            .arg(&a_there)
-            .arg(&b_there)
-            .arg(&mut sum)
-            .arg(&LENGTH)
-            .launch(config)?
-    };
-    anyhow::ensure!(
-        stream
-            .clone_dtoh(&sum)?
-            .into_iter()
-            .eq(a.iter().zip(&b).map(|(a, b)| a + b)),
-        "the sums are wrong"
-    );
+include_kernels!("vector-add");
+
+const LENGTH: usize = 100_003;
+
+fn main() -> Result<()> {
+    let device = device()?;
+    let kernels = kernels::Kernels::load(&device)?;
+    let [a, b] = [1, 2].map(|seed| random_numbers(seed, LENGTH, 1.0));
+    let (a_there, b_there) = (device.upload(&a)?, device.upload(&b)?);
+    let sums = device.zeros(LENGTH)?;
+    let launch = Launch::covering(LENGTH, 256);
+    // SAFETY: each buffer has `LENGTH` elements.
+    unsafe { kernels.vector_add(launch, &a_there, &b_there, &sums, LENGTH)? };
+
+    let wanted = Vec::from_iter(a.iter().zip(&b).map(|(a, b)| a + b));
+    ensure!(sums.download()? == wanted, "the sums are wrong");
     println!("vector-add: all {LENGTH} sums are right");
     Ok(())
 }

@@ -98,19 +98,10 @@ impl Global {
         align: u64,
         contents: impl FnOnce() -> Vec<u8>,
     ) -> Result<u64, Error> {
-        let addresses = area.addresses();
-        let place = self
-            .allocations
-            .partition_point(|it| it.start < addresses.end);
-        let free = match self.allocations[..place].last() {
-            _ if area == Area::Heap => self.heap_end + area.gap(),
-            Some(last) if last.start >= addresses.start => last.end() + area.gap(),
-            _ => addresses.start,
-        };
-        let start = free.checked_next_multiple_of(align.max(LEAST_ALIGNMENT));
-        let start = start.filter(|start| start.saturating_add(size) <= addresses.end);
+        let start = self.free_address(area, size, align.max(LEAST_ALIGNMENT));
         match start {
             Some(start) if self.budget.take(size) => {
+                let place = self.allocations.partition_point(|it| it.start < start);
                 let (name, bytes) = (name.into(), contents());
                 let marks = vec![0; if area == Area::Heap { bytes.len() } else { 0 }];
                 self.allocations.insert(
@@ -130,6 +121,33 @@ impl Global {
                 limit: self.budget.limit(),
             }),
         }
+    }
+
+    /// An address after the area's last allocation. Once the area's end is reached, it is one in the first hole.
+    fn free_address(&self, area: Area, size: u64, align: u64) -> Option<u64> {
+        let (addresses, gap) = (area.addresses(), area.gap());
+        let fit = |free: u64, end: u64| {
+            let start = free.checked_next_multiple_of(align)?;
+            (start.saturating_add(size) <= end).then_some(start)
+        };
+        if area == Area::Heap {
+            return fit(self.heap_end + gap, addresses.end);
+        }
+        let [first, end] = [addresses.start, addresses.end]
+            .map(|address| self.allocations.partition_point(|it| it.start < address));
+        let taken = &self.allocations[first..end];
+        let after_last = taken.last().map_or(addresses.start, |it| it.end() + gap);
+        if let Some(start) = fit(after_last, addresses.end) {
+            return Some(start);
+        }
+        let mut free = addresses.start;
+        for next in taken {
+            if let Some(start) = fit(free, next.start.saturating_sub(gap)) {
+                return Some(start);
+            }
+            free = next.end() + gap;
+        }
+        None
     }
 
     pub fn add_zeros(

@@ -1,51 +1,61 @@
-//! Runs the kernel on the first GPU, and checks its result.
+//! Launches the kernel and checks its result, on a GPU or on the CPU.
 
-use std::process::ExitCode;
+use anyhow::{Result, ensure};
+use ptx_host::{Device, Launch};
+use shared::Line;
 
-use anyhow::{Context, Result, ensure};
-use cudarc::driver::{CudaContext, LaunchConfig, PushKernelArg, sys};
-use cudarc::nvrtc::Ptx;
-
-const MODULE: &str = include_str!(concat!(env!("OUT_DIR"), "/kernels.ptx"));
-const LENGTH: usize = 100_000;
-const NO_GPU: &str = "the kernels are built, but there is no GPU to run them on";
-
-fn main() -> ExitCode {
-    if let Err(error) = run() {
-        eprintln!("error: {error:#}");
-        return ExitCode::FAILURE;
-    }
-    ExitCode::SUCCESS
+/// A typed function for each kernel, which `ptxgen build` writes.
+mod kernels {
+    include!(concat!(env!("OUT_DIR"), "/kernels.rs"));
 }
 
-fn run() -> Result<()> {
-    // SAFETY: it loads the driver's library, as every CUDA program does.
-    let has_driver = unsafe { sys::is_culib_present() };
-    ensure!(has_driver, "{NO_GPU}: no NVIDIA driver is installed");
-    let context = CudaContext::new(0).context(NO_GPU)?;
-    let gpu = context.name()?;
-    let module = context.load_module(Ptx::from_src(MODULE)).with_context(|| {
-        format!("the {gpu} cannot load the kernels: check TARGET in host/build.rs, and the driver's age")
-    })?;
-    let kernel = module.load_function("activate")?;
+fn main() -> Result<()> {
+    let (device, length) = (Device::new()?, 100_000);
+    println!("device: {device}");
+    check_activate(&device, length)?;
+    println!("all {length} results are right");
+    Ok(())
+}
 
-    let inputs: Vec<f32> = (0..LENGTH).map(|index| index as f32 / 5e3 - 10.0).collect();
-    let stream = context.default_stream();
-    let device_inputs = stream.clone_htod(&inputs)?;
-    let mut device_outputs = stream.alloc_zeros::<f32>(LENGTH)?;
-    let mut launch = stream.launch_builder(&kernel);
-    launch
-        .arg(&device_inputs)
-        .arg(&mut device_outputs)
-        .arg(&LENGTH);
-    // SAFETY: the arguments are the kernel's, and both buffers have `LENGTH` elements.
-    unsafe { launch.launch(LaunchConfig::for_num_elems(LENGTH as u32))? };
+fn check_activate(device: &Device, length: usize) -> Result<()> {
+    let kernels = kernels::Kernels::load(device)?;
+    let values: Vec<f32> = (0..length).map(|index| index as f32 / 5e3).collect();
+    let inputs = device.upload(&values)?;
+    let mut outputs = device.zeros::<f32>(length)?;
+    let line = Line {
+        gain: 0.5,
+        bias: -5.0,
+    };
+    // SAFETY: both buffers have `length` elements.
+    unsafe {
+        kernels.activate(
+            Launch::covering(length, 256),
+            &inputs,
+            &mut outputs,
+            length,
+            line,
+        )?
+    };
 
-    for (input, output) in inputs.iter().zip(stream.clone_dtoh(&device_outputs)?) {
-        let expected = 1.0 / (1.0 + (-input).exp());
+    for (input, output) in values.into_iter().zip(outputs.download()?) {
+        let expected = 1.0 / (1.0 + (-line.at(input)).exp());
         let is_near = (output - expected).abs() <= 1e-6 * expected;
         ensure!(is_near, "{input} gives {output}, and not {expected}");
     }
-    println!("all {LENGTH} results from the {gpu} are right");
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// On the runner, a race or an access out of bounds is an error even if the results are right.
+    #[test]
+    fn activate_is_right_and_has_no_hazard() -> Result<()> {
+        let device = Device::runner()?;
+        for length in [0, 1, 256, 1000] {
+            check_activate(&device, length)?;
+        }
+        Ok(())
+    }
 }

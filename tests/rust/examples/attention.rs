@@ -1,4 +1,4 @@
-//! The examples that use the tensor cores.
+//! Attention, whose host program needs PyTorch and a GPU.
 
 use ptxgen_forms::number::Format;
 
@@ -11,53 +11,9 @@ fn dot(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
 
-/// The argument for a map of bf16, with the swizzle that both kernels need.
+/// The argument for a map of bf16, with the swizzle that the kernel needs.
 fn map(buffer: &str, shape: &str, tile: &str) -> String {
     format!("tensormap:{buffer},type=bf16,shape={shape},box={tile},swizzle=128")
-}
-
-#[test]
-fn mma_tile_gives_the_exact_product_of_whole_numbers() {
-    let mut example = Example::build("mma-tile");
-    let [a, b] = [("a", 16), ("b", 8)].map(|(name, rows)| {
-        let whole = Vec::from_iter(example.numbers(rows * 16, 9.0).iter().map(|it| it.round()));
-        example.write_floats(name, Format::F16, &whole)
-    });
-    let c = example.run("--grid 1 --block 32 -- a.npy b.npy out=zeros:f32:16x8");
-    let wanted = a.chunks(16).flat_map(|a| b.chunks(16).map(|b| dot(a, b)));
-    assert_eq!(floats(&c, Format::F32), Vec::from_iter(wanted));
-}
-
-/// One cluster takes two tiles, and so goes round its ring of stages.
-#[test]
-fn gemm_gives_the_product_in_tiles_of_both_widths() {
-    let mut example = Example::build("gemm");
-    for (width, k) in [(256, 192), (128, 256)] {
-        let (m, n) = (256, 2 * width);
-        let a = example.write_random("a", Format::Bf16, m * k);
-        let b = example.write_random("b", Format::Bf16, n * k);
-        let maps = [
-            map("a.npy", &format!("{m}x{k}"), "128x64"),
-            map("b.npy", &format!("{n}x{k}"), &format!("{}x64", width / 2)),
-            map(
-                &format!("out=zeros:bf16:{m}x{n}"),
-                &format!("{m}x{n}"),
-                "16x64",
-            ),
-        ];
-        let c = example.run(&format!(
-            "--kernel gemm_128x{width} --grid 2 --block 384 --shared 224K -- {} {m} {n} {k}",
-            maps.join(" ")
-        ));
-        let c = floats(&c, Format::Bf16);
-        for row in (0..m).step_by(ROW_STEP) {
-            let wanted = Vec::from_iter(b.chunks(k).map(|b| dot(&a[row * k..][..k], b)));
-            // A result may be off by one step of bf16, and by a little if its sum cancels.
-            let allowed = |size: f64| size / 128.0 + 0.01;
-            let what = format!("row {row} of width {width}");
-            assert_near(&c[row * n..][..n], &wanted, allowed, &what);
-        }
-    }
 }
 
 const DIMENSION: usize = 128;
