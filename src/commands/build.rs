@@ -2,6 +2,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use anyhow::Context;
 use ptxgen::build::{BuildRequest, BuildResult};
 use ptxgen_isa_model::Version;
 
@@ -92,7 +93,12 @@ pub fn run(args: Args, ptxgen: &ptxgen::Ptxgen) -> anyhow::Result<ExitCode> {
     print(&request.out, &built)?;
     if args.cargo_directives {
         // Another ptxgen may correct the module differently.
-        built.inputs.files.extend(std::env::current_exe());
+        let program = std::env::current_exe().context("cannot find this program's path")?;
+        if request.host.is_some() {
+            // Cargo also sets this variable for `cargo run` and `cargo test`, where ptx-host looks for the runner.
+            crate::output::print_line(&format!("cargo::rustc-env=PTXGEN={}", program.display()))?;
+        }
+        built.inputs.files.extend([program]);
         crate::output::print_line(built.inputs.cargo_directives().trim_end())?;
     }
     Ok(ExitCode::SUCCESS)

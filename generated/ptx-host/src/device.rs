@@ -5,7 +5,8 @@ use std::sync::Arc;
 use std::{env, fmt};
 
 use cudarc::driver::CudaStream;
-use ptxgen_launch::Limits;
+use cudarc::driver::sys::CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT;
+use ptxgen_launch::{Limits, RUNNER_MULTIPROCESSORS};
 
 use crate::driver;
 use crate::error::{DriverContext, Error, Result};
@@ -74,6 +75,17 @@ impl Device {
 
     pub fn is_gpu(&self) -> bool {
         self.stream().is_some()
+    }
+
+    /// The number of multiprocessors, for the grid of a persistent kernel. The runner has as many as an H100.
+    pub fn multiprocessors(&self) -> Result<u32> {
+        let Some(stream) = self.stream() else {
+            return Ok(RUNNER_MULTIPROCESSORS);
+        };
+        let count = stream
+            .context()
+            .attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+        Ok(count.to("count the multiprocessors")? as u32)
     }
 
     /// Waits for every launch so far. A kernel's fault on a GPU shows here, or at the next download.

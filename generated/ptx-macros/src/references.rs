@@ -3,7 +3,9 @@
 
 use proc_macro::{Delimiter, Group, TokenTree};
 
-use crate::signature::{angle_bracketed, bound_name, split_at_colon, split_at_commas, split_attributes};
+use crate::signature::{
+    angle_bracketed, bound_name, split_at_colon, split_at_commas, split_attributes,
+};
 use crate::tokens::{Tokens, is_punct, visible};
 
 /// The function, with each reference passed in a `MaybeUninit` and unwrapped at the start of the body.

@@ -3,6 +3,9 @@
 
 use serde::{Deserialize, Serialize};
 
+/// The number of multiprocessors of the GPU that the runner stands for.
+pub const RUNNER_MULTIPROCESSORS: u32 = 132;
+
 /// The limits of the runner.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Limits {
