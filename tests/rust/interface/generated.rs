@@ -5,6 +5,7 @@ use std::path::Path;
 use std::process::Command;
 
 use super::{package, source, workspace};
+use crate::host_cargo;
 use crate::support::*;
 
 /// Writes a host's file in the folder `launcher`. Returns the warnings.
@@ -37,11 +38,8 @@ fn cargo(workspace: &Path, subcommand: &str, edition: u32, main: &str) -> Comman
         &rest,
         ("main.rs", &source(main)),
     );
-    let mut command = Command::new(env!("CARGO"));
-    command.args([subcommand, "--quiet"]).current_dir(folder);
-    command.env("CARGO_TARGET_DIR", scratch("workspace"));
+    let mut command = host_cargo(&folder, &[subcommand, "--quiet"]);
     command.env("PTXGEN", env!("CARGO_BIN_EXE_ptxgen"));
-    command.env("PTXGEN_CACHE", scratch("cache"));
     command
 }
 

@@ -193,7 +193,7 @@ fn memory_of_another_device_is_refused_and_that_of_another_stream_keeps_its_orde
 #[test]
 fn a_tensor_map_takes_its_lists_with_the_innermost_dimension_last() -> Result<()> {
     let (device, kernels) = start();
-    let (matrix, mut out) = (device.upload(&count(20 * 100))?, device.zeros(1)?);
+    let (matrix, mut out) = (device.upload(&count(2000))?, device.filled([9; 256], 1)?);
     let padded = || TensorMap::builder(&matrix, [20, 90], [8, 32]).strides(&[400]);
     let map = padded().swizzle(Swizzle::Bytes128).build()?;
     unsafe { kernels.load_box(Launch::grid(1), &map, 64, 3, &mut out)? };
