@@ -295,9 +295,10 @@ fn with_dependency(folder: PathBuf, dependency: &Path) -> PathBuf {
 }
 
 /// Each example's name, and a target that it builds for.
-const EXAMPLES: [(&str, &str); 10] = [
+const EXAMPLES: [(&str, &str); 11] = [
     ("vector-add", "90a"),
     ("reduction", "90a"),
+    ("scan", "90a"),
     ("filter", "90a"),
     ("faults", "90a"),
     ("math", "90a"),

@@ -14,9 +14,9 @@ pub struct Scan<T> {
 #[allow(dead_code, reason = "a build without shuffles has no bodies")]
 pub(crate) struct Prefixes<T> {
     pub inclusive: T,
-    /// It means nothing in the first thread.
+    /// The earlier values combined, which means nothing in the first thread.
     pub exclusive: T,
-    /// It is false in the first thread.
+    /// Whether any thread comes before this one.
     pub has_earlier: bool,
     pub total: T,
 }
