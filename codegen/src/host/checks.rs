@@ -82,7 +82,7 @@ impl Checker<'_> {
         if LIBRARIES.contains(&root) && !PACKING_ENUMS.iter().any(|it| name.starts_with(it)) {
             return None;
         }
-        let mut layout = format!("{} bytes, aligned to {}", checked.size, checked.align);
+        let mut layout = format!("size {} and alignment {}", checked.size, checked.align);
         let parts = match &checked.kind {
             Kind::Tuple { fields } if fields.is_empty() => return None,
             Kind::Struct { fields } | Kind::Tuple { fields } | Kind::Union { fields } => {

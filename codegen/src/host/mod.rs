@@ -125,8 +125,8 @@ struct Generator<'a> {
 impl<'a> Generator<'a> {
     fn function(&mut self, kernel: &'a Kernel) -> Result<Function<'a>, String> {
         let parameters = kernel.parameters.as_ref().ok_or(
-            "it is defined in a dependency, where the types of its parameters are not read. \
-             Build that crate, or define the kernel in this one and call the dependency from it",
+            "the types of its parameters were not found in the debug information. \
+             Define the kernel in the kernel crate itself, with `#[ptx::kernel]`",
         )?;
         let mut names = Names::new(&[], parameters.iter().map(|it| &it.name));
         let mut arguments = Vec::new();

@@ -16,7 +16,7 @@ fn generate(workspace: &Path, file: &str, features: &str) -> Vec<String> {
     command.arg(format!("--features={features}"));
     let output = command
         .arg("--target-dir")
-        .arg(scratch("build-interface"))
+        .arg(scratch("build-90a"))
         .output()
         .unwrap();
     let log = text_of(&output);
@@ -82,10 +82,10 @@ fn every_kind_of_argument_arrives_and_every_mistake_is_a_compile_error() {
     }
     let layout_errors = [
         "the size of `shared::unlike::Longer` is 8 on the GPU, but 4 on the host. \
-         On the GPU it has 8 bytes, aligned to 4, `a: u32` at 0, `b: u32` at 4. Give the type `#[repr(C)]`",
+         On the GPU it has size 8 and alignment 4, `a: u32` at 0, `b: u32` at 4. Give the type `#[repr(C)]`",
         "the size of `shared::unlike::Debugged` is 4 on the GPU, but 8 on the host",
         "the offset of `a` in `shared::unlike::Swapped` is 0 on the GPU, but 4 on the host",
-        "expected `*const f32`, found `*const u32`",
+        "Retyped` is a `f32` on the GPU, but a `u32` on the host",
         "the alignment of `shared::unlike::Aligned` is 8 on the GPU, but 4 on the host",
         "the discriminant of `A` in `shared::unlike::Renumbered` is 0 on the GPU, but 1 on the host",
         "the discriminant 0 of `shared::unlike::Reordered` is `A` on the GPU, but another variant",

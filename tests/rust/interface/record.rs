@@ -24,7 +24,7 @@ fn a_second_rust_with_a_prebuilt_core_records_the_user_s_names_and_types() {
     let builder = Builder::new(&folder, "90a".parse().unwrap())
         .rustc(second_rust().join("bin/rustc"))
         .cache(scratch("cache"))
-        .target_dir(scratch("build-interface-second"))
+        .target_dir(scratch("build-programs"))
         .for_generated_host(true)
         .quiet(true);
     let module = builder.build().unwrap_or_else(|error| panic!("{error}"));

@@ -9,7 +9,7 @@ use super::builder::sets_debug_level;
 use super::compiler::{Compiler, TRIPLE, cannot_start, output_of};
 use super::inputs::{self, Inputs};
 use super::ir::{Ir, Metadata};
-use super::messages::{Crate, Library, Run};
+use super::messages::{Library, Run};
 use super::outputs::Outputs;
 use super::settings::{Settings, whole_flags};
 use super::sources::Sources;
@@ -43,15 +43,12 @@ const RUSTC_FLAGS: [&str; 6] = [
     "-Csymbol-mangling-version=v0",
 ];
 
-/// These give the IR as rustc first makes it, with every variable and type.
-const DEBUG_FLAGS: [&str; 4] = [
-    "-Cdebuginfo=2",
-    "-Zmir-opt-level=0",
-    "-Cno-prepopulate-passes",
-    "--cap-lints=allow",
+const PROFILE: [&str; 4] = [
+    "lto='fat'",
+    "codegen-units=1",
+    "panic='abort'",
+    "build-override.rustflags=[]",
 ];
-
-const PROFILE: [&str; 3] = ["lto='fat'", "codegen-units=1", "panic='abort'"];
 
 /// The lines of cargo's log that are shown as they come. The others are shown only if the build fails.
 const PROGRESS: [&str; 5] = [
@@ -121,45 +118,6 @@ impl Cargo<'_> {
         Outputs::in_folder(&self.work_dir).ok_or_else(|| BuildError::Comma(self.target_dir.clone()))
     }
 
-    /// Gives `read` the IR of the kernel crate alone, with full debug information, and the crates of that build.
-    ///
-    /// Call it after [`compile`](Self::compile), whose dependencies it uses. Under LTO an rlib needs no back end.
-    pub fn with_debug_information<T>(
-        &self,
-        read: impl FnOnce(&str, &[Crate]) -> Result<T, BuildError>,
-    ) -> Result<T, BuildError> {
-        let path = self.work_dir.join("types.ll");
-        let compile = || {
-            let mut command = self.rustc_command("rlib", self.remembered());
-            command.args(DEBUG_FLAGS);
-            command.arg(format!("--emit=llvm-ir={}", path.display()));
-            let run = self.run(command, &|_| ())?;
-            if run.succeeded {
-                return Ok(run);
-            }
-            let diagnostics = run.diagnostics();
-            Err(BuildError::Cargo { diagnostics })
-        };
-        // Cargo runs rustc, which writes the IR, whenever the crate's own files are missing.
-        let discard = |run: &Run| {
-            let files = run.crates.last().into_iter().flat_map(|it| &it.files);
-            for file in files.chain([&path]) {
-                let _ = fs::remove_file(file);
-            }
-        };
-        let _ = fs::remove_file(&path);
-        let mut run = compile()?;
-        // A build that was killed has left them.
-        if !path.exists() {
-            discard(&run);
-            run = compile()?;
-        }
-        let ir = fs::read_to_string(&path).map_err(BuildError::file(&path));
-        let result = ir.and_then(|ir| read(&ir, &run.crates));
-        discard(&run);
-        result
-    }
-
     /// The flags for the crate and all its dependencies.
     pub fn rustc_flags(&self) -> Vec<String> {
         let mut flags = Vec::from(RUSTC_FLAGS.map(String::from));
@@ -186,7 +144,7 @@ impl Cargo<'_> {
         self.work_dir.join("supplied.json")
     }
 
-    fn remembered(&self) -> SuppliedByCrate {
+    pub fn remembered(&self) -> SuppliedByCrate {
         let text = fs::read(self.memory()).unwrap_or_default();
         serde_json::from_slice(&text).unwrap_or_default()
     }
@@ -291,7 +249,7 @@ impl Cargo<'_> {
 
     /// The command that compiles the module. Further arguments go to rustc.
     fn build_command(&self, supplied: SuppliedByCrate) -> Command {
-        let mut cargo = self.rustc_command("staticlib", supplied);
+        let mut cargo = self.rustc_command("staticlib", &[], supplied);
         if !supplied.panic_handler {
             let handler = self.sysroot.panic_handler_flag(self.builder.panic_messages);
             cargo.args(["-Zunstable-options", &handler]);
@@ -299,21 +257,24 @@ impl Cargo<'_> {
         cargo
     }
 
-    fn rustc_command(&self, crate_type: &str, supplied: SuppliedByCrate) -> Command {
+    /// `cargo rustc`, with further `settings` of the profile. Further arguments go to rustc.
+    pub fn rustc_command(
+        &self,
+        crate_type: &str,
+        settings: &[String],
+        supplied: SuppliedByCrate,
+    ) -> Command {
         let Builder {
             profile, features, ..
         } = self.builder;
         let mut cargo = self.command("rustc");
         cargo.args(["--lib", "--crate-type", crate_type, "--message-format=json"]);
-        cargo.args([
-            "-Zprofile-rustflags".to_owned(),
-            format!(
-                "--config=profile.{profile}.rustflags={:?}",
-                self.split_flags().0
-            ),
-            format!("--config=profile.{profile}.build-override.rustflags=[]"),
-        ]);
-        cargo.args(PROFILE.map(|setting| format!("--config=profile.{profile}.{setting}")));
+        cargo.arg("-Zprofile-rustflags");
+        let debug_level = format!("rustflags={:?}", self.split_flags().0);
+        let further = settings.iter().chain([&debug_level]).map(String::as_str);
+        for setting in PROFILE.into_iter().chain(further) {
+            cargo.arg(format!("--config=profile.{profile}.{setting}"));
+        }
         cargo.args(
             features
                 .iter()
@@ -329,7 +290,7 @@ impl Cargo<'_> {
         cargo
     }
 
-    fn run(&self, mut command: Command, progress: &dyn Fn(&str)) -> Result<Run, BuildError> {
+    pub fn run(&self, mut command: Command, progress: &dyn Fn(&str)) -> Result<Run, BuildError> {
         let messages = self.work_dir.join("messages.json");
         command
             .stdout(File::create(&messages).map_err(BuildError::file(&messages))?)

@@ -33,6 +33,7 @@ pub(super) struct Run {
 
 pub(super) struct Crate {
     pub name: String,
+    pub package_id: String,
     pub files: Vec<PathBuf>,
 }
 
@@ -100,6 +101,7 @@ impl Run {
         }
         self.crates.push(Crate {
             name: artifact.target.name,
+            package_id: artifact.package_id.repr.clone(),
             files: artifact.filenames.iter().map(PathBuf::from).collect(),
         });
         for file in artifact.filenames {

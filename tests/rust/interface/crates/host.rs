@@ -74,6 +74,10 @@ fn main() -> Result<()> {
     unsafe { module.r#type(Launch::grid(2))? };
     unsafe { module.by_hand(one(), &mut out, 10)? };
     assert_received(&out, &[55]);
+
+    module.set_offset(&100)?;
+    unsafe { module.of_dependency(one(), &mut out, Renamed(0, 1))? };
+    assert_received(&out, &[101]);
     println!("all arrived");
     Ok(())
 }

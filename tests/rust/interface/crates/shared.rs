@@ -1,5 +1,6 @@
 //! The types that the kernels and the host share.
 #![no_std]
+#![allow(improper_ctypes_definitions)]
 
 use core::marker::PhantomData;
 
@@ -133,4 +134,14 @@ pub mod unlike {
         swapped: Swapped,
         pub turned: [geometry::Turned; 2],
     }
+}
+
+ptx::constant! {
+    static OFFSET: u32;
+}
+
+/// A kernel of a dependency is in the module too.
+#[ptx::kernel]
+pub unsafe fn of_dependency(out: &mut u64, given: Renamed) {
+    *out = (given.1 + unsafe { OFFSET.address().read() }).into();
 }

@@ -21,7 +21,6 @@ const CELLS: [&str; 5] = [
     "core::sync::atomic::Atomic",
 ];
 
-#[derive(Default)]
 pub(super) struct Layouts<'a> {
     types: Vec<Type>,
     /// The type of each node that has been added.
@@ -31,6 +30,15 @@ pub(super) struct Layouts<'a> {
 }
 
 impl<'a> Layouts<'a> {
+    /// Continues a list of types, with those of one crate's IR.
+    pub fn after(types: Vec<Type>) -> Self {
+        Self {
+            types,
+            ids: HashMap::new(),
+            unfinished: Vec::new(),
+        }
+    }
+
     /// Adds a type, after the types that it holds.
     pub fn add(&mut self, node: Node<'a>) -> TypeId {
         if let Some(&id) = self.ids.get(node.id) {

@@ -3,6 +3,7 @@
 //! A module has none of them, and full debug information could change its code. So cargo compiles
 //! the kernel crate once more, as far as unoptimised IR, whose debug information has every layout.
 
+mod debug_build;
 mod layouts;
 mod node;
 mod paths;
@@ -14,14 +15,15 @@ use std::fs;
 use ptxgen_interface::{Interface, Parameter, Type, TypeId};
 use serde::{Deserialize, Serialize};
 
+use self::debug_build::DebugBuild;
 use self::layouts::Layouts;
 use crate::BuildError;
 use crate::cargo::Cargo;
 use crate::ir::Metadata;
 use crate::module::Sizes;
 
-/// What the kernel crate itself declares. A kernel of a dependency is not here.
-#[derive(Serialize, Deserialize)]
+/// The kernels and the constants of the kernel crate, and of each dependency that has a kernel.
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Declarations {
     kernels: BTreeMap<String, Vec<Parameter>>,
     constants: BTreeMap<String, TypeId>,
@@ -31,27 +33,26 @@ pub(crate) struct Declarations {
 impl Declarations {
     /// The declarations of the crate that `cargo` has just compiled. They are kept until it is compiled again.
     pub fn of(cargo: &Cargo<'_>) -> Result<Self, BuildError> {
-        let kept = cargo.outputs()?.declarations;
-        if let Ok(json) = fs::read(&kept)
+        let outputs = cargo.outputs()?;
+        if let Ok(json) = fs::read(&outputs.declarations)
             && let Ok(declarations) = serde_json::from_slice(&json)
         {
             return Ok(declarations);
         }
-        let declarations = cargo.with_debug_information(|ir, crates| {
-            let metadata = Metadata::read(ir);
-            let mut layouts = Layouts::default();
-            let kernels = signatures::of_kernels(ir, &metadata, &mut layouts);
+        let build = DebugBuild::of(cargo, &signatures::crates_of_kernels(&outputs.ir()?))?;
+        let mut declarations = Self::default();
+        for ir in build.ir_texts()? {
+            let metadata = Metadata::read(&ir);
+            let mut layouts = Layouts::after(declarations.types);
+            let kernels = signatures::of_kernels(&ir, &metadata, &mut layouts);
             let constants = signatures::of_constants(&metadata, &mut layouts);
-            let mut types = layouts.finish();
-            paths::make_public(&mut types, cargo, crates)?;
-            Ok(Self {
-                kernels,
-                constants,
-                types,
-            })
-        })?;
+            declarations.kernels.extend(kernels);
+            declarations.constants.extend(constants);
+            declarations.types = layouts.finish();
+        }
+        paths::make_public(&mut declarations.types, cargo, &build.crates)?;
         let json = serde_json::to_vec(&declarations).unwrap_or_default();
-        ptxgen_files::write(&kept, &json)?;
+        ptxgen_files::write(&outputs.declarations, &json)?;
         Ok(declarations)
     }
 

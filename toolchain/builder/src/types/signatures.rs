@@ -1,6 +1,6 @@
 //! Finds the parameters of kernels and the types of constants in the debug information.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::LazyLock;
 
 use ptxgen_interface::{Parameter, TypeId};
@@ -25,24 +25,39 @@ pub(super) fn of_kernels<'a>(
 ) -> BTreeMap<String, Vec<Parameter>> {
     let variables = parameter_variables(metadata);
     let mut kernels = BTreeMap::new();
-    for line in ir.lines() {
-        if line.starts_with("define ")
-            && line.contains(" ptx_kernel ")
-            && let Some(symbol) = first_symbol(line)
-            && let Some((_, rest)) = line.rsplit_once("!dbg !")
-            && let Some(function) = Node::numbered(rest.trim_end_matches([' ', '{']), metadata)
-            && let Some(signature) = function.child("type")
-        {
-            let mut parameters = Vec::new();
-            for (position, declared) in signature.children("types").into_iter().enumerate() {
-                let variable = variables.get(&(function.id, position));
-                let name = variable.map(|it| it.name()).unwrap_or_default();
-                parameters.push(parameter(position, &name, declared, layouts));
-            }
-            kernels.insert(ptx_name(symbol), parameters);
+    for (name, function) in kernels_in(ir, metadata) {
+        let signature = function.child("type").map(|it| it.children("types"));
+        let mut parameters = Vec::new();
+        for (position, declared) in signature.into_iter().flatten().enumerate() {
+            let variable = variables.get(&(function.id, position));
+            let name = variable.map(|it| it.name()).unwrap_or_default();
+            parameters.push(parameter(position, &name, declared, layouts));
         }
+        kernels.insert(name, parameters);
     }
     kernels
+}
+
+/// The names of the crates that define a module's kernels.
+pub(super) fn crates_of_kernels(ir: &str) -> BTreeSet<String> {
+    let metadata = Metadata::read(ir);
+    let outermost = kernels_in(ir, &metadata).filter_map(|(_, function)| function.scopes().last());
+    outermost.map(Node::name).collect()
+}
+
+/// Each kernel's name in the PTX, and its node.
+fn kernels_in<'a>(
+    ir: &'a str,
+    metadata: &'a Metadata<'a>,
+) -> impl Iterator<Item = (String, Node<'a>)> {
+    let is_kernel = |line: &&str| line.starts_with("define ") && line.contains(" ptx_kernel ");
+    ir.lines().filter(is_kernel).filter_map(|line| {
+        let number = line.rsplit_once("!dbg !")?.1.split(' ').next()?;
+        Some((
+            ptx_name(first_symbol(line)?),
+            Node::numbered(number, metadata)?,
+        ))
+    })
 }
 
 /// The variable of each parameter, by the node of its function and its position from 0.
