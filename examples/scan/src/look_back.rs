@@ -14,8 +14,8 @@ use ptx::{Global, Number, ptx, sreg, warp};
 /// The low bits of the counter have the next tile, and the high bits the launch. This allows arrays of 512 GiB.
 const TILE_BITS: u32 = 24;
 
-/// The place of a tile's state. Many blocks read a state while others write its neighbours, so each has a cache line.
-pub type Slot = [u128; 8];
+/// The place of a tile's state. The scan is faster if no two states share one of the cache's sectors of 32 bytes.
+pub type Slot = [u128; 2];
 
 /// A number that fits half of a tile's state.
 pub trait Element: Number {

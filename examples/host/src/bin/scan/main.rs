@@ -28,7 +28,7 @@ type Kernel<T> = unsafe fn(
     Array<T>,
     usize,
     Array<u64>,
-    Array<[u128; 8]>,
+    Array<[u128; 2]>,
 ) -> ptx_host::Result<()>;
 
 /// The kernel for one type of element.
@@ -43,7 +43,7 @@ struct Scanner {
     device: Device,
     kernels: Kernels,
     counter: Buffer<u64>,
-    states: Buffer<[u128; 8]>,
+    states: Buffer<[u128; 2]>,
 }
 
 fn main() -> Result<()> {
@@ -124,7 +124,7 @@ impl<T: Number + Default + PartialEq> Instance<T> {
             let theirs = cub.inclusive_sum(name, &input, &their_output)?;
             let [ours, theirs] = race(device, [&ours, &theirs])?;
             for (whose, output) in [("our", &our_output), ("CUB's", &their_output)] {
-                let is_right = output.download()? == sums[..length];
+                let is_right = holds(output, &sums[..length])?;
                 ensure!(is_right, "{whose} sums of {length} {name} are wrong");
             }
             println!(
@@ -163,4 +163,16 @@ impl<T: Number + Default + PartialEq> Instance<T> {
         }
         (values, sums)
     }
+}
+
+/// Compares a large buffer piece by piece, which spares the host a second copy of it.
+fn holds<T: Copy + PartialEq>(buffer: &Buffer<T>, wanted: &[T]) -> Result<bool> {
+    const PIECE: usize = 1 << 20;
+    for (index, piece) in wanted.chunks(PIECE).enumerate() {
+        let start = index * PIECE;
+        if buffer.slice(start..start + piece.len())?.download()? != piece {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }
