@@ -3,7 +3,7 @@
 use ptxgen_forms::number::Type;
 use ptxgen_isa_model::ordering::Scope;
 use ptxgen_syntax::{Operand, OperandKind, Parameter, Span};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::addresses::holder_of;
 use super::body::{Body, Item};
@@ -46,6 +46,9 @@ pub(super) fn add<'a>(
         .as_ref()
         .map(Definitions::guesses)
         .unwrap_or_default();
+    let waiting_loops = waits::waiting_loops(body, &runs);
+    let timer_items = waiting_loops.iter().flat_map(|it| &it.timer_items);
+    let timer_items: FxHashSet<_> = timer_items.collect();
     let mut steps_of_items = FxHashMap::default();
     for (place, run) in runs.iter().enumerate() {
         steps_of_items.insert(run.items.start, program.steps.len());
@@ -81,6 +84,9 @@ pub(super) fn add<'a>(
                     effect.scope = effect.scope.or(Some(Scope::Sys));
                 }
             }
+            if timer_items.contains(&index) {
+                program.timers_of_waits.insert(program.steps.len());
+            }
             push(program, site, Step { guard, op }, flow, effect);
         }
         let next = runs.get(place + 1).map(|next| next.items.start);
@@ -100,10 +106,13 @@ pub(super) fn add<'a>(
             *target = steps_of_items[target];
         }
     }
-    let headers = waits::waiting_loops(body, &runs).into_iter();
-    program
-        .waiting_loops
-        .extend(headers.map(|item| steps_of_items[&item]));
+    for found in &waiting_loops {
+        let header = steps_of_items[&found.first_item];
+        program.waiting_loops.insert(header);
+        if !found.timer_items.is_empty() {
+            program.timed_loops.insert(header);
+        }
+    }
     let holders = |parameters: &[Parameter<'_>]| {
         let declared = parameters
             .iter()

@@ -2,6 +2,8 @@
 //!
 //! Such a loop may count its tries, read a clock and sleep, so that its registers never repeat. But none of that decides
 //! whether it ends. Lanes that have gone round it once need not run again until something changes.
+//!
+//! A wait for an mbarrier may also end by `%globaltimer`. In such a loop the timer stands still while any thread can go on.
 
 use std::collections::BTreeMap;
 
@@ -20,8 +22,14 @@ const MOST_RUNS: usize = 32;
 const WITH_EFFECTS: &str = "activemask addc alloca bar barrier brkpt brx call cp elect exit madc match mma movmatrix redux ret shfl \
     spcompress stackrestore subc trap vote wgmma wmma";
 
-/// The first instruction of each loop that only waits.
-pub(super) fn waiting_loops(body: &Body<'_>, runs: &[Run]) -> Vec<usize> {
+/// A loop that only waits.
+pub(super) struct WaitingLoop {
+    pub first_item: usize,
+    /// The instructions that read the timer, if the time can end the loop.
+    pub timer_items: Vec<usize>,
+}
+
+pub(super) fn waiting_loops(body: &Body<'_>, runs: &[Run]) -> Vec<WaitingLoop> {
     let places: FxHashMap<usize, usize> = runs
         .iter()
         .enumerate()
@@ -38,16 +46,45 @@ pub(super) fn waiting_loops(body: &Body<'_>, runs: &[Run]) -> Vec<usize> {
                 .map(|&header| (header, place)),
         );
     }
-    let mut headers = Vec::new();
+    let mut loops = Vec::new();
     for (header, end) in ends {
         if end - header < MOST_RUNS
             && let Some(test) = only_test(header, &successors[header..=end])
-            && only_waits(body, &runs[header..=end], test)
         {
-            headers.push(runs[header].items.start);
+            loops.extend(WaitingLoop::of(body, &runs[header..=end], test));
         }
     }
-    headers
+    loops
+}
+
+impl WaitingLoop {
+    fn of(body: &Body<'_>, runs: &[Run], test: usize) -> Option<Self> {
+        let mut timer_items = Vec::new();
+        if !only_waits(body, runs, test, &[]) {
+            let mut items = runs[test].items.clone();
+            timer_items.extend(items.clone().filter(|&it| reads_timer(&body.items[it])));
+            let tests_mbarrier = items.any(|it| tests_mbarrier(&body.items[it]));
+            if !tests_mbarrier || !only_waits(body, runs, test, &timer_items) {
+                return None;
+            }
+        }
+        Some(Self {
+            first_item: runs[0].items.start,
+            timer_items,
+        })
+    }
+}
+
+fn reads_timer(item: &Item<'_>) -> bool {
+    let mut names = item.instruction.operands.iter().flat_map(|it| it.names());
+    item.instruction.spelling().opcode() == "mov"
+        && item.instruction.guard.is_none()
+        && names.any(|name| name.word.text == "%globaltimer")
+}
+
+fn tests_mbarrier(item: &Item<'_>) -> bool {
+    let spelling = item.instruction.spelling();
+    spelling.has(".test_wait") || spelling.has(".try_wait")
 }
 
 /// The place in a loop of the one run that can leave it, if every round passes that run and no loop lies within.
@@ -71,8 +108,9 @@ fn only_test(header: usize, successors: &[Vec<usize>]) -> Option<usize> {
     }
 }
 
-/// Whether the loop changes nothing, and its test depends only on memory and on registers that the loop keeps.
-fn only_waits(body: &Body<'_>, runs: &[Run], test: usize) -> bool {
+/// Whether the loop changes nothing, and its test depends only on memory, on registers that the loop keeps, and on
+/// these readings of the timer.
+fn only_waits(body: &Body<'_>, runs: &[Run], test: usize, timer_items: &[usize]) -> bool {
     let items_of = |run: &Run| &body.items[run.items.clone()];
     let written = runs
         .iter()
@@ -85,8 +123,8 @@ fn only_waits(body: &Body<'_>, runs: &[Run], test: usize) -> bool {
             return false;
         }
     }
-    for item in items_of(&runs[test]) {
-        let is_steady = has_steady_inputs(body, item, &varying);
+    for (index, item) in runs[test].items.clone().zip(items_of(&runs[test])) {
+        let is_steady = timer_items.contains(&index) || has_steady_inputs(body, item, &varying);
         let is_needed = accesses_memory(item) || item.instruction.spelling().opcode() == "bra";
         if has_effect(item) || is_needed && !is_steady {
             return false;
@@ -116,9 +154,7 @@ fn accesses_memory(item: &Item<'_>) -> bool {
 fn has_effect(item: &Item<'_>) -> bool {
     let spelling = item.instruction.spelling();
     if accesses_memory(item) {
-        !(matches!(spelling.opcode(), "ld" | "atom")
-            || spelling.has(".test_wait")
-            || spelling.has(".try_wait"))
+        !(matches!(spelling.opcode(), "ld" | "atom") || tests_mbarrier(item))
     } else {
         WITH_EFFECTS.split_whitespace().contains(&spelling.opcode())
     }

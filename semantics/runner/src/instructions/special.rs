@@ -121,9 +121,14 @@ impl Special {
             let uniform = match self {
                 Self::Axis(read, axis) => read(context)[axis].into(),
                 Self::Uniform(read) => read(context),
+                // The steps of other warps say nothing of how long a GPU would wait, so they do not count.
+                Self::Clock(_) if context.program.timers_of_waits.contains(&context.step) => {
+                    context.warp.busy_time + context.cluster.idle_time
+                }
                 Self::Clock(shift) => {
                     context.warp.clock_readings += 1;
                     context.cluster.clock += TICKS_OF_A_READING;
+                    context.warp.busy_time = context.cluster.clock - context.cluster.idle_time;
                     context.cluster.clock >> shift
                 }
                 Self::ThreadIndex(axis) => {

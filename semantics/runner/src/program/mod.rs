@@ -34,6 +34,10 @@ pub(crate) struct Program {
     pub constants: Vec<Row>,
     /// The first step of each loop that only a change in memory or in an mbarrier can end.
     pub waiting_loops: FxHashSet<usize>,
+    /// The waiting loops that a time limit can end too.
+    pub timed_loops: FxHashSet<usize>,
+    /// The steps of those loops that read the timer.
+    pub timers_of_waits: FxHashSet<usize>,
     /// The kernel is the first function.
     pub functions: Vec<Function>,
     pub functions_by_address: FxHashMap<u64, usize>,

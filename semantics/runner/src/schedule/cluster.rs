@@ -1,5 +1,6 @@
 //! A cluster of blocks, which runs on one core. Without clusters, each block is one.
 
+use super::path::State;
 use super::warp::{Failure, Warp, World};
 use crate::context::GridState;
 use crate::hazards::values::ClusterValues;
@@ -82,6 +83,7 @@ impl Cluster {
                 passes: 0,
                 steps: 0,
                 clock,
+                idle_time: 0,
                 budget,
                 findings: Findings::default(),
                 tally: Tally::default(),
@@ -153,6 +155,12 @@ impl Cluster {
             .detector
             .as_mut()
             .map_or(&mut self.log, |it| &mut it.log)
+    }
+
+    /// Whether some lanes stand in a wait that has a time limit.
+    pub fn has_timed_wait(&self, program: &Program) -> bool {
+        let mut paths = self.warps.iter().flat_map(|warp| &warp.paths);
+        paths.any(|it| it.state == State::Watching && program.timed_loops.contains(&it.step))
     }
 
     /// Whether anything has changed in this round.

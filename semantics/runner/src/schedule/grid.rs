@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use super::cluster::{Cluster, Round, Status};
 use super::diagnosis;
+use super::idle::Idle;
 use crate::context::GridState;
 use crate::error::Error;
 use crate::fault::{Fault, FaultKind};
@@ -55,6 +56,7 @@ struct Grid<'a> {
     /// How many clusters fit in `USUAL_BYTES`.
     roomy_window: u64,
     steps: u64,
+    idle: Idle,
     findings: Findings,
     tally: Tally,
     shadow: GridShadow<'a>,
@@ -85,6 +87,7 @@ pub(crate) fn run(
         window: roomy_window.clamp(2, USUAL_CLUSTERS),
         roomy_window,
         steps: 0,
+        idle: Idle::default(),
         findings: Findings::default(),
         tally: Tally::default(),
         shadow: GridShadow::new(&kernel.program, state.shape.warps_in_block()),
@@ -97,7 +100,10 @@ pub(crate) fn run(
         });
     }
     // Within the pool, a round need not wake this thread.
-    let fault = rayon::scope(|_| grid.run(global, most_steps)).err();
+    let mut fault = rayon::scope(|_| grid.run(global, most_steps)).err();
+    if let Some(fault) = &mut fault {
+        grid.idle.explain(fault);
+    }
     Ok(Report {
         output: std::mem::take(&mut global.output),
         steps: grid.steps,
@@ -130,6 +136,9 @@ impl Grid<'_> {
                 uses_all_cores,
             )?;
             has_news = self.resident.iter().any(Cluster::has_changed);
+            if has_news {
+                self.idle.last_leap = 0;
+            }
             let is_stuck = !has_news && self.resident.iter().all(|it| it.status == Status::Idle);
             let some_wait = self.resident.iter().any(|it| it.status != Status::Busy);
             self.resident
@@ -160,12 +169,33 @@ impl Grid<'_> {
                 );
                 return Err(self.stopped(FaultKind::MemoryLimit, message, global));
             } else if is_stuck && self.started == started {
-                return Err(self.stopped(FaultKind::Deadlock, self.deadlock(), global));
-            } else if self.steps >= most_steps {
+                self.pass_time(global)?;
+                has_news = true;
+            }
+            if self.steps >= most_steps {
                 let message =
                     format!("the launch has not ended within the limit of {most_steps} steps");
                 return Err(self.stopped(FaultKind::StepLimit, message, global));
             }
+        }
+        Ok(())
+    }
+
+    /// Lets time pass when no thread can go on. If that can end no wait, the launch is in a deadlock.
+    fn pass_time(&mut self, global: &mut Global) -> Result<(), Box<Fault>> {
+        let (program, is_first) = (&self.kernel.program, self.idle.last_leap == 0);
+        let has_timed_wait = self.resident.iter().any(|it| it.has_timed_wait(program));
+        let (true, Some(leap)) = (has_timed_wait, self.idle.leap()) else {
+            return Err(self.stopped(FaultKind::Deadlock, self.deadlock(), global));
+        };
+        if is_first {
+            self.idle.waits = self
+                .stopped(FaultKind::Deadlock, String::new(), global)
+                .waits;
+        }
+        for cluster in &mut self.resident {
+            cluster.state.clock += leap;
+            cluster.state.idle_time += leap;
         }
         Ok(())
     }
@@ -191,7 +221,7 @@ impl Grid<'_> {
                 self.state,
                 self.order.fork(),
                 budget,
-                self.steps,
+                self.steps + self.idle.time,
             ));
             self.started += 1;
         }

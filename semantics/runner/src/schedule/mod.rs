@@ -9,6 +9,7 @@ mod cluster;
 mod control;
 mod diagnosis;
 mod grid;
+mod idle;
 mod meeting;
 mod path;
 mod slice;

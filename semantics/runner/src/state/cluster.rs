@@ -20,6 +20,8 @@ pub(crate) struct ClusterState {
     pub steps: u64,
     /// What `%clock64` and `%globaltimer` read. It rises with the steps, and models no timing.
     pub clock: u64,
+    /// The part of `clock` that passed while no thread could go on.
+    pub idle_time: u64,
     pub budget: Budget,
     pub findings: Findings,
     pub tally: Tally,

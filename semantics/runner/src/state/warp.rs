@@ -18,6 +18,8 @@ pub(crate) struct WarpState {
     pub transfers: Transfers,
     pub values: WarpValues,
     pub clock_readings: u64,
+    /// The warp's last reading of the clock outside a timed wait, less the idle time until then.
+    pub busy_time: u64,
     /// How many products the warp had issued at each of its latest `wgmma.commit_group`s, from the newest.
     pub product_groups: VecDeque<u64>,
     /// The threads that have arrived at the cluster's barrier, and have not waited for it since.

@@ -212,3 +212,55 @@ fn seeds_choose_when_a_copy_lands() {
             > 2
     );
 }
+
+/// Waits for phase 0 of an mbarrier for so many nanoseconds, and leaves in `%p0` whether it completed.
+fn timed_wait(mbarrier: &str, limit: u64) -> String {
+    format!(
+        "{{ mov.u64 %d0, %globaltimer;
+        again: mov.u64 %d1, %globaltimer; sub.u64 %d1, %d1, %d0;
+        mbarrier.try_wait.parity.shared.b64 %p0, [{mbarrier}], 0;
+        setp.lt.and.u64 %p1, %d1, {limit}, !%p0; @%p1 bra again; }}"
+    )
+}
+
+const TWO_MBARRIERS: &str = ".shared .align 8 .b64 first, second;";
+const INITIALISE: &str = "setp.eq.u32 %p0, %t, 0; @%p0 mbarrier.init.shared.b64 [first], 32;
+    @%p0 mbarrier.init.shared.b64 [second], 32; bar.sync 0;";
+
+#[test]
+fn a_wait_does_not_time_out_while_another_warp_works() {
+    let body = format!(
+        "{INITIALISE} setp.ge.u32 %p0, %t, 32; @%p0 bra work;
+        {} selp.u32 %r0, 1, 0, %p0; st.u32 [%own], %r0; ret;
+        work: mov.u32 %r1, 0;
+        more: add.u32 %r1, %r1, 1; st.u32 [%own], %r1; setp.lt.u32 %p0, %r1, 3000; @%p0 bra more;
+        mbarrier.arrive.shared.b64 _, [first];",
+        timed_wait("first", 100)
+    );
+    let wanted = each(64, |thread| if thread < 32 { 1 } else { 3000 });
+    assert_eq!(kernel(TWO_MBARRIERS, &body).on(1, 64).result(), wanted);
+}
+
+#[test]
+fn in_a_standstill_the_shortest_limit_ends_first() {
+    let body = format!(
+        "{INITIALISE} setp.ge.u32 %p0, %t, 32; @%p0 bra patient;
+        {} mbarrier.arrive.shared.b64 _, [second]; bra end;
+        patient: {}
+        end: selp.u32 %r0, 1, 0, %p0; st.u32 [%own], %r0;",
+        timed_wait("first", 1_000_000_000),
+        timed_wait("second", 10_000_000_000)
+    );
+    let wanted = each(64, |thread| thread / 32);
+    assert_eq!(kernel(TWO_MBARRIERS, &body).on(1, 64).result(), wanted);
+}
+
+#[test]
+fn a_trap_after_a_timeout_lists_the_waits_and_an_endless_limit_is_a_deadlock() {
+    for (limit, message) in [(3_600_000_000_000, "timed out"), (u64::MAX, "deadlock")] {
+        let body = format!("{INITIALISE} {} @!%p0 trap;", timed_wait("first", limit));
+        let fault = kernel(TWO_MBARRIERS, &body).fault();
+        assert!(fault.message.contains(message), "{}", fault.message);
+        assert!(fault.waits[0].reason.contains("missing 32 of 32 arrivals"));
+    }
+}
