@@ -20,6 +20,7 @@ mod lines;
 mod llvm_23;
 mod mistakes;
 mod ordinary;
+mod printing;
 mod programs;
 mod references;
 mod registers;

@@ -119,7 +119,7 @@ fn callees_that_pass_the_default_limit_unseen_by_the_driver_get_one_warning() {
             fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result { write!(f, \"{}.\", with_array::<N>(self.0)) }
         }
         kernel fn a_large(i: usize) { ptx::print!(\"{}\", Shown::<600>(i)) }
-        kernel fn b_just_over(i: usize) { ptx::print!(\"{}\", Shown::<140>(i)) }
+        kernel fn b_just_over(i: usize) { ptx::print!(\"{}\", Shown::<160>(i)) }
         kernel fn direct(p: *mut u32) { *p = with_array::<601>(*p as usize) }";
     let module = build("callees", "80", source);
     let assembly = module.assemble(&PTXAS, module.target).unwrap();
@@ -158,15 +158,6 @@ fn a_large_callee_that_ptxas_counts_is_in_the_report_and_gets_no_warning() {
         (2400..2500).contains(&assembly.kernels[0].stack),
         "{:?}",
         assembly.kernels
-    );
-}
-
-#[test]
-fn printing_a_float_needs_more_than_the_default_stack() {
-    let source = "kernel fn float(x: f32) { ptx::println!(\"{x}\") } kernel fn integer(x: u32) { ptx::println!(\"{x}\") }";
-    assert_warnings(
-        &build("printing", "80", source).warnings,
-        &[&["callees of the kernel `float`"]],
     );
 }
 

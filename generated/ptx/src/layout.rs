@@ -21,6 +21,7 @@ macro_rules! formula {
         $(#[$about])*
         #[doc = concat!("\n\n`", stringify!($value), "`")]
         #[inline(always)]
+        #[track_caller]
         #[allow(unused_variables)]
         pub const fn $name(thread: u32, index: usize) -> u32 {
             assert!(index < ELEMENTS, "a thread has no element with this index");

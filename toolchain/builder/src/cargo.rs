@@ -250,9 +250,11 @@ impl Cargo<'_> {
     /// The command that compiles the module. Further arguments go to rustc.
     fn build_command(&self, supplied: SuppliedByCrate) -> Command {
         let mut cargo = self.rustc_command("staticlib", &[], supplied);
+        cargo
+            .arg("-Zunstable-options")
+            .args(self.sysroot.formatters_flag());
         if !supplied.panic_handler {
-            let handler = self.sysroot.panic_handler_flag(self.builder.panic_messages);
-            cargo.args(["-Zunstable-options", &handler]);
+            cargo.arg(self.sysroot.panic_handler_flag(self.builder.panic_messages));
         }
         cargo
     }

@@ -14,6 +14,7 @@ mod cargo;
 mod compiler;
 mod error;
 mod failure;
+mod formatters;
 mod inputs;
 mod ir;
 mod messages;

@@ -1,5 +1,5 @@
-//! The libraries under every kernel crate: `core`, prebuilt or built here, the panic handlers and the
-//! exact `%`.
+//! The libraries under every kernel crate: `core`, prebuilt or built here, the panic handlers, the
+//! small formatters and the exact `%`.
 //!
 //! From Rust 1.99 every crate of a module must have the same `-Ctarget-cpu`. So the libraries are
 //! built for each chip, and a prebuilt `core`, which is for the oldest chip, is exempted from the
@@ -12,13 +12,17 @@ use itertools::Itertools;
 use ptxgen_files::lock_folder;
 use ptxgen_isa_model::{Target, short_digest};
 
-use super::BuildError;
 use super::compiler::{Compiler, TRIPLE, output_of};
-use super::runtime::{ARITHMETIC, COMPILER_BUILTINS, PANIC, PANIC_MESSAGES, REMAINDER_SOURCE};
+use super::runtime::{
+    ARITHMETIC, COMPILER_BUILTINS, FORMATTERS, PANIC, PANIC_MESSAGES, REMAINDER_SOURCE,
+};
+use super::{BuildError, formatters};
 
 const PANIC_CRATE: &str = "ptxgen_panic";
 const PANIC_MESSAGES_CRATE: &str = "ptxgen_panic_messages";
 const ARITHMETIC_CRATE: &str = "ptxgen_arithmetic";
+/// The file that tells LLVM to call the small formatters.
+const FORMATTERS_MAP: &str = "formatters.yaml";
 
 /// Mixing chips is sound here: `core` has no code that depends on the chip, and LTO compiles all of
 /// it for ours.
@@ -61,6 +65,7 @@ impl Sysroot {
             COMPILER_BUILTINS,
             ARITHMETIC,
             REMAINDER_SOURCE,
+            &FORMATTERS.map(|(_, text)| text).concat(),
         ]
         .concat();
         let key = short_digest(format!("{}{source:?}{runtime}", compiler.fingerprint()), 8);
@@ -95,6 +100,10 @@ impl Sysroot {
         if self.library(MIXED_CHIPS_MARK).exists() {
             flags.push(MIXED_CHIPS_FLAG.to_owned());
         }
+        let map = self.library(FORMATTERS_MAP);
+        if map.exists() {
+            flags.extend(formatters::flags(&map));
+        }
         flags
     }
 
@@ -105,6 +114,16 @@ impl Sysroot {
         } else {
             PANIC_CRATE
         };
+        self.link_flag(name)
+    }
+
+    /// The flag that links the small formatters, if this Rust can use them.
+    pub fn formatters_flag(&self) -> Option<String> {
+        let is_used = self.library(FORMATTERS_MAP).exists();
+        is_used.then(|| self.link_flag(formatters::CRATE))
+    }
+
+    fn link_flag(&self, name: &str) -> String {
         let library = self.library(&format!("lib{name}.rlib"));
         format!("--extern=force:{name}={}", library.display())
     }
@@ -161,7 +180,14 @@ impl Sysroot {
         {
             ptxgen_files::write(&self.library(MIXED_CHIPS_MARK), b"")?;
         }
-        self.compile(compiler, PANIC_CRATE, &panic_handler, &[])?;
+        // The small formatters rest on unstable parts of `core` and of LLVM. A Rust that lacks one keeps
+        // `core`'s formatters, which write the same text.
+        let built = self.build_formatters(compiler);
+        let tried = built.and_then(|()| self.compile(compiler, PANIC_CRATE, &panic_handler, &[]));
+        if tried.is_err() {
+            let _ = fs::remove_file(self.library(FORMATTERS_MAP));
+            self.compile(compiler, PANIC_CRATE, &panic_handler, &[])?;
+        }
         let printing = self.write_source(PANIC_MESSAGES_CRATE, PANIC_MESSAGES)?;
         self.compile(compiler, PANIC_MESSAGES_CRATE, &printing, &[])?;
         self.write_source("remainder", REMAINDER_SOURCE)?;
@@ -174,6 +200,23 @@ impl Sysroot {
         )?;
         let contents = self.contents().unwrap_or_default();
         Ok(ptxgen_files::write(&self.record(), contents.as_bytes())?)
+    }
+
+    fn build_formatters(&self, compiler: &Compiler) -> Result<(), BuildError> {
+        let mut paths = Vec::new();
+        for (name, text) in FORMATTERS {
+            paths.push(self.write_source(name, text)?);
+        }
+        // At this level LLVM unrolls none of their loops, not even under LTO.
+        let flags = ["-Copt-level=s", "-Ccodegen-units=1", "--emit=link,llvm-ir"];
+        self.compile(compiler, formatters::CRATE, &paths[0], &flags)?;
+        let path = self.library(&format!("{}.ll", formatters::CRATE));
+        let ir = fs::read_to_string(&path).map_err(BuildError::file(&path))?;
+        let map = formatters::map(&ir);
+        Ok(ptxgen_files::write(
+            &self.library(FORMATTERS_MAP),
+            map.as_bytes(),
+        )?)
     }
 
     fn write_source(&self, name: &str, text: &str) -> Result<PathBuf, BuildError> {

@@ -43,6 +43,7 @@ const RANK: u32 = 1 << 24;
 impl MatrixDescriptor {
     /// `start` is a multiple of 16. The offsets start at zero, and there is no swizzle.
     #[inline(always)]
+    #[track_caller]
     pub const fn new<T>(start: Shared<T>) -> Self {
         Self {
             start: start.to_bits(),
@@ -57,6 +58,7 @@ impl MatrixDescriptor {
 
     /// The leading dimension's byte offset, a multiple of 16.
     #[inline(always)]
+    #[track_caller]
     pub const fn leading(self, bytes: u32) -> Self {
         Self {
             leading: bytes,
@@ -68,6 +70,7 @@ impl MatrixDescriptor {
     /// For a K of 96 on sm_103a, in place of [`Self::leading`]: where the 48 bytes of a row go on if they pass the end of its 128.
     /// It needs [`Swizzle::Bytes128`] and no base offset.
     #[inline(always)]
+    #[track_caller]
     pub const fn leading_address<T>(self, rest: Shared<T>) -> Self {
         Self {
             leading: rest.to_bits() % RANK,
@@ -78,6 +81,7 @@ impl MatrixDescriptor {
 
     /// For `.decompress::lut::b` on sm_107: B starts at byte 24 of the 48, and not at byte 0.
     #[inline(always)]
+    #[track_caller]
     pub const fn second_lut_segment(self) -> Self {
         Self {
             is_second_lut_segment: true,
@@ -87,6 +91,7 @@ impl MatrixDescriptor {
 
     /// The stride dimension's byte offset, a multiple of 16: from one group of eight rows to the next.
     #[inline(always)]
+    #[track_caller]
     pub const fn stride(self, bytes: u32) -> Self {
         Self {
             stride: bytes,
@@ -96,12 +101,14 @@ impl MatrixDescriptor {
 
     /// The swizzle.
     #[inline(always)]
+    #[track_caller]
     pub const fn swizzle(self, swizzle: Swizzle) -> Self {
         Self { swizzle, ..self }
     }
 
     /// For a matrix that does not start where the swizzle's pattern does: bits 7 to 9 of the pattern's start.
     #[inline(always)]
+    #[track_caller]
     pub const fn base_offset(self, offset: u32) -> Self {
         Self {
             base_offset: offset & 7,
@@ -111,6 +118,7 @@ impl MatrixDescriptor {
 
     /// The operand for `wgmma`. Its fields count to 256 KiB, which is more shared memory than sm_90 has.
     #[inline(always)]
+    #[track_caller]
     pub const fn wgmma(self) -> u64 {
         assert!(!self.is_leading_an_address && !self.is_second_lut_segment, "wgmma has no such field");
         let swizzle: u64 = match self.swizzle {
@@ -133,6 +141,7 @@ impl MatrixDescriptor {
     ///
     /// It panics, at compile time if it can, on a start or a leading offset from 512 KiB or a stride from 256 KiB.
     #[inline(always)]
+    #[track_caller]
     pub const fn tcgen05(self) -> u64 {
         assert!(self.start % RANK < 524288, "a descriptor's start must be below 512 KiB");
         assert!(self.leading < 524288, "a descriptor's leading offset must be below 512 KiB");
@@ -155,12 +164,14 @@ impl MatrixDescriptor {
 }
 
 #[inline(always)]
+#[track_caller]
 const fn offset(bytes: u32, limit: u64, unit: u64) -> u64 {
     bytes as u64 % limit / unit
 }
 
 /// The bits of a flag.
 #[inline(always)]
+#[track_caller]
 const fn flag(is_set: bool, mask: u32) -> u32 {
     if is_set { mask } else { 0 }
 }
@@ -203,6 +214,7 @@ enum ProductKind {
 impl ProductKind {
     /// Panics unless the fields in `bits` go together.
     #[inline(always)]
+    #[track_caller]
     #[allow(clippy::manual_range_patterns, clippy::nonminimal_bool)]
     const fn check(self, bits: u32) {
         match self {
@@ -392,6 +404,7 @@ impl InstructionDescriptor {
     ///
     /// It panics, at compile time if it can, on a size or a type that the descriptor cannot hold.
     #[inline(always)]
+    #[track_caller]
     pub const fn new(m: u32, n: u32, d: Element, a: Element, b: Element) -> Self {
         assert!(matches!(m, 32 | 64 | 128 | 256) && matches!(n, 8 | 16 | 24 | 32 | 40 | 48 | 56 | 64 | 72 | 80 | 88 | 96 | 104 | 112 | 120 | 128 | 136 | 144 | 152 | 160 | 168 | 176 | 184 | 192 | 200 | 208 | 216 | 224 | 232 | 240 | 248 | 256), "no such shape");
         let (kind, types) = match (d, a, b) {
@@ -464,6 +477,7 @@ impl InstructionDescriptor {
 
     /// Makes the product sparse, for `tcgen05.mma.sp`. The selector is from 0 to 3, and 0 for the kinds `f8f6f4` and `i8`.
     #[inline(always)]
+    #[track_caller]
     pub const fn sparse(self, selector: u32) -> Self {
         assert!(selector < 4, "no such sparsity selector");
         self.with(0x3, selector).with(0x4, u32::MAX)
@@ -471,30 +485,35 @@ impl InstructionDescriptor {
 
     /// Sums of the kind `i8` saturate. It does nothing to floats.
     #[inline(always)]
+    #[track_caller]
     pub const fn saturate(self) -> Self {
         self.with(0x8, flag(matches!(self.kind, ProductKind::I8 | ProductKind::Ti16), u32::MAX))
     }
 
     /// Negates either input.
     #[inline(always)]
+    #[track_caller]
     pub const fn negate(self, a: bool, b: bool) -> Self {
         self.with(0x2000 | 0x4000, flag(a, 0x2000) | flag(b, 0x4000))
     }
 
     /// Either input runs along M or N, and not along K.
     #[inline(always)]
+    #[track_caller]
     pub const fn transpose(self, a: bool, b: bool) -> Self {
         self.with(0x8000 | 0x10000, flag(a, 0x8000) | flag(b, 0x10000))
     }
 
     /// For the kind `f8f6f4` on sm_107: K is 64, or 128 if A is sparse.
     #[inline(always)]
+    #[track_caller]
     pub const fn double_k(self) -> Self {
         self.with(0x20000000, u32::MAX)
     }
 
     /// For `tcgen05.mma.ws`: the largest shift for which B is reused. It panics unless that is 0, 8, 16 or 32.
     #[inline(always)]
+    #[track_caller]
     pub const fn max_shift(self, shift: u32) -> Self {
         let bits = match shift {
             0 => 0x0,
@@ -508,12 +527,14 @@ impl InstructionDescriptor {
 
     /// The operand. It panics, at compile time if it can, if the fields do not go together.
     #[inline(always)]
+    #[track_caller]
     pub const fn to_bits(self) -> u32 {
         self.kind.check(self.bits);
         self.bits
     }
 
     #[inline(always)]
+    #[track_caller]
     const fn with(self, mask: u32, bits: u32) -> Self {
         Self { bits: self.bits & !mask | bits & mask, ..self }
     }
@@ -538,6 +559,7 @@ pub struct BlockScaledDescriptor {
 impl BlockScaledDescriptor {
     /// A dense product of the kind `mxf8f6f4`, with an `m` by `n` result.
     #[inline(always)]
+    #[track_caller]
     pub const fn mxf8f6f4(m: u32, n: u32, a: Element, b: Element) -> Self {
         assert!(matches!(m, 128 | 256) && matches!(n, 8 | 16 | 24 | 32 | 40 | 48 | 56 | 64 | 72 | 80 | 88 | 96 | 104 | 112 | 120 | 128 | 136 | 144 | 152 | 160 | 168 | 176 | 184 | 192 | 200 | 208 | 216 | 224 | 232 | 240 | 248 | 256), "no such shape");
         let a = match a {
@@ -562,6 +584,7 @@ impl BlockScaledDescriptor {
 
     /// A dense product of e2m1, of the kind `mxf4` (whose `scales` are `Ue8m0`) or `mxf4nvf4`.
     #[inline(always)]
+    #[track_caller]
     pub const fn mxf4(m: u32, n: u32, scales: Element) -> Self {
         assert!(matches!(m, 128 | 256) && matches!(n, 8 | 16 | 24 | 32 | 40 | 48 | 56 | 64 | 72 | 80 | 88 | 96 | 104 | 112 | 120 | 128 | 136 | 144 | 152 | 160 | 168 | 176 | 184 | 192 | 200 | 208 | 216 | 224 | 232 | 240 | 248 | 256), "no such shape");
         let scales = match scales {
@@ -576,18 +599,21 @@ impl BlockScaledDescriptor {
 
     /// Makes the product sparse, for `tcgen05.mma.sp`.
     #[inline(always)]
+    #[track_caller]
     pub const fn sparse(self) -> Self {
         self.with(0x4, u32::MAX)
     }
 
     /// Negates either input.
     #[inline(always)]
+    #[track_caller]
     pub const fn negate(self, a: bool, b: bool) -> Self {
         self.with(0x2000 | 0x4000, flag(a, 0x2000) | flag(b, 0x4000))
     }
 
     /// Either input runs along M or N, and not along K.
     #[inline(always)]
+    #[track_caller]
     pub const fn transpose(self, a: bool, b: bool) -> Self {
         assert!(!(self.is_mxf4 && (a || b)), "the mxf4 kinds cannot transpose");
         self.with(0x8000 | 0x10000, flag(a, 0x8000) | flag(b, 0x10000))
@@ -595,6 +621,7 @@ impl BlockScaledDescriptor {
 
     /// The first scale of either input in a word of tensor memory: from 0 to 3, but for the mxf4 kinds 0 or 2 unless K is 96 or 192.
     #[inline(always)]
+    #[track_caller]
     pub const fn scale_ids(self, a: u32, b: u32) -> Self {
         assert!(a < 4 && b < 4, "no such scale");
         self.with(0x60000000 | 0x30, a << 29 | b << 4)
@@ -602,18 +629,21 @@ impl BlockScaledDescriptor {
 
     /// A longer K. 96 needs sm_103a or sm_107a, and the others need sm_107.
     #[inline(always)]
+    #[track_caller]
     pub const fn k(self, k: u32) -> Self {
         Self { k: Some(k), ..self }
     }
 
     /// For sm_107: A's scales lie in 128 lanes, and not in 32.
     #[inline(always)]
+    #[track_caller]
     pub const fn a_scales_in_128_lanes(self) -> Self {
         self.with(0x4000000, u32::MAX)
     }
 
     /// Sets the sparsity version of the mxf4 kinds. It must be 1 on sm_107, and else 0.
     #[inline(always)]
+    #[track_caller]
     pub const fn sparsity_version(self, version: u32) -> Self {
         assert!(self.is_mxf4 && version < 2, "no such sparsity version");
         self.with(0x1000, version << 12)
@@ -621,6 +651,7 @@ impl BlockScaledDescriptor {
 
     /// The operand. It panics, at compile time if it can, if the fields do not go together.
     #[inline(always)]
+    #[track_caller]
     pub const fn to_bits(self) -> u32 {
         let is_sparse = self.bits & 0x4 != 0;
         let k = match (self.is_mxf4, is_sparse, self.k) {
@@ -642,6 +673,7 @@ impl BlockScaledDescriptor {
     }
 
     #[inline(always)]
+    #[track_caller]
     const fn with(self, mask: u32, bits: u32) -> Self {
         Self { bits: self.bits & !mask | bits & mask, ..self }
     }

@@ -103,6 +103,7 @@ macro_rules! number {
         impl Atomic<$address<$type>> {
             /// Reads the value. It panics for `Release` and `AcqRel`.
             #[inline(always)]
+            #[track_caller]
             pub fn load(self, ordering: Ordering) -> $type {
                 device! {
                     let (address, value) = (self.address.to_bits(), &mut <$type>::default());
@@ -121,6 +122,7 @@ macro_rules! number {
 
             /// Writes the value. It panics for `Acquire` and `AcqRel`.
             #[inline(always)]
+            #[track_caller]
             pub fn store(self, value: $type, ordering: Ordering) {
                 device! {
                     let address = self.address.to_bits();

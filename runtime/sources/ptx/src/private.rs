@@ -29,6 +29,17 @@ pub const fn within(value: i64, mut runs: &[(i64, i64, i64)], message: &'static 
     panic!("{}", message)
 }
 
+/// Panics as a slice of that length does, with the index and the length in the message.
+#[inline(always)]
+#[track_caller]
+pub fn check_index(index: usize, length: usize) {
+    if index >= length {
+        // LLVM drops these copies when no message is printed. It would keep the arguments of a slice's own panic.
+        let (index, length) = (index, length);
+        panic!("index out of bounds: the len is {length} but the index is {index}");
+    }
+}
+
 #[cfg(target_arch = "nvptx64")]
 mod platform {
     /// What `build/gates.rs` wrote for this build.

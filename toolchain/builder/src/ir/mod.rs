@@ -15,7 +15,7 @@ pub(crate) use self::atomics::{Atomic, Ordering};
 use self::body::Body;
 pub(crate) use self::floats::{Bound, Float, Remainder, Tie, ZeroBound, divides_exactly};
 pub(crate) use self::metadata::{Located, Metadata, Position, field};
-pub(crate) use self::names::{first_symbol, ptx_name, rust_name, unescaped};
+pub(crate) use self::names::{first_symbol, ptx_name, rust_name, symbols, unescaped};
 
 #[derive(Debug, Default)]
 pub(crate) struct Ir {

@@ -8,8 +8,12 @@ static SYMBOL: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"@(?:"([^"]*)"|([\w.$-]+))"#).expect("the pattern is valid"));
 
 pub(crate) fn first_symbol(line: &str) -> Option<&str> {
-    let found = SYMBOL.captures(line)?;
-    Some(found.get(1).or(found.get(2))?.as_str())
+    symbols(line).next()
+}
+
+pub(crate) fn symbols(line: &str) -> impl Iterator<Item = &str> {
+    let all = SYMBOL.captures_iter(line);
+    all.filter_map(|found| Some(found.get(1).or(found.get(2))?.as_str()))
 }
 
 /// LLVM puts `_$_` for each character that a PTX identifier cannot have.

@@ -3,6 +3,7 @@
 //! LLVM's `.loc` names the innermost inlined function, which is mostly a wrapper or part of `core`.
 //! Only its comment, under `-Zverbose-asm`, has the callers: `// a.rs:9:5 @[ b.rs:20:13 ]`.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
@@ -33,6 +34,8 @@ const NO_LINE: &str = ".loc 1 0 0";
 pub(super) struct Lines<'a> {
     sources: &'a Sources,
     files: Vec<PathBuf>,
+    /// The places into which some of `core::fmt` was inlined.
+    formatting: BTreeSet<Place>,
 }
 
 impl<'a> Lines<'a> {
@@ -40,6 +43,7 @@ impl<'a> Lines<'a> {
         Self {
             sources,
             files: Vec::new(),
+            formatting: BTreeSet::new(),
         }
     }
 
@@ -51,6 +55,10 @@ impl<'a> Lines<'a> {
         let Some(place) = users.min_by_key(|it| it.line == 0).or(places.first()) else {
             return NO_LINE.into();
         };
+        let is_in_fmt = |it: &Place| it.file.ancestors().any(|it| it.ends_with("core/src/fmt"));
+        if places.iter().any(is_in_fmt) {
+            self.formatting.insert(place.clone());
+        }
         let known = self.files.iter().position(|file| *file == place.file);
         let index = known.unwrap_or_else(|| {
             self.files.push(place.file.clone());
@@ -82,6 +90,11 @@ impl<'a> Lines<'a> {
         self.sources
             .is_users(&file)
             .then_some(Place { file, line, column })
+    }
+
+    /// Whether the code at a place formats, as that of `write!` does.
+    pub fn formats_at(&self, place: &Place) -> bool {
+        self.formatting.contains(place)
     }
 
     /// The module with the files that its `.loc` directives name.

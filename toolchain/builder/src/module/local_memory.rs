@@ -12,6 +12,7 @@ use super::authors::Author;
 use super::calls::Reach;
 use super::definitions::Definitions;
 use super::edits::Edits;
+use super::formatting;
 use super::lines::{Lines, Place};
 use super::step::Step;
 use super::tree::{Function, Variable};
@@ -86,14 +87,17 @@ fn copied_parameter<'a>(kernel: &'a Function<'a>, frame: &Variable<'_>) -> Optio
     is_aligned.then_some((parameter, shift))
 }
 
-/// The user's lines that index local memory at run time, each with the kernels that run it.
+/// The user's lines that index local memory at run time, each with the kernels that run it. The tables and
+/// buffers of formatting do not count.
 pub(super) fn indexed_places<'a>(
     reaches: &[Reach<'a>],
     lines: &Lines<'_>,
 ) -> BTreeMap<Place, Vec<&'a str>> {
     let mut places: BTreeMap<Place, Vec<&str>> = BTreeMap::new();
     for reach in reaches {
+        let formatting = formatting::functions(reach);
         let functions = reach.functions.values();
+        let functions = functions.filter(|it| !formatting.contains(it.name()));
         let found: BTreeSet<Place> = functions.flat_map(|it| places_in(it, lines)).collect();
         for place in found {
             places.entry(place).or_default().push(reach.kernel.name());
@@ -107,7 +111,8 @@ fn places_in(function: &Function<'_>, lines: &Lines<'_>) -> Vec<Place> {
     let steps = function.compiled_steps();
     let accesses = steps.filter(|it| matches!(it.opcode(), "ld" | "st") && it.has("local"));
     let indexed = accesses.filter(|it| definitions.offset_from(FRAME, it).is_none());
-    indexed.filter_map(|it| lines.place_of(it)).collect()
+    let places = indexed.filter_map(|it| lines.place_of(it));
+    places.filter(|it| !lines.formats_at(it)).collect()
 }
 
 /// The warnings about these places, one for each set of kernels.

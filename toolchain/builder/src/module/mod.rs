@@ -12,6 +12,7 @@ mod calls;
 mod collectives;
 mod definitions;
 mod edits;
+mod formatting;
 mod hazards;
 mod lines;
 mod local_memory;
@@ -25,6 +26,7 @@ mod stack_addresses;
 mod step;
 mod symbols;
 mod tidy;
+mod timeouts;
 mod tree;
 mod variables;
 mod zeros;
@@ -124,6 +126,11 @@ impl Module {
         }
         let (interface, sizes) = record::without_types(&tree, &reaches, &stacks);
         let mut edits = Edits::default();
+        if !builder.panic_messages {
+            for reach in &reaches {
+                timeouts::drop_messages(reach, &mut edits);
+            }
+        }
         for &mark in &tree.authors.global_marks {
             edits.remove(mark);
         }

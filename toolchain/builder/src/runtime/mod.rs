@@ -10,6 +10,17 @@ pub(super) const MEMORY: &str = include_str!("memory.ptx");
 /// The Rust source of the exact `%`, which the generated `ptx` crate has too.
 pub const REMAINDER_SOURCE: &str = include_str!("remainder.rs");
 
+/// The crate of small formatters, by the names of its files. The first is its root.
+pub(super) const FORMATTERS: [(&str, &str); 5] = [
+    ("ptxgen_formatters", include_str!("formatters/root.rs")),
+    ("decimal", include_str!("formatters/decimal.rs")),
+    ("floats", include_str!("formatters/floats.rs")),
+    ("derived", include_str!("formatters/derived.rs")),
+    ("padding", include_str!("formatters/padding.rs")),
+];
+
+#[cfg(test)]
+mod formatters;
 #[cfg(test)]
 mod remainder;
 

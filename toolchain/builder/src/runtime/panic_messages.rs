@@ -4,6 +4,7 @@
 #![feature(asm_experimental_arch, core_intrinsics)]
 
 use core::fmt::{self, Write};
+use core::mem::MaybeUninit;
 
 /// A thread's stack has 1,024 bytes by default, and formatting needs some of them.
 const MOST_BYTES: usize = 255;
@@ -22,18 +23,18 @@ struct Arguments {
     text: *const u8,
 }
 
-/// The start of a message, with a NUL after it.
+/// The start of a message, with room for a NUL after it.
 struct Text {
-    bytes: [u8; MOST_BYTES + 1],
-    length: usize,
+    bytes: [MaybeUninit<u8>; MOST_BYTES + 1],
+    length: u8,
 }
 
 impl Write for Text {
+    #[inline(never)]
     fn write_str(&mut self, text: &str) -> fmt::Result {
         for byte in text.bytes().filter(|&byte| byte != 0) {
-            *self.bytes[..MOST_BYTES]
-                .get_mut(self.length)
-                .ok_or(fmt::Error)? = byte;
+            let room = self.bytes[..MOST_BYTES].get_mut(usize::from(self.length));
+            room.ok_or(fmt::Error)?.write(byte);
             self.length += 1;
         }
         Ok(())
@@ -54,11 +55,12 @@ macro_rules! coordinates {
 #[panic_handler]
 fn print_and_trap(info: &core::panic::PanicInfo<'_>) -> ! {
     let mut text = Text {
-        bytes: [0; MOST_BYTES + 1],
+        bytes: [MaybeUninit::uninit(); MOST_BYTES + 1],
         length: 0,
     };
     // A message that is too long is cut.
     let _ = write!(text, "{}", info.message());
+    text.bytes[usize::from(text.length)].write(0);
     if let Some(place) = info.location() {
         let format = c"block (%u, %u, %u), thread (%u, %u, %u) panicked at %s:%u:%u:\n%s\n";
         // SAFETY: the statements only read registers, every string ends in a NUL, and the arguments are the format's.
@@ -69,7 +71,7 @@ fn print_and_trap(info: &core::panic::PanicInfo<'_>) -> ! {
                 file: place.file_as_c_str().as_ptr().cast(),
                 line: place.line(),
                 column: place.column(),
-                text: text.bytes.as_ptr(),
+                text: text.bytes.as_ptr().cast(),
             };
             vprintf(format.as_ptr().cast(), &arguments);
         }

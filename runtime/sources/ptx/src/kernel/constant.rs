@@ -2,6 +2,7 @@
 
 use core::marker::PhantomData;
 
+use crate::__private::check_index;
 use crate::Const;
 
 /// Declares variables in constant memory, each a [`Constant`]. They start as zeros.
@@ -86,10 +87,11 @@ impl<T, D: ConstantDeclaration> Constant<T, D> {
 }
 
 impl<T, const N: usize, D: ConstantDeclaration> Constant<[T; N], D> {
-    /// The address of an element. It panics if there is none at `index`.
+    /// The address of an element. It panics as a slice does if there is none at `index`.
     #[inline(always)]
+    #[track_caller]
     pub fn at(&self, index: usize) -> Const<T> {
-        assert!(index < N);
+        check_index(index, N);
         self.address().cast().add(index)
     }
 }

@@ -24,5 +24,6 @@ pub use descriptor::{
 };
 #[doc(hidden)]
 pub use print::print;
+pub(crate) use print::vprintf;
 pub use shared::{Declaration, InFunction, SharedArray};
 pub use tensor_map::TensorMap;

@@ -2,6 +2,7 @@
 
 use core::marker::PhantomData;
 
+use crate::__private::check_index;
 use crate::Shared;
 
 /// Declares arrays in shared memory, each a [`SharedArray`]. They start undefined.
@@ -116,10 +117,12 @@ impl<T, D: Declaration> SharedArray<T, D> {
         self.0.length()
     }
 
-    /// The address of an element. It panics if there is none at `index`; `address().add(index)` does not check.
+    /// The address of an element. It panics as a slice does if there is none at `index`.
+    /// `address().add(index)` does not check.
     #[inline(always)]
+    #[track_caller]
     pub fn at(&self, index: usize) -> Shared<T> {
-        assert!(index < self.len());
+        check_index(index, self.len());
         self.address().add(index)
     }
 }

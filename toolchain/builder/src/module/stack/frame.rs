@@ -25,6 +25,10 @@ pub(super) struct Frame {
     /// The functions whose addresses it takes, as `write!` does of each argument's `fmt`.
     pub addressed: BTreeSet<String>,
     pub role: Role,
+    /// Whether it runs only to format a value.
+    pub only_formats: bool,
+    /// Whether it is the `write_fmt` of a `Write`. That is in every vtable, but `core` never calls it from there.
+    pub is_write_fmt: bool,
 }
 
 /// A function's part in formatting. Every `fmt` is called by pointer and may call another so, which
@@ -45,7 +49,9 @@ impl Role {
     /// Reads a path such as `<kernels::Point as core::fmt::Display>::fmt`.
     fn of(path: &str) -> Self {
         let implementer = path.trim_start_matches(['<', '&']);
-        if !path.contains("core::fmt::") {
+        if path == "ptxgen_formatters::derived::write_fields" {
+            Self::Machinery
+        } else if !path.contains("core::fmt::") {
             Self::None
         } else if implementer.starts_with("core::fmt::") || !path.ends_with(">::fmt") {
             Self::Machinery
@@ -63,6 +69,7 @@ impl Frame {
         let mut frame = Self {
             addressed: addressed.map(String::from).collect(),
             role: Role::of(&function.rust_name()),
+            is_write_fmt: function.name().contains("9write_fmt"),
             ..Self::default()
         };
         for variable in function.body.variables_in(StateSpace::Local) {

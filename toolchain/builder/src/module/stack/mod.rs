@@ -12,8 +12,8 @@ use petgraph::algo::{is_cyclic_directed, tarjan_scc};
 use petgraph::graphmap::DiGraphMap;
 
 use self::frame::{Frame, Role};
-use super::attributes;
 use super::calls::Reach;
+use super::{attributes, formatting};
 use crate::ir::rust_name;
 
 /// The bytes of the driver's default limit.
@@ -51,6 +51,11 @@ impl Stack {
             limit: 0,
             has_generated_host,
         };
+        for name in formatting::functions(reach) {
+            if let Some(frame) = stack.frames.get_mut(name) {
+                frame.only_formats = true;
+            }
+        }
         stack.limit = stack.stated.unwrap_or_else(|| stack.default_limit());
         stack
     }
@@ -92,15 +97,25 @@ impl Stack {
 
     /// The size of the deepest chain of calls that has no recursion.
     pub fn bytes(&self) -> u32 {
-        let once_each = self.deepest(&self.calls(), |frame| frame.bytes);
-        // `core::fmt::write` has one more frame for each `fmt` that runs inside another.
-        let is_formatter = |frame: &Frame| u32::from(frame.role == Role::Formatter);
-        let nesting = self.deepest(&self.nesting(), is_formatter);
-        let frames = self.frames.values();
-        let dispatchers =
-            frames.filter(|it| it.role == Role::Machinery && !it.indirect_callees.is_empty());
-        let dispatch = dispatchers.map(|frame| frame.bytes).max().unwrap_or(0);
-        once_each.saturating_add(nesting.saturating_sub(1).saturating_mul(dispatch))
+        let once_each = self.deepest(&self.without_unused(self.calls()), |frame| frame.bytes);
+        // A function that calls each `fmt` of a list has one more frame for each such list inside another.
+        let is_a_fmt =
+            |name: &String| matches!(self.frames[name].role, Role::Formatter | Role::Dynamic);
+        let has_list =
+            |frame: &Frame| frame.role == Role::Formatter && frame.addressed.iter().any(is_a_fmt);
+        let lists = self.deepest(&self.nesting(), |frame| has_list(frame).into());
+        let mut repeated = 0;
+        for (name, frame) in &self.frames {
+            if frame.role == Role::Machinery
+                && !frame.is_write_fmt
+                && frame.indirect_callees.iter().any(is_a_fmt)
+            {
+                // `write` also runs the outermost list, which is the kernel's.
+                let times = lists + u32::from(rust_name(name) == "core::fmt::write");
+                repeated = repeated.max(frame.bytes.saturating_mul(times.saturating_sub(1)));
+            }
+        }
+        once_each.saturating_add(repeated)
     }
 
     /// The greatest sum of weights on a path from the kernel, on which a cycle counts once.
@@ -192,11 +207,26 @@ impl Stack {
         self.graph(|frame| frame.indirect_callees.iter().collect())
     }
 
+    /// Leaves out two kinds of call, each of which would join all formatting code in one cycle: a panic in
+    /// that code, whose message is formatted in turn, and a call of `write_fmt` by pointer.
+    fn without_unused<'a>(&'a self, mut graph: DiGraphMap<&'a str, ()>) -> DiGraphMap<&'a str, ()> {
+        for (name, frame) in self.frames.iter() {
+            let callees = frame.direct_callees.iter();
+            let panics = callees
+                .filter(|it| frame.only_formats && frame.returns && !self.frames[*it].returns);
+            let by_pointer = frame.indirect_callees.difference(&frame.direct_callees);
+            for callee in panics.chain(by_pointer.filter(|it| self.frames[*it].is_write_fmt)) {
+                graph.remove_edge(name.as_str(), callee.as_str());
+            }
+        }
+        graph
+    }
+
     /// The calls, with the machinery of formatting left out between a function and each `fmt` that it names.
     fn nesting(&self) -> DiGraphMap<&str, ()> {
         let role = |name: &&String| self.frames[*name].role;
         let is_a_fmt = |name: &&String| matches!(role(name), Role::Formatter | Role::Dynamic);
-        self.graph(|frame| {
+        let graph = self.graph(|frame| {
             let pointed_to = frame.indirect_callees.iter();
             match frame.role {
                 Role::Machinery => Vec::new(),
@@ -209,7 +239,8 @@ impl Stack {
                     .chain(frame.addressed.iter().filter(is_a_fmt))
                     .collect(),
             }
-        })
+        });
+        self.without_unused(graph)
     }
 
     /// The direct calls, and those to the further functions that are given for each caller.
