@@ -6,10 +6,10 @@
 use ptx::kernel::TensorMap;
 
 use crate::products::{Product, start_scores, start_sums};
-use crate::ring::{Ring, Rings};
+use crate::ring::Rings;
 use crate::softmax::{self, Softmax, Values, rescale, round};
 use crate::tasks::Task;
-use crate::tile::{self, Fragments};
+use crate::tile;
 
 #[inline(always)]
 pub unsafe fn consume<const CAUSAL: bool, const CLUSTER: u32>(
@@ -23,10 +23,10 @@ pub unsafe fn consume<const CAUSAL: bool, const CLUSTER: u32>(
     let Some(mut task) = tasks.next() else { return };
     unsafe {
         let turn = Turn::new(consumer);
-        let mut queries = take_queries(&mut rings.queries, consumer);
+        let mut queries = tile::rows_of(rings.queries.take(), consumer);
         let mut sums = Product::zeroed();
         turn.wait();
-        let scores = start_scores(&queries, rings.keys.take());
+        let scores = start_scores(queries, rings.keys.take());
         turn.pass();
         let mut first_scores = scores.wait::<0>();
         loop {
@@ -37,27 +37,28 @@ pub unsafe fn consume<const CAUSAL: bool, const CLUSTER: u32>(
             } else if !length.is_multiple_of(tile::ROWS) {
                 softmax::mask(&mut first_scores, |_| length % tile::ROWS);
             }
-            let mut softmax = Softmax::new(&first_scores, scale);
-            let mut weights = round(&softmax.weights(first_scores));
+            let (mut softmax, mut weights) = Softmax::start(&first_scores, scale);
 
             for step in 1..task.steps {
                 let keys = rings.keys.take();
                 turn.wait();
-                let scores = start_scores(&queries, keys);
+                let scores = start_scores(queries, keys);
                 start_sums(&mut sums, &weights, rings.values.take(), step == 1);
                 turn.pass();
 
                 let scores = scores.wait::<1>();
                 rings.keys.release();
-                let factors = softmax.follow(&scores);
-                let new_weights = softmax.weights(scores);
+                // This branch also stops ptxas from moving the next wait above the exponentials.
+                if step + 1 == task.steps {
+                    rings.queries.release();
+                }
                 let mut finished = sums.wait::<0>();
                 rings.values.release();
-                weights = round(&new_weights);
-                if let Some(factors) = factors {
-                    finished = rescale(finished, factors);
-                }
+                weights = softmax.step(&scores, &mut finished);
                 sums = Product::new(finished);
+            }
+            if task.steps == 1 {
+                rings.queries.release();
             }
 
             let store = |sums: Values| {
@@ -66,6 +67,7 @@ pub unsafe fn consume<const CAUSAL: bool, const CLUSTER: u32>(
             };
             let values = rings.values.take();
             turn.wait();
+            // Each arm starts the last sums itself. A branch before their wait makes ptxas serialize all products.
             let Some(next) = next else {
                 start_sums(&mut sums, &weights, values, task.steps == 1);
                 turn.pass();
@@ -73,8 +75,8 @@ pub unsafe fn consume<const CAUSAL: bool, const CLUSTER: u32>(
                 break;
             };
             start_sums(&mut sums, &weights, values, task.steps == 1);
-            queries = take_queries(&mut rings.queries, consumer);
-            let scores = start_scores(&queries, rings.keys.take());
+            queries = tile::rows_of(rings.queries.take(), consumer);
+            let scores = start_scores(queries, rings.keys.take());
             turn.pass();
 
             let finished = sums.wait::<1>();
@@ -86,15 +88,6 @@ pub unsafe fn consume<const CAUSAL: bool, const CLUSTER: u32>(
         }
     }
     ptx::cp_async_bulk_wait_group_read::<0>();
-}
-
-#[inline(always)]
-unsafe fn take_queries(ring: &mut Ring<1>, consumer: u32) -> Fragments {
-    unsafe {
-        let queries = tile::load(ring.take(), consumer);
-        ring.release();
-        queries
-    }
 }
 
 /// The right to start products, which the two consumers pass to each other through barriers 1 and 2.

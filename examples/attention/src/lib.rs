@@ -24,8 +24,8 @@ use tasks::{Task, tasks};
 /// # Safety
 ///
 /// Each map must describe `heads` × `length` × 128 values, with a 128-byte swizzle and boxes of 64 columns by 128 rows
-/// (64 for `o`). `length` and `scale` must be above zero. The launch needs 192 KiB of dynamic shared memory, and
-/// is fastest with a block for each SM.
+/// (64 for `o`). `length` and `scale` must be above zero. The launch is fastest with a block for each SM, and
+/// `attention` needs an even number of blocks.
 #[ptx::kernel(attention = <false, 2>, causal_attention = <true, 1>)]
 pub unsafe fn forward<const CAUSAL: bool, const CLUSTER: u32>(
     q: TensorMap,
@@ -36,7 +36,12 @@ pub unsafe fn forward<const CAUSAL: bool, const CLUSTER: u32>(
     length: u32,
     scale: f32,
 ) {
-    ptx::attributes!(threads = 384, min_blocks = 1, cluster = CLUSTER);
+    ptx::attributes!(
+        threads = 384,
+        min_blocks = 1,
+        cluster = CLUSTER,
+        dynamic_shared = tile::COUNT * tile::BYTES
+    );
     let (q, k, v, o) = (q.address(), k.address(), v.address(), o.address());
     let tasks = tasks::<CAUSAL, CLUSTER>(heads, length);
     unsafe {
@@ -77,8 +82,10 @@ unsafe fn produce<const CLUSTER: u32>(
     for task in tasks {
         let head = task.head;
         unsafe {
-            rings.queries.fill(q, head, task.first_query);
+            // The queries have a single tile, which the task before is still using. They wait for it in L2.
+            tile::prefetch(q, head, task.first_query);
             rings.keys.fill(k, head, (task.steps - 1) * tile::ROWS);
+            rings.queries.fill(q, head, task.first_query);
             for step in (1..task.steps).rev() {
                 rings.keys.fill(k, head, (step - 1) * tile::ROWS);
                 rings.values.fill(v, head, step * tile::ROWS);

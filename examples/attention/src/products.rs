@@ -1,7 +1,6 @@
-//! The two products of a step. Each has its left operand in registers, and its right operand in a tile.
+//! The two products of a step.
 
 use ptx::kernel::{MatrixDescriptor, Swizzle};
-use ptx::wgmma_mma_async_sync_aligned_m64n128k16_f32_bf16_bf16_areg as multiply;
 use ptx::{Accumulator, Bf16, Shared};
 
 use crate::tile::{Fragments, HALF_BYTES, ROW_BYTES};
@@ -11,14 +10,19 @@ pub type Product = Accumulator<f32, 64>;
 
 /// Starts `queries · keysᵀ`.
 #[inline(always)]
-pub unsafe fn start_scores(queries: &Fragments, keys: Shared<Bf16>) -> Product {
-    let keys = descriptor(keys).wgmma();
+pub unsafe fn start_scores(queries: Shared<Bf16>, keys: Shared<Bf16>) -> Product {
+    let (queries, keys) = (descriptor(queries).wgmma(), descriptor(keys).wgmma());
     let mut scores = Product::zeroed();
     unsafe {
         ptx::wgmma_fence_sync_aligned();
-        for (part, &queries) in (0..).zip(queries) {
-            let columns = advance(keys, part / 4 * HALF_BYTES + part % 4 * 32);
-            multiply::<1, 1, 0>(&mut scores, queries, columns, part != 0);
+        for part in 0..8 {
+            let along = part / 4 * HALF_BYTES + part % 4 * 32;
+            ptx::wgmma_mma_async_sync_aligned_m64n128k16_f32_bf16_bf16::<1, 1, 0, 0>(
+                &mut scores,
+                advance(queries, along),
+                advance(keys, along),
+                part != 0,
+            );
         }
         ptx::wgmma_commit_group_sync_aligned();
     }
@@ -38,7 +42,12 @@ pub unsafe fn start_sums(
         ptx::wgmma_fence_sync_aligned();
         for (part, &weights) in (0..).zip(weights) {
             let rows = advance(values, part * 16 * ROW_BYTES);
-            multiply::<1, 1, 1>(sums, weights, rows, part != 0 || !is_first);
+            ptx::wgmma_mma_async_sync_aligned_m64n128k16_f32_bf16_bf16_areg::<1, 1, 1>(
+                sums,
+                weights,
+                rows,
+                part != 0 || !is_first,
+            );
         }
         ptx::wgmma_commit_group_sync_aligned();
     }

@@ -14,8 +14,8 @@ ptx::shared! {
     static EMPTY: [u64; tile::INPUTS as usize];
 }
 
+/// One thread's places in the three inputs.
 pub struct Rings<const CLUSTER: u32> {
-    /// One tile is enough, because the consumers keep their queries in registers.
     pub queries: Ring<1>,
     pub keys: Ring<CLUSTER>,
     pub values: Ring<CLUSTER>,
@@ -27,9 +27,9 @@ impl<const CLUSTER: u32> Rings<CLUSTER> {
     pub unsafe fn new() -> Self {
         unsafe {
             let rings = Self {
-                queries: Ring::new(0, 1),
-                keys: Ring::new(1, 2),
-                values: Ring::new(3, 2),
+                queries: Ring::new(4, 1),
+                keys: Ring::new(0, 2),
+                values: Ring::new(2, 2),
             };
             if CLUSTER == 1 {
                 ptx::bar_sync(0);
@@ -51,6 +51,7 @@ pub struct Ring<const BLOCKS: u32> {
 }
 
 impl<const BLOCKS: u32> Ring<BLOCKS> {
+    /// Thread 0 also prepares the tiles' barriers.
     #[inline(always)]
     unsafe fn new(first: u32, stages: u32) -> Self {
         if sreg::tid_x() == 0 {
@@ -74,7 +75,6 @@ impl<const BLOCKS: u32> Ring<BLOCKS> {
         let (index, phase) = self.place();
         let full = FULL.at(index as usize);
         let target = |half: u32| tile::at(index).byte_add((half * HALF_BYTES) as usize);
-        let corner = |half: u32| [half * 64, row, head].map(u32::cast_signed);
         unsafe {
             // On the first lap this asks for the phase before the first, which counts as complete.
             while !ptx::mbarrier_try_wait_parity_shared_b64(EMPTY.at(index as usize), phase ^ 1) {}
@@ -85,7 +85,7 @@ impl<const BLOCKS: u32> Ring<BLOCKS> {
                         "cp.async.bulk.tensor.3d.shared::cta.global.mbarrier::complete_tx::bytes",
                         target(half),
                         map,
-                        corner(half),
+                        tile::corner(head, row, half),
                         full,
                     );
                 }
@@ -95,7 +95,7 @@ impl<const BLOCKS: u32> Ring<BLOCKS> {
                     "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster",
                     target(half).to_cluster(),
                     map,
-                    corner(half),
+                    tile::corner(head, row, half),
                     full.to_cluster(),
                     0b11,
                 );

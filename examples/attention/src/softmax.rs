@@ -1,6 +1,10 @@
 //! The running softmax of 64 × 128 scores, as `wgmma` spreads them over a warpgroup.
 //!
 //! A thread has parts of two rows, and four neighbouring threads have those rows whole.
+//!
+//! A weight is the exponential of a score minus its row's reference. The usual reference is the largest score so far,
+//! but any reference gives the same result while nothing overflows. So a row keeps the largest score of its first
+//! tile, and most steps neither look for a maximum nor rescale the sums.
 
 use core::array;
 use core::f32::consts::LOG2_E;
@@ -14,8 +18,8 @@ use crate::tile::Fragments;
 /// One thread's part of a matrix.
 pub type Values = [f32; 64];
 
-/// How far a weight may grow above 1 before its row is rescaled, as a power of 2.
-const HEADROOM: f32 = 8.0;
+/// The references are raised when a thread's weights in one row of a tile add up to more than this.
+const WEIGHT_LIMIT: f32 = 65536.0;
 
 /// Which of the thread's two rows a value is in.
 #[inline(always)]
@@ -55,57 +59,69 @@ pub fn round(values: &Values) -> Fragments {
 pub struct Softmax {
     /// For powers of 2. It must be positive.
     scale: f32,
-    /// The score that has the weight 1 in each row. It is the largest score, or not far below it.
-    reference: [f32; 2],
-    /// Of this thread's part of each row.
-    sums: [f32; 2],
+    /// The score that has the weight 1 in each row.
+    references: [f32; 2],
+    /// The sum of the weights in this thread's part of each row.
+    totals: [f32; 2],
 }
 
 impl Softmax {
-    /// Starts from a task's first scores.
+    /// Starts from a task's first scores, and gives their weights.
     #[inline(always)]
-    pub unsafe fn new(scores: &Values, scale: f32) -> Self {
-        Self {
+    pub unsafe fn start(scores: &Values, scale: f32) -> (Self, Fragments) {
+        let mut softmax = Self {
             scale: scale * LOG2_E,
-            reference: largest(scores).map(|own| unsafe { across_row(own, f32::max) }),
-            sums: [0.0; 2],
-        }
+            references: unsafe { largest(scores) },
+            totals: [0.0; 2],
+        };
+        let weights;
+        (weights, softmax.totals) = softmax.weigh(scores);
+        (softmax, weights)
     }
 
-    /// Raises the references if some score in the warp is too far above its own, which is rare. It then gives the
-    /// factors that bring the earlier weights to the new scale.
+    /// Gives the weights of further scores. If it has to raise the references, it rescales `sums` to match.
     #[inline(always)]
-    pub unsafe fn follow(&mut self, scores: &Values) -> Option<[f32; 2]> {
-        let (largest, before) = (largest(scores), self.reference);
-        let rise = f32::max(largest[0] - before[0], largest[1] - before[1]) * self.scale;
-        if !unsafe { ptx::vote_sync_any_pred(rise > HEADROOM, warp::ALL) } {
-            return None;
+    pub unsafe fn step(&mut self, scores: &Values, sums: &mut Values) -> Fragments {
+        let (mut weights, mut totals) = self.weigh(scores);
+        let is_too_large = totals[0].max(totals[1]) > WEIGHT_LIMIT;
+        if unsafe { ptx::vote_sync_any_pred(is_too_large, warp::ALL) } {
+            *sums = rescale(*sums, self.raise(unsafe { largest(scores) }));
+            (weights, totals) = self.weigh(scores);
         }
+        self.totals = [0, 1].map(|row| self.totals[row] + totals[row]);
+        weights
+    }
+
+    /// The weights, and this thread's sum of them in each row.
+    #[inline(always)]
+    fn weigh(&self, scores: &Values) -> (Fragments, [f32; 2]) {
+        // The compiler can leave out an addition to -0, but not one to +0.
+        let (mut weights, mut totals) = (*scores, [-0.0; 2]);
+        for (index, value) in weights.iter_mut().enumerate() {
+            let shift = -self.references[row_of(index)] * self.scale;
+            *value = ptx::ex2_approx_ftz_f32(value.mul_add(self.scale, shift));
+            totals[row_of(index)] += *value;
+        }
+        (round(&weights), totals)
+    }
+
+    /// Raises the references to at least `scores`, and gives the factors that bring earlier weights to the new scale.
+    #[inline(always)]
+    fn raise(&mut self, scores: [f32; 2]) -> [f32; 2] {
         let mut factors = [0.0; 2];
         for row in 0..2 {
-            self.reference[row] = before[row].max(unsafe { across_row(largest[row], f32::max) });
-            factors[row] =
-                ptx::ex2_approx_ftz_f32((before[row] - self.reference[row]) * self.scale);
-            self.sums[row] *= factors[row];
+            let before = self.references[row];
+            self.references[row] = before.max(scores[row]);
+            factors[row] = ptx::ex2_approx_ftz_f32((before - self.references[row]) * self.scale);
+            self.totals[row] *= factors[row];
         }
-        Some(factors)
-    }
-
-    /// Turns scores into weights, and adds those to their rows' sums.
-    #[inline(always)]
-    pub fn weights(&mut self, mut scores: Values) -> Values {
-        for (index, score) in scores.iter_mut().enumerate() {
-            let shift = -self.reference[row_of(index)] * self.scale;
-            *score = ptx::ex2_approx_ftz_f32(score.mul_add(self.scale, shift));
-            self.sums[row_of(index)] += *score;
-        }
-        scores
+        factors
     }
 
     /// The factors that make each row's weights add up to 1.
     #[inline(always)]
     pub unsafe fn normalizers(&self) -> [f32; 2] {
-        let mut factors = self.sums;
+        let mut factors = self.totals;
         for factor in &mut factors {
             *factor = ptx::ptx!("rcp.approx.ftz.f32", unsafe {
                 across_row(*factor, |a, b| a + b)
@@ -115,14 +131,14 @@ impl Softmax {
     }
 }
 
-/// The largest score in this thread's part of each row.
+/// The largest score in each of the thread's rows.
 #[inline(always)]
-fn largest(scores: &Values) -> [f32; 2] {
+unsafe fn largest(scores: &Values) -> [f32; 2] {
     let mut largest = [scores[0], scores[2]];
     for (index, &score) in scores.iter().enumerate() {
         largest[row_of(index)] = largest[row_of(index)].max(score);
     }
-    largest
+    largest.map(|partial| unsafe { across_row(partial, f32::max) })
 }
 
 #[inline(always)]

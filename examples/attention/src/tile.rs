@@ -1,6 +1,4 @@
-//! The tiles in shared memory, and how a consumer moves its 64 rows of one to and from registers.
-
-use core::array;
+//! The tiles in shared memory, and how results leave through one of them.
 
 use ptx::kernel::TensorMap;
 use ptx::layout::stmatrix_address_8rows_x4 as address;
@@ -14,12 +12,13 @@ pub const BYTES: u32 = 2 * HALF_BYTES;
 
 /// The number of tiles that inputs are loaded into. Results leave through one more.
 pub const INPUTS: u32 = 5;
+pub const COUNT: u32 = INPUTS + 1;
 
 ptx::shared! {
     static TILES: [Bf16], align = 1024;
 }
 
-/// One thread's part of 64 rows, as the left operands of eight products.
+/// One thread's part of 64 rows in bf16, in eight fragments of 16 columns.
 pub type Fragments = [[Bf16x2; 4]; 8];
 
 #[inline(always)]
@@ -27,28 +26,24 @@ pub fn at(index: u32) -> Shared<Bf16> {
     TILES.address().byte_add((index * BYTES) as usize)
 }
 
-/// The address that this thread gives to `ldmatrix` or `stmatrix`, for one fragment of a consumer's rows.
+/// The first of a consumer's 64 rows in a tile.
 #[inline(always)]
-fn fragment(tile: Shared<Bf16>, consumer: u32, part: usize) -> Shared<Bf16> {
-    let (warp, lane, part) = (sreg::tid_x() / 32 % 4, sreg::tid_x() % 32, part as u32);
-    // The four 8 × 8 pieces go down and then across.
-    let (piece, line) = (address::matrix(lane, 0), address::row(lane, 0));
-    let row = consumer * 64 + warp * 16 + piece % 2 * 8 + line;
-    let swizzled = (part % 4 * 2 + piece / 2) ^ line;
-    tile.byte_add((part / 4 * HALF_BYTES + row * ROW_BYTES + swizzled * 16) as usize)
+pub fn rows_of(tile: Shared<Bf16>, consumer: u32) -> Shared<Bf16> {
+    tile.byte_add((consumer * 64 * ROW_BYTES) as usize)
 }
 
-/// Reads a consumer's rows. The warp may release the tile afterwards.
+/// The tensor map's coordinates for one half of a tile.
 #[inline(always)]
-pub unsafe fn load(tile: Shared<Bf16>, consumer: u32) -> Fragments {
-    unsafe {
-        let rows = array::from_fn(|part| {
-            ptx::ldmatrix_sync_aligned_m8n8_x4_shared_b16(fragment(tile, consumer, part))
-                .map(Bf16x2)
-        });
-        ptx::fence_proxy_async_shared_cta();
-        ptx::bar_warp_sync(ptx::warp::ALL);
-        rows
+pub fn corner(head: u32, row: u32, half: u32) -> [i32; 3] {
+    [half * 64, row, head].map(u32::cast_signed)
+}
+
+/// Starts to bring a tile's values into L2.
+#[inline(always)]
+pub unsafe fn prefetch(map: *const TensorMap, head: u32, row: u32) {
+    for half in 0..2 {
+        let corner = corner(head, row, half);
+        unsafe { ptx!("cp.async.bulk.prefetch.tensor.3d.L2.global", map, corner) };
     }
 }
 
@@ -61,25 +56,31 @@ pub unsafe fn store(
     head: u32,
     first_row: u32,
 ) {
-    let tile = at(INPUTS);
+    let tile = rows_of(at(INPUTS), consumer);
+    let (thread, lane) = (sreg::tid_x() % 128, sreg::tid_x() % 32);
+    // The four 8 × 8 pieces of a fragment go down and then across.
+    let (piece, line) = (address::matrix(lane, 0), address::row(lane, 0));
+    let row = thread / 32 * 16 + piece % 2 * 8 + line;
     // Barriers 1 and 2 are the consumers' turns.
     let barrier = 3 + consumer;
     unsafe {
         ptx::cp_async_bulk_wait_group_read::<0>();
         ptx::bar_sync_count(barrier, 128);
-        for (part, pairs) in rows.into_iter().enumerate() {
+        for (part, pairs) in (0..).zip(rows) {
+            let swizzled = (part % 4 * 2 + piece / 2) ^ line;
+            let offset = part / 4 * HALF_BYTES + row * ROW_BYTES + swizzled * 16;
             let pairs = pairs.map(Bf16x2::to_bits);
-            ptx::stmatrix_sync_aligned_m8n8_x4_shared_b16(fragment(tile, consumer, part), pairs);
+            ptx::stmatrix_sync_aligned_m8n8_x4_shared_b16(tile.byte_add(offset as usize), pairs);
         }
         ptx::fence_proxy_async_shared_cta();
         ptx::bar_sync_count(barrier, 128);
-        if sreg::tid_x().is_multiple_of(128) {
+        if thread == 0 {
             for half in 0..2 {
                 ptx!(
                     "cp.async.bulk.tensor.3d.global.shared::cta.bulk_group",
                     map,
-                    [half * 64, first_row + consumer * 64, head].map(u32::cast_signed),
-                    tile.byte_add((half * HALF_BYTES + consumer * 64 * ROW_BYTES) as usize),
+                    corner(head, first_row + consumer * 64, half),
+                    tile.byte_add((half * HALF_BYTES) as usize),
                 );
             }
             ptx::cp_async_bulk_commit_group();

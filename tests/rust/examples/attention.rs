@@ -34,9 +34,15 @@ fn attend(query: &[f64], keys: &[f64], values: &[f64], scale: f64) -> [f64; DIME
 #[test]
 fn attention_is_right_for_lengths_that_leave_a_part_of_a_tile() {
     let mut example = Example::build("attention");
-    let scale = 0.125;
-    // With one tile to a head, a cluster's second block has no queries, and each task is a single step.
-    for (is_causal, heads, length) in [(false, 2, 130), (false, 2, 20), (true, 1, 300)] {
+    let cases = [
+        (false, 2, 130, 0.125),
+        (true, 1, 300, 0.125),
+        // A cluster's second block has no queries, and each task is a single step.
+        (false, 2, 20, 0.125),
+        // Weights overflow unless the kernel raises its references.
+        (false, 1, 130, 4.0),
+    ];
+    for (is_causal, heads, length, scale) in cases {
         let [q, k, v] = ["q", "k", "v"]
             .map(|name| example.write_random(name, Format::Bf16, heads * length * DIMENSION));
         let shape = format!("{heads}x{length}x{DIMENSION}");
@@ -48,7 +54,7 @@ fn attention_is_right_for_lengths_that_leave_a_part_of_a_tile() {
             "attention"
         };
         let o = example.run(&format!(
-            "--kernel {kernel} --grid 2 --block 384 --shared 192K -- {} {output} {heads} {length} {scale}",
+            "--kernel {kernel} --grid 2 --block 384 -- {} {output} {heads} {length} {scale}",
             inputs.join(" ")
         ));
         let o = floats(&o, Format::Bf16);
