@@ -123,7 +123,8 @@ impl Bits {
 }
 
 impl Lane {
-    pub(crate) fn new(value_type: Type, bits: u128) -> Self {
+    /// Reads the bits of one lane.
+    pub fn new(value_type: Type, bits: u128) -> Self {
         match value_type.element {
             Element::Predicate | Element::Bits | Element::Unsigned => Self::Unsigned(bits),
             Element::Signed => Self::Signed(value_type.integer().extend(bits as u64) as i64),

@@ -9,9 +9,11 @@ use itertools::Itertools;
 use ptxgen_forms::number::{Format, Type};
 
 use super::answer::{Bits, Holders, Lane, Output};
+use super::elements::{Collector, Elements, ResultType};
 use super::npy;
 use super::number::Number;
 use super::request::{Matrix, Value};
+use crate::npy::Array;
 use crate::words::{counted, printable, quoted};
 
 /// The limit on a file. The largest operand has 16,384 elements.
@@ -31,6 +33,7 @@ impl Input {
     pub fn read(self, value: &Value, notes: &mut Vec<String>) -> Result<Vec<u64>> {
         let read = match value {
             Value::Matrix(matrix) => self.convert(matrix, notes),
+            Value::Array(array) => matrix_of(array).and_then(|it| self.convert(&it, notes)),
             Value::Numbers(numbers) => match &numbers[..] {
                 [number] => self.convert(&self.filled_with(number), notes),
                 _ => bail!("{} must be a matrix, or one number", self.name),
@@ -134,6 +137,24 @@ impl Input {
     }
 }
 
+fn matrix_of(array: &Array) -> Result<Matrix> {
+    let elements = Elements::of(array)?;
+    let columns = match *array.shape {
+        [_, columns] | [columns] => columns as usize,
+        ref shape => bail!("it has {} dimensions, and not 2", shape.len()),
+    };
+    ensure!(
+        elements.count() as u64 <= MOST_MEBIBYTES << 20,
+        "its shape is {:?}; give one tile",
+        array.shape
+    );
+    let elements = (0..elements.count()).map(|index| elements.number(index));
+    Ok(Matrix {
+        columns,
+        elements: elements.collect(),
+    })
+}
+
 fn place(row: usize, column: usize) -> String {
     format!("row {}, column {}", row + 1, column + 1)
 }
@@ -174,6 +195,20 @@ fn read_csv(bytes: &[u8]) -> Result<Matrix> {
 }
 
 impl Output {
+    /// The result of a matrix product as an array.
+    pub(super) fn to_array(&self, result_type: ResultType) -> Result<Array> {
+        let (Holders::Matrix { columns }, Some(first)) = (self.holders, self.registers.first())
+        else {
+            bail!("the result is no matrix");
+        };
+        let count = self.registers.len();
+        let mut collector = Collector::new(first.value_type, count, result_type)?;
+        for &element in self.registers.iter().flat_map(|it| &it.registers) {
+            collector.push(element);
+        }
+        Ok(collector.into_array(vec![(count / columns) as u64, columns as u64]))
+    }
+
     /// The contents of a file for a matrix, in the format that the path's extension names: `.npy` or `.csv`.
     pub fn to_file(&self, path: &Path) -> Result<Vec<u8>> {
         let (Holders::Matrix { columns }, Some(first)) = (self.holders, self.registers.first())

@@ -13,8 +13,10 @@
 //! ```
 
 mod answer;
+mod arrays;
 mod candidate;
 mod decimal;
+mod elements;
 mod matrix;
 mod npy;
 mod number;
@@ -34,12 +36,15 @@ use ptxgen_lookup::Index;
 
 pub use answer::{Bits, Evaluation, Holders, Lane, Output};
 pub use decimal::Decimal;
+pub use elements::ResultType;
 pub use number::Number;
 pub use request::{EvalRequest, Matrix, Value};
 
 use crate::database::Database;
 use crate::entry::{Answer, Error, Ptxgen};
 use crate::miss::Miss;
+use crate::mistake::Mistake;
+use crate::npy::Array;
 use crate::question::Question;
 use crate::{builtin, target_names};
 use candidate::{Candidates, check_target};
@@ -54,7 +59,7 @@ pub struct Evaluator {
 #[derive(Default)]
 struct Known {
     /// By the text of the request. An error says why the text names nothing that can be computed.
-    spellings: HashMap<String, Result<Subject, String>>,
+    spellings: HashMap<String, Result<Subject, Mistake>>,
     targets: HashMap<String, Target>,
 }
 
@@ -93,6 +98,31 @@ impl Evaluator {
         ptxgen.answer(|database| {
             known.learn(requests, database)?;
             Ok(requests.iter().map(|it| known.evaluate(it)).collect())
+        })
+    }
+
+    /// Gives an array for each result. The values broadcast as NumPy's do, and a form is computed for each element.
+    /// A warp-wide form has its threads along the last axis, and a matrix product takes whole matrices. The notes on
+    /// the results are the answer's notices.
+    pub fn eval_arrays(
+        &mut self,
+        request: &EvalRequest,
+        result_type: ResultType,
+    ) -> Result<Answer<Vec<Array>>, Error> {
+        let Self { ptxgen, known } = self;
+        ptxgen.answer(|database| {
+            known.learn(std::slice::from_ref(request), database)?;
+            let (subject, target) = known.subject_of(request)?;
+            let (values, notices) = (&request.values, &database.notices);
+            if let Subject::Scalar(candidates) = subject {
+                return arrays::evaluate(candidates, values, target, result_type, notices);
+            }
+            let product = subject.evaluate(values, target)?;
+            for note in product.notes {
+                notices.warn(note);
+            }
+            let results = product.results.iter();
+            results.map(|it| it.to_array(result_type)).collect()
         })
     }
 }
@@ -145,9 +175,11 @@ impl Known {
             let forms = question.forms_of_spelling(&index);
             let subject = if forms.is_empty() {
                 let near = found.misses.get(&question.spelling);
-                Err(Miss::new(&question.spelling, near, &found.isa, &vocabulary).to_string())
+                let miss = Miss::new(&question.spelling, near, &found.isa, &vocabulary);
+                Err(Mistake::UnknownName(miss.to_string()))
             } else {
-                Subject::new(question, forms).map_err(|error| format!("{error:#}"))
+                Subject::new(question, forms)
+                    .map_err(|error| Mistake::BadValue(format!("{error:#}")))
             };
             self.spellings.insert(question.text.to_owned(), subject);
         }
@@ -159,10 +191,16 @@ impl Known {
         if request.spelling == truth_table::OPCODE {
             return truth_table::evaluate(&request.values);
         }
+        let (subject, target) = self.subject_of(request)?;
+        subject.evaluate(&request.values, target)
+    }
+
+    fn subject_of(&self, request: &EvalRequest) -> Result<(&Subject, Option<Target>)> {
         let target = request.target.as_ref().map(|name| self.targets[name]);
-        match &self.spellings[&request.spelling] {
-            Ok(subject) => subject.evaluate(&request.values, target),
-            Err(why) => bail!("{why}"),
+        match self.spellings.get(&request.spelling) {
+            Some(Ok(subject)) => Ok((subject, target)),
+            Some(Err(why)) => bail!(why.clone()),
+            None => bail!("`{}` takes an expression, and no arrays", request.spelling),
         }
     }
 }

@@ -45,12 +45,7 @@ pub(super) fn read(mut file: &[u8], wanted: Type) -> Result<(Matrix, bool)> {
         };
         let mut word = [0; 8];
         word[..size].copy_from_slice(&data[place * size..][..size]);
-        let bits = u64::from_le_bytes(word);
-        match stored.element {
-            Element::Bits => Number::Bits(bits.into()),
-            Element::Float(format) => Number::FloatBits(format, bits),
-            _ => Number::Integer(stored.integer().value(bits)),
-        }
+        Number::of_bits(stored, u64::from_le_bytes(word).into())
     };
     let elements = (0..rows * columns).map(element).collect();
     Ok((Matrix { columns, elements }, is_view))

@@ -34,6 +34,15 @@ impl FromStr for Number {
 }
 
 impl Number {
+    /// The number that has these bits in a type with one lane.
+    pub fn of_bits(stored: Type, bits: u128) -> Self {
+        match stored.element {
+            Element::Bits => Self::Bits(bits),
+            Element::Float(format) => Self::FloatBits(format, bits as u64),
+            _ => Self::Integer(stored.integer().value(bits as u64)),
+        }
+    }
+
     fn parse(text: &str) -> Option<Self> {
         let bits = |digits: &str, radix: u32| {
             if digits.contains('+') {
@@ -130,6 +139,11 @@ impl Number {
 
     fn as_float(&self, format: Format) -> Result<u64> {
         let given = self.to_f64();
+        // The usual case is the processor's own conversion, which is far quicker.
+        let is_exact = !matches!(self, Self::Decimal(_) | Self::Integer(_));
+        if format == Format::F32 && is_exact && (given as f32).is_finite() {
+            return Ok((given as f32).to_bits().into());
+        }
         let sign = u64::from(given.is_sign_negative()) * format.sign_bit();
         if given.is_nan() {
             // This is the NaN of C and NumPy, which has no payload.

@@ -151,7 +151,7 @@ fn read_switch(&(name, [off, on]): &Switch, value: &Value) -> Result<bool> {
     let number = match value {
         Value::Text(text) => text.parse::<Number>().ok(),
         Value::Numbers(numbers) => numbers.iter().exactly_one().ok().cloned(),
-        Value::Matrix(_) => None,
+        Value::Matrix(_) | Value::Array(_) => None,
     };
     match number.map(|it| it.to_f64()) {
         Some(given) if given == f64::from(off) => Ok(false),

@@ -1,6 +1,7 @@
 //! A question for `eval`.
 
 use super::number::Number;
+use crate::npy::Array;
 
 #[derive(Debug, Clone, Default)]
 pub struct EvalRequest {
@@ -20,6 +21,9 @@ pub enum Value {
     /// One number, or one for each lane from the low lane up, or one for each thread of a warp.
     Numbers(Vec<Number>),
     Matrix(Matrix),
+    /// A matrix, or for [`Evaluator::eval_arrays`](super::Evaluator::eval_arrays) a value for each element. The lanes of
+    /// a packed or vector operand are its last axis. Elements of the types `b8` to `b128` are raw bits.
+    Array(Array),
 }
 
 /// A whole operand of a matrix product.

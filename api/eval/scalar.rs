@@ -13,13 +13,23 @@ use super::candidate::{self, Candidate, Candidates};
 use super::request::Value;
 use super::statement::Modifiers;
 use super::value::Given;
+use crate::mistake::Mistake;
 
-/// Evaluates the first form that has an input for each value. The commas tell apart the forms of `mov`.
 pub(super) fn evaluate(
     candidates: &Candidates,
     values: &[Value],
     target: Option<Target>,
 ) -> Result<Evaluation> {
+    let (candidate, values) = choose(candidates, values, target)?;
+    run(candidate, &values, target).map_err(|error| anyhow!("{error:#}{}", candidate.operands()))
+}
+
+/// Finds the first form that has an input for each value. The commas tell apart the forms of `mov`.
+pub(super) fn choose<'c, 'v>(
+    candidates: &'c Candidates,
+    values: &'v [Value],
+    target: Option<Target>,
+) -> Result<(&'c Candidate, Cow<'v, [Value]>)> {
     let mut fitting = Vec::new();
     for candidate in candidates.iter() {
         let values = with_braces_opened(candidate, values);
@@ -27,24 +37,32 @@ pub(super) fn evaluate(
             fitting.push((candidate, values));
         }
     }
-    let by_commas = fitting.iter().find(|(candidate, values)| {
+    let by_commas = fitting.iter().position(|(candidate, values)| {
         let registers = candidate.operation.inputs().iter().map(|it| it.registers);
         registers.eq(values.iter().map(count_of_numbers))
     });
-    let Some((candidate, values)) = by_commas.or(fitting.first()) else {
+    let Some((candidate, values)) = fitting.into_iter().nth(by_commas.unwrap_or(0)) else {
         let counts = candidates.iter().map(|it| it.operation.inputs().len());
         let counts = counts.sorted().dedup().collect_vec();
-        bail!(
+        bail!(Mistake::WrongKind(format!(
             "`{}` takes {} {}, not {}{}",
             candidates.first_form().spelling,
             counts.iter().join(" or "),
             if counts == [1] { "value" } else { "values" },
             values.len(),
             candidates.operands()
-        );
+        )));
     };
     candidate::check_target(&candidate.form, target)?;
-    run(candidate, values, target).map_err(|error| anyhow!("{error:#}{}", candidate.operands()))
+    Ok((candidate, values))
+}
+
+pub(super) fn threads_of(candidate: &Candidate) -> usize {
+    if candidate.operation.is_warp_wide() {
+        WARP_SIZE
+    } else {
+        1
+    }
 }
 
 fn count_of_numbers(value: &Value) -> usize {
@@ -52,6 +70,7 @@ fn count_of_numbers(value: &Value) -> usize {
         Value::Text(text) => text.split(',').count(),
         Value::Numbers(numbers) => numbers.len(),
         Value::Matrix(matrix) => matrix.elements.len(),
+        Value::Array(_) => 1,
     }
 }
 
@@ -68,7 +87,7 @@ fn with_braces_opened<'v>(candidate: &Candidate, values: &'v [Value]) -> Cow<'v,
     let mut opened: Vec<Value> = match first {
         Value::Text(text) => text.split(',').map(Value::from).collect(),
         Value::Numbers(numbers) => numbers.iter().cloned().map(Value::from).collect(),
-        Value::Matrix(_) => return Cow::Borrowed(values),
+        Value::Matrix(_) | Value::Array(_) => return Cow::Borrowed(values),
     };
     opened.extend_from_slice(rest);
     Cow::Owned(opened)
@@ -76,11 +95,7 @@ fn with_braces_opened<'v>(candidate: &Candidate, values: &'v [Value]) -> Cow<'v,
 
 fn run(candidate: &Candidate, values: &[Value], target: Option<Target>) -> Result<Evaluation> {
     let form = &candidate.form;
-    let threads = if candidate.operation.is_warp_wide() {
-        WARP_SIZE
-    } else {
-        1
-    };
+    let threads = threads_of(candidate);
     let mut modifiers = candidate.modifiers.clone();
     let mut columns = Vec::new();
     for (port, value) in candidate.operation.inputs().iter().zip(values) {
@@ -129,7 +144,7 @@ fn run(candidate: &Candidate, values: &[Value], target: Option<Target>) -> Resul
 }
 
 /// Adds the selector and the sign of a value to those that the statement gives its operand.
-fn add_modifiers(of_value: Modifiers, of_operand: Option<&mut Modifiers>) -> Result<()> {
+pub(super) fn add_modifiers(of_value: Modifiers, of_operand: Option<&mut Modifiers>) -> Result<()> {
     if of_value == Modifiers::default() {
         return Ok(());
     }
@@ -145,7 +160,7 @@ fn add_modifiers(of_value: Modifiers, of_operand: Option<&mut Modifiers>) -> Res
     Ok(())
 }
 
-fn check_required_selectors(form: &Form, modifiers: &[Modifiers]) -> Result<()> {
+pub(super) fn check_required_selectors(form: &Form, modifiers: &[Modifiers]) -> Result<()> {
     for (operand, modifiers) in form.signature.operands.iter().zip(modifiers) {
         if let Some(selector) = &operand.selector
             && let Some(example) = selector.values.first()

@@ -28,6 +28,7 @@ impl Given {
             Value::Numbers(numbers) => return Ok(plain(numbers.clone())),
             Value::Text(text) => text.trim(),
             Value::Matrix(_) => bail!("only a matrix product takes a matrix"),
+            Value::Array(_) => bail!("it is an array, which only `eval_arrays` accepts"),
         };
         if port.name == truth_table::OPERAND && text.parse::<Number>().is_err() {
             return Ok(plain(vec![Number::Bits(truth_table::of(text)?.into())]));
@@ -138,7 +139,7 @@ fn packed(lanes: &[Number], value_type: Type) -> Result<u128> {
     Ok(register)
 }
 
-fn check_range(register: u128, operand: Option<&Operand>) -> Result<()> {
+pub(super) fn check_range(register: u128, operand: Option<&Operand>) -> Result<()> {
     let constant = operand.filter(|it| !it.is_register());
     let Some(range) = constant.and_then(|it| it.range.as_ref()) else {
         return Ok(());

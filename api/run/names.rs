@@ -9,7 +9,7 @@ use crate::words::{printable, quoted};
 
 const MOST_LISTED: usize = 20;
 
-pub(super) fn kernel<'m>(module: &'m Module, wanted: Option<&str>) -> Result<&'m str> {
+pub(crate) fn kernel<'m>(module: &'m Module, wanted: Option<&str>) -> Result<&'m str> {
     let names = module.kernel_names();
     match (wanted, &names[..]) {
         (_, []) => bail!("the module has no kernel, which is an `.entry` with a body"),
@@ -24,7 +24,7 @@ pub(super) fn kernel<'m>(module: &'m Module, wanted: Option<&str>) -> Result<&'m
 }
 
 /// Returns the place of the name that is `wanted`, or else of the one that C++ has mangled from it.
-pub(super) fn find(wanted: &str, names: &[&str], noun: &str) -> Result<usize> {
+pub(crate) fn find(wanted: &str, names: &[&str], noun: &str) -> Result<usize> {
     if let Some(place) = names.iter().position(|&name| name == wanted) {
         return Ok(place);
     }

@@ -13,7 +13,7 @@ pub(super) fn bytes_as(number: &Number, element: Type) -> Result<Vec<u8>> {
 }
 
 /// The type of numbers for a declared one.
-pub(super) fn of_declaration(declared: ptxgen_syntax::Type) -> Type {
+pub(crate) fn of_declaration(declared: ptxgen_syntax::Type) -> Type {
     let bits = Type::scalar(Element::Bits, declared.bits.into());
     Type::named(declared.to_string().trim_start_matches('.')).unwrap_or(bits)
 }
@@ -22,13 +22,12 @@ pub(super) fn of_declaration(declared: ptxgen_syntax::Type) -> Type {
 ///
 /// Compilers declare signed integers as unsigned, and some declare floats as bits. For bits, the statements that use
 /// the value decide. If they do not, the number's spelling decides, as in C.
-pub(super) fn type_for(
+pub(crate) fn type_for(
     number: &Number,
     declared: Type,
     usage: Usage,
 ) -> Result<(Type, Option<String>)> {
     let (width, value) = (declared.bits(), number.to_f64());
-    let text = quoted(&number.to_string());
     let sign = if value < 0.0 {
         Element::Signed
     } else {
@@ -53,6 +52,7 @@ pub(super) fn type_for(
         (_, Some(_)) if value.to_bits() == 0 => integer,
         (_, Some(packed)) => {
             let lane = Type { lanes: 1, ..packed };
+            let text = quoted(&number.to_string());
             bail!("the kernel reads it as {packed}; give each lane, as in {lane}:{text},{text}")
         }
         (_, None) => return guess(number, integer, usage),
@@ -62,6 +62,9 @@ pub(super) fn type_for(
 
 /// Chooses between an integer and a float, for bits that no statement on floats of their width reads.
 fn guess(number: &Number, integer: Type, usage: Usage) -> Result<(Type, Option<String>)> {
+    if usage == Usage::Integer && !number.is_written_as_float() {
+        return Ok((integer, None));
+    }
     let (width, text) = (integer.bits(), quoted(&number.to_string()));
     let is_count = usage == Usage::Integer && number.to_f64().fract() == 0.0;
     if is_count || !number.is_written_as_float() {

@@ -71,13 +71,17 @@ impl Ptxgen {
 impl Session {
     /// Checks a module, and loads it if it has no error.
     pub fn load(&mut self, name: &str, text: &str) -> Result<ModuleId, Error> {
-        let input = Input::in_memory(name, text);
+        self.load_input(&Input::in_memory(name, text))
+    }
+
+    /// Does the same with a file, or with bytes in any encoding.
+    pub fn load_input(&mut self, input: &Input) -> Result<ModuleId, Error> {
         let loaded = self.ptxgen.answer(|database| {
-            let (report, text) = check::module(&Entry::of_module(&input), database)?;
-            refuse_errors(name, &report.diagnostics)?;
+            let (report, text) = check::module(&Entry::of_module(input), database)?;
+            refuse_errors(&report.file, report.diagnostics)?;
             let module = self.machine.load(&text);
             Ok(Loaded {
-                name: name.to_owned(),
+                name: report.file,
                 module: module.map_err(|error| self.limit_names.explain(error))?,
                 text,
                 kernels: HashMap::new(),
@@ -92,10 +96,36 @@ impl Session {
         Some(&self.modules.get(module.0)?.name)
     }
 
+    pub(crate) fn module(&self, module: ModuleId) -> Result<&Module> {
+        Ok(&self.modules.get(module.0).context(NO_MODULE)?.module)
+    }
+
+    pub(crate) fn text(&self, module: ModuleId) -> Result<&str> {
+        Ok(&self.modules.get(module.0).context(NO_MODULE)?.text)
+    }
+
+    /// Finds a kernel, and decodes it unless that has been done.
+    pub(crate) fn decode(&mut self, module: ModuleId, kernel: &str) -> Result<&Kernel> {
+        let loaded = self.modules.get_mut(module.0).context(NO_MODULE)?;
+        if !loaded.kernels.contains_key(kernel) {
+            let name = names::kernel(&loaded.module, Some(kernel))?;
+            let decoded = loaded.module.kernel(name);
+            let decoded = decoded.map_err(|error| self.limit_names.explain(error))?;
+            loaded.kernels.insert(kernel.to_owned(), decoded);
+        }
+        Ok(&loaded.kernels[kernel])
+    }
+
     /// Makes a buffer of zeros, and returns its address.
     pub fn allocate_zeros(&mut self, name: &str, bytes: u64) -> Result<u64, Error> {
         let made = self.machine.allocate_zeros(name, bytes);
         Ok(made.map_err(|error| self.limit_names.explain(error))?)
+    }
+
+    /// Does the same for a view that starts `offset` bytes into an allocation.
+    pub(crate) fn allocate_view(&mut self, name: &str, bytes: u64, offset: u64) -> Result<u64> {
+        let made = self.machine.allocate_view(name, bytes, offset);
+        made.map_err(|error| self.limit_names.explain(error))
     }
 
     /// The address of a `.global` or `.const` variable, which the machine treats as a buffer.
@@ -116,13 +146,9 @@ impl Session {
         deny: &[Code],
     ) -> Result<Outcome, Error> {
         let policy = policy::of_codes(allow, deny)?;
+        self.decode(module, kernel)?;
         let explained = |error| self.limit_names.explain(error);
-        let loaded = self.modules.get_mut(module.0).context(NO_MODULE)?;
-        if !loaded.kernels.contains_key(kernel) {
-            let name = names::kernel(&loaded.module, Some(kernel))?;
-            let decoded = loaded.module.kernel(name).map_err(explained)?;
-            loaded.kernels.insert(kernel.to_owned(), decoded);
-        }
+        let loaded = &self.modules[module.0];
         let kernel = &loaded.kernels[kernel];
         let mut report = self.machine.launch(kernel, launch).map_err(explained)?;
         let diagnostics =
@@ -137,15 +163,26 @@ impl Session {
 
 const NO_MODULE: &str = "this session has loaded no such module";
 
-fn refuse_errors(name: &str, diagnostics: &[check::Diagnostic]) -> Result<()> {
-    let is_error = |it: &&check::Diagnostic| it.severity == Severity::Error;
-    let described = diagnostics.iter().filter(is_error).map(|error| {
+/// The cause of an error, when a module is not loaded because its check failed.
+#[derive(Debug, thiserror::Error)]
+#[error("the module has errors:\n{listed}")]
+pub struct ModuleErrors {
+    pub diagnostics: Vec<check::Diagnostic>,
+    listed: String,
+}
+
+fn refuse_errors(name: &str, mut diagnostics: Vec<check::Diagnostic>) -> Result<()> {
+    diagnostics.retain(|it| it.severity == Severity::Error);
+    if diagnostics.is_empty() {
+        return Ok(());
+    }
+    let described = diagnostics.iter().map(|error| {
         let (line, code) = (error.position.line, error.code.name());
         printable(&format!("{name}:{line}: {} [{code}]", error.message))
     });
-    let lines = described.take(MOST_ERRORS).join("\n");
-    if !lines.is_empty() {
-        bail!("the module has errors:\n{lines}");
-    }
-    Ok(())
+    let listed = described.take(MOST_ERRORS).join("\n");
+    bail!(ModuleErrors {
+        diagnostics,
+        listed
+    })
 }

@@ -8,23 +8,23 @@ use super::argument::TensorMapArgument;
 use crate::npy::{self, Dtype};
 
 /// Reads the driver's name for a type, or any that `zeros:` accepts.
-pub(super) fn element_named(name: &str) -> Result<TensorElement> {
+pub(crate) fn element_named(name: &str) -> Result<TensorElement> {
     match name.parse() {
         Ok(element) => Ok(element),
         Err(_) => element_for(&Dtype::of(npy::element_named(name)?)),
     }
 }
 
-/// A type that the driver lacks, such as fp8, is copied as unsigned integers of its size.
 fn element_for(dtype: &Dtype) -> Result<TensorElement> {
-    let own = |element: Type| element.to_string().parse().ok();
-    let unsigned = || {
-        format!("u{}", dtype.item_bytes().saturating_mul(8))
-            .parse()
-            .ok()
-    };
-    let element = dtype.element().and_then(own).or_else(unsigned);
+    let element = element_of(dtype.element(), dtype.item_bytes());
     element.context("a tensor's elements have 1, 2, 4 or 8 bytes; give type= and shape=")
+}
+
+/// A type that the driver lacks, such as fp8, is copied as unsigned integers of its size.
+pub(crate) fn element_of(element: Option<Type>, item_bytes: u64) -> Option<TensorElement> {
+    let own = |element: Type| element.to_string().parse().ok();
+    let unsigned = || format!("u{}", item_bytes.saturating_mul(8)).parse().ok();
+    element.and_then(own).or_else(unsigned)
 }
 
 /// `dtype` and `shape` are those of the buffer that `address` is in.

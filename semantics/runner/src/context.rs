@@ -1,6 +1,8 @@
 //! All that a step can see and change.
 
 use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use crate::hazards::{Party, values};
 use crate::launch::Shape;
@@ -29,6 +31,8 @@ pub(crate) struct GridState {
     pub finds_hazards: bool,
     /// The addresses of the buffers that the kernel has no way to write.
     pub unwritten: Vec<Range<u64>>,
+    /// Another thread sets this to end the launch.
+    pub stop: Arc<AtomicBool>,
 }
 
 impl GridState {

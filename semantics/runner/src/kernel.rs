@@ -33,6 +33,8 @@ pub struct Parameter {
     pub align: usize,
     /// Whether the declaration has `.ptr`. Most pointers lack that.
     pub is_pointer: bool,
+    /// Whether the kernel uses the value itself as an address, or converts it with `cvta`.
+    pub is_address: bool,
     /// What the kernel does with the value. LLVM may declare a float parameter as bits.
     pub usage: Usage,
     /// Where the parameter starts among all of them.
@@ -71,6 +73,11 @@ impl Kernel {
     /// What the kernel asks of a launch, on the chip that the runner stands for.
     pub fn bounds(&self) -> Bounds {
         self.bounds
+    }
+
+    /// Whether the kernel, or a function that it calls, uses an `.extern .shared` array.
+    pub fn has_dynamic_shared_memory(&self) -> bool {
+        self.program.layout.shared.dynamic_name.is_some()
     }
 
     pub fn notes(&self) -> Vec<Note> {

@@ -1,6 +1,8 @@
 //! Global memory, and the modules and launches that use it.
 
 use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use ptxgen_launch::{Limits, volume};
 use rustc_hash::FxHashSet;
@@ -23,6 +25,7 @@ pub struct Machine {
     global: Global,
     most_steps: u64,
     launches: u64,
+    stop: Arc<AtomicBool>,
 }
 
 impl Default for Machine {
@@ -37,7 +40,13 @@ impl Machine {
             global: Global::new(limits.memory_bytes),
             most_steps: limits.steps,
             launches: 0,
+            stop: Arc::default(),
         }
+    }
+
+    /// Has each later launch end with a fault soon after another thread sets `stop`.
+    pub fn stop_when(&mut self, stop: Arc<AtomicBool>) {
+        self.stop = stop;
     }
 
     /// Makes a buffer in global memory, and returns its address. Faults call it by its name.
@@ -49,6 +58,12 @@ impl Machine {
     /// Makes a buffer of zeros. One past the limit is refused before it takes any memory.
     pub fn allocate_zeros(&mut self, name: &str, bytes: u64) -> Result<u64, Error> {
         self.global.add_zeros(Area::Buffers, name, bytes, 1)
+    }
+
+    /// Makes a buffer of zeros for a view that starts `offset` bytes into an allocation, and so has that alignment.
+    pub fn allocate_view(&mut self, name: &str, bytes: u64, offset: u64) -> Result<u64, Error> {
+        let start = self.allocate_zeros(name, bytes)?;
+        Ok(self.global.skew(start, offset))
     }
 
     /// The buffer or the variable that starts at an address.
@@ -101,6 +116,7 @@ impl Machine {
             workspace: if is_all_resident { workspace } else { 0 },
             finds_hazards: launch.finds_hazards,
             unwritten: self.unwritten_buffers(kernel, &parameters, workspace),
+            stop: self.stop.clone(),
         };
         let bytes = parameters.len() as u64;
         let added = self

@@ -9,7 +9,7 @@ use crate::error::Error;
 use crate::gpu::HEAP_BYTES;
 use crate::hazards::GridFlags;
 
-/// Every allocation starts at a multiple of this, as the driver's do.
+/// Every allocation but a view starts at a multiple of this, as the driver's do.
 pub(crate) const LEAST_ALIGNMENT: u64 = 256;
 /// What a block of the heap takes beyond its size.
 const HEAP_HEADER_BYTES: u64 = 16;
@@ -158,6 +158,15 @@ impl Global {
         align: u64,
     ) -> Result<u64, Error> {
         self.add(area, name, size, align, || vec![0; size as usize])
+    }
+
+    /// Moves an allocation up by less than its alignment, into the gap after it. Returns the new address.
+    pub fn skew(&mut self, start: u64, distance: u64) -> u64 {
+        let moved = start + distance % LEAST_ALIGNMENT;
+        if let Some(allocation) = self.allocation_mut(start) {
+            allocation.start = moved;
+        }
+        moved
     }
 
     pub fn remove(&mut self, start: u64) -> Option<Vec<u8>> {

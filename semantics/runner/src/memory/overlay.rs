@@ -47,7 +47,7 @@ impl Overlay {
         if self.written >> (index % 64) & 1 == 0 {
             return (0, bytes);
         }
-        let (offset, original) = line_around(bytes, offset);
+        let (offset, original) = line_around(allocation, offset);
         match self.lines_by_address.get(&(start + offset as u64)) {
             Some(&line) => (offset, &self.lines[line].bytes[..original.len()]),
             None => (offset, original),
@@ -61,10 +61,8 @@ impl Overlay {
         allocation: &Allocation,
         offset: usize,
     ) -> (usize, &mut [u8], &mut [u8]) {
-        let &Allocation {
-            start, ref bytes, ..
-        } = allocation;
-        let (offset, original) = line_around(bytes, offset);
+        let start = allocation.start;
+        let (offset, original) = line_around(allocation, offset);
         let entry = self.lines_by_address.entry(start + offset as u64);
         let line = *entry.or_insert_with(|| {
             let mut copy = [0; LINE_BYTES];
@@ -82,6 +80,7 @@ impl Overlay {
         (offset, &mut line.bytes[..original.len()], &mut line.marks)
     }
 
+    /// The address must be in the heap, whose blocks start with a whole line.
     pub fn has_written(&self, address: u64) -> bool {
         let depth = address % LINE_BYTES as u64;
         let line = self.lines_by_address.get(&(address - depth));
@@ -110,9 +109,12 @@ impl Overlay {
     }
 }
 
-fn line_around(bytes: &[u8], offset: usize) -> (usize, &[u8]) {
-    let start = offset - offset % LINE_BYTES;
-    (start, &bytes[start..bytes.len().min(start + LINE_BYTES)])
+/// Lines lie between aligned addresses, so that no aligned access needs two. The first line of a view may be short.
+fn line_around(allocation: &Allocation, offset: usize) -> (usize, &[u8]) {
+    let depth = (allocation.start as usize).wrapping_add(offset) % LINE_BYTES;
+    let end = allocation.bytes.len().min(offset + LINE_BYTES - depth);
+    let start = offset.saturating_sub(depth);
+    (start, &allocation.bytes[start..end])
 }
 
 /// Global memory as one cluster sees it.

@@ -1,6 +1,8 @@
 //! The rounds of a launch.
 
 use ptxgen_launch::volume;
+use std::sync::atomic::Ordering;
+
 use rayon::prelude::*;
 
 use super::cluster::{Cluster, Round, Status};
@@ -175,6 +177,9 @@ impl Grid<'_> {
             if self.steps >= most_steps {
                 let message =
                     format!("the launch has not ended within the limit of {most_steps} steps");
+                return Err(self.stopped(FaultKind::StepLimit, message, global));
+            } else if self.state.stop.load(Ordering::Relaxed) {
+                let message = "the launch was interrupted".to_owned();
                 return Err(self.stopped(FaultKind::StepLimit, message, global));
             }
         }

@@ -1,0 +1,142 @@
+//! What a caller gives a parameter.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+use ptxgen_forms::number::Type;
+
+use super::tensor_map::TensorMap;
+
+#[derive(Debug, Clone)]
+pub enum Argument {
+    Null,
+    Integer(i128),
+    Float(f64),
+    /// A number that has a type of its own, by its bits.
+    Typed(Type, u64),
+    /// An address that is passed on unchecked.
+    Address(u64),
+    Array(View),
+    Bytes(Vec<u8>),
+    /// The fields of a struct or the elements of an array, in their order.
+    Fields(Vec<Argument>),
+    NamedFields(Vec<(String, Argument)>),
+    /// A map, and the array that it was made for.
+    TensorMap(Arc<TensorMap>, View),
+}
+
+/// Where an array lies, or where a launch runs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Place {
+    Host,
+    Gpu(usize),
+}
+
+/// An array in memory that the caller owns.
+#[derive(Debug, Clone)]
+pub struct View {
+    pub place: Place,
+    /// The address of the first element.
+    pub address: u64,
+    /// Where the array's allocation starts. A GPU aligns that address well, and the host may not.
+    pub allocation: u64,
+    /// PTX's type for an element. Records have none.
+    pub element: Option<Type>,
+    pub item_bytes: u64,
+    pub is_writable: bool,
+    /// An array on a GPU may lack this, unless [`Parameter::needs_layout`](super::Parameter::needs_layout).
+    pub layout: Option<Layout>,
+}
+
+/// The lists end with the innermost dimension.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Layout {
+    pub shape: Vec<u64>,
+    /// The distance in bytes between neighbours.
+    pub strides: Vec<i64>,
+}
+
+impl Argument {
+    /// Calls `visit` with each array that the argument is or holds.
+    pub(super) fn for_each_view<'a>(&'a self, visit: &mut impl FnMut(&'a View)) {
+        match self {
+            Self::Array(view) | Self::TensorMap(_, view) => visit(view),
+            Self::Fields(fields) => fields.iter().for_each(|it| it.for_each_view(visit)),
+            Self::NamedFields(fields) => fields.iter().for_each(|it| it.1.for_each_view(visit)),
+            _ => {}
+        }
+    }
+}
+
+impl View {
+    /// The addresses from the lowest byte of the array to its highest.
+    pub(super) fn span(&self) -> Range<u64> {
+        let (mut start, mut end) = (self.address, self.address.saturating_add(self.item_bytes));
+        let Some(layout) = self.layout.as_ref().filter(|it| it.count() > 0) else {
+            return start..start;
+        };
+        for (&size, &stride) in layout.shape.iter().zip(&layout.strides) {
+            let reach = (size - 1).saturating_mul(stride.unsigned_abs());
+            if stride < 0 {
+                start = start.saturating_sub(reach);
+            } else {
+                end = end.saturating_add(reach);
+            }
+        }
+        start..end
+    }
+
+    /// An address with the alignment that the first element has, or would have on a GPU.
+    pub(super) fn alignment_witness(&self) -> u64 {
+        match self.place {
+            Place::Host => self.address.wrapping_sub(self.allocation),
+            Place::Gpu(_) => self.address,
+        }
+    }
+}
+
+impl Layout {
+    pub(super) fn count(&self) -> u64 {
+        self.shape.iter().copied().fold(1, u64::saturating_mul)
+    }
+
+    /// Whether the elements follow one another with no gaps, in the order of their indices.
+    pub(super) fn is_contiguous(&self, item_bytes: u64) -> bool {
+        let mut expected = item_bytes;
+        for (&size, &stride) in self.shape.iter().zip(&self.strides).rev() {
+            if size > 1 && stride as u64 != expected {
+                return self.count() == 0;
+            }
+            expected = expected.saturating_mul(size);
+        }
+        true
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Host => f.write_str("cpu"),
+            Self::Gpu(ordinal) => write!(f, "cuda:{ordinal}"),
+        }
+    }
+}
+
+/// Writes what kind of argument this is, with its article.
+impl fmt::Display for Argument {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Null => f.write_str("a null pointer"),
+            Self::Integer(integer) => write!(f, "the integer {integer}"),
+            Self::Float(float) => write!(f, "the float {float:?}"),
+            Self::Typed(element, _) => write!(f, "a number of the type {element}"),
+            Self::Address(_) => f.write_str("an address"),
+            Self::Array(_) => f.write_str("an array"),
+            Self::Bytes(_) => f.write_str("raw bytes"),
+            Self::Fields(_) => f.write_str("a list of fields"),
+            Self::NamedFields(_) => f.write_str("fields with names"),
+            Self::TensorMap(..) => f.write_str("a tensor map"),
+        }
+    }
+}

@@ -1,0 +1,184 @@
+//! Copies of the host's arrays in the runner's memory. Arrays that overlap share one buffer, as they share their bytes.
+
+use std::ops::Range;
+
+use anyhow::{Context, Result, bail, ensure};
+use itertools::Itertools;
+use ptxgen_launch::tensor::fields::MAP_BYTES;
+
+use super::argument::{Argument, Place, View};
+use super::encode::Addresses;
+use super::signature::Signature;
+use crate::run::Session;
+use crate::words::quoted;
+
+/// Changes are looked for in pieces of this size.
+const PIECE_BYTES: usize = 256;
+
+/// The caller's memory. Every range lies within the arrays of the launch's arguments.
+pub trait HostMemory {
+    fn read(&self, address: u64, into: &mut [u8]);
+    fn write(&mut self, address: u64, bytes: &[u8]);
+}
+
+/// The runner's buffers for one launch. They are freed when it is dropped.
+pub(super) struct Mirror<'s> {
+    pub session: &'s mut Session,
+    regions: Vec<Region>,
+    maps: Vec<u64>,
+}
+
+/// Some arrays that overlap one another.
+struct Region {
+    span: Range<u64>,
+    members: Vec<Member>,
+    /// How far into its allocation the span starts. The buffer gets the alignment which that has on a GPU.
+    offset: u64,
+    /// The runner's buffer, once it is made.
+    buffer: u64,
+    before: Vec<u8>,
+}
+
+struct Member {
+    name: String,
+    span: Range<u64>,
+    is_writable: bool,
+}
+
+impl<'s> Mirror<'s> {
+    pub fn new(
+        session: &'s mut Session,
+        signature: &Signature,
+        arguments: &[Argument],
+        host: &dyn HostMemory,
+    ) -> Result<Self> {
+        let mut mirror = Self {
+            session,
+            regions: Vec::new(),
+            maps: Vec::new(),
+        };
+        for mut region in regions_of(signature, arguments)? {
+            let (name, bytes) = (region.name(), region.span.end - region.span.start);
+            region.buffer = mirror.session.allocate_view(&name, bytes, region.offset)?;
+            let contents = mirror.session.machine.buffer_mut(region.buffer);
+            let contents = contents.unwrap_or_default();
+            host.read(region.span.start, contents);
+            region.before = contents.to_vec();
+            mirror.regions.push(region);
+        }
+        Ok(mirror)
+    }
+
+    /// Writes the bytes that the kernel changed into the host's arrays. If it may not change one, nothing is written.
+    pub fn write_back(&self, host: &mut dyn HostMemory) -> Result<()> {
+        let buffer = |it: &Region| self.session.machine.buffer(it.buffer).unwrap_or_default();
+        for region in &self.regions {
+            if region.members.iter().any(|it| !it.is_writable) {
+                region.check_permissions(buffer(region))?;
+            }
+        }
+        for region in &self.regions {
+            let after = buffer(region);
+            for run in changes(&region.before, after) {
+                host.write(region.span.start + run.start as u64, &after[run]);
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Addresses for Mirror<'_> {
+    fn of_array(&mut self, view: &View) -> Result<u64> {
+        let span = view.span();
+        let holds = |it: &&Region| it.members.iter().any(|member| member.span == span);
+        let region = self.regions.iter().find(holds);
+        let region = region.context("the array is no argument of this launch")?;
+        Ok(region.buffer + (view.address - region.span.start))
+    }
+
+    fn of_tensor_map(&mut self, map: [u8; MAP_BYTES]) -> Result<u64> {
+        let address = self.session.machine.allocate("a tensor map", map.into())?;
+        self.maps.push(address);
+        Ok(address)
+    }
+}
+
+impl Drop for Mirror<'_> {
+    fn drop(&mut self) {
+        for &buffer in self.regions.iter().map(|it| &it.buffer).chain(&self.maps) {
+            self.session.machine.free(buffer);
+        }
+    }
+}
+
+fn regions_of(signature: &Signature, arguments: &[Argument]) -> Result<Vec<Region>> {
+    let mut views = Vec::new();
+    for (index, argument) in arguments.iter().enumerate() {
+        argument.for_each_view(&mut |view| views.push((view.span(), index, view)));
+    }
+    views.sort_by_key(|(span, index, _)| (span.start, span.end, *index));
+    let mut regions: Vec<Region> = Vec::new();
+    for (span, index, view) in views {
+        ensure!(
+            view.place == Place::Host && view.layout.is_some(),
+            "the runner needs arrays on the host, with their shapes"
+        );
+        let member = Member {
+            name: signature.buffer_name(index),
+            span: span.clone(),
+            is_writable: view.is_writable,
+        };
+        match regions.last_mut() {
+            Some(last) if span.start < last.span.end => {
+                last.span.end = last.span.end.max(span.end);
+                last.members.push(member);
+            }
+            _ => regions.push(Region {
+                offset: span.start.wrapping_sub(view.allocation),
+                span,
+                members: vec![member],
+                buffer: 0,
+                before: Vec::new(),
+            }),
+        }
+    }
+    Ok(regions)
+}
+
+impl Region {
+    fn name(&self) -> String {
+        let names = self.members.iter().map(|it| &it.name);
+        names.unique().join(" and ")
+    }
+
+    fn check_permissions(&self, after: &[u8]) -> Result<()> {
+        for offset in changes(&self.before, after).flatten() {
+            let address = self.span.start + offset as u64;
+            let mut holders = self.members.iter().filter(|it| it.span.contains(&address));
+            if holders.clone().all(|it| !it.is_writable)
+                && let Some(holder) = holders.next()
+            {
+                let name = quoted(&holder.name);
+                bail!("the kernel wrote to `{name}`, and that array is read-only; give a copy");
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The runs of bytes that differ. The bytes between them may belong to another view that another thread is writing.
+fn changes<'a>(before: &'a [u8], after: &'a [u8]) -> impl Iterator<Item = Range<usize>> + 'a {
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        while at < after.len() && before[at] == after[at] {
+            let piece = at..after.len().min(at + PIECE_BYTES);
+            let may_skip = at % PIECE_BYTES == 0 && before[piece.clone()] == after[piece.clone()];
+            at = if may_skip { piece.end } else { at + 1 };
+        }
+        let start = at;
+        while at < after.len() && before[at] != after[at] {
+            at += 1;
+        }
+        (start < at).then_some(start..at)
+    })
+}

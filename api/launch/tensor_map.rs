@@ -1,0 +1,132 @@
+//! A tensor map over a caller's array.
+
+use anyhow::{Context, Result, anyhow, ensure};
+use ptxgen_launch::tensor::fields::MAP_BYTES;
+use ptxgen_launch::tensor::{self, Interleave, Swizzle, TensorBox, TensorFill, TensorMapError};
+
+use super::argument::{Layout, View};
+use crate::Error;
+use crate::run::tensor_map::{element_named, element_of};
+
+/// A stride that is a multiple of this suits every map.
+const SAFE_STRIDE: u64 = 32;
+
+/// What `ptxgen run` calls the options of a tensor map. Every list starts with the innermost dimension.
+#[derive(Debug, Clone)]
+pub struct MapOptions {
+    pub tensor_box: TensorBox,
+    /// The name of the elements' type. The default is the array's type.
+    pub element: Option<String>,
+    /// The default is the array's shape.
+    pub sizes: Option<Vec<u64>>,
+    /// The distances in bytes, in each dimension but the innermost. The default is the array's strides, or with `sizes`
+    /// no padding.
+    pub strides: Option<Vec<u64>>,
+    pub element_strides: Option<Vec<u32>>,
+    pub interleave: Interleave,
+    pub swizzle: Swizzle,
+    pub fill: TensorFill,
+}
+
+/// A map that keeps all of the driver's limits, and lies within its array.
+#[derive(Debug, Clone)]
+pub struct TensorMap {
+    /// For an array on the host, the address has only the right alignment.
+    pub description: tensor::TensorMap,
+    /// What the driver made of the description. The runner needs none.
+    pub from_driver: Option<[u8; MAP_BYTES]>,
+}
+
+impl TensorMap {
+    /// The error names each limit that the map breaks.
+    pub fn new(view: &View, options: MapOptions) -> Result<Self, Error> {
+        Ok(Self {
+            description: describe(view, options)?,
+            from_driver: None,
+        })
+    }
+
+    /// The map's bytes, for a kernel that finds the array at `address`.
+    pub(super) fn bytes_at(&self, address: u64) -> Result<[u8; MAP_BYTES]> {
+        if let Some(bytes) = self.from_driver {
+            return Ok(bytes);
+        }
+        let moved = tensor::TensorMap {
+            address,
+            ..self.description.clone()
+        };
+        moved.encode().map_err(explained)
+    }
+}
+
+fn explained(error: TensorMapError) -> anyhow::Error {
+    anyhow!("{error} (dimension 0 is the innermost, which is the array's last)")
+}
+
+fn describe(view: &View, options: MapOptions) -> Result<tensor::TensorMap> {
+    let layout = view.layout.as_ref().context("the array has no shape")?;
+    let element = match &options.element {
+        Some(name) => element_named(name)?,
+        None => element_of(view.element, view.item_bytes)
+            .context("a tensor's elements have 1, 2, 4 or 8 bytes; give a type and a shape")?,
+    };
+    let (sizes, strides) = match (options.sizes, options.strides) {
+        (Some(sizes), None) => {
+            ensure!(
+                layout.is_contiguous(view.item_bytes),
+                "the array is not contiguous, so give the strides with the shape"
+            );
+            (sizes, None)
+        }
+        (Some(sizes), strides) => (sizes, strides),
+        (None, strides) => {
+            ensure!(
+                u64::from(element.bytes()) == view.item_bytes,
+                "{element} has another size than the array's elements, so give a shape too"
+            );
+            let own = strides_of(layout, view.item_bytes)?;
+            let sizes = layout.shape.iter().rev().copied().collect();
+            (sizes, strides.or(Some(own)))
+        }
+    };
+    let address = view.alignment_witness();
+    let dense = tensor::TensorMap::dense(element, address, &sizes, options.tensor_box);
+    let map = tensor::TensorMap {
+        strides: strides.unwrap_or(dense.strides),
+        element_strides: options.element_strides.unwrap_or(dense.element_strides),
+        interleave: options.interleave,
+        swizzle: options.swizzle,
+        fill: options.fill,
+        ..dense
+    };
+    map.check().map_err(explained)?;
+    let (spanned, available) = (map.spanned_bytes(), view.span().end - view.address);
+    ensure!(
+        spanned <= available,
+        "the tensor spans {spanned} bytes, and the array has {available}; check the shape and the strides"
+    );
+    Ok(map)
+}
+
+/// The array's strides as a map has them: from the innermost dimension on, and without that one.
+fn strides_of(layout: &Layout, item_bytes: u64) -> Result<Vec<u64>> {
+    let mut strides = Vec::new();
+    let dimensions = layout.shape.iter().zip(&layout.strides).rev();
+    for (dimension, (&size, &stride)) in dimensions.enumerate() {
+        if dimension == 0 {
+            ensure!(
+                size <= 1 || stride as u64 == item_bytes,
+                "the elements of the array's last dimension must be neighbours, and they are {stride} bytes apart; \
+                 transpose the array, or give a contiguous copy"
+            );
+        } else if size <= 1 {
+            // A framework gives a dimension with one element any stride.
+            strides.push(stride.unsigned_abs().next_multiple_of(SAFE_STRIDE));
+        } else {
+            let stride = u64::try_from(stride).ok();
+            strides
+                .push(stride.context("the array has a negative stride; give a contiguous copy")?);
+        }
+    }
+    Ok(strides)
+}
