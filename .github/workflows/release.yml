@@ -44,6 +44,7 @@ jobs:
           cd "$RUNNER_TEMP"
           ptxgen query --needs sm_107f
           ptxgen check "$GITHUB_WORKSPACE/tests/check/modules/triton-sm_90a.ptx"
+          python -c 'import ptxgen; assert ptxgen.eval("add.s32", 2, 3) == 5'
           ptxgen emit rust
           diff -r generated/ptx/src "$GITHUB_WORKSPACE/generated/ptx/src"
       - name: Pack the programs
@@ -51,7 +52,9 @@ jobs:
           NAME: ptxgen-${{ matrix.target }}
         run: |
           mkdir "$NAME" release
-          cp target/${{ matrix.target }}/release/ptxgen{,-gpu}"${{ runner.os == 'Windows' && '.exe' || '' }}" LICENSE-* "$NAME"
+          python -m zipfile --extract wheels/*.whl unpacked
+          chmod +x unpacked/ptxgen-*.data/scripts/*
+          cp unpacked/ptxgen-*.data/scripts/* LICENSE-* "$NAME"
           tar -czf "release/$NAME.tar.gz" "$NAME"
           cp wheels/*.whl release
       - uses: actions/upload-artifact@v4

@@ -1,0 +1,143 @@
+//! What the package's Python says of the objects of NumPy, PyTorch and the other frameworks.
+//!
+//! PyTorch's CUDA tensors are also read here directly, since a launch has only microseconds.
+
+use ptxgen::launch::{Layout, Place, View};
+use ptxgen_forms::number::Type;
+use pyo3::call::PyCallArgs;
+use pyo3::intern;
+use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::PyType;
+
+use crate::errors::InvalidTypeError;
+
+/// `ptxgen._arrays.Scalar`: a number with a type of its own.
+#[derive(FromPyObject)]
+pub struct Scalar {
+    pub element: String,
+    pub bits: u64,
+}
+
+/// `ptxgen._arrays.Array`: where an array lies.
+#[derive(FromPyObject)]
+pub struct Array {
+    pub address: u64,
+    pub allocation: u64,
+    pub element: Option<String>,
+    pub item_bytes: u64,
+    pub shape: Vec<u64>,
+    pub strides: Vec<i64>,
+    pub is_writable: bool,
+    pub is_cuda: bool,
+    /// The GPU's number, if the framework tells it.
+    pub gpu: Option<usize>,
+    /// The stream that work on the array must follow.
+    pub stream: Option<usize>,
+}
+
+pub struct Torch {
+    tensor: Py<PyType>,
+    /// Gives the handle of a GPU's current stream.
+    current_stream: Py<PyAny>,
+    /// Each dtype, with PTX's type for it and its size.
+    dtypes: Vec<(Py<PyAny>, Option<Type>, u64)>,
+}
+
+static TORCH: PyOnceLock<Torch> = PyOnceLock::new();
+
+/// One of the package's Python files, which is imported when it is first called.
+pub struct Helpers {
+    name: &'static str,
+    module: PyOnceLock<Py<PyModule>>,
+}
+
+pub static ARRAYS: Helpers = Helpers::new("ptxgen._arrays");
+pub static DEVICES: Helpers = Helpers::new("ptxgen._devices");
+pub static INPUTS: Helpers = Helpers::new("ptxgen._inputs");
+
+impl Helpers {
+    const fn new(name: &'static str) -> Self {
+        let module = PyOnceLock::new();
+        Self { name, module }
+    }
+
+    pub fn call<'py>(
+        &self,
+        py: Python<'py>,
+        function: &str,
+        arguments: impl PyCallArgs<'py>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let import = || py.import(self.name).map(Bound::unbind);
+        let module = self.module.get_or_try_init(py, import)?;
+        module.bind(py).call_method1(function, arguments)
+    }
+}
+
+pub fn type_named(name: &str) -> PyResult<Type> {
+    Type::named(name).ok_or_else(|| InvalidTypeError::new_err(format!("PTX has no type `{name}`")))
+}
+
+impl Torch {
+    /// PyTorch, once a launch has had one of its CUDA tensors.
+    pub fn known(py: Python<'_>) -> Option<&'static Self> {
+        TORCH.get(py)
+    }
+
+    /// Learns of PyTorch, if the process uses it on a GPU.
+    pub fn learn(py: Python<'_>) -> PyResult<()> {
+        type Parts = (Py<PyType>, Py<PyAny>, Vec<(Py<PyAny>, Option<String>, u64)>);
+        if TORCH.get(py).is_some() {
+            return Ok(());
+        }
+        let parts: Option<Parts> = ARRAYS.call(py, "torch_parts", ())?.extract()?;
+        if let Some((tensor, current_stream, dtypes)) = parts {
+            let typed = |(dtype, name, size): (_, Option<String>, _)| {
+                (dtype, name.as_deref().and_then(Type::named), size)
+            };
+            TORCH.get_or_init(py, || Self {
+                tensor,
+                current_stream,
+                dtypes: dtypes.into_iter().map(typed).collect(),
+            });
+        }
+        Ok(())
+    }
+
+    pub fn current_stream(&self, py: Python<'_>, gpu: usize) -> PyResult<usize> {
+        self.current_stream.bind(py).call1((gpu,))?.extract()
+    }
+
+    /// Reads a plain tensor on a GPU. Anything else gives `None` or an error, and the package's Python then reads it.
+    pub fn view(&self, object: &Bound<'_, PyAny>, needs_layout: bool) -> PyResult<Option<View>> {
+        let py = object.py();
+        if !object.is_instance(self.tensor.bind(py))?
+            || !object.getattr(intern!(py, "is_cuda"))?.is_truthy()?
+        {
+            return Ok(None);
+        }
+        let address: u64 = object.call_method0(intern!(py, "data_ptr"))?.extract()?;
+        let dtype = object.getattr(intern!(py, "dtype"))?;
+        let known = self.dtypes.iter().find(|it| it.0.is(&dtype));
+        let Some(&(_, element, item_bytes)) = known.filter(|_| address != 0) else {
+            return Ok(None);
+        };
+        let mut layout = None;
+        if needs_layout {
+            let strides: Vec<i64> = object.call_method0(intern!(py, "stride"))?.extract()?;
+            layout = Some(Layout {
+                shape: object.getattr(intern!(py, "shape"))?.extract()?,
+                strides: strides.iter().map(|it| it * item_bytes as i64).collect(),
+            });
+        }
+        Ok(Some(View {
+            place: Place::Gpu(object.call_method0(intern!(py, "get_device"))?.extract()?),
+            address,
+            allocation: address,
+            element,
+            item_bytes,
+            is_writable: true,
+            layout,
+        }))
+    }
+}
