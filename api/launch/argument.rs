@@ -39,8 +39,8 @@ pub struct View {
     pub place: Place,
     /// The address of the first element.
     pub address: u64,
-    /// Where the array's allocation starts. A GPU aligns that address well, and the host may not.
-    pub allocation: u64,
+    /// The memory of the array that this one is a view of. A GPU aligns its start well, and the host may not.
+    pub allocation: Range<u64>,
     /// PTX's type for an element. Records have none.
     pub element: Option<Type>,
     pub item_bytes: u64,
@@ -58,6 +58,13 @@ pub struct Layout {
 }
 
 impl Argument {
+    /// Whether the argument is or holds a view of only a part of an array.
+    pub fn has_partial_view(&self) -> bool {
+        let mut is_partial = false;
+        self.for_each_view(&mut |view| is_partial |= view.reach(true) != view.span());
+        is_partial
+    }
+
     /// Calls `visit` with each array that the argument is or holds.
     pub(super) fn for_each_view<'a>(&'a self, visit: &mut impl FnMut(&'a View)) {
         match self {
@@ -87,10 +94,19 @@ impl View {
         start..end
     }
 
+    /// The addresses that a kernel may use. With `past_views`, they include the rest of the array that is viewed.
+    pub(super) fn reach(&self, past_views: bool) -> Range<u64> {
+        let span = self.span();
+        if past_views && self.allocation.contains(&span.start) {
+            return self.allocation.start..self.allocation.end.max(span.end);
+        }
+        span
+    }
+
     /// An address with the alignment that the first element has, or would have on a GPU.
     pub(super) fn alignment_witness(&self) -> u64 {
         match self.place {
-            Place::Host => self.address.wrapping_sub(self.allocation),
+            Place::Host => self.address.wrapping_sub(self.allocation.start),
             Place::Gpu(_) => self.address,
         }
     }

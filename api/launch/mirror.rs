@@ -15,7 +15,7 @@ use crate::words::quoted;
 /// Changes are looked for in pieces of this size.
 const PIECE_BYTES: usize = 256;
 
-/// The caller's memory. Every range lies within the arrays of the launch's arguments.
+/// The caller's memory. Every range lies within the launch's arrays, or those that they are views of.
 pub trait HostMemory {
     fn read(&self, address: u64, into: &mut [u8]);
     fn write(&mut self, address: u64, bytes: &[u8]);
@@ -26,6 +26,7 @@ pub(super) struct Mirror<'s> {
     pub session: &'s mut Session,
     regions: Vec<Region>,
     maps: Vec<u64>,
+    past_views: bool,
 }
 
 /// Some arrays that overlap one another.
@@ -50,14 +51,16 @@ impl<'s> Mirror<'s> {
         session: &'s mut Session,
         signature: &Signature,
         arguments: &[Argument],
+        past_views: bool,
         host: &dyn HostMemory,
     ) -> Result<Self> {
         let mut mirror = Self {
             session,
             regions: Vec::new(),
             maps: Vec::new(),
+            past_views,
         };
-        for mut region in regions_of(signature, arguments)? {
+        for mut region in regions_of(signature, arguments, past_views)? {
             let (name, bytes) = (region.name(), region.span.end - region.span.start);
             region.buffer = mirror.session.allocate_view(&name, bytes, region.offset)?;
             let contents = mirror.session.machine.buffer_mut(region.buffer);
@@ -89,7 +92,7 @@ impl<'s> Mirror<'s> {
 
 impl Addresses for Mirror<'_> {
     fn of_array(&mut self, view: &View) -> Result<u64> {
-        let span = view.span();
+        let span = view.reach(self.past_views);
         let holds = |it: &&Region| it.members.iter().any(|member| member.span == span);
         let region = self.regions.iter().find(holds);
         let region = region.context("the array is no argument of this launch")?;
@@ -111,10 +114,14 @@ impl Drop for Mirror<'_> {
     }
 }
 
-fn regions_of(signature: &Signature, arguments: &[Argument]) -> Result<Vec<Region>> {
+fn regions_of(
+    signature: &Signature,
+    arguments: &[Argument],
+    past_views: bool,
+) -> Result<Vec<Region>> {
     let mut views = Vec::new();
     for (index, argument) in arguments.iter().enumerate() {
-        argument.for_each_view(&mut |view| views.push((view.span(), index, view)));
+        argument.for_each_view(&mut |view| views.push((view.reach(past_views), index, view)));
     }
     views.sort_by_key(|(span, index, _)| (span.start, span.end, *index));
     let mut regions: Vec<Region> = Vec::new();
@@ -134,7 +141,7 @@ fn regions_of(signature: &Signature, arguments: &[Argument]) -> Result<Vec<Regio
                 last.members.push(member);
             }
             _ => regions.push(Region {
-                offset: span.start.wrapping_sub(view.allocation),
+                offset: span.start.wrapping_sub(view.allocation.start),
                 span,
                 members: vec![member],
                 buffer: 0,

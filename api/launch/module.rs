@@ -38,6 +38,8 @@ pub struct Module {
 pub struct RunSettings {
     pub seed: u64,
     pub finds_hazards: bool,
+    /// Whether the kernel may use the rest of an array of which it is given a view.
+    pub past_views: bool,
     pub allow: Vec<Code>,
     pub deny: Vec<Code>,
     /// Another thread may set this, to end the launch with a fault.
@@ -109,7 +111,13 @@ impl Module {
     ) -> Result<Answer<Outcome>, Error> {
         self.session.machine.stop_when(settings.stop.clone());
         let cannot_launch = || signature.cannot_launch();
-        let mirror = Mirror::new(&mut self.session, signature, arguments, host);
+        let mirror = Mirror::new(
+            &mut self.session,
+            signature,
+            arguments,
+            settings.past_views,
+            host,
+        );
         let mut mirror = mirror.with_context(cannot_launch)?;
         let packed = signature.pack(arguments, &mut mirror)?;
         let each = signature.parameters.iter();

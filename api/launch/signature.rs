@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use ptxgen_interface::DynamicShared;
 use ptxgen_launch::{Bounds, Geometry};
-use ptxgen_runner::Usage;
+use ptxgen_runner::{Role, Usage};
 
 use super::argument::{Argument, Place};
 use super::encode::{Addresses, Encoder};
@@ -81,8 +81,9 @@ impl Signature {
         // Each of Triton's kernels requires its block.
         let bounds = kernel.bounds();
         let last = kernel.parameters().iter().rev().take(MOST_SCRATCH_POINTERS);
-        let unused =
-            last.take_while(|it| it.is_pointer && it.usage == Usage::Unused && !it.is_address);
+        let unused = last.take_while(|it| {
+            it.is_pointer && it.usage == Usage::Unused && it.role == Role::Unknown
+        });
         Self {
             name: kernel.name().to_owned(),
             parameters,

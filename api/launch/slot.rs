@@ -5,7 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use ptxgen_forms::number::{Element, Format, Type};
 use ptxgen_interface::{self as rust, Interface, PointerStyle};
-use ptxgen_runner::Usage;
+use ptxgen_runner::{Role, Usage};
 
 use super::pointer::{Pointee, Pointer};
 use crate::run::number;
@@ -66,8 +66,13 @@ impl Slot {
                 Kind::Unknown { align }
             };
             (format!(".align {align} {element}[{length}]"), kind)
-        } else if bytes == POINTER_BYTES && (parameter.is_pointer || parameter.is_address) {
+        } else if bytes == POINTER_BYTES
+            && (parameter.is_pointer || parameter.role == Role::Address)
+        {
             (format!("{element} .ptr"), Kind::Pointer(Pointer::ANY))
+        } else if parameter.role == Role::Count && usage == Usage::Integer {
+            let either_sign = Type::scalar(Element::Bits, element.bits.into());
+            (element.to_string(), Kind::Number(either_sign))
         } else {
             let declared = number::of_declaration(element);
             (element.to_string(), Kind::Untyped { declared, usage })

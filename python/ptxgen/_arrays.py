@@ -18,10 +18,11 @@ from ._errors import InvalidTypeError, InvalidValueError
 
 @dataclass(slots=True)
 class Array:
-    """Where an array lies. Its strides are in bytes."""
+    """Where an array lies. Its strides are in bytes, and `allocation` is the start and the end of
+    the array that it is a view of."""
 
     address: int
-    allocation: int
+    allocation: tuple[int, int]
     element: str | None
     item_bytes: int
     shape: tuple[int, ...]
@@ -98,7 +99,9 @@ def scalar_of(value: Any) -> Scalar | None:
 
 
 def elements_of(value: Any) -> Elements | None:
-    """The contents of a NumPy array or a tensor."""
+    """The contents of an array of NumPy or CuPy, or of a tensor."""
+    if is_a(value, "cupy", "ndarray"):
+        value = value.get()
     if is_a(value, "numpy", "ndarray"):
         _refuse_objects(value)
         little = value.astype(value.dtype.newbyteorder("<"), copy=False)
@@ -134,7 +137,8 @@ def _of_numpy(array: Any) -> Array:
     while is_a(owner.base, "numpy", "ndarray"):
         owner = owner.base
     address, is_read_only = array.__array_interface__["data"]
-    allocation = owner.__array_interface__["data"][0]
+    start = owner.__array_interface__["data"][0]
+    allocation = (start, start + owner.nbytes if owner.flags.forc else start)
     element = _dtypes.IN_PTX.get(array.dtype.name)
     shape, strides = array.shape, array.strides
     return Array(address, allocation, element, array.itemsize, shape, strides, not is_read_only)
@@ -152,10 +156,10 @@ def _of_tensor(tensor: Any) -> Array:
             "the tensor has no plain memory; give a dense tensor, and under torch.compile "
             "launch within a torch.library operator"
         )
-    size = tensor.element_size()
+    size, storage = tensor.element_size(), tensor.untyped_storage()
     array = Array(
         address,
-        max(address - size * tensor.storage_offset(), 0),
+        (storage.data_ptr(), storage.data_ptr() + storage.nbytes()),
         _dtypes.of_torch(tensor.dtype),
         size,
         tuple(tensor.shape),
@@ -174,7 +178,7 @@ def _of_cuda_interface(value: object, interface: dict[str, Any]) -> Array:
     named = _dtypes.IN_PTX.get(getattr(getattr(value, "dtype", None), "name", ""))
     return Array(
         address,
-        address,
+        (address, address),
         _dtypes.OF_TYPE_STRING.get(kind, named),
         size,
         shape,
@@ -198,7 +202,7 @@ def _of_buffer(buffer: memoryview) -> Array:
         raise InvalidValueError("a memoryview must be writable and contiguous; give a NumPy array")
     address = ctypes.addressof((ctypes.c_char * buffer.nbytes).from_buffer(buffer))
     shape, strides = buffer.shape or (), buffer.strides or ()
-    return Array(address, address, _element_of(buffer), buffer.itemsize, shape, strides)
+    return Array(address, (address, address), _element_of(buffer), buffer.itemsize, shape, strides)
 
 
 def _element_of(buffer: memoryview) -> str | None:

@@ -49,6 +49,7 @@ class Kernel:
         allow: str | Iterable[str] | None = None,
         deny: str | Iterable[str] | None = None,
         hazards: bool = True,
+        past_views: bool = False,
     ) -> None:
         """Checks the arguments against the kernel's parameters, and launches where the arrays are.
 

@@ -13,6 +13,10 @@ __global__ void strided(float *x, long long stride, size_t n) {
   if (threadIdx.x < n) x[threadIdx.x * stride] += 1;
 }
 
+__global__ void clear(float *begin, const float *end) {
+  for (float *p = begin + threadIdx.x; p < end; p += blockDim.x) *p = 0;
+}
+
 // The second load sees the store only if the two pointers alias.
 __global__ void alias(int *a, int *b, int *seen) {
   *a = 41;

@@ -132,5 +132,7 @@ def test_a_fault_is_named_by_the_next_call(nvcc_path: Path) -> None:
 module = ptxgen.Module({str(nvcc_path)!r})
 module["optional"].launch(1, 1, None, None, device="cuda")
 module.get("counter")"""
-    ended = subprocess.run([sys.executable, "-c", code], capture_output=True, check=False, text=True)
+    ended = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, check=False, text=True
+    )
     assert "ptxgen.CudaError" in ended.stderr and "ILLEGAL_ADDRESS" in ended.stderr

@@ -161,6 +161,20 @@ def test_arguments_are_checked(
     assert (device.get(x) == FLOATS).all()
 
 
+def test_an_array_is_no_count(nvcc: Module, device: Device) -> None:
+    x = device.put(FLOATS)
+    with pytest.raises(TypeError, match="argument 2 .* needs an integer, and .* an array"):
+        nvcc["strided"].launch(1, 1, x, x, 1)
+    with pytest.raises(TypeError, match="argument 3 .* needs an integer, and .* an array"):
+        nvcc["strided"].launch(1, 1, x, 1, x)
+
+
+def test_a_pointer_that_is_only_compared_is_no_count(nvcc: Module, device: Device) -> None:
+    x = device.put(FLOATS)
+    nvcc["clear"].launch(1, 1, x, x[3:])
+    assert device.get(x).tolist() == [0, 0, 0, 3, 4, 5, 6, 7]
+
+
 @pytest.mark.parametrize(
     ("grid", "block", "words"),
     [

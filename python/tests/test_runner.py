@@ -119,8 +119,12 @@ def test_a_view_keeps_its_alignment_and_its_strides(nvcc: Module) -> None:
         nvcc["copy_vector"].launch(1, 1, x[5:], x[:4])
     nvcc["strided"].launch(1, 32, x[::-5], -5, 3)
     assert x.tolist() == [4, 6, 6, 7, 4, 5, 7, 7, 8, 9, 10, 12]
-    with pytest.raises(ptxgen.KernelError, match="offset -4 .*out-of-bounds"):
+    with pytest.raises(ptxgen.KernelError, match="(?s)offset -4 .*out-of-bounds.*past_views"):
         nvcc["strided"].launch(1, 32, x[1:], -1, 2)
+    nvcc["strided"].launch(1, 32, x[1:], -1, 2, past_views=True)
+    assert x[:3].tolist() == [5, 7, 6]
+    with pytest.raises(ptxgen.KernelError, match=r"outside its 48 bytes .*\]$"):
+        nvcc["strided"].launch(1, 32, x[1:], -1, 3, past_views=True)
 
 
 @pytest.mark.parametrize("start", [0, 1, 63])

@@ -44,6 +44,12 @@ def test_a_map_of_a_tensor_that_has_moved_is_refused(nvcc: Module, torch: Any) -
         nvcc["box_by_value"].launch(1, 1, tensor_map, 0, 0, out)
 
 
+def test_a_kernel_may_be_allowed_past_a_view(nvcc: Module, torch: Any) -> None:
+    x = torch.zeros(4)
+    nvcc["strided"].launch(1, 4, x[2:3], -1, 3, past_views=True)
+    assert x.tolist() == [1, 1, 1, 0]
+
+
 def test_eval_reads_tensors(torch: Any) -> None:
     x = torch.tensor([[1.5, -2], [3, 4]], dtype=torch.bfloat16).T
     assert ptxgen.eval("cvt.f32.bf16", x).tolist() == x.tolist()

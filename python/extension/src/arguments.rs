@@ -129,7 +129,7 @@ impl Reader {
         Ok(View {
             place,
             address: array.address,
-            allocation: array.allocation,
+            allocation: array.allocation.0..array.allocation.1,
             element: array.element.as_deref().map(type_named).transpose()?,
             item_bytes: array.item_bytes,
             is_writable: array.is_writable,

@@ -23,7 +23,7 @@ pub struct Scalar {
 #[derive(FromPyObject)]
 pub struct Array {
     pub address: u64,
-    pub allocation: u64,
+    pub allocation: (u64, u64),
     pub element: Option<String>,
     pub item_bytes: u64,
     pub shape: Vec<u64>,
@@ -133,7 +133,7 @@ impl Torch {
         Ok(Some(View {
             place: Place::Gpu(object.call_method0(intern!(py, "get_device"))?.extract()?),
             address,
-            allocation: address,
+            allocation: address..address,
             element,
             item_bytes,
             is_writable: true,

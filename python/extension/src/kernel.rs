@@ -10,7 +10,7 @@ use ptx_host::driver::{Function, Scheduling};
 use ptxgen::launch::{Argument, HostMemory, Place, RunSettings, Signature};
 use ptxgen::run::{Diagnostic, Outcome};
 use ptxgen::words::{counted, printable};
-use ptxgen_check::check::Severity;
+use ptxgen_check::check::{Code, Severity};
 use ptxgen_launch::Geometry;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
@@ -46,7 +46,7 @@ impl Kernel {
     /// With CUDA arrays the launch is queued on their framework's current stream.
     #[pyo3(signature = (
         grid, block, /, *arguments, shared = None, cluster = None, device = None, stream = None, overlap = false,
-        cooperative = false, seed = None, allow = None, deny = None, hazards = true
+        cooperative = false, seed = None, allow = None, deny = None, hazards = true, past_views = false
     ))]
     #[expect(clippy::too_many_arguments, reason = "these are Python's keywords")]
     fn launch<'py>(
@@ -64,6 +64,7 @@ impl Kernel {
         allow: Option<Object<'_, 'py>>,
         deny: Option<Object<'_, 'py>>,
         hazards: bool,
+        past_views: bool,
     ) -> PyResult<()> {
         let (py, signature) = (grid.py(), &self.signature);
         let geometry = signature.geometry(
@@ -89,6 +90,7 @@ impl Kernel {
             let settings = RunSettings {
                 seed: seed.map_or(Ok(0), |it| count("seed", it))?,
                 finds_hazards: hazards,
+                past_views,
                 allow: codes("allow", &words(allow)?)?,
                 deny: codes("deny", &words(deny)?)?,
                 stop: Arc::default(),
@@ -213,10 +215,12 @@ impl Kernel {
             let memory = &mut ProcessMemory;
             pool.install(|| runner.run(&self.signature, geometry, arguments, settings, memory))
         })?;
-        self.report(py, &value_of(py, answer, Caller::User)?)
+        let has_views = !settings.past_views && arguments.iter().any(Argument::has_partial_view);
+        self.report(py, &value_of(py, answer, Caller::User)?, has_views)
     }
 
-    fn report(&self, py: Python<'_>, outcome: &Outcome) -> PyResult<()> {
+    /// `has_views` says that the kernel was kept within views of larger arrays.
+    fn report(&self, py: Python<'_>, outcome: &Outcome, has_views: bool) -> PyResult<()> {
         if !outcome.output.is_empty() {
             let stdout = py.import("sys")?.getattr("stdout")?;
             stdout.call_method1("write", (&outcome.output,))?;
@@ -245,6 +249,9 @@ impl Kernel {
         if errors.len() > MOST_LISTED {
             let more = counted(errors.len() - MOST_LISTED, "more error");
             message += &format!("\nThe exception's `diagnostics` has {more}.");
+        }
+        if has_views && errors[0].common.code == Code::OutOfBounds {
+            message += "\nIf the kernel is meant to reach past a view into the rest of its array, give `past_views=True`.";
         }
         let (diagnostics, output) = (json(&outcome.diagnostics)?, outcome.output.clone());
         Err(KernelError::new_err((message, diagnostics, output)))

@@ -33,8 +33,8 @@ pub struct Parameter {
     pub align: usize,
     /// Whether the declaration has `.ptr`. Most pointers lack that.
     pub is_pointer: bool,
-    /// Whether the kernel uses the value itself as an address, or converts it with `cvta`.
-    pub is_address: bool,
+    /// What a parameter of 64 bits stands for, as far as its uses show.
+    pub role: Role,
     /// What the kernel does with the value. LLVM may declare a float parameter as bits.
     pub usage: Usage,
     /// Where the parameter starts among all of them.
@@ -52,6 +52,17 @@ pub enum Usage {
     Integer,
     /// A statement on floats of this type reads the value.
     Float(number::Type),
+}
+
+/// A later variant wins over an earlier one.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Role {
+    #[default]
+    Unknown,
+    /// The value is multiplied or divided, or is compared with something that is no address.
+    Count,
+    /// The value itself is the address of an access, or is converted with `cvta`.
+    Address,
 }
 
 /// A statement of the kernel whose results may differ from a GPU's.

@@ -51,7 +51,7 @@ mod tensor;
 pub use error::Error;
 pub use fault::{Fault, FaultKind, MbarrierState, Wait};
 pub use hazards::{Hazard, HazardKind, Participant};
-pub use kernel::{Kernel, Note, Parameter, Usage};
+pub use kernel::{Kernel, Note, Parameter, Role, Usage};
 pub use launch::{Launch, Report};
 pub use machine::Machine;
 pub use module::{GlobalVariable, Module};

@@ -12,6 +12,7 @@ mod function;
 mod kernel;
 mod qualifiers;
 mod reach;
+mod roles;
 mod rows;
 mod scopes;
 mod signature;

@@ -2,10 +2,11 @@
 
 use ptxgen_forms::number::Type;
 use ptxgen_launch::{Bounds, volume};
-use ptxgen_syntax::{Instruction, Name, OperandKind, Tuning};
-use rustc_hash::{FxHashMap, FxHashSet};
+use ptxgen_syntax::{OperandKind, Tuning};
+use rustc_hash::FxHashMap;
 
 use super::body::Body;
+use super::roles::Roles;
 use super::scopes::{Declared, Home};
 use crate::error::Error;
 use crate::gpu::MOST_PARAMETER_BYTES;
@@ -14,7 +15,8 @@ use crate::memory::layout::clamped;
 use crate::module::variable::scalar_type;
 
 pub(super) fn parameters(kernel: &Body<'_>) -> Result<Vec<Parameter>, Error> {
-    let ((usages, addresses), mut parameters) = (usages(kernel), Vec::new());
+    let mut roles = Roles::new(kernel);
+    let (usages, mut parameters) = (usages(kernel, &mut roles), Vec::new());
     for parameter in &kernel.parameters {
         let name = parameter.name.text;
         let Some(Declared::Variable { offset, size, .. }) = kernel.find(0, name, 0) else {
@@ -35,7 +37,7 @@ pub(super) fn parameters(kernel: &Body<'_>) -> Result<Vec<Parameter>, Error> {
             bytes: size.bytes as usize,
             align: size.align as usize,
             is_pointer: parameter.pointee.is_some(),
-            is_address: addresses.contains(&offset),
+            role: roles.of(offset),
             usage: usages.get(&offset).copied().unwrap_or_default(),
             offset: offset as usize,
         });
@@ -43,20 +45,15 @@ pub(super) fn parameters(kernel: &Body<'_>) -> Result<Vec<Parameter>, Error> {
     Ok(parameters)
 }
 
-/// How each parameter is used, by its offset, and the offsets of those that are used as addresses.
-fn usages(kernel: &Body<'_>) -> (FxHashMap<u64, Usage>, FxHashSet<u64>) {
+/// How each parameter is used, by its offset. `roles` is shown each statement.
+fn usages<'a>(kernel: &Body<'a>, roles: &mut Roles<'_, 'a>) -> FxHashMap<u64, Usage> {
     let (mut usages, mut holders) = (FxHashMap::default(), FxHashMap::default());
-    let mut addresses = FxHashSet::default();
     for item in &kernel.items {
         let Some((first, sources)) = item.instruction.operands.split_first() else {
             continue;
         };
         let spelling = item.instruction.spelling();
-        for name in address_names(&item.instruction) {
-            if let Some(Declared::Register(register)) = kernel.resolve(item, name) {
-                addresses.extend(holders.get(&register.id).copied());
-            }
-        }
+        roles.observe(item, &holders);
         let is_copy = matches!(spelling.opcode(), "ld" | "mov" | "selp");
         let usage = match spelling.words().rev().find_map(Type::named) {
             // A bulk reduction has a type, but its registers hold addresses and sizes.
@@ -97,25 +94,7 @@ fn usages(kernel: &Body<'_>) -> (FxHashMap<u64, Usage>, FxHashSet<u64>) {
             };
         }
     }
-    (usages, addresses)
-}
-
-/// The names that an instruction uses as addresses. An address in `.param` space is a parameter's place, and not its value.
-fn address_names<'i, 'a>(instruction: &'i Instruction<'a>) -> Vec<&'i Name<'a>> {
-    let spelling = instruction.spelling();
-    if spelling.words().any(|word| word.starts_with("param")) {
-        return Vec::new();
-    }
-    let mut names = Vec::new();
-    for (place, operand) in instruction.operands.iter().enumerate() {
-        match &operand.kind {
-            // A texture's operand has a handle and coordinates in its brackets.
-            OperandKind::Address { parts, .. } if parts.len() == 1 => names.extend(operand.names()),
-            _ if spelling.opcode() == "cvta" && place > 0 => names.extend(operand.names()),
-            _ => {}
-        }
-    }
-    names
+    usages
 }
 
 /// A float's bits are also used as an integer, as in `copysign`, but an integer is hardly ever used as a float.
