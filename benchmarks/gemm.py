@@ -34,8 +34,8 @@ def bits_of(matrix: torch.Tensor) -> np.ndarray:
 def by_runner(ptxgen: str, module: str, a: torch.Tensor, b: torch.Tensor, *flags: str) -> float:
     """Writes results/c.npy, and gives the median time of the whole command."""
     command = [ptxgen, "run", module, "--kernel", f"gemm_128x{N}", "--grid", "8", "--block", "384"]
-    command += ["--shared", str(224 << 10), "--out", "results", *flags, "--"]
-    for name, matrix, rows in [("a", a, 128), ("b", b, N // 2), ("c", torch.zeros_like(a), 16)]:
+    command += ["--out", "results", *flags, "--"]
+    for name, matrix, rows in [("a", a, 128), ("b", b, N), ("c", torch.zeros_like(a), 16)]:
         np.save(name, bits_of(matrix))
         command.append(f"tensormap:{name}.npy,type=bf16,box={rows}x64,swizzle=128")
     command += [str(SIZE)] * 3
