@@ -161,8 +161,8 @@ impl Fault {
     fn further_lines(&self) -> Vec<String> {
         let mut lines = Vec::new();
         for caller in &self.callers {
-            let function = &caller.function;
-            lines.push(format!("called from `{function}` at {caller}"));
+            let function = rustc_demangle::demangle(&caller.function);
+            lines.push(format!("called from `{function:#}` at {caller}"));
         }
         lines.extend(self.waits.iter().take(MOST_WAITS).map(Wait::to_string));
         if self.waits.len() > MOST_WAITS {
