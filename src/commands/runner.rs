@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::io::{self, IsTerminal};
+use std::mem;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
@@ -24,7 +25,7 @@ const LIMIT_NAMES: LimitNames = LimitNames {
 struct Server<'a> {
     ptxgen: &'a Ptxgen,
     session: Session,
-    /// The module, the line and the code of each note so far. A later launch does not repeat them.
+    /// The module, the line and the code of each diagnostic so far. A later launch repeats only errors.
     noted: HashSet<(u64, usize, Code)>,
 }
 
@@ -111,14 +112,20 @@ impl<'a> Server<'a> {
         let launch = Launch {
             cluster: geometry.cluster,
             shared_bytes: geometry.shared_bytes,
+            is_cooperative: request.is_cooperative,
             seed: request.seed,
             ..Launch::new(geometry.grid, geometry.block, request.arguments)
         };
         let mut outcome = (self.session).launch(module, &request.kernel, &launch, &allow, &[])?;
-        outcome.diagnostics.retain(|it| {
-            let note = (request.module, it.common.position.line, it.common.code);
-            it.common.severity == Severity::Error || self.noted.insert(note)
-        });
+        for diagnostic in mem::take(&mut outcome.diagnostics) {
+            let common = &diagnostic.common;
+            let is_new = self
+                .noted
+                .insert((request.module, common.position.line, common.code));
+            if is_new || common.severity == Severity::Error {
+                outcome.diagnostics.push(diagnostic);
+            }
+        }
 
         let (mut output, mut diagnostics) = (Vec::new(), anstream::StripStream::new(Vec::new()));
         write_kernels_text(&mut output, &outcome.output)?;

@@ -26,6 +26,7 @@ pub(super) enum Passing {
     Pointer,
     Reference,
     Slice,
+    SlicePointer,
 }
 
 pub(super) struct Arguments<'a> {
@@ -66,7 +67,8 @@ impl<'a> Arguments<'a> {
                     self.check_makeable(id, pointer.target)?;
                 }
                 let passing = match (pointer.is_slice, pointer.may_be_null) {
-                    (true, _) => Passing::Slice,
+                    (true, true) => Passing::SlicePointer,
+                    (true, false) => Passing::Slice,
                     (false, true) => Passing::Pointer,
                     (false, false) => Passing::Reference,
                 };

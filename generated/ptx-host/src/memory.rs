@@ -4,7 +4,9 @@
 use std::any::type_name;
 use std::marker::PhantomData;
 
-use cudarc::driver::{CudaSlice, CudaView, CudaViewMut, DevicePtr, DeviceSlice};
+use cudarc::driver::{
+    CudaSlice, CudaStream, CudaView, CudaViewMut, DevicePtr, DevicePtrMut, DeviceSlice,
+};
 
 use crate::device::Device;
 use crate::error::{Error, Result};
@@ -18,6 +20,15 @@ use crate::error::{Error, Result};
 pub trait Memory<T> {
     #[doc(hidden)]
     fn region(&self) -> Region;
+
+    /// cudarc orders the uses of its own slices by events, so it has to be told of each.
+    #[doc(hidden)]
+    fn note_read(&self, _stream: &CudaStream) {}
+
+    #[doc(hidden)]
+    fn note_write(&mut self, stream: &CudaStream) {
+        self.note_read(stream);
+    }
 
     /// The same bytes as elements of another type, such as vectors of these elements.
     fn cast<U>(&self) -> Result<Cast<'_, U>>
@@ -82,11 +93,23 @@ impl<T, M: Memory<T> + ?Sized> Memory<T> for &M {
     fn region(&self) -> Region {
         (**self).region()
     }
+
+    fn note_read(&self, stream: &CudaStream) {
+        (**self).note_read(stream);
+    }
 }
 
 impl<T, M: Memory<T> + ?Sized> Memory<T> for &mut M {
     fn region(&self) -> Region {
         (**self).region()
+    }
+
+    fn note_read(&self, stream: &CudaStream) {
+        (**self).note_read(stream);
+    }
+
+    fn note_write(&mut self, stream: &CudaStream) {
+        (**self).note_write(stream);
     }
 }
 
@@ -103,16 +126,36 @@ impl<T> Memory<T> for CudaSlice<T> {
     fn region(&self) -> Region {
         region_of(self)
     }
+
+    fn note_read(&self, stream: &CudaStream) {
+        drop(self.device_ptr(stream));
+    }
+
+    fn note_write(&mut self, stream: &CudaStream) {
+        drop(self.device_ptr_mut(stream));
+    }
 }
 
 impl<T> Memory<T> for CudaView<'_, T> {
     fn region(&self) -> Region {
         region_of(self)
     }
+
+    fn note_read(&self, stream: &CudaStream) {
+        drop(self.device_ptr(stream));
+    }
 }
 
 impl<T> Memory<T> for CudaViewMut<'_, T> {
     fn region(&self) -> Region {
         region_of(self)
+    }
+
+    fn note_read(&self, stream: &CudaStream) {
+        drop(self.device_ptr(stream));
+    }
+
+    fn note_write(&mut self, stream: &CudaStream) {
+        drop(self.device_ptr_mut(stream));
     }
 }

@@ -134,6 +134,7 @@ fn unexpected(reply: &Reply) -> Error {
 impl Drop for Runner {
     fn drop(&mut self) {
         // The process may have ended already.
-        let _ = (self.process.kill(), self.process.wait());
+        let _ = self.process.kill();
+        let _ = self.process.wait();
     }
 }

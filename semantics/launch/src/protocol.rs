@@ -54,6 +54,7 @@ pub struct LaunchRequest {
     pub arguments: Vec<Vec<u8>>,
     /// Addresses within buffers, each with the name that diagnostics are to give its buffer.
     pub buffer_names: Vec<(u64, String)>,
+    pub is_cooperative: bool,
     pub seed: u64,
     /// The codes of the hazards that are left out.
     pub allow: Vec<String>,

@@ -16,6 +16,8 @@ pub struct Launch {
     pub cluster: Option<[u32; 3]>,
     /// The size of the dynamic shared memory.
     pub shared_bytes: u32,
+    /// Whether to refuse the launch unless all its blocks can run at once.
+    pub is_cooperative: bool,
     /// The bytes of each parameter.
     pub arguments: Vec<Vec<u8>>,
     /// Chooses the order of blocks, warps and asynchronous completions. With 0, blocks and warps take their turns in
@@ -34,6 +36,7 @@ impl Launch {
             block,
             cluster: None,
             shared_bytes: 0,
+            is_cooperative: false,
             arguments,
             seed: 0,
             finds_hazards: true,

@@ -106,8 +106,16 @@ impl Machine {
         if warps > limit.into() {
             return Err(Error::StepLimit { warps, limit });
         }
+        let capacity = schedule::capacity(kernel, &shape);
+        let is_all_resident = volume(shape.clusters()) <= capacity;
+        if launch.is_cooperative && !is_all_resident {
+            return Err(Error::Refused(format!(
+                "a cooperative grid must fit the GPU at once, and this one has {} blocks; at most {} of them fit",
+                volume(shape.grid),
+                capacity * u64::from(shape.blocks_in_cluster())
+            )));
+        }
         let workspace = self.allocate("the grid's workspace", vec![0; WORKSPACE_BYTES])?;
-        let is_all_resident = volume(shape.clusters()) <= schedule::capacity(kernel, &shape);
         self.launches += 1;
         let grid = GridState {
             shape,

@@ -52,7 +52,12 @@ fn each_host_program_passes_clippy_and_finds_its_results_right() {
             "math" => assert_has(&fails(&mut run(name)), &["there is no GPU"]),
             "faults" => assert_has(
                 &succeeds(&mut run(name)),
-                &["[out-of-bounds]", "`values`", "panicked", "from `core::panicking::"],
+                &[
+                    "[out-of-bounds]",
+                    "`values`",
+                    "panicked",
+                    "from `core::panicking::",
+                ],
             ),
             "reduction" => assert_has(
                 &succeeds(&mut run(name)),

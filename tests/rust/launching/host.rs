@@ -87,6 +87,7 @@ fn a_wrong_block_or_grid_is_refused_with_the_right_one() -> Result<()> {
         (Launch::new((1, -1), 32), "grid's size in y is -1"),
         (Launch::new([1, 70_000], 32), "from 1 to 65535"),
         (Launch::new((1usize << 32) + 1, 32), "4294967297"),
+        (Launch::new(100_000, 256).cooperative(), "cooperative"),
         (Launch::covering(10, 0), "block's size in x is 0"),
     ] {
         assert_fails(unsafe { kernels.increment(launch, &mut values) }, &[part]);
@@ -145,6 +146,15 @@ fn views_casts_and_empty_buffers_reach_just_their_elements() -> Result<()> {
     }
     assert_is(values.download(), [8, 7, 8, 8, 2, 1]);
     assert_is(values.slice(6..)?.download(), []);
+    let mut length = device.zeros(1)?;
+    for (given, wanted) in [
+        (&Null as &dyn Memory<u32>, 99),
+        (&values.slice(..0)?, 0),
+        (&values, 6),
+    ] {
+        unsafe { kernels.measure(Launch::new(1, 1), given, &mut length)? };
+        assert_is(length.download(), [wanted]);
+    }
     assert_fails(values.slice(2..7), &["2..7", "6 elements"]);
     assert_fails(values.write(&[1]), &["1 values into 6"]);
     assert_fails(
@@ -187,6 +197,15 @@ fn memory_of_another_device_is_refused_and_that_of_another_stream_keeps_its_orde
             });
         }
     });
+
+    // cudarc makes a third stream wait for a kernel that writes one of its slices.
+    if let Some(stream) = device.stream() {
+        let (reader, mut values) = (stream.fork().unwrap(), stream.alloc_zeros(length).unwrap());
+        for _ in 0..rounds {
+            unsafe { kernels.increment(Launch::covering(length, 256), &mut values)? };
+        }
+        assert!(reader.clone_dtoh(&values).unwrap() == vec![rounds; length]);
+    }
     Ok(())
 }
 
@@ -265,7 +284,15 @@ fn the_runner_frees_a_dropped_buffer_and_names_the_setting_of_a_limit() -> Resul
         &["`steps`"],
     );
 
-    // The addresses of freed buffers are used again.
+    let dropped = device.zeros::<u32>(1)?.address();
+    values = device.zeros(1)?;
+    assert_fails(
+        unsafe { kernels.clear_at(Launch::new(1, 1), dropped) },
+        &["[out-of-bounds]"],
+    );
+    assert_is(values.download(), [0]);
+
+    // The addresses of freed buffers are used again in the end.
     for _ in 0..25_000 {
         values = device.zeros(1)?;
     }

@@ -49,6 +49,17 @@ pub unsafe fn increment(values: &mut [u32]) {
     }
 }
 
+/// Writes the slice's length, or 99 for `None`.
+#[ptx::kernel]
+pub unsafe fn measure(values: Option<&[u32]>, out: &mut usize) {
+    *out = values.map_or(99, <[u32]>::len);
+}
+
+#[ptx::kernel]
+pub unsafe fn clear_at(address: u64) {
+    unsafe { Global::<u32>::from_bits(address).write(0) };
+}
+
 #[ptx::kernel]
 pub unsafe fn swap_pairs(pairs: *mut [u32; 2]) {
     unsafe { (*pairs.add(sreg::tid_x() as usize)).reverse() };

@@ -19,7 +19,17 @@ fn the_host_layer_passes_its_tests() {
         "--host=generated.rs",
         "--lineinfo",
     ]);
-    succeeds(build.arg("--target-dir").arg(scratch("build-90a")));
+    let log = text_of(
+        &build
+            .arg("--target-dir")
+            .arg(scratch("build-90a"))
+            .output()
+            .unwrap(),
+    );
+    assert!(
+        log.contains("load_box") && !log.contains("warning"),
+        "{log}"
+    );
 
     let (tests, layer) = (
         root().join("tests/rust/launching/host.rs"),

@@ -9,7 +9,7 @@
 macro_rules! __entry {
     ([$($prefix:tt)*] [$($function:tt)+] $host:tt) => {
         #[unsafe(no_mangle)]
-        #[allow(clippy::missing_safety_doc, clippy::too_many_arguments)]
+        #[allow(improper_ctypes_definitions, clippy::missing_safety_doc, clippy::too_many_arguments)]
         $($prefix)* unsafe extern "ptx-kernel" fn $($function)+
     };
 }

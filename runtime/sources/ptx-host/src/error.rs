@@ -47,6 +47,9 @@ fn describe(error: DriverError) -> String {
         CUresult::CUDA_ERROR_UNSUPPORTED_PTX_VERSION => {
             ". Update the driver, or build the module for an earlier PTX version"
         }
+        CUresult::CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE => {
+            ". Give it no more blocks than the GPU holds at once; one for each of `device.multiprocessors()` always fits"
+        }
         _ => "",
     };
     format!("{words} ({:?}){cure}", error.0)

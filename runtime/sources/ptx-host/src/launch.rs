@@ -123,7 +123,7 @@ impl Launch {
         self
     }
 
-    /// Has a GPU run all the blocks at once, or else refuse the launch.
+    /// Has the device run all the blocks at once, or else refuse the launch.
     pub fn cooperative(mut self) -> Self {
         self.scheduling.is_cooperative = true;
         self

@@ -127,6 +127,7 @@ impl Kernel {
                     geometry,
                     arguments: arguments.values,
                     buffer_names: names.map(|(at, name)| (at, name.to_owned())).collect(),
+                    is_cooperative: launch.scheduling.is_cooperative,
                     seed: launch.seed,
                     allow: launch.allowed,
                 })

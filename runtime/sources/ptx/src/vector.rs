@@ -1,6 +1,5 @@
 //! Sixteen bytes of elements, which one instruction moves.
 
-use core::marker::PhantomData;
 use core::mem::MaybeUninit;
 use core::ops::{Deref, DerefMut, Range};
 use core::{array, fmt, slice};
@@ -24,7 +23,8 @@ use core::{array, fmt, slice};
 pub struct Vector<T> {
     /// All `LEN` elements are initialized. An array's length cannot depend on `T`.
     bytes: MaybeUninit<[u32; 4]>,
-    elements: PhantomData<T>,
+    /// Unlike a `PhantomData`, this shows `T`'s layout to the checks of `ptxgen build --host`.
+    elements: [T; 0],
 }
 
 impl<T: Copy> Vector<T> {
@@ -42,7 +42,7 @@ impl<T: Copy> Vector<T> {
     pub fn from_fn(mut element: impl FnMut(usize) -> T) -> Self {
         let mut vector = Self {
             bytes: MaybeUninit::uninit(),
-            elements: PhantomData,
+            elements: [],
         };
         for index in 0..Self::LEN {
             let first = (&raw mut vector).cast::<T>();

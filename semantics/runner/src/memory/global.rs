@@ -70,6 +70,8 @@ pub(crate) struct Global {
     /// What the running launch has printed. A GPU keeps that in global memory too.
     pub output: String,
     pub flags: GridFlags,
+    /// Where the search for the next buffer's place starts.
+    next_buffer: u64,
     /// No address of the heap is used twice, so that a use after `free` is outside every block.
     heap_end: u64,
     heap_bytes: u64,
@@ -83,6 +85,7 @@ impl Global {
             budget: Budget::new(limit),
             output: String::new(),
             flags: GridFlags::default(),
+            next_buffer: Area::Buffers.addresses().start,
             heap_end: Area::Heap.addresses().start,
             heap_bytes: 0,
             freed_blocks: 0,
@@ -114,6 +117,9 @@ impl Global {
                         marks,
                     },
                 );
+                if area == Area::Buffers {
+                    self.next_buffer = start + size + area.gap();
+                }
                 Ok(start)
             }
             _ => Err(Error::MemoryLimit {
@@ -123,31 +129,41 @@ impl Global {
         }
     }
 
-    /// An address after the area's last allocation. Once the area's end is reached, it is one in the first hole.
+    /// An address with room for an allocation. A freed buffer's address is used again only when the area is used up.
     fn free_address(&self, area: Area, size: u64, align: u64) -> Option<u64> {
-        let (addresses, gap) = (area.addresses(), area.gap());
-        let fit = |free: u64, end: u64| {
-            let start = free.checked_next_multiple_of(align)?;
-            (start.saturating_add(size) <= end).then_some(start)
-        };
-        if area == Area::Heap {
-            return fit(self.heap_end + gap, addresses.end);
-        }
-        let [first, end] = [addresses.start, addresses.end]
-            .map(|address| self.allocations.partition_point(|it| it.start < address));
-        let taken = &self.allocations[first..end];
-        let after_last = taken.last().map_or(addresses.start, |it| it.end() + gap);
-        if let Some(start) = fit(after_last, addresses.end) {
-            return Some(start);
-        }
-        let mut free = addresses.start;
-        for next in taken {
-            if let Some(start) = fit(free, next.start.saturating_sub(gap)) {
-                return Some(start);
+        let first = area.addresses().start;
+        let from = |lowest| self.first_hole(area, lowest, size, align);
+        match area {
+            Area::Heap => from(self.heap_end + area.gap()),
+            Area::Buffers => from(self.next_buffer).or_else(|| from(first)),
+            Area::Variables | Area::Parameters | Area::Constants => {
+                let below = self
+                    .allocations
+                    .partition_point(|it| it.start < area.addresses().end);
+                let last = self.allocations[..below]
+                    .last()
+                    .filter(|it| it.start >= first);
+                from(last.map_or(first, |it| it.end() + area.gap()))
             }
-            free = next.end() + gap;
         }
-        None
+    }
+
+    fn first_hole(&self, area: Area, lowest: u64, size: u64, align: u64) -> Option<u64> {
+        let (end, gap) = (area.addresses().end, area.gap());
+        let passed = self
+            .allocations
+            .partition_point(|it| it.end() + gap <= lowest);
+        let mut start = lowest.checked_next_multiple_of(align)?;
+        for next in self.allocations[passed..]
+            .iter()
+            .take_while(|it| it.start < end)
+        {
+            if start.saturating_add(size).saturating_add(gap) <= next.start {
+                break;
+            }
+            start = (next.end() + gap).checked_next_multiple_of(align)?;
+        }
+        (start.saturating_add(size) <= end).then_some(start)
     }
 
     pub fn add_zeros(

@@ -1,6 +1,6 @@
 //! Kernels with every kind of parameter. Each writes what it was given to `out`.
 #![no_std]
-#![allow(improper_ctypes_definitions, unsafe_op_in_unsafe_fn)]
+#![allow(unsafe_op_in_unsafe_fn)]
 
 use core::cell::Cell;
 use core::ffi::c_void;
@@ -128,7 +128,7 @@ pub mod refused {
 #[cfg(feature = "unlike")]
 #[ptx::kernel]
 pub unsafe fn unlike(
-    _: unlike::Outer, _: &[unlike::Debugged], _: unlike::Retyped, _: *mut unlike::Aligned,
+    _: unlike::Outer, _: &[ptx::Vector<unlike::Debugged>], _: unlike::Retyped, _: *mut unlike::Aligned,
     _: unlike::Renumbered, _: unlike::Reordered,
 ) {
 }
