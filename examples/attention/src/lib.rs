@@ -25,7 +25,8 @@ use tasks::{Task, tasks};
 ///
 /// Each map must describe `heads` × `length` × 128 values, with a 128-byte swizzle and boxes of 64 columns by 128 rows
 /// (64 for `o`). `length` and `scale` must be above zero. The launch is fastest with a block for each SM, and
-/// `attention` needs an even number of blocks.
+/// `attention` needs an even number of blocks. A row's results are NaN or inexact if its largest score, times `scale`,
+/// is beyond ±10⁸.
 #[ptx::kernel(attention = <false, 2>, causal_attention = <true, 1>)]
 pub unsafe fn forward<const CAUSAL: bool, const CLUSTER: u32>(
     q: TensorMap,

@@ -59,7 +59,7 @@ pub fn round(values: &Values) -> Fragments {
 pub struct Softmax {
     /// For powers of 2. It must be positive.
     scale: f32,
-    /// The score that has the weight 1 in each row.
+    /// The scaled score that has the weight 1 in each row.
     references: [f32; 2],
     /// The sum of the weights in this thread's part of each row.
     totals: [f32; 2],
@@ -69,9 +69,10 @@ impl Softmax {
     /// Starts from a task's first scores, and gives their weights.
     #[inline(always)]
     pub unsafe fn start(scores: &Values, scale: f32) -> (Self, Fragments) {
+        let scale = scale * LOG2_E;
         let mut softmax = Self {
-            scale: scale * LOG2_E,
-            references: unsafe { largest(scores) },
+            scale,
+            references: unsafe { largest(scores) }.map(|score| reference(score, scale)),
             totals: [0.0; 2],
         };
         let weights;
@@ -98,7 +99,7 @@ impl Softmax {
         // The compiler can leave out an addition to -0, but not one to +0.
         let (mut weights, mut totals) = (*scores, [-0.0; 2]);
         for (index, value) in weights.iter_mut().enumerate() {
-            let shift = -self.references[row_of(index)] * self.scale;
+            let shift = -self.references[row_of(index)];
             *value = ptx::ex2_approx_ftz_f32(value.mul_add(self.scale, shift));
             totals[row_of(index)] += *value;
         }
@@ -111,8 +112,8 @@ impl Softmax {
         let mut factors = [0.0; 2];
         for row in 0..2 {
             let before = self.references[row];
-            self.references[row] = before.max(scores[row]);
-            factors[row] = ptx::ex2_approx_ftz_f32((before - self.references[row]) * self.scale);
+            self.references[row] = before.max(reference(scores[row], self.scale));
+            factors[row] = ptx::ex2_approx_ftz_f32(before - self.references[row]);
             self.totals[row] *= factors[row];
         }
         factors
@@ -129,6 +130,14 @@ impl Softmax {
         }
         factors
     }
+}
+
+/// Scales a score for use as a reference. It is rounded up and finite, so that the score's weight cannot overflow or be
+/// NaN, even if the score is hugely negative.
+#[inline(always)]
+fn reference(score: f32, scale: f32) -> f32 {
+    let scaled: f32 = ptx::ptx!("mul.rp.f32", score, scale);
+    scaled.max(f32::MIN)
 }
 
 /// The largest score in each of the thread's rows.
