@@ -100,7 +100,7 @@ impl Bench {
                 if !self.device.is_gpu() && shape != index % CLUSTERS.len() {
                     continue;
                 }
-                let sizes = [136, width + 24, [328, 136][index % 2]].into();
+                let sizes = [136, width + 24, [456, 136][index % 2]].into();
                 let (case, plan) = (
                     Case::random(&self.device, sizes)?,
                     Plan::new(sizes, 1, width, cluster),
