@@ -38,7 +38,8 @@ def by_runner(ptxgen: str, module: str, a: torch.Tensor, b: torch.Tensor, *flags
     for name, matrix, rows in [("a", a, 128), ("b", b, N), ("c", torch.zeros_like(a), 16)]:
         np.save(name, bits_of(matrix))
         command.append(f"tensormap:{name}.npy,type=bf16,box={rows}x64,swizzle=128")
-    command += [str(SIZE)] * 3
+    # This tile has no narrow strip, so any map serves as the fourth.
+    command += [command[-1], *[str(SIZE)] * 3]
     return statistics.median(processor_time_of(command) for _ in range(5))
 
 

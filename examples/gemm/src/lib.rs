@@ -4,7 +4,7 @@
 //! a ring of stages. Two others multiply, each for half of the tile's rows. The copy engine reads zeros beyond a
 //! matrix's edge and drops what is written there, so the sizes need not be multiples of a tile's.
 //!
-//! The host chooses the tile's width and the cluster's shape, so that few SMs are left with nothing to do.
+//! The host chooses the tile's width and the cluster's size, so that few SMs are left with nothing to do.
 
 #![no_std]
 
@@ -21,8 +21,8 @@ use ptx::{Bf16, sreg, warp};
 use ring::{RING_BYTES, Ring};
 use tiles::{Axis, CONSUMERS, TILE_K, TILE_M, Tiles};
 
-/// A cluster is one block, two in x whose tiles lie one above the other, or two in y whose tiles lie side by side.
-/// The grid is a row of clusters in x, of any length. The launch may overlap the kernel before it.
+/// The grid has one dimension and any length. A cluster is one block, or two whose tiles lie one above the other.
+/// The launch may overlap the kernel before it.
 ///
 /// # Safety
 ///
@@ -30,8 +30,8 @@ use tiles::{Axis, CONSUMERS, TILE_K, TILE_M, Tiles};
 ///
 /// | Map | Rows of a box | Columns of a box | Swizzle |
 /// |---|---|---|---|
-/// | `a` | 128, divided by the cluster's size in y, but at most `m` | 64 | 128 bytes |
-/// | `b` | `TILE_N`, divided by the cluster's size in x, but at most `n` | 64 | 128 bytes |
+/// | `a` | 128, but at most `m` | 64 | 128 bytes |
+/// | `b` | `TILE_N`, divided by the cluster's size, but at most `n` | 64 | 128 bytes |
 /// | `c` | 16 | 64 | 128 bytes |
 /// | `c_narrow` | 16 | `TILE_N % 64`; if that is 0, the map is not used | None |
 #[ptx::kernel(
@@ -68,8 +68,16 @@ pub unsafe fn gemm<const TILE_N: usize>(
         narrow: c_narrow.address(),
     };
     let tiles = Tiles::new(
-        Axis::new(m, TILE_M, STRIP_ROWS, sreg::cluster_nctaid_x()),
-        Axis::new(n, TILE_N as u32, STRIP_COLUMNS, sreg::cluster_nctaid_y()),
+        Axis {
+            length: m,
+            tile_length: TILE_M,
+            strip_length: STRIP_ROWS,
+        },
+        Axis {
+            length: n,
+            tile_length: TILE_N as u32,
+            strip_length: STRIP_COLUMNS,
+        },
     );
     let steps = k.div_ceil(TILE_K);
     unsafe {

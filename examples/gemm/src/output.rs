@@ -72,7 +72,7 @@ impl<const TILE_N: usize> Output<TILE_N> {
         };
         let row = tile.rows.start + STRIP_ROWS * self.warp;
         let column = tile.columns.start + left;
-        let is_own = row >= tile.rows.own && column >= tile.columns.own;
+        let is_stored = row >= tile.rows.first_stored && column >= tile.columns.first_stored;
         let room = self.rooms[0];
         self.rooms.reverse();
         unsafe {
@@ -88,7 +88,7 @@ impl<const TILE_N: usize> Output<TILE_N> {
             ptx::bar_warp_sync(warp::ALL);
             if ptx::elect_sync(warp::ALL).1 {
                 let corner = [column, row].map(u32::cast_signed);
-                ptx!(@is_own, "cp.async.bulk.tensor.2d.global.shared::cta.bulk_group", map, corner, room);
+                ptx!(@is_stored, "cp.async.bulk.tensor.2d.global.shared::cta.bulk_group", map, corner, room);
                 ptx::cp_async_bulk_commit_group();
             }
         }

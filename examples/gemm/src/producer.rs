@@ -1,12 +1,12 @@
 //! The thread that loads the stages.
 
 use ptx::kernel::TensorMap;
-use ptx::{Bf16, Shared, ptx};
+use ptx::{Bf16, Shared, ptx, sreg};
 
 use crate::ring::{ROW_BYTES, Ring};
-use crate::tiles::{Axis, Span, TILE_K, Tiles};
+use crate::tiles::{Axis, Span, TILE_K, Tiles, is_pair};
 
-/// This block's share in loading `a` or `b`. Two blocks that need the same rows each load half of them for both.
+/// This block's share in loading `a` or `b`. A pair of blocks needs the same rows of `b`, so each loads half for both.
 struct Share {
     map: *const TensorMap,
     first_row: u32,
@@ -17,19 +17,22 @@ struct Share {
 }
 
 impl Share {
-    /// The matrix's rows lie along `axis` of the result, so the tiles along `other` need the same ones.
+    /// The matrix's rows lie along `axis` of the result, and so many patches read each row.
     #[inline(always)]
-    fn new(map: *const TensorMap, axis: Axis, other: Axis) -> Self {
-        let halvings = u32::from(other.is_pair);
-        let rows = axis.tile_length >> halvings;
+    fn new(map: *const TensorMap, axis: Axis, readers: u32, is_for_both: bool) -> Self {
+        let (shares, share, rows) = if is_for_both {
+            (2, sreg::cluster_ctarank(), axis.tile_length / 2)
+        } else {
+            (1, 0, axis.tile_length)
+        };
         Self {
             map,
-            first_row: other.block * rows,
-            is_for_both: other.is_pair,
-            stage_bytes: (rows.min(axis.length) << halvings) * ROW_BYTES,
+            first_row: share * rows,
+            is_for_both,
+            stage_bytes: shares * rows.min(axis.length) * ROW_BYTES,
             // A matrix that is read only once should not push the other out of L2. For the other, `evict_unchanged`
             // acts as no hint, while `evict_normal` is much slower when many blocks read the same rows.
-            cache_policy: if other.patches() == 1 {
+            cache_policy: if readers == 1 {
                 ptx!("createpolicy.fractional.L2::evict_first.b64")
             } else {
                 ptx!("createpolicy.fractional.L2::evict_unchanged.b64")
@@ -74,8 +77,8 @@ pub unsafe fn run<const TILE_N: usize>(
     mut tiles: Tiles,
     steps: u32,
 ) {
-    let a = Share::new(a, tiles.rows, tiles.columns);
-    let b = Share::new(b, tiles.columns, tiles.rows);
+    let a = Share::new(a, tiles.rows, tiles.columns.tiles(), false);
+    let b = Share::new(b, tiles.columns, tiles.patch_rows, is_pair());
     unsafe {
         while let Some(patch) = tiles.next_patch() {
             let tile = tiles.locate(patch);

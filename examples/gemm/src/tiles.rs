@@ -10,49 +10,29 @@ pub const TILE_K: u32 = 64;
 /// Patches are taken in bands of so many rows, so that those in flight share their inputs in L2.
 const BAND: u32 = 4;
 
-/// The rows or the columns of the result, as this block sees them.
+/// The rows or the columns of the result.
 #[derive(Clone, Copy)]
 pub struct Axis {
     pub length: u32,
     pub tile_length: u32,
     /// A tile is stored in strips of this length.
-    strip_length: u32,
-    /// Whether the cluster has two tiles along this axis, and not one.
-    pub is_pair: bool,
-    /// Which of those tiles this block has.
-    pub block: u32,
+    pub strip_length: u32,
 }
 
 impl Axis {
     #[inline(always)]
-    pub fn new(length: u32, tile_length: u32, strip_length: u32, blocks: u32) -> Self {
-        Self {
-            length,
-            tile_length,
-            strip_length,
-            is_pair: blocks == 2,
-            // This is `%cluster_ctaid`, for which ptxas would divide.
-            block: sreg::cluster_ctarank() & (blocks - 1),
-        }
+    pub fn tiles(self) -> u32 {
+        self.length.div_ceil(self.tile_length)
     }
 
     #[inline(always)]
-    pub fn patches(self) -> u32 {
-        let tiles = self.length.div_ceil(self.tile_length);
-        if self.is_pair {
-            tiles.div_ceil(2)
-        } else {
-            tiles
-        }
-    }
-
-    #[inline(always)]
-    fn span(self, patch: u32) -> Span {
-        let own = ((patch << u32::from(self.is_pair)) + self.block) * self.tile_length;
-        let overhang = (own + self.tile_length).saturating_sub(self.length);
+    fn span(self, tile: u32) -> Span {
+        let first_stored = tile * self.tile_length;
+        let overhang = (first_stored + self.tile_length).saturating_sub(self.length);
+        let strips_back = overhang.min(first_stored) / self.strip_length;
         Span {
-            start: own - overhang.min(own) / self.strip_length * self.strip_length,
-            own,
+            start: first_stored - strips_back * self.strip_length,
+            first_stored,
         }
     }
 }
@@ -64,8 +44,7 @@ impl Axis {
 #[derive(Clone, Copy)]
 pub struct Span {
     pub start: u32,
-    /// The first row or column that the tile stores.
-    pub own: u32,
+    pub first_stored: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -74,27 +53,41 @@ pub struct Tile {
     pub columns: Span,
 }
 
+/// Whether the cluster has two blocks, and not one.
+#[inline(always)]
+pub fn is_pair() -> bool {
+    sreg::cluster_nctarank() == 2
+}
+
 /// One block's tiles. The tiles of a cluster's blocks form a patch, and the clusters take the patches in turn.
 pub struct Tiles {
     pub rows: Axis,
     pub columns: Axis,
+    /// The result has so many rows of patches.
+    pub patch_rows: u32,
     next: u32,
 }
 
 impl Tiles {
     #[inline(always)]
     pub fn new(rows: Axis, columns: Axis) -> Self {
-        let next = sreg::ctaid_x() >> u32::from(rows.is_pair);
+        // ptxas would divide to find `%clusterid`.
+        let (patch_rows, next) = if is_pair() {
+            (rows.tiles().div_ceil(2), sreg::ctaid_x() / 2)
+        } else {
+            (rows.tiles(), sreg::ctaid_x())
+        };
         Self {
             rows,
             columns,
+            patch_rows,
             next,
         }
     }
 
     #[inline(always)]
     pub fn has_more(&self) -> bool {
-        self.next < self.rows.patches() * self.columns.patches()
+        self.next < self.patch_rows * self.columns.tiles()
     }
 
     /// The number of this cluster's next patch.
@@ -110,11 +103,12 @@ impl Tiles {
     pub fn locate(&self, patch: u32) -> Tile {
         // Neither divisor is ever 0, and the bounds show the compiler so. Otherwise the producer and the consumers
         // would share a path that panics, and ptxas would not let the consumers use their extra registers.
-        let band_patches = (BAND * self.columns.patches()).max(1);
+        let band_patches = (BAND * self.columns.tiles()).max(1);
         let (top, within) = (patch / band_patches * BAND, patch % band_patches);
-        let height = (self.rows.patches() - top).clamp(1, BAND);
+        let height = (self.patch_rows - top).clamp(1, BAND);
+        let row = (top + within % height) * sreg::cluster_nctarank() + sreg::cluster_ctarank();
         Tile {
-            rows: self.rows.span(top + within % height),
+            rows: self.rows.span(row),
             columns: self.columns.span(within / height),
         }
     }

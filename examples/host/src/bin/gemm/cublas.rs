@@ -1,4 +1,4 @@
-//! The same product by cuBLAS.
+//! cuBLAS's product, which is the reference and the peer.
 
 use std::ffi::c_void;
 use std::sync::Arc;

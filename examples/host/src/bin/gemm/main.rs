@@ -10,7 +10,7 @@ mod product;
 use anyhow::{Context, Result, ensure};
 use case::Case;
 use cublas::Cublas;
-use plan::{CLUSTERS, Plan, Sizes, WIDTHS};
+use plan::{Plan, Sizes, WIDTHS};
 use product::Gemm;
 use ptx_host::Device;
 use ptxgen_examples::{device, race};
@@ -93,18 +93,13 @@ impl Bench {
         Ok(())
     }
 
-    /// One cluster takes several tiles with ragged edges. On the CPU each width gets one shape of cluster.
+    /// One cluster takes several tiles with ragged edges.
     fn check_every_kernel(&self) -> Result<()> {
-        for (index, width) in WIDTHS.into_iter().enumerate() {
-            for (shape, cluster) in CLUSTERS.into_iter().enumerate() {
-                if !self.device.is_gpu() && shape != index % CLUSTERS.len() {
-                    continue;
-                }
-                let sizes = [136, width + 24, [456, 136][index % 2]].into();
-                let (case, plan) = (
-                    Case::random(&self.device, sizes)?,
-                    Plan::new(sizes, 1, width, cluster),
-                );
+        for width in WIDTHS {
+            for (cluster, k) in [(1, 72), (2, 456)] {
+                let sizes = [136, width + 24, k].into();
+                let case = Case::random(&self.device, sizes)?;
+                let plan = Plan::new(sizes, cluster, width, cluster);
                 self.gemm.multiply_by(plan, sizes, case.matrices())?;
                 self.check(&case).with_context(|| format!("in {plan}"))?;
             }

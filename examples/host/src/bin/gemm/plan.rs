@@ -8,8 +8,6 @@ pub const TILE_M: usize = 128;
 pub const TILE_K: usize = 64;
 /// There is a kernel for each of these widths of a tile.
 pub const WIDTHS: [usize; 10] = [256, 240, 224, 208, 192, 160, 128, 96, 64, 32];
-/// A cluster has so many tiles down and across.
-pub const CLUSTERS: [[usize; 2]; 3] = [[2, 1], [1, 2], [1, 1]];
 /// The copy engine's coordinates have 31 bits, and a tile may reach past the edge.
 const LARGEST_SIZE: usize = 1 << 30;
 
@@ -56,7 +54,8 @@ impl fmt::Display for Sizes {
 #[derive(Clone, Copy)]
 pub struct Plan {
     pub width: usize,
-    pub cluster: [usize; 2],
+    /// A cluster has one block, or two that share their loads of `b`.
+    pub cluster: usize,
     /// The number of clusters in the grid.
     pub clusters: usize,
     /// Whether the kernel may set itself up while the kernel before it ends. The result is the same.
@@ -66,55 +65,51 @@ pub struct Plan {
 impl Plan {
     /// The fastest plan for a GPU with so many SMs.
     pub fn choose(sizes: Sizes, processors: usize) -> Self {
-        let plans = WIDTHS
-            .into_iter()
-            .flat_map(|width| CLUSTERS.map(|cluster| Self::new(sizes, processors, width, cluster)));
-        let plans = plans.filter(|plan| plan.shares_whole_tiles(sizes));
-        let fastest = plans.min_by_key(|plan| plan.cycles(sizes));
-        fastest.expect("a lone block shares nothing")
+        let mut plans = Vec::new();
+        for width in WIDTHS {
+            // Rows beyond the edge are slow to load, so a pair should not share a `b` that is smaller than a tile.
+            if sizes.n >= width {
+                plans.push(Self::new(sizes, processors, width, 2));
+            }
+            plans.push(Self::new(sizes, processors, width, 1));
+        }
+        let fastest = plans.into_iter().min_by_key(|plan| plan.cycles(sizes));
+        fastest.expect("every width has a plan")
     }
 
-    pub fn new(sizes: Sizes, processors: usize, width: usize, cluster: [usize; 2]) -> Self {
-        let room = (processors / (cluster[0] * cluster[1])).max(1);
+    pub fn new(sizes: Sizes, processors: usize, width: usize, cluster: usize) -> Self {
         Self {
             width,
             cluster,
-            clusters: patches(sizes, width, cluster).min(room),
+            clusters: patches(sizes, width, cluster)
+                .min(processors / cluster)
+                .max(1),
             overlaps: true,
         }
     }
 
-    /// Two blocks should not share a matrix that is smaller than a tile, since rows beyond the edge are slow to load.
-    fn shares_whole_tiles(&self, sizes: Sizes) -> bool {
-        let [down, across] = self.cluster;
-        (across == 1 || sizes.m >= TILE_M) && (down == 1 || sizes.n >= self.width)
-    }
-
     /// Estimates the time of the busiest SM. The constants come from timings on an H100.
     fn cycles(&self, sizes: Sizes) -> usize {
-        let (width, [down, across]) = (self.width, self.cluster);
-        let loaded_rows = sizes.m.min(TILE_M / across) + sizes.n.min(width / down);
-        // The tensor cores need 4 cycles for each column. Loads slow them a little, since they cost power.
+        let (width, cluster) = (self.width, self.cluster);
+        let loaded_rows = sizes.m.min(TILE_M) + sizes.n.min(width / cluster);
+        // In each step the tensor cores need 4 cycles for a column, and the loads slow them a little.
         let multiplying = 4 * width + 100 + loaded_rows / 4;
         // A row that does not start at a multiple of 32 bytes takes much longer to load.
         let loading = loaded_rows * if sizes.k.is_multiple_of(16) { 2 } else { 5 };
-        let waves = patches(sizes, width, self.cluster).div_ceil(self.clusters);
-        let pairing = if self.cluster == [1, 1] { 0 } else { 500 };
+        let waves = patches(sizes, width, cluster).div_ceil(self.clusters);
+        let pairing = if cluster == 1 { 0 } else { 500 };
         waves * sizes.k.div_ceil(TILE_K) * multiplying.max(loading) + pairing
     }
 }
 
 impl fmt::Display for Plan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (width, [down, across]) = (self.width, self.cluster);
-        write!(
-            f,
-            "tiles of {TILE_M} x {width}, clusters of {down} x {across}"
-        )
+        let (width, cluster) = (self.width, self.cluster);
+        write!(f, "tiles of {TILE_M} x {width} and clusters of {cluster}")
     }
 }
 
 /// How many times one cluster's tiles are needed to cover `c`.
-fn patches(sizes: Sizes, width: usize, [down, across]: [usize; 2]) -> usize {
-    sizes.m.div_ceil(TILE_M * down) * sizes.n.div_ceil(width * across)
+fn patches(sizes: Sizes, width: usize, cluster: usize) -> usize {
+    sizes.m.div_ceil(TILE_M * cluster) * sizes.n.div_ceil(width)
 }

@@ -38,9 +38,9 @@ impl Gemm {
 
     pub fn multiply_by(&self, plan: Plan, sizes: Sizes, [a, b, c]: Matrices) -> Result<()> {
         sizes.check()?;
-        let (Sizes { m, n, k }, [down, across]) = (sizes, plan.cluster);
-        let a = map("a", a, [m, k], [m.min(TILE_M / across), TILE_K])?;
-        let b = map("b", b, [n, k], [n.min(plan.width / down), TILE_K])?;
+        let Sizes { m, n, k } = sizes;
+        let a = map("a", a, [m, k], [m.min(TILE_M), TILE_K])?;
+        let b = map("b", b, [n, k], [n.min(plan.width / plan.cluster), TILE_K])?;
         let narrow = match plan.width % 64 {
             0 => None,
             columns => Some(map("c", c, [m, n], [16, columns])?),
@@ -48,8 +48,8 @@ impl Gemm {
         let c = map("c", c, [m, n], [16, 64])?;
         let narrow = narrow.as_ref().unwrap_or(&c);
         let [m, n, k] = [m, n, k].map(|size| size as u32);
-        let mut launch = Launch::grid([plan.clusters * down, across]);
-        if plan.cluster != [1, 1] {
+        let mut launch = Launch::grid(plan.clusters * plan.cluster);
+        if plan.cluster > 1 {
             launch = launch.cluster(plan.cluster);
         }
         if plan.overlaps {
@@ -85,9 +85,14 @@ fn map<'a>(
         64 => Swizzle::Bytes128,
         _ => Swizzle::None,
     };
+    // Larger requests to L2 pay only where the rows start at whole lines of 128 bytes.
+    let promotion = match shape[1] % 64 {
+        0 => L2Promotion::Bytes256,
+        _ => L2Promotion::Bytes128,
+    };
     TensorMap::builder(matrix, shape, tile.map(|size| size as u32))
         .swizzle(swizzle)
-        .l2_promotion(L2Promotion::Bytes256)
+        .l2_promotion(promotion)
         .build()
         .with_context(|| format!("`{name}` is no matrix of {} x {}", shape[0], shape[1]))
 }

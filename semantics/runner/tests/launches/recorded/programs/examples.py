@@ -105,7 +105,7 @@ def products() -> None:
     m, n, k = 256, 128, 128
     a, b = tensor_map(numbers("bf16", m, k), 128, 64), tensor_map(numbers("bf16", n, k), 128, 64)
     c = tensor_map(np.zeros((m, n), "u2"), 16, 64)
-    launch("gemm", "gemm_128x128", (2, 384, 224 << 10), a, b, c, m, n, k)
+    launch("gemm", "gemm_128x128", (2, 384, 224 << 10), a, b, c, c, m, n, k)
     shape = (1, 130, 128)
     inputs = [tensor_map(numbers("bf16", *shape), 1, 128, 64) for _ in "qkv"]
     for kernel in ("attention", "causal_attention"):
