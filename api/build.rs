@@ -101,7 +101,7 @@ fn build(request: &BuildRequest, database: &Database) -> Result<BuildResult> {
     let usual = first.into_iter().fold(default_version(target), Ord::max);
     let version = request.ptx.unwrap_or(usual);
     check_version(&manual, target, version)?;
-    let assembler = assembler(request, &manual, target, notices)?;
+    let assembler = assembler(request, &manual, target)?;
 
     let module = builder(request, target, notices.clone())
         .ptx(version)
@@ -110,8 +110,13 @@ fn build(request: &BuildRequest, database: &Database) -> Result<BuildResult> {
         notices.warn(warning);
     }
     let assembly = match assembler {
-        Some((ptxas, architecture)) => assemble(request, &module, &ptxas, architecture, notices)?,
-        None => None,
+        Assembler::Found(ptxas, chip) => assemble(request, &module, &ptxas, chip, notices)?,
+        // A build script skips the lines of progress up to the first warning, so this one has to follow them.
+        Assembler::Missing(why) => {
+            notices.warn(format!("the module will not be checked: {why}"));
+            None
+        }
+        Assembler::Unwanted => None,
     };
     let host_text = match request.host {
         Some(_) => Some(host_text(request, &module, notices)?),
@@ -231,31 +236,32 @@ fn check_version(manual: &Manual, target: Target, version: Version) -> Result<()
     Ok(())
 }
 
-/// The ptxas to run and the chip to give it, unless there is none and none was asked for.
-fn assembler(
-    request: &BuildRequest,
-    manual: &Manual,
-    target: Target,
-    notices: &Notices,
-) -> Result<Option<(Ptxas, Target)>> {
+enum Assembler {
+    /// This has the ptxas to run, and the chip to give it.
+    Found(Ptxas, Target),
+    /// This has the reason.
+    Missing(String),
+    Unwanted,
+}
+
+fn assembler(request: &BuildRequest, manual: &Manual, target: Target) -> Result<Assembler> {
     if !request.runs_ptxas {
         ensure!(
             request.cubin.is_none(),
             "cannot make a cubin without running ptxas"
         );
-        return Ok(None);
+        return Ok(Assembler::Unwanted);
     }
     let lack = match Ptxas::find(request.ptxas.as_deref()) {
         Ok(ptxas) => match ptxas.architecture(target, &manual.targets) {
-            Some(architecture) => return Ok(Some((ptxas, architecture))),
+            Some(architecture) => return Ok(Assembler::Found(ptxas, architecture)),
             None => format!("ptxas {} does not know {target}", ptxas.release()),
         },
         Err(error @ ToolError::NotFound { .. }) => error.to_string(),
         Err(error) => return Err(error.into()),
     };
     ensure!(request.cubin.is_none(), "cannot make a cubin: {lack}");
-    notices.warn(format!("the module will not be checked: {lack}"));
-    Ok(None)
+    Ok(Assembler::Missing(lack))
 }
 
 fn assemble(

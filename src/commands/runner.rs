@@ -22,6 +22,9 @@ const LIMIT_NAMES: LimitNames = LimitNames {
     memory: "`memory_bytes` in `Device::runner_with`",
 };
 
+/// What diagnostics call a buffer that no parameter of the launch points into.
+const UNNAMED: &str = "an unnamed buffer";
+
 struct Server<'a> {
     ptxgen: &'a Ptxgen,
     session: Session,
@@ -63,7 +66,7 @@ impl<'a> Server<'a> {
                 Reply::Done
             }
             Request::Allocate { bytes } => {
-                Reply::Number(self.session.allocate_zeros("a buffer", bytes)?)
+                Reply::Number(self.session.allocate_zeros(UNNAMED, bytes)?)
             }
             Request::Free { buffer } => {
                 self.session.machine.free(buffer);
@@ -116,7 +119,11 @@ impl<'a> Server<'a> {
             seed: request.seed,
             ..Launch::new(geometry.grid, geometry.block, request.arguments)
         };
-        let mut outcome = (self.session).launch(module, &request.kernel, &launch, &allow, &[])?;
+        let launched = (self.session).launch(module, &request.kernel, &launch, &allow, &[]);
+        for (address, _) in &request.buffer_names {
+            self.session.machine.rename(*address, UNNAMED);
+        }
+        let mut outcome = launched?;
         for diagnostic in mem::take(&mut outcome.diagnostics) {
             let common = &diagnostic.common;
             let is_new = self

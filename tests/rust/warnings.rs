@@ -332,3 +332,19 @@ fn a_missing_proxy_fence_gets_a_warning_with_both_lines_unless_a_comment_allows_
         ]],
     );
 }
+
+#[test]
+fn too_much_static_shared_memory_is_named_with_its_cure_where_ptxas_refuses_it() {
+    let source = "ptx::shared! { static FULL: [u32; 12288]; }
+        kernel fn fits(at: usize) { FULL.at(at).write(1) }
+        kernel fn over(at: usize) { FULL.at(at).write(1); ptx::shared_array!([u32; 2]).at(at).write(2) }";
+    let module = build("static-shared", "80", source);
+    assert_warnings(
+        &module.warnings,
+        &[&["`over`", "49160 bytes", "dynamic_shared"]],
+    );
+    assert!(module.assemble(&PTXAS, module.target).is_err());
+    module
+        .assemble_some(&PTXAS, module.target, &["fits".into()])
+        .unwrap();
+}

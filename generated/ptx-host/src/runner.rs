@@ -9,7 +9,7 @@ use std::sync::{Mutex, PoisonError};
 use ptxgen_launch::Limits;
 use ptxgen_launch::protocol::{self, LaunchRequest, Reply, Request};
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, refused_launch};
 
 pub(crate) struct Runner {
     process: Child,
@@ -88,7 +88,7 @@ impl Runner {
             Ok((Reply::Launched(outcome), _)) => outcome,
             Ok((other, _)) => return Err(unexpected(&other)),
             Err(Error::Refused(reason)) => {
-                return Err(Error::Refused(format!("cannot run `{kernel}`: {reason}")));
+                return Err(refused_launch(&kernel, reason));
             }
             Err(error) => return Err(error),
         };

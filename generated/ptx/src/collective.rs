@@ -92,6 +92,7 @@ macro_rules! reductions_and_scans {
         #[doc = $safety]
         #[requires("shfl.sync.idx.b32")]
         #[inline(always)]
+        #[track_caller]
         pub unsafe fn $name<T: $bound> $inputs -> $output {
             // SAFETY: the caller's.
             unsafe { $($body)* }

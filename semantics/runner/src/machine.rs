@@ -88,7 +88,7 @@ impl Machine {
 
     /// Removes a buffer, and returns its contents.
     pub fn free(&mut self, address: u64) -> Option<Vec<u8>> {
-        self.global.remove(address)
+        self.global.free_buffer(address)
     }
 
     /// Reads a module, and gives its variables their places and their first values.

@@ -288,7 +288,7 @@ fn the_runner_frees_a_dropped_buffer_and_names_the_setting_of_a_limit() -> Resul
     values = device.zeros(1)?;
     assert_fails(
         unsafe { kernels.clear_at(Launch::new(1, 1), dropped) },
-        &["[out-of-bounds]"],
+        &["[out-of-bounds]", "the host has freed"],
     );
     assert_is(values.download(), [0]);
 

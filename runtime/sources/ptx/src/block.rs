@@ -47,6 +47,7 @@ impl<const THREADS: u32> Fixed<THREADS> {
 
     #[requires("shfl.sync.idx.b32")]
     #[inline(always)]
+    #[track_caller]
     fn block() -> Block {
         const {
             assert!(
@@ -55,10 +56,12 @@ impl<const THREADS: u32> Fixed<THREADS> {
             );
         }
         let block = Block::as_launched();
-        assert!(
-            block.threads == THREADS,
-            "the launch's block does not have the size that `block::Fixed` names"
-        );
+        if block.threads != THREADS {
+            let (wanted, launched) = (THREADS, block.threads);
+            panic!(
+                "this is a `block::Fixed::<{wanted}>`, but the launch's block has {launched} threads"
+            );
+        }
         Block {
             threads: THREADS,
             is_fixed: true,

@@ -141,6 +141,9 @@ impl Memory<'_> {
             (None, _) if is_in_heap(generic) => {
                 "is in no block from malloc; its block may have been freed".to_owned()
             }
+            (None, _) if self.global.get().is_in_freed_buffer(generic) => {
+                "is in a buffer that the host has freed".to_owned()
+            }
             (None, _) if generic == 0 => "is through a null pointer".to_owned(),
             (None, _) => "is in no buffer".to_owned(),
         }

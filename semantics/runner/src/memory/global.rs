@@ -1,5 +1,6 @@
 //! Global memory, with the constants and the kernel's parameters.
 
+use std::collections::VecDeque;
 use std::ops::Range;
 
 use super::budget::Budget;
@@ -13,6 +14,9 @@ use crate::hazards::GridFlags;
 pub(crate) const LEAST_ALIGNMENT: u64 = 256;
 /// What a block of the heap takes beyond its size.
 const HEAP_HEADER_BYTES: u64 = 16;
+
+/// A fault can tell that so many of the latest freed buffers were freed.
+const REMEMBERED_BUFFERS: usize = 1024;
 
 /// Allocations lie far apart, so that an access outside one does not land in another.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -70,6 +74,8 @@ pub(crate) struct Global {
     /// What the running launch has printed. A GPU keeps that in global memory too.
     pub output: String,
     pub flags: GridFlags,
+    /// The addresses of the latest buffers that the host has freed.
+    freed_buffers: VecDeque<Range<u64>>,
     /// Where the search for the next buffer's place starts.
     next_buffer: u64,
     /// No address of the heap is used twice, so that a use after `free` is outside every block.
@@ -85,6 +91,7 @@ impl Global {
             budget: Budget::new(limit),
             output: String::new(),
             flags: GridFlags::default(),
+            freed_buffers: VecDeque::new(),
             next_buffer: Area::Buffers.addresses().start,
             heap_end: Area::Heap.addresses().start,
             heap_bytes: 0,
@@ -228,6 +235,19 @@ impl Global {
             .checked_sub(1)
     }
 
+    /// Removes a buffer of the host's, and remembers where it lay.
+    pub fn free_buffer(&mut self, start: u64) -> Option<Vec<u8>> {
+        let bytes = self.remove(start)?;
+        self.freed_buffers.truncate(REMEMBERED_BUFFERS - 1);
+        self.freed_buffers
+            .push_front(start..start + bytes.len() as u64);
+        Some(bytes)
+    }
+
+    pub fn is_in_freed_buffer(&self, address: u64) -> bool {
+        self.freed_buffers.iter().any(|it| it.contains(&address))
+    }
+
     /// The allocation that a wrong address was probably meant to be in.
     pub fn near(&self, address: u64) -> Option<&Allocation> {
         let distance = |it: &&Allocation| {
@@ -243,6 +263,9 @@ impl Global {
         let nearest = neighbours.min_by_key(distance)?;
         let reach = if is_in_heap(address) {
             Area::Heap.gap() / 2
+        } else if self.is_in_freed_buffer(address) {
+            // A new buffer may have taken the place.
+            1
         } else {
             1 << 36
         };

@@ -104,6 +104,7 @@ impl Module {
         for (reach, stack) in reaches.iter().zip(&stacks) {
             warnings.extend(stack.warning());
             warnings.extend(stack_addresses::atomic_warning(reach));
+            warnings.extend(variables::size_warning(reach, &tree, builder.target));
             faults.extend(stack_addresses::tensor_map_fault(reach));
             faults.extend(variables::overlap_fault(reach, &tree));
         }

@@ -1,6 +1,7 @@
 //! Finds variables that would not lie where the programmer meant them to.
 
 use itertools::Itertools;
+use ptxgen_isa_model::{Flavor, Target};
 use ptxgen_syntax::{Linkage, StateSpace};
 
 use super::calls::Reach;
@@ -45,6 +46,25 @@ pub(super) fn overlap_fault(reach: &Reach<'_>, tree: &Tree<'_>) -> Option<String
          Declare one, and divide it with `byte_add` and `cast`",
         reach.kernel.name(),
         used.iter().map(|it| array_name(it.name())).join("`, `"),
+    ))
+}
+
+/// ptxas refuses more static shared memory than this, except on the targets that are tied to a chip or a family.
+const MOST_STATIC_SHARED_BYTES: u64 = 48 << 10;
+
+pub(super) fn size_warning(reach: &Reach<'_>, tree: &Tree<'_>, target: Target) -> Option<String> {
+    let arrays = tree.outside.variables_in(StateSpace::Shared);
+    let used = arrays.filter(|it| reach.addressed.contains(it.name()));
+    let bytes: u64 = used
+        .filter_map(|it| it.length())
+        .fold(0, u64::saturating_add);
+    if bytes <= MOST_STATIC_SHARED_BYTES || target.flavor != Flavor::Plain {
+        return None;
+    }
+    Some(format!(
+        "the shared arrays of the kernel `{}` take {bytes} bytes, and {target} allows {MOST_STATIC_SHARED_BYTES} for arrays \
+         with a length. Declare the largest without one, and state its size with `attributes!(dynamic_shared = …)`",
+        reach.kernel.name(),
     ))
 }
 

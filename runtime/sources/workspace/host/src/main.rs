@@ -5,7 +5,7 @@ use ptx_host::{Device, Launch};
 use shared::Line;
 
 /// A typed function for each kernel, which `ptxgen build` writes.
-mod kernels {
+mod generated {
     include!(concat!(env!("OUT_DIR"), "/kernels.rs"));
 }
 
@@ -18,7 +18,7 @@ fn main() -> Result<()> {
 }
 
 fn check_activate(device: &Device, length: usize) -> Result<()> {
-    let kernels = kernels::Kernels::load(device)?;
+    let kernels = generated::Kernels::load(device)?;
     let values: Vec<f32> = (0..length).map(|index| index as f32 / 5e3).collect();
     let inputs = device.upload(&values)?;
     let mut outputs = device.zeros::<f32>(length)?;
