@@ -7,6 +7,7 @@ use itertools::Itertools;
 use ptxgen_forms::number::{Element, Type};
 use ptxgen_forms::{Operation, Port, WARP_SIZE};
 use ptxgen_isa_model::{Operand, Target};
+use rayon::prelude::*;
 
 use super::candidate::{self, Candidate, Candidates};
 use super::elements::{Collector, Elements, ResultType};
@@ -18,6 +19,8 @@ use crate::npy::Array;
 
 /// So many threads are computed at once. They are whole warps, and their columns fit the cache.
 const BATCH: usize = 32 * WARP_SIZE;
+/// The cores share out so many threads at a time.
+const ROUND: usize = 256 * BATCH;
 
 /// One input's values.
 enum Source<'a> {
@@ -93,27 +96,22 @@ fn compute(
         Collector::new(port.value_type, registers, result_type)
     };
     let mut collectors: Vec<_> = operation.results().iter().map(collector).try_collect()?;
-    let mut remarks = Vec::new();
-    for start in (0..count).step_by(BATCH) {
-        let threads = start..count.min(start + BATCH);
-        let mut inputs = Vec::new();
-        for source in sources {
-            inputs.extend(source.columns(threads.clone(), shape)?);
-        }
-        let inputs = inputs.iter().map(Vec::as_slice).collect_vec();
-        let results = operation.evaluate_all(&inputs)?;
-        let mut rest = &results[..];
-        for (port, collector) in operation.results().iter().zip(&mut collectors) {
-            let (columns, later) = rest.split_at(port.words());
-            collect(columns, port, collector);
-            rest = later;
-        }
-        for thread in 0..threads.len() {
-            if let Some(remark) = operation.remark(&inputs, thread)?
-                && !remarks.contains(&remark.text)
-            {
-                remarks.push(remark.text);
-                notices.warn(remark.text);
+    for first in (0..count).step_by(ROUND) {
+        let starts = (first..count.min(first + ROUND))
+            .step_by(BATCH)
+            .collect_vec();
+        let compute =
+            |start| Batch::new(operation, sources, shape, start..count.min(start + BATCH));
+        for batch in starts.into_par_iter().map(compute).collect::<Vec<_>>() {
+            let Batch { results, remarks } = batch?;
+            let mut rest = &results[..];
+            for (port, collector) in operation.results().iter().zip(&mut collectors) {
+                let (columns, later) = rest.split_at(port.words());
+                collect(columns, port, collector);
+                rest = later;
+            }
+            for remark in remarks {
+                notices.warn(remark);
             }
         }
     }
@@ -129,7 +127,42 @@ fn compute(
     Ok(results.map(array).collect())
 }
 
+/// What some threads compute.
+struct Batch {
+    /// A column for each word of the results.
+    results: Vec<Vec<u64>>,
+    remarks: Vec<&'static str>,
+}
+
+impl Batch {
+    fn new(
+        operation: &Operation,
+        sources: &[Source<'_>],
+        shape: &[u64],
+        threads: Range<usize>,
+    ) -> Result<Self> {
+        let mut inputs = Vec::new();
+        for source in sources {
+            inputs.extend(source.columns(threads.clone(), shape)?);
+        }
+        let inputs = inputs.iter().map(Vec::as_slice).collect_vec();
+        let mut remarks = Vec::new();
+        for thread in 0..threads.len() {
+            if let Some(remark) = operation.remark(&inputs, thread)?
+                && !remarks.contains(&remark.text)
+            {
+                remarks.push(remark.text);
+            }
+        }
+        let results = operation.evaluate_all(&inputs)?;
+        Ok(Self { results, remarks })
+    }
+}
+
 fn collect(columns: &[Vec<u64>], port: &Port, collector: &mut Collector) {
+    if let [column] = columns {
+        return collector.extend(column);
+    }
     let words_in_a_register = port.words() / port.registers;
     for thread in 0..columns[0].len() {
         for words in columns.chunks(words_in_a_register) {
@@ -219,31 +252,50 @@ impl<'a> ArraySource<'a> {
     }
 
     fn columns(&self, threads: Range<usize>, common: &[u64]) -> Result<Vec<Vec<u64>>> {
-        let mut columns = Vec::new();
-        let is_broadcast = self.shape != common;
-        for register in 0..self.port.registers {
-            let (mut low, mut high) = (Vec::with_capacity(threads.len()), Vec::new());
-            for thread in threads.clone() {
-                let index = if is_broadcast {
-                    self.own_index(thread, common)
-                } else {
-                    thread
-                };
-                let bits = match self.register_at(index * self.port.registers + register) {
-                    Ok(bits) => bits,
-                    Err(error) => bail!("operand {}, element {index}: {error:#}", self.port.name),
-                };
-                low.push(bits as u64);
-                if self.register.bits() > 64 {
-                    high.push((bits >> 64) as u64);
-                }
+        let mut indices = threads.collect_vec();
+        if self.shape != common {
+            for index in &mut indices {
+                *index = self.own_index(*index, common);
             }
-            columns.push(low);
-            if !high.is_empty() {
-                columns.push(high);
+        }
+        let mut columns = Vec::new();
+        for register in 0..self.port.registers {
+            if let Some(column) = self.usual_column(&indices, register) {
+                columns.push(column);
+                continue;
+            }
+            let mut all = Vec::new();
+            for &index in &indices {
+                let subject = || format!("operand {}, element {index}", self.port.name);
+                let bits = self.register_at(index * self.port.registers + register);
+                all.push(bits.with_context(subject)?);
+            }
+            for word in 0..self.register.bits().div_ceil(64) {
+                columns.push(all.iter().map(|it| (it >> (64 * word)) as u64).collect());
             }
         }
         Ok(columns)
+    }
+
+    /// One of the port's registers for each of some elements, unless any needs the care of [`Self::register_at`].
+    fn usual_column(&self, indices: &[usize], register: usize) -> Option<Vec<u64>> {
+        if self.operand.is_some_and(|it| !it.is_register()) {
+            return None;
+        }
+        let (registers, lanes) = (self.port.registers, self.register.lanes as usize);
+        if registers * lanes == 1 {
+            return self.elements.usual_lanes(indices, self.register);
+        }
+        let mut column = vec![0; indices.len()];
+        for lane in 0..lanes {
+            let of_lane = |index: &usize| (index * registers + register) * lanes + lane;
+            let indices = indices.iter().map(of_lane).collect_vec();
+            let values = self.elements.usual_lanes(&indices, self.register)?;
+            for (word, value) in column.iter_mut().zip(values) {
+                *word |= value << (lane as u32 * self.register.lane_bits);
+            }
+        }
+        Some(column)
     }
 
     fn register_at(&self, index: usize) -> Result<u128> {

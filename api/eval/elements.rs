@@ -1,7 +1,7 @@
 //! The way from an array's elements to registers, and from registers to an array.
 
 use anyhow::{Context, Result};
-use ptxgen_forms::number::{Element, Format, Type};
+use ptxgen_forms::number::{Element, Format, Rounding, Type};
 
 use super::answer::Lane;
 use super::number::Number;
@@ -44,12 +44,8 @@ impl<'a> Elements<'a> {
     }
 
     fn bits(&self, index: usize) -> u128 {
-        match self.bytes[index * self.size..][..self.size] {
-            [a, b] => u16::from_le_bytes([a, b]).into(),
-            [a, b, c, d] => u32::from_le_bytes([a, b, c, d]).into(),
-            [a, b, c, d, e, f, g, h] => u64::from_le_bytes([a, b, c, d, e, f, g, h]).into(),
-            ref bytes => (bytes.iter()).rfold(0, |high, &low| high << 8 | u128::from(low)),
-        }
+        let bytes = self.bytes[index * self.size..][..self.size].iter();
+        bytes.rfold(0, |high, &low| high << 8 | u128::from(low))
     }
 
     pub fn number(&self, index: usize) -> Number {
@@ -57,7 +53,7 @@ impl<'a> Elements<'a> {
     }
 
     /// Whether the elements already have the bits of one lane of `wanted`.
-    pub fn are(&self, wanted: Type) -> bool {
+    fn are(&self, wanted: Type) -> bool {
         let is_whole = wanted.lane_bits as usize == 8 * self.size;
         let is_untyped = self.stored.element == Element::Bits || wanted.element == Element::Bits;
         is_whole && (is_untyped || self.stored.element == wanted.element)
@@ -69,6 +65,73 @@ impl<'a> Elements<'a> {
             return Ok(self.bits(index));
         }
         self.number(index).lane_of(wanted)
+    }
+
+    /// Does what [`Self::lane`] does for many elements, many times more quickly. Gives `None` unless the conversion is
+    /// a usual one, and every element is well within the range of `wanted`.
+    pub fn usual_lanes(&self, indices: &[usize], wanted: Type) -> Option<Vec<u64>> {
+        let mut words = match self.size {
+            1 => gather::<1>(self.bytes, indices),
+            2 => gather::<2>(self.bytes, indices),
+            4 => gather::<4>(self.bytes, indices),
+            8 => gather::<8>(self.bytes, indices),
+            _ => return None,
+        };
+        match (self.stored.element, wanted.element) {
+            _ if self.are(wanted) => {}
+            (
+                Element::Predicate | Element::Unsigned | Element::Signed,
+                Element::Predicate | Element::Unsigned | Element::Signed | Element::Bits,
+            ) if wanted.lane_bits <= 64 => {
+                let (from, to) = (self.stored.integer(), wanted.integer());
+                for word in &mut words {
+                    let value = from.value(*word);
+                    *word = value as u64 & wanted.lane_mask();
+                    if to.value(*word) != value {
+                        return None;
+                    }
+                }
+            }
+            (
+                Element::Float(from),
+                Element::Float(to @ (Format::F16 | Format::Bf16 | Format::F32 | Format::F64)),
+            ) => {
+                for word in &mut words {
+                    *word = to.round(from.value(*word), Rounding::NearestEven);
+                    if *word & !to.sign_bit() > to.largest() {
+                        return None;
+                    }
+                }
+            }
+            _ => return None,
+        }
+        Some(words)
+    }
+}
+
+/// The elements of `SIZE` bytes at some indices.
+fn gather<const SIZE: usize>(bytes: &[u8], indices: &[usize]) -> Vec<u64> {
+    let (elements, _) = bytes.as_chunks::<SIZE>();
+    let mut words = vec![0; indices.len()];
+    for place in 0..indices.len() {
+        let mut word = [0; 8];
+        if let Some(low) = word.first_chunk_mut() {
+            *low = elements[indices[place]];
+        }
+        words[place] = u64::from_le_bytes(word);
+    }
+    words
+}
+
+/// Appends the low `SIZE` bytes of each word.
+fn scatter<const SIZE: usize>(words: &[u64], bytes: &mut Vec<u8>) {
+    let start = bytes.len();
+    bytes.resize(start + SIZE * words.len(), 0);
+    let (elements, _) = bytes[start..].as_chunks_mut::<SIZE>();
+    for place in 0..words.len() {
+        if let Some(low) = words[place].to_le_bytes().first_chunk() {
+            elements[place] = *low;
+        }
     }
 }
 
@@ -109,6 +172,19 @@ impl Collector {
 
     fn item_bytes(&self) -> usize {
         self.element.bits().div_ceil(8) as usize
+    }
+
+    /// Adds a register for each word.
+    pub fn extend(&mut self, words: &[u64]) {
+        let is_as_stored =
+            !self.is_converted && self.split.lane_bits as usize == 8 * self.item_bytes();
+        match self.split.bits() {
+            8 if is_as_stored => scatter::<1>(words, &mut self.bytes),
+            16 if is_as_stored => scatter::<2>(words, &mut self.bytes),
+            32 if is_as_stored => scatter::<4>(words, &mut self.bytes),
+            64 if is_as_stored => scatter::<8>(words, &mut self.bytes),
+            _ => words.iter().for_each(|&word| self.push(word.into())),
+        }
     }
 
     pub fn push(&mut self, register: u128) {

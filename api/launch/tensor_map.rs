@@ -115,7 +115,7 @@ fn strides_of(layout: &Layout, item_bytes: u64) -> Result<Vec<u64>> {
     for (dimension, (&size, &stride)) in dimensions.enumerate() {
         if dimension == 0 {
             ensure!(
-                size <= 1 || stride as u64 == item_bytes,
+                size <= 1 || stride as u64 == item_bytes || layout.count() == 0,
                 "the elements of the array's last dimension must be neighbours, and they are {stride} bytes apart; \
                  transpose the array, or give a contiguous copy"
             );

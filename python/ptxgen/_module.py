@@ -27,12 +27,12 @@ class Module:
         ptx: Source,
         *,
         name: str = "<ptx>",
-        max_steps: int | None = None,
-        max_memory: int | None = None,
+        max_steps: float | None = None,
+        max_memory: float | None = None,
     ) -> None:
         path, contents = source(ptx, text(name, "`name`"))
         self._name = path
-        self._native = _native.Module(path, contents, max_steps, max_memory)
+        self._native = _native.Module(path, contents, _whole(max_steps), _whole(max_memory))
         self._kernels: dict[str, Kernel] = {}
 
     def __getitem__(self, name: str) -> Kernel:
@@ -86,3 +86,8 @@ class Module:
         except (TypeError, ValueError) as error:
             problem = f"cannot read the {len(contents)} bytes of `{name}` as {dtype}: {error}"
             raise InvalidValueError(problem) from None
+
+
+def _whole(limit: float | None) -> Any:
+    """A limit may be written as `1e10`."""
+    return int(limit) if isinstance(limit, float) and limit.is_integer() else limit

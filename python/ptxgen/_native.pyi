@@ -37,7 +37,6 @@ class Kernel:
         self,
         grid: _Sizes,
         block: _Sizes | None,
-        /,
         *arguments: object,
         shared: SupportsIndex | None = None,
         cluster: _Sizes | None = None,

@@ -59,6 +59,11 @@ def test_arrays_broadcast_as_in_numpy(name: str, dtype: Any) -> None:
     assert_same(ptxgen.eval(f"mul.rn.{name}", a[:0], 2), a[:0])
 
 
+def test_a_long_array_keeps_its_order() -> None:
+    a = np.arange(300_001, dtype=np.int32)
+    assert_same(ptxgen.eval("mad.lo.s32", a, 3, a[::-1]), 3 * a + a[::-1])
+
+
 def test_elements_are_converted_to_the_operands_types() -> None:
     whole, fractions = np.arange(-5, 5), RANDOM.normal(size=10)
     assert_same(ptxgen.eval("mul.wide.s16", whole, 300), (whole * 300).astype(np.int32))
@@ -69,6 +74,23 @@ def test_elements_are_converted_to_the_operands_types() -> None:
     less, not_less = ptxgen.eval("setp.lt.s32", whole, 0)
     assert_same(less, whole < 0)
     assert_same(ptxgen.eval("selp.s32", 1, -1, not_less), np.where(less, -1, 1).astype(np.int32))
+
+
+@pytest.mark.parametrize("name", ["u16", "s16", "b16", "u64", "s64", "f16", "f32", "f64"])
+@pytest.mark.parametrize("dtype", [np.int8, np.int64, np.uint64, np.float16, np.float64])
+def test_an_element_is_converted_as_one_number_is(name: str, dtype: Any) -> None:
+    edges = [0, 1, -1, 0.1, 2**15, -(2**15), 65519, 65520, 2**16, 2**63, 1e-8, 1e39, np.inf, np.nan]
+    with np.errstate(all="ignore"):
+        elements = np.array(edges).astype(dtype)
+    spelling = "cvt.f32.f16" if name == "f16" else f"mov.{name} d, a"
+    for element in elements:
+        outcomes = []
+        for value in (element, np.array(element)):
+            try:
+                outcomes.append(repr(np.asarray(ptxgen.eval(spelling, value)).item()))
+            except ptxgen.InvalidValueError:
+                outcomes.append("refused")
+        assert outcomes[0] == outcomes[1], element
 
 
 @pytest.mark.parametrize(

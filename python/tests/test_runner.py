@@ -190,7 +190,7 @@ def test_threads_may_write_interleaved_views(nvcc_path: Path) -> None:
 
 
 def test_the_limits_name_their_keywords(nvcc_path: Path) -> None:
-    module = Module(nvcc_path, max_steps=1000, max_memory=1 << 20)
+    module = Module(nvcc_path, max_steps=1e3, max_memory=1 << 20)
     with pytest.raises(ptxgen.KernelError, match="`max_steps` raises the limit"):
         module["endless"].launch(1, 1, np.zeros(1, np.uint32))
     with pytest.raises(ValueError, match="`max_memory` raises the limit"):

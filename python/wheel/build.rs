@@ -44,6 +44,11 @@ mod wheel {
         let mut searched = BTreeSet::new();
         for line in String::from_utf8(built.stdout)?.lines() {
             let artifact: Value = serde_json::from_str(line)?;
+            // A dependency may link with a system's library from a folder that its build script names.
+            let native_folders = artifact["linked_paths"].as_array().into_iter().flatten();
+            for folder in native_folders.filter_map(Value::as_str) {
+                println!("cargo::rustc-link-search={folder}");
+            }
             if let Some(program) = artifact["executable"].as_str().map(Path::new) {
                 let name = program.file_name().ok_or("a program has no name")?;
                 fs::copy(program, out.join(name))?;
@@ -77,6 +82,7 @@ mod wheel {
                 cargo.env_remove(name);
             }
         }
+        cargo.env("CARGO_BUILD_RUSTC", var("RUSTC")?);
         // The stable ABI is the same for every interpreter, so PyO3 need not look for one.
         cargo.env("PYO3_NO_PYTHON", "1");
         // The outer cargo has locked its own folder. The tests name theirs here, to share what they have compiled.

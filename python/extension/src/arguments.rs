@@ -7,7 +7,7 @@ use pyo3::types::{PyBytes, PyDict, PyFloat, PyInt, PyList, PyTuple};
 
 use crate::cuda;
 use crate::errors::{InvalidValueError, about, wrong_type};
-use crate::frameworks::{ARRAYS, Array, DEVICES, Scalar, Torch, type_named};
+use crate::frameworks::{ARRAYS, Array, DEVICES, Detail, Scalar, Torch, type_named};
 use crate::tensor_map::TensorMap;
 
 /// Fields may be nested so deeply. The limit stops a list that holds itself.
@@ -25,11 +25,7 @@ pub struct Reader {
 }
 
 impl Reader {
-    pub fn argument(
-        &mut self,
-        object: &Bound<'_, PyAny>,
-        needs_layout: bool,
-    ) -> PyResult<Argument> {
+    pub fn argument(&mut self, object: &Bound<'_, PyAny>, detail: Detail) -> PyResult<Argument> {
         if object.is_instance_of::<PyInt>() {
             return integer(object).map(Argument::Integer);
         }
@@ -43,7 +39,7 @@ impl Reader {
             return self.tensor_map(object.py(), map.get());
         }
         if let Some(torch) = Torch::known(object.py())
-            && let Ok(Some(view)) = torch.view(object, needs_layout)
+            && let Ok(Some(view)) = torch.view(object, detail)
         {
             self.has_torch_tensor = true;
             return Ok(Argument::Array(view));
@@ -57,21 +53,21 @@ impl Reader {
         {
             return self.fields(object);
         }
-        self.described(object, needs_layout)
+        self.described(object, detail)
     }
 
     /// Reads an object that must be an array.
-    pub fn view(&mut self, object: &Bound<'_, PyAny>, needs_layout: bool) -> PyResult<View> {
-        match self.argument(object, needs_layout)? {
+    pub fn view(&mut self, object: &Bound<'_, PyAny>, detail: Detail) -> PyResult<View> {
+        match self.argument(object, detail)? {
             Argument::Array(view) => Ok(view),
             _ => Err(wrong_type("an array or a tensor", object)),
         }
     }
 
     fn tensor_map(&mut self, py: Python<'_>, map: &TensorMap) -> PyResult<Argument> {
-        // The runner copies the array, so it must still have all its memory.
+        // An array on the host is always read in full. The runner copies it, so it must still have all its memory.
         let is_copied = map.view.place == Place::Host;
-        let view = self.view(map.tensor.bind(py), is_copied)?;
+        let view = self.view(map.tensor.bind(py), Detail::Address)?;
         if view.address != map.view.address || is_copied && view.layout != map.view.layout {
             let message = "its tensor has moved or been resized since it was made; make a new map";
             return Err(InvalidValueError::new_err(message));
@@ -88,11 +84,16 @@ impl Reader {
         let fields = if let Ok(dict) = object.cast::<PyDict>() {
             let mut named = Vec::new();
             for (name, value) in dict.copy()? {
-                named.push((name.str()?.to_string(), self.argument(&value, true)?));
+                named.push((
+                    name.str()?.to_string(),
+                    self.argument(&value, Detail::Length)?,
+                ));
             }
             Argument::NamedFields(named)
         } else {
-            let each = object.try_iter()?.map(|it| self.argument(&it?, true));
+            let each = object
+                .try_iter()?
+                .map(|it| self.argument(&it?, Detail::Length));
             Argument::Fields(each.collect::<PyResult<_>>()?)
         };
         self.depth -= 1;
@@ -100,7 +101,7 @@ impl Reader {
     }
 
     /// Has the package's Python say what the object is.
-    fn described(&mut self, object: &Bound<'_, PyAny>, needs_layout: bool) -> PyResult<Argument> {
+    fn described(&mut self, object: &Bound<'_, PyAny>, detail: Detail) -> PyResult<Argument> {
         let py = object.py();
         let described = ARRAYS.call(py, "describe", (object,))?;
         if described.hasattr(intern!(py, "strides"))? {
@@ -111,7 +112,7 @@ impl Reader {
             let Scalar { element, bits } = described.extract()?;
             Ok(Argument::Typed(type_named(&element)?, bits))
         } else {
-            self.argument(&described, needs_layout)
+            self.argument(&described, detail)
         }
     }
 

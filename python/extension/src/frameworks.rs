@@ -44,6 +44,15 @@ pub struct Torch {
     dtypes: Vec<(Py<PyAny>, Option<Type>, u64)>,
 }
 
+/// How much of a CUDA tensor's layout is read. Each step costs a launch more time.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Detail {
+    Address,
+    /// A contiguous tensor is given as a flat one.
+    Length,
+    Shape,
+}
+
 static TORCH: PyOnceLock<Torch> = PyOnceLock::new();
 
 /// One of the package's Python files, which is imported when it is first called.
@@ -109,7 +118,7 @@ impl Torch {
     }
 
     /// Reads a plain tensor on a GPU. Anything else gives `None` or an error, and the package's Python then reads it.
-    pub fn view(&self, object: &Bound<'_, PyAny>, needs_layout: bool) -> PyResult<Option<View>> {
+    pub fn view(&self, object: &Bound<'_, PyAny>, detail: Detail) -> PyResult<Option<View>> {
         let py = object.py();
         if !object.is_instance(self.tensor.bind(py))?
             || !object.getattr(intern!(py, "is_cuda"))?.is_truthy()?
@@ -122,14 +131,10 @@ impl Torch {
         let Some(&(_, element, item_bytes)) = known.filter(|_| address != 0) else {
             return Ok(None);
         };
-        let mut layout = None;
-        if needs_layout {
-            let strides: Vec<i64> = object.call_method0(intern!(py, "stride"))?.extract()?;
-            layout = Some(Layout {
-                shape: object.getattr(intern!(py, "shape"))?.extract()?,
-                strides: strides.iter().map(|it| it * item_bytes as i64).collect(),
-            });
-        }
+        let layout = match detail {
+            Detail::Address => None,
+            _ => Some(layout_of(object, item_bytes as i64, detail)?),
+        };
         Ok(Some(View {
             place: Place::Gpu(object.call_method0(intern!(py, "get_device"))?.extract()?),
             address,
@@ -140,4 +145,23 @@ impl Torch {
             layout,
         }))
     }
+}
+
+fn layout_of(tensor: &Bound<'_, PyAny>, item_bytes: i64, detail: Detail) -> PyResult<Layout> {
+    let py = tensor.py();
+    if detail == Detail::Length
+        && tensor
+            .call_method0(intern!(py, "is_contiguous"))?
+            .is_truthy()?
+    {
+        return Ok(Layout {
+            shape: vec![tensor.call_method0(intern!(py, "numel"))?.extract()?],
+            strides: vec![item_bytes],
+        });
+    }
+    let strides: Vec<i64> = tensor.call_method0(intern!(py, "stride"))?.extract()?;
+    Ok(Layout {
+        shape: tensor.getattr(intern!(py, "shape"))?.extract()?,
+        strides: strides.iter().map(|it| it * item_bytes).collect(),
+    })
 }

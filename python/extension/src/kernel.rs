@@ -19,7 +19,7 @@ use crate::arguments::{Reader, count, sizes};
 use crate::cuda::{self, GpuMemory, Preparation, Visit};
 use crate::device::{Device, agreed_place};
 use crate::errors::{Caller, KernelError, about, exception, json, value_of, warn};
-use crate::frameworks::{DEVICES, INPUTS};
+use crate::frameworks::{DEVICES, Detail, INPUTS};
 use crate::keywords::codes;
 use crate::loaded::Loaded;
 use crate::threads::{lock, pool, until_signal};
@@ -45,7 +45,7 @@ impl Kernel {
     /// With NumPy arrays or CPU tensors the kernel runs on the CPU, and a fault or a hazard raises `KernelError`.
     /// With CUDA arrays the launch is queued on their framework's current stream.
     #[pyo3(signature = (
-        grid, block, /, *arguments, shared = None, cluster = None, device = None, stream = None, overlap = false,
+        grid, block, *arguments, shared = None, cluster = None, device = None, stream = None, overlap = false,
         cooperative = false, seed = None, allow = None, deny = None, hazards = true, past_views = false
     ))]
     #[expect(clippy::too_many_arguments, reason = "these are Python's keywords")]
@@ -155,7 +155,11 @@ impl Kernel {
         signature.check_count(objects.len()).map_err(exception)?;
         let mut arguments = Vec::with_capacity(objects.len());
         for (object, parameter) in objects.iter().zip(&signature.parameters) {
-            match reader.argument(&object, parameter.needs_layout()) {
+            let detail = match parameter.needs_layout() {
+                true => Detail::Length,
+                false => Detail::Address,
+            };
+            match reader.argument(&object, detail) {
                 Ok(argument) => arguments.push(argument),
                 Err(error) => return Err(about(py, signature.cannot_pass(arguments.len()), error)),
             }

@@ -15,6 +15,7 @@ use pyo3::types::PyBytes;
 use crate::arguments::{Reader, count};
 use crate::device::Device;
 use crate::errors::{ModuleError, exception};
+use crate::frameworks::Detail;
 use crate::kernel::Kernel;
 use crate::loaded::Loaded;
 use crate::threads::{in_turn, lock};
@@ -80,7 +81,7 @@ impl Module {
     /// If the value is the bytes of an array, `element` names its type.
     fn set(&self, name: &str, value: &Bound<'_, PyAny>, element: Option<&str>) -> PyResult<()> {
         let (py, element) = (value.py(), element.and_then(Type::named));
-        let value = Reader::default().argument(value, true)?;
+        let value = Reader::default().argument(value, Detail::Length)?;
         py.detach(|| {
             let mut runner = lock(&self.loaded.runner);
             let variable = runner.variable(name).map_err(exception)?;

@@ -12,6 +12,7 @@ use pyo3::types::PyBytes;
 use crate::arguments::{Reader, count, counts};
 use crate::cuda::{self, Preparation};
 use crate::errors::{InvalidTypeError, InvalidValueError, about, exception};
+use crate::frameworks::Detail;
 use crate::keywords::parse;
 
 type Keyword<'a, 'py> = Option<&'a Bound<'py, PyAny>>;
@@ -53,7 +54,7 @@ impl TensorMap {
         l2_promotion: Keyword<'_, 'py>,
     ) -> PyResult<Self> {
         let py = tensor.py();
-        let view = Reader::default().view(tensor, true);
+        let view = Reader::default().view(tensor, Detail::Shape);
         let view = view.map_err(|error| about(py, "the map's tensor", error))?;
         let tensor_box = match (r#box, lower, upper, channels, pixels) {
             (Some(tile), None, None, None, None) => TensorBox::Tiled(inside_out("box", tile)?),
