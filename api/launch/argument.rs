@@ -41,7 +41,7 @@ pub struct View {
     pub address: u64,
     /// The memory of the array that this one is a view of. A GPU aligns its start well, and the host may not.
     pub allocation: Range<u64>,
-    /// PTX's type for an element. Records have none.
+    /// The one type of number that an element is or is made of, as a complex number or a record may be.
     pub element: Option<Type>,
     pub item_bytes: u64,
     pub is_writable: bool,
@@ -77,6 +77,12 @@ impl Argument {
 }
 
 impl View {
+    /// The type of an element, if that is one number.
+    pub(super) fn number(&self) -> Option<Type> {
+        let has_its_size = |it: &Type| u64::from(it.bits().div_ceil(8)) == self.item_bytes;
+        self.element.filter(has_its_size)
+    }
+
     /// The addresses from the lowest byte of the array to its highest.
     pub(super) fn span(&self) -> Range<u64> {
         let (mut start, mut end) = (self.address, self.address.saturating_add(self.item_bytes));

@@ -62,7 +62,8 @@ impl Encoder<'_> {
             }
             (Kind::Choice(variants), _) => choice(argument, variants, out),
             (Kind::Unknown { .. }, _) => {
-                let needed = format!("a struct of {}", counted(out.len(), "byte"));
+                let size = counted(out.len(), "byte");
+                let needed = format!("a struct of {size}, as its fields or its bytes, or {TYPED}");
                 wrong_kind(&needed, argument)
             }
         }
@@ -117,7 +118,12 @@ impl Encoder<'_> {
             return wrong_kind(&format!("{TYPED}, or its bytes"), argument);
         };
         if number.is_written_as_float() {
-            let may_be_float = is_float || is_bits && usage != Usage::Integer;
+            let may_be_float = match usage {
+                _ if declared.format().is_some() => true,
+                Usage::Float(used) => used.bits() == declared.bits(),
+                Usage::Copied | Usage::Unused => is_bits,
+                Usage::Integer => false,
+            };
             if !may_be_float && is_bits {
                 let needed = format!("an integer, or for the bits of a float {TYPED}");
                 return wrong_kind(&needed, argument);

@@ -1,8 +1,9 @@
-//! Copies of the host's arrays in the runner's memory. Arrays that overlap share one buffer, as they share their bytes.
+//! Copies of the host's arrays in the runner's memory. Arrays that overlap, and views of one array, share a buffer.
+//! So they share their bytes, and keep their distances.
 
 use std::ops::Range;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 use ptxgen_launch::tensor::fields::MAP_BYTES;
 
@@ -29,9 +30,11 @@ pub(super) struct Mirror<'s> {
     past_views: bool,
 }
 
-/// Some arrays that overlap one another.
+/// The arrays that share a buffer.
 struct Region {
     span: Range<u64>,
+    /// The end of the allocation that the first array is a view of.
+    allocation_end: u64,
     members: Vec<Member>,
     /// How far into its allocation the span starts. The buffer gets the alignment which that has on a GPU.
     offset: u64,
@@ -136,12 +139,17 @@ fn regions_of(
             is_writable: view.is_writable,
         };
         match regions.last_mut() {
-            Some(last) if span.start < last.span.end => {
+            Some(last) if span.start < last.span.end.max(last.allocation_end) => {
                 last.span.end = last.span.end.max(span.end);
                 last.members.push(member);
             }
             _ => regions.push(Region {
                 offset: span.start.wrapping_sub(view.allocation.start),
+                allocation_end: if view.allocation.contains(&span.start) {
+                    view.allocation.end
+                } else {
+                    0
+                },
                 span,
                 members: vec![member],
                 buffer: 0,
@@ -159,15 +167,21 @@ impl Region {
     }
 
     fn check_permissions(&self, after: &[u8]) -> Result<()> {
+        let is_writable = |it: &Member| it.is_writable;
         for offset in changes(&self.before, after).flatten() {
             let address = self.span.start + offset as u64;
-            let mut holders = self.members.iter().filter(|it| it.span.contains(&address));
-            if holders.clone().all(|it| !it.is_writable)
-                && let Some(holder) = holders.next()
-            {
-                let name = quoted(&holder.name);
-                bail!("the kernel wrote to `{name}`, and that array is read-only; give a copy");
-            }
+            let holds = |it: &&Member| it.span.contains(&address);
+            let (holder, may_write) = match self.members.iter().find(holds) {
+                Some(holder) => (holder, self.members.iter().filter(holds).any(is_writable)),
+                // The byte lies between two views of one array.
+                None => (&self.members[0], self.members.iter().any(is_writable)),
+            };
+            let name = &holder.name;
+            ensure!(
+                may_write,
+                "the kernel wrote to `{}`, and that array is read-only; give a copy",
+                quoted(name)
+            );
         }
         Ok(())
     }

@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicBool;
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 use ptxgen_check::check::{Code, Severity};
-use ptxgen_forms::number::Type;
+use ptxgen_forms::number::{Element, Type};
 use ptxgen_interface::Interface;
 use ptxgen_launch::tensor::fields::MAP_BYTES;
 use ptxgen_launch::{Geometry, Limits};
@@ -52,6 +52,7 @@ pub struct Variable {
     /// The variable's name in the module.
     pub name: String,
     pub bytes: usize,
+    align: u64,
     address: u64,
     slot: Arc<Slot>,
 }
@@ -170,6 +171,7 @@ impl Module {
         Ok(Variable {
             name: found.name.to_owned(),
             bytes,
+            align: found.align,
             address: found.address,
             slot: (typed.filter(|it| it.bytes == bytes))
                 .unwrap_or_else(|| Slot::of_variable(found.element, bytes).into()),
@@ -204,11 +206,25 @@ impl Variable {
         }
     }
 
+    /// Whether the variable's one number may be signed, although it is declared as unsigned.
+    pub fn may_be_signed(&self) -> bool {
+        let is_open = |it: Type| matches!(it.element, Element::Unsigned | Element::Bits);
+        matches!(self.slot.kind, Kind::Untyped { declared, .. } if is_open(declared))
+    }
+
     fn bytes_of(&self, value: &Argument, element: Option<Type>) -> Result<Vec<u8>> {
         if let (Some(wanted), Some(given)) = (self.slot.leaf, element) {
             let message =
                 format!("it holds {wanted}, and the array has {given}; convert the array");
             ensure!(holds(wanted, given), Mistake::WrongKind(message));
+        }
+        if let Some(given) = element
+            && u64::from(given.bits()) > 8 * self.align
+        {
+            bail!(Mistake::WrongKind(format!(
+                "it is aligned to {}, and so does not hold {given}; convert the array, or give its bytes",
+                counted(self.align as usize, "byte")
+            )));
         }
         if let Argument::Bytes(bytes) = value {
             let (size, given) = (counted(self.bytes, "byte"), bytes.len());

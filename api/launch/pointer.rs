@@ -87,7 +87,13 @@ impl Pointee {
             (Some(wanted), Some(given)) if !holds(wanted, given) => format!(
                 "`{name}` needs elements of {wanted}, and the array has {given}; convert the array, or view its bits as {wanted}"
             ),
-            (_, None) if !view.item_bytes.is_multiple_of(self.bytes) && !self.is_split(view) => {
+            (Some(wanted), None) if wanted.bits() > 8 || view.item_bytes > 1 => format!(
+                "`{name}` needs elements of {wanted}, and the array has another type; convert the array, or view its bits as {wanted}"
+            ),
+            _ if view.number().is_none()
+                && view.item_bytes > 1
+                && view.item_bytes != self.bytes =>
+            {
                 format!(
                     "`{name}` has {} bytes, and each element of the array has {}",
                     self.bytes, view.item_bytes
@@ -96,12 +102,6 @@ impl Pointee {
             _ => return Ok(()),
         };
         bail!(Mistake::WrongKind(message))
-    }
-
-    /// Whether each element of the array has the size of one of the pointee's numbers.
-    fn is_split(&self, view: &View) -> bool {
-        self.leaf
-            .is_some_and(|it| u64::from(it.bits()) == 8 * view.item_bytes)
     }
 }
 

@@ -58,8 +58,9 @@ impl Slot {
         let usage = parameter.usage;
         let (type_name, kind) = if parameter.is_array {
             let length = bytes / usize::from(element.bits.div_ceil(8));
-            // Compilers declare a half, and a struct of one number, as bytes with the number's alignment.
-            let kind = if bytes == align && bytes <= 8 {
+            // Compilers declare a half as bytes, as they do a pair such as `float2`.
+            let is_one_float = matches!(usage, Usage::Float(it) if it.lanes == 1 && it.bits() as usize == 8 * bytes);
+            let kind = if is_one_float {
                 let declared = Type::scalar(Element::Bits, 8 * bytes as u32);
                 Kind::Untyped { declared, usage }
             } else {

@@ -67,7 +67,7 @@ fn describe(view: &View, options: MapOptions) -> Result<tensor::TensorMap> {
     let layout = view.layout.as_ref().context("the array has no shape")?;
     let element = match &options.element {
         Some(name) => element_named(name)?,
-        None => element_of(view.element, view.item_bytes)
+        None => element_of(view.number(), view.item_bytes)
             .context("a tensor's elements have 1, 2, 4 or 8 bytes; give a type and a shape")?,
     };
     let (sizes, strides) = match (options.sizes, options.strides) {

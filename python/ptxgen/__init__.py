@@ -8,6 +8,11 @@
 kernels run on the CPU with NumPy arrays or CPU tensors, and on a GPU with CUDA tensors.
 """
 
+import sys
+
+if sys.version_info < (3, 10):  # noqa: UP036
+    raise ImportError("the module ptxgen needs Python 3.10 or later; the program works without it")
+
 from ._errors import (
     CudaError,
     Error,

@@ -139,7 +139,7 @@ def _of_numpy(array: Any) -> Array:
     address, is_read_only = array.__array_interface__["data"]
     start = owner.__array_interface__["data"][0]
     allocation = (start, start + owner.nbytes if owner.flags.forc else start)
-    element = _dtypes.IN_PTX.get(array.dtype.name)
+    element = _dtypes.part_of_numpy(array.dtype)
     shape, strides = array.shape, array.strides
     return Array(address, allocation, element, array.itemsize, shape, strides, not is_read_only)
 
@@ -160,7 +160,7 @@ def _of_tensor(tensor: Any) -> Array:
     array = Array(
         address,
         (storage.data_ptr(), storage.data_ptr() + storage.nbytes()),
-        _dtypes.of_torch(tensor.dtype),
+        _dtypes.part_of_torch(tensor.dtype),
         size,
         tuple(tensor.shape),
         tuple(size * stride for stride in strides),
@@ -175,7 +175,8 @@ def _of_cuda_interface(value: object, interface: dict[str, Any]) -> Array:
     address, is_read_only = interface["data"]
     kind, shape = interface["typestr"][1:], tuple(interface["shape"])
     size = int(kind[1:].partition("[")[0])
-    named = _dtypes.IN_PTX.get(getattr(getattr(value, "dtype", None), "name", ""))
+    dtype = getattr(value, "dtype", None)
+    named = _dtypes.part_of_numpy(dtype) if is_a(dtype, "numpy", "dtype") else None
     return Array(
         address,
         (address, address),
@@ -221,6 +222,6 @@ def torch_parts() -> tuple[type, Callable[[int], int], list[tuple[object, str | 
         return None
     dtypes = [it for it in vars(torch).values() if isinstance(it, torch.dtype)]
     described: list[tuple[object, str | None, int]]
-    described = [(dtype, _dtypes.of_torch(dtype), dtype.itemsize) for dtype in dtypes]
+    described = [(dtype, _dtypes.part_of_torch(dtype), dtype.itemsize) for dtype in dtypes]
     # The public `current_stream` takes microseconds. PyTorch's own compiler calls this function.
     return torch.Tensor, torch._C._cuda_getCurrentRawStream, described

@@ -36,6 +36,21 @@ OF_TYPE_STRING = {
 """By the kind and the size in an array interface's `typestr`."""
 
 
+_PARTS = IN_PTX | {"complex32": "f16", "complex64": "f32", "complex128": "f64"}
+
+
+def part_of_numpy(dtype: Any) -> str | None:
+    """The one type of number that an element is or is made of."""
+    if dtype.names is None:
+        return _PARTS.get(dtype.base.name)
+    parts = {part_of_numpy(dtype[name]) for name in dtype.names}
+    return parts.pop() if len(parts) == 1 else None
+
+
+def part_of_torch(dtype: object) -> str | None:
+    return _PARTS.get(str(dtype).removeprefix("torch."))
+
+
 def of_torch(dtype: object) -> str | None:
     return IN_PTX.get(str(dtype).removeprefix("torch."))
 

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping
 from typing import Literal, overload
 
 from . import _native
-from ._errors import InvalidTypeError
+from ._errors import InvalidTypeError, InvalidValueError
 from ._inputs import Source, keywords, listed, source, text, words
 from ._records import CheckResult, Layout, Row, Shown, read_all, read_one
 
@@ -107,8 +107,9 @@ def check(
     """Checks modules, sources with inline assembly, binaries and folders.
 
     A source is a path, bytes, or a string with a line break or a semicolon, which is the text
-    itself. Reports call such text `name`, whose extension or `language` tells what it is. An error
-    in a source raises nothing: the result is then false, and has the diagnostics.
+    itself. Reports call such text `name`, whose extension or `language` tells what it is; with
+    neither, each language is tried. An error in a source raises nothing: the result is then false,
+    and has the diagnostics.
     """
     each: list[object] = []
     for given in sources:
@@ -143,7 +144,32 @@ def check(
         source(given, name if len(each) == 1 else f"{stem}-{number}{extension}")
         for number, given in enumerate(each, 1)
     ]
+    if language is None and not extension:
+        inputs = [_with_language(path, contents, flags) for path, contents in inputs]
     return read_one(CheckResult, _native.check(inputs, flags))
+
+
+def _with_language(
+    path: str, contents: bytes | None, flags: dict[str, list[str]]
+) -> tuple[str, bytes | None]:
+    """Gives text the extension of the language in which it has the most PTX."""
+    if contents is None:
+        return path, None
+    found = {}
+    for extension in (".cu", ".py", ".rs", ".jl", ".mojo"):
+        trial = _native.check([(path + extension, contents)], {**flags, "no_config": ["True"]})
+        for report in read_one(CheckResult, trial).files:
+            if "statements" not in report:
+                # A module and a binary are known by how they start.
+                return path, contents
+            found[extension] = (report.statements, report.left_out + len(report.unresolved))
+    best = max(found, key=found.__getitem__, default=None)
+    if best is None or found[best] == (0, 0):
+        raise InvalidValueError(
+            f"{path} is no module, which starts with `.version`, and has no inline PTX; "
+            "if it is a source that may have none, give its `language`"
+        )
+    return path + best, contents
 
 
 def layout(

@@ -76,9 +76,9 @@ class Module:
         With a NumPy dtype the result is an array, and with a ctypes type it is of that type.
         Otherwise it is the variable's one number, or its bytes. This waits for a GPU's work so far.
         """
-        contents, number = self._native.get(text(name, "a variable's name"), device)
+        contents = self._native.get(text(name, "a variable's name"), device, dtype is None)
         if dtype is None:
-            return contents if number is None else number
+            return contents
         try:
             if hasattr(dtype, "from_buffer_copy"):
                 return dtype.from_buffer_copy(contents)

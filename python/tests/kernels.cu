@@ -35,6 +35,10 @@ __global__ void plain(Plain p, double *out) { *out = p.tag + p.weight * p.count;
 struct Pointing { int count; float *out; float value; };
 __global__ void pointing(Pointing p) { for (int i = 0; i < p.count; i++) p.out[i] = p.value; }
 
+__global__ void pair(float2 p, float *out) { *out = p.x + p.y; }
+
+__global__ void distance(const float *begin, const float *end, long long *out) { *out = end - begin; }
+
 __constant__ float weights[4];
 __device__ int counter = 10;
 __global__ void weigh(float *out) { out[threadIdx.x] = weights[threadIdx.x]; }

@@ -34,6 +34,23 @@ def test_arguments_that_overlap_alias(nvcc: Module, device: Device) -> None:
     assert (device.get(x).tolist(), device.get(seen).tolist()) == ([0, 0, 41, 0], [42])
 
 
+@pytest.mark.parametrize("end", [4, 6])
+def test_views_of_one_array_keep_their_distance(nvcc: Module, device: Device, end: int) -> None:
+    x, out = device.put(FLOATS + 1), device.put(np.zeros(1, np.int64))
+    nvcc["distance"].launch(1, 1, x[1:4], x[end:], out)
+    nvcc["clear"].launch(1, 1, x[1:4], x[end:])
+    assert device.get(out)[0] == end - 1 == (device.get(x) == 0).sum()
+
+
+def test_a_pair_of_floats_is_not_one_number(nvcc: Module, device: Device) -> None:
+    out = device.put(FLOATS[:1])
+    nvcc["pair"].launch(1, 1, (np.float32(1.5), np.float32(2)), out)
+    assert device.get(out)[0] == 3.5
+    for wrong in (1.5, 1, out):
+        with pytest.raises(TypeError, match="needs a struct of 8 bytes"):
+            nvcc["pair"].launch(1, 1, wrong, out)
+
+
 def test_none_is_a_null_pointer(nvcc: Module, device: Device) -> None:
     out = device.put(FLOATS[:1])
     nvcc["optional"].launch(1, 1, None, out)

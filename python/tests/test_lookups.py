@@ -83,6 +83,19 @@ def test_check_reads_inline_assembly_for_a_target() -> None:
 
 
 @pytest.mark.parametrize(
+    ("extension", "source"),
+    [
+        ("cu", 'void f(int x) { asm("neg.s33 %0, %0;" : "+r"(x)); }'),
+        ("py", 'y = tl.inline_asm_elementwise("neg.s33 $0, $1;", "=r,r", [x], tl.int32, True, 1)'),
+        ("rs", 'fn f(x: i32) { unsafe { asm!("neg.s33 {0}, {0};", inout(reg32) x) } }'),
+    ],
+)
+def test_check_finds_the_language_of_text(extension: str, source: str) -> None:
+    [error] = ptxgen.check(source).errors
+    assert (error.file, error.spelling) == (f"<text>.{extension}", "neg.s33")
+
+
+@pytest.mark.parametrize(
     ("call", "kind", "words"),
     [
         (lambda: ptxgen.show("ld.globl.f32"), KeyError, "ld.global.f32"),
@@ -93,6 +106,7 @@ def test_check_reads_inline_assembly_for_a_target() -> None:
         (lambda: ptxgen.query(ptx=8.0, cuda=12.4), ValueError, "not both"),
         (lambda: ptxgen.layout("add.s32"), ValueError, "no matrix"),
         (lambda: ptxgen.layout("mma.wrong"), KeyError, "is no form"),
+        (lambda: ptxgen.check("int x;"), ValueError, "no inline PTX"),
         (lambda: ptxgen.check("missing.ptx"), FileNotFoundError, "missing.ptx"),
         (lambda: ptxgen.check(WRONG, allow="typo"), ValueError, "`allow` cannot be `typo`"),
     ],

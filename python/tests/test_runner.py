@@ -51,7 +51,9 @@ def test_a_module_that_cannot_be_loaded_says_why(nvcc: Module) -> None:
     with pytest.raises(KeyError, match="did you mean `counter`"):
         nvcc.get("countr")
     with pytest.raises(ValueError, match="it has 16 bytes, and the value has 32"):
-        nvcc.set("weights", np.zeros(4))
+        nvcc.set("weights", np.zeros(8, np.float32))
+    with pytest.raises(TypeError, match="aligned to 4 bytes, and so does not hold f64"):
+        nvcc.set("weights", np.zeros(2))
     with pytest.raises(TypeError, match="it holds u32, and the array has f32"):
         nvcc.set("counter", np.zeros(1, np.float32))
 
@@ -150,6 +152,21 @@ def test_small_floats_have_their_rust_types(rust: Module) -> None:
     assert out[0] == 3
     with pytest.raises(TypeError, match="needs elements of bf16, and the array has f16"):
         rust["fill"].launch(1, 1, np.zeros(1, np.float16), 1.5, None)
+
+
+@pytest.mark.parametrize("dtype", ["c8", "c16", "g", "M8[s]", "U1", "S4", [("a", "i4")], "f4,f4"])
+def test_a_rust_slice_refuses_other_elements(rust: Module, dtype: Any) -> None:
+    with pytest.raises(TypeError, match="argument 2 .*`f32`"):
+        rust["scale"].launch(1, 1, 2.0, np.zeros(4, dtype), np.zeros(4, np.float32))
+    rust["numbers"].launch(1, 1, np.zeros(1, [("all", "i8", 4)]), 0, 0, 0, False)
+
+
+def test_a_variable_that_may_be_negative_needs_a_dtype(nvcc_path: Path) -> None:
+    module = Module(nvcc_path)
+    module.set("counter", -1)
+    with pytest.warns(ptxgen.Notice, match="read as unsigned"):
+        assert module.get("counter") == 2**32 - 1
+    assert module.get("counter", np.int32).tolist() == [-1]
 
 
 def test_the_standard_library_has_arrays_too(nvcc: Module) -> None:

@@ -9,12 +9,13 @@ use ptxgen::launch::Place;
 use ptxgen::run::{LimitNames, ModuleErrors};
 use ptxgen_forms::number::Type;
 use ptxgen_launch::Limits;
+use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
 use crate::arguments::{Reader, count};
 use crate::device::Device;
-use crate::errors::{ModuleError, exception};
+use crate::errors::{Caller, ModuleError, exception, warn};
 use crate::frameworks::Detail;
 use crate::kernel::Kernel;
 use crate::loaded::Loaded;
@@ -70,8 +71,8 @@ impl Module {
         })
     }
 
-    fn kernel(&self, py: Python<'_>, name: &str) -> PyResult<Kernel> {
-        let signature = py.detach(|| lock(&self.loaded.runner).signature(name));
+    fn kernel(&self, py: Python<'_>, name: String) -> PyResult<Kernel> {
+        let signature = py.detach(|| lock(&self.loaded.runner).signature(&name));
         Ok(Kernel::new(
             self.loaded.clone(),
             signature.map_err(exception)?,
@@ -79,42 +80,49 @@ impl Module {
     }
 
     /// If the value is the bytes of an array, `element` names its type.
-    fn set(&self, name: &str, value: &Bound<'_, PyAny>, element: Option<&str>) -> PyResult<()> {
-        let (py, element) = (value.py(), element.and_then(Type::named));
+    fn set(&self, name: String, value: &Bound<'_, PyAny>, element: Option<String>) -> PyResult<()> {
+        let (py, element) = (value.py(), element.as_deref().and_then(Type::named));
         let value = Reader::default().argument(value, Detail::Length)?;
         py.detach(|| {
             let mut runner = lock(&self.loaded.runner);
-            let variable = runner.variable(name).map_err(exception)?;
+            let variable = runner.variable(&name).map_err(exception)?;
             let bytes = variable.encode(&value, element).map_err(exception)?;
             runner.contents(&variable)[..bytes.len()].copy_from_slice(&bytes);
             self.loaded.set_on_gpus(&variable.name, &bytes)
         })
     }
 
-    /// Gives a variable's bytes, and its value if it is one number.
+    /// Gives a variable's bytes, or with `as_number` its value if it is one number.
     fn get<'py>(
         &self,
         py: Python<'py>,
-        name: &str,
+        name: String,
         device: Option<Bound<'py, PyAny>>,
-    ) -> PyResult<(Bound<'py, PyBytes>, Option<Bound<'py, PyAny>>)> {
+        as_number: bool,
+    ) -> PyResult<Bound<'py, PyAny>> {
         let place = match device {
             Some(device) => Device::read(&device)?.place(py)?,
             None => self.loaded.last_place(),
         };
-        let (bytes, number) = py.detach(|| {
+        let (bytes, variable) = py.detach(|| {
             let mut runner = lock(&self.loaded.runner);
-            let variable = runner.variable(name).map_err(exception)?;
+            let variable = runner.variable(&name).map_err(exception)?;
             let bytes = match place {
                 Place::Host => runner.contents(&variable).to_vec(),
                 Place::Gpu(gpu) => self.loaded.get_from_gpu(gpu, &variable.name)?,
             };
-            PyResult::Ok((bytes, variable.number().filter(|it| it.lanes == 1)))
+            PyResult::Ok((bytes, variable))
         })?;
-        let value = |own: Type| {
-            let bits = (bytes.iter()).rfold(0, |high, &low| high << 8 | u128::from(low));
-            eval::lane(py, Lane::new(own, bits), own == Type::PREDICATE)
+        let Some(declared) = variable.number().filter(|it| as_number && it.lanes == 1) else {
+            return PyBytes::new(py, &bytes).into_bound_py_any(py);
         };
-        Ok((PyBytes::new(py, &bytes), number.map(value).transpose()?))
+        if variable.may_be_signed() && bytes.last().is_some_and(|high| high >> 7 == 1) {
+            let message = format!(
+                "`{name}` is read as unsigned, but compilers declare signed integers so too; give a dtype"
+            );
+            warn(py, &message, Caller::Package)?;
+        }
+        let bits = (bytes.iter()).rfold(0, |high, &low| high << 8 | u128::from(low));
+        eval::lane(py, Lane::new(declared, bits), declared == Type::PREDICATE)
     }
 }

@@ -32,6 +32,7 @@ pub struct GlobalVariable<'m> {
     pub address: u64,
     /// The declared type. Compilers declare arrays and structs as bytes.
     pub element: Type,
+    pub align: u64,
 }
 
 impl Module {
@@ -73,6 +74,7 @@ impl Module {
                     name: &variable.name,
                     address,
                     element: variable.element,
+                    align: variable.size.align,
                 });
             }
         }
