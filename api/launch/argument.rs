@@ -1,12 +1,12 @@
 //! What a caller gives a parameter.
 
 use std::fmt;
-use std::ops::Range;
 use std::sync::Arc;
 
 use ptxgen_forms::number::Type;
 
 use super::tensor_map::TensorMap;
+use super::view::View;
 
 #[derive(Debug, Clone)]
 pub enum Argument {
@@ -19,6 +19,8 @@ pub enum Argument {
     Address(u64),
     Array(View),
     Bytes(Vec<u8>),
+    /// The bytes of a struct, with its layout.
+    Record(Vec<u8>, Vec<RecordField>),
     /// The fields of a struct or the elements of an array, in their order.
     Fields(Vec<Argument>),
     NamedFields(Vec<(String, Argument)>),
@@ -26,35 +28,15 @@ pub enum Argument {
     TensorMap(Arc<TensorMap>, View),
 }
 
-/// Where an array lies, or where a launch runs.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Place {
-    Host,
-    Gpu(usize),
-}
-
-/// An array in memory that the caller owns.
+/// A field of a struct that the caller has laid out.
 #[derive(Debug, Clone)]
-pub struct View {
-    pub place: Place,
-    /// The address of the first element.
-    pub address: u64,
-    /// The memory of the array that this one is a view of. A GPU aligns its start well, and the host may not.
-    pub allocation: Range<u64>,
-    /// The one type of number that an element is or is made of, as a complex number or a record may be.
+pub struct RecordField {
+    pub name: String,
+    pub offset: usize,
+    /// The one type of number that the field is or is made of.
     pub element: Option<Type>,
-    pub item_bytes: u64,
-    pub is_writable: bool,
-    /// An array on a GPU may lack this, unless [`Parameter::needs_layout`](super::Parameter::needs_layout).
-    pub layout: Option<Layout>,
-}
-
-/// The lists end with the innermost dimension.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Layout {
-    pub shape: Vec<u64>,
-    /// The distance in bytes between neighbours.
-    pub strides: Vec<i64>,
+    /// The fields of a field that is a struct itself.
+    pub fields: Vec<RecordField>,
 }
 
 impl Argument {
@@ -76,75 +58,6 @@ impl Argument {
     }
 }
 
-impl View {
-    /// The type of an element, if that is one number.
-    pub(super) fn number(&self) -> Option<Type> {
-        let has_its_size = |it: &Type| u64::from(it.bits().div_ceil(8)) == self.item_bytes;
-        self.element.filter(has_its_size)
-    }
-
-    /// The addresses from the lowest byte of the array to its highest.
-    pub(super) fn span(&self) -> Range<u64> {
-        let (mut start, mut end) = (self.address, self.address.saturating_add(self.item_bytes));
-        let Some(layout) = self.layout.as_ref().filter(|it| it.count() > 0) else {
-            return start..start;
-        };
-        for (&size, &stride) in layout.shape.iter().zip(&layout.strides) {
-            let reach = (size - 1).saturating_mul(stride.unsigned_abs());
-            if stride < 0 {
-                start = start.saturating_sub(reach);
-            } else {
-                end = end.saturating_add(reach);
-            }
-        }
-        start..end
-    }
-
-    /// The addresses that a kernel may use. With `past_views`, they include the rest of the array that is viewed.
-    pub(super) fn reach(&self, past_views: bool) -> Range<u64> {
-        let span = self.span();
-        if past_views && self.allocation.contains(&span.start) {
-            return self.allocation.start..self.allocation.end.max(span.end);
-        }
-        span
-    }
-
-    /// An address with the alignment that the first element has, or would have on a GPU.
-    pub(super) fn alignment_witness(&self) -> u64 {
-        match self.place {
-            Place::Host => self.address.wrapping_sub(self.allocation.start),
-            Place::Gpu(_) => self.address,
-        }
-    }
-}
-
-impl Layout {
-    pub(super) fn count(&self) -> u64 {
-        self.shape.iter().copied().fold(1, u64::saturating_mul)
-    }
-
-    /// Whether the elements follow one another with no gaps, in the order of their indices.
-    pub(super) fn is_contiguous(&self, item_bytes: u64) -> bool {
-        let mut expected = item_bytes;
-        for (&size, &stride) in self.shape.iter().zip(&self.strides).rev() {
-            if size > 1 && stride as u64 != expected {
-                return self.count() == 0;
-            }
-            expected = expected.saturating_mul(size);
-        }
-        true
-    }
-}
-
-impl fmt::Display for Place {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Host => f.write_str("cpu"),
-            Self::Gpu(ordinal) => write!(f, "cuda:{ordinal}"),
-        }
-    }
-}
-
 /// Writes what kind of argument this is, with its article.
 impl fmt::Display for Argument {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -156,6 +69,7 @@ impl fmt::Display for Argument {
             Self::Address(_) => f.write_str("an address"),
             Self::Array(_) => f.write_str("an array"),
             Self::Bytes(_) => f.write_str("raw bytes"),
+            Self::Record(..) => f.write_str("a struct"),
             Self::Fields(_) => f.write_str("a list of fields"),
             Self::NamedFields(_) => f.write_str("fields with names"),
             Self::TensorMap(..) => f.write_str("a tensor map"),

@@ -6,9 +6,11 @@ use ptxgen_forms::number::{Element, Type};
 use ptxgen_launch::tensor::fields::MAP_BYTES;
 use ptxgen_runner::Usage;
 
-use super::argument::{Argument, View};
+use super::argument::Argument;
 use super::pointer::Pointer;
+use super::record;
 use super::slot::{Field, Kind, POINTER_BYTES, Slot};
+use super::view::View;
 use crate::eval::Number;
 use crate::mistake::Mistake;
 use crate::run::number;
@@ -37,6 +39,11 @@ impl Encoder<'_> {
         match (&slot.kind, argument) {
             (Kind::Pointer(pointer), _) => self.pointer(argument, pointer, out),
             (_, Argument::Bytes(bytes)) => fill(out, bytes),
+            (_, Argument::Record(bytes, fields)) => {
+                record::check(fields, slot)?;
+                fill(out, bytes)
+            }
+            (Kind::Char, _) => character(argument, out),
             (&Kind::Number(wanted), _) => exact_number(argument, wanted, out),
             (&Kind::Untyped { declared, usage }, _) => self.untyped(argument, declared, usage, out),
             (Kind::TensorMap | Kind::Unknown { .. }, Argument::TensorMap(..))
@@ -194,7 +201,7 @@ impl Encoder<'_> {
                 self.pointer(argument, &Pointer::ANY, &mut bytes)?;
                 Ok((bytes, POINTER_BYTES))
             }
-            Argument::Bytes(bytes) => Ok((bytes.clone(), 1)),
+            Argument::Bytes(bytes) | Argument::Record(bytes, _) => Ok((bytes.clone(), 1)),
             Argument::TensorMap(map, view) => {
                 let bytes = map.bytes_at(self.addresses.of_array(view)?)?;
                 Ok((bytes.into(), MAP_ALIGNMENT))
@@ -258,6 +265,9 @@ fn write_number(number: &Number, wanted: Type, out: &mut [u8]) -> Result<()> {
 
 fn exact_number(argument: &Argument, wanted: Type, out: &mut [u8]) -> Result<()> {
     match number_of(argument) {
+        Some(Number::Integer(other @ (..0 | 2..))) if wanted == Type::PREDICATE => {
+            bail!("{other} does not fit a `bool`; give true or false")
+        }
         Some(number) if wanted.format().is_some() || !number.is_written_as_float() => {
             write_number(&number, wanted, out)
         }
@@ -265,6 +275,15 @@ fn exact_number(argument: &Argument, wanted: Type, out: &mut [u8]) -> Result<()>
         _ if wanted == Type::PREDICATE => wrong_kind("true or false", argument),
         _ => wrong_kind("an integer", argument),
     }
+}
+
+fn character(argument: &Argument, out: &mut [u8]) -> Result<()> {
+    let Some(Number::Integer(code)) = number_of(argument) else {
+        return wrong_kind("the code of a character", argument);
+    };
+    let character = u32::try_from(code).ok().and_then(char::from_u32);
+    let character = character.with_context(|| format!("{code:#x} is the code of no character"))?;
+    fill(out, &u32::from(character).to_le_bytes())
 }
 
 fn choice(argument: &Argument, variants: &[(String, u64)], out: &mut [u8]) -> Result<()> {

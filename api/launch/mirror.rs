@@ -7,9 +7,10 @@ use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 use ptxgen_launch::tensor::fields::MAP_BYTES;
 
-use super::argument::{Argument, Place, View};
+use super::argument::Argument;
 use super::encode::Addresses;
 use super::signature::Signature;
+use super::view::{Place, View};
 use crate::run::Session;
 use crate::words::quoted;
 
@@ -122,19 +123,20 @@ fn regions_of(
     arguments: &[Argument],
     past_views: bool,
 ) -> Result<Vec<Region>> {
-    let mut views = Vec::new();
-    for (index, argument) in arguments.iter().enumerate() {
-        argument.for_each_view(&mut |view| views.push((view.reach(past_views), index, view)));
-    }
-    views.sort_by_key(|(span, index, _)| (span.start, span.end, *index));
+    let mut views = signature.named_views(arguments);
+    views.sort_by_key(|(_, view)| {
+        let span = view.reach(past_views);
+        (span.start, span.end)
+    });
     let mut regions: Vec<Region> = Vec::new();
-    for (span, index, view) in views {
+    for (name, view) in views {
+        let span = view.reach(past_views);
         ensure!(
             view.place == Place::Host && view.layout.is_some(),
             "the runner needs arrays on the host, with their shapes"
         );
         let member = Member {
-            name: signature.buffer_name(index),
+            name,
             span: span.clone(),
             is_writable: view.is_writable,
         };

@@ -8,13 +8,16 @@ mod encode;
 mod mirror;
 mod module;
 mod pointer;
+mod record;
 mod signature;
 mod slot;
 mod tensor_map;
+mod view;
 
-pub use argument::{Argument, Layout, Place, View};
+pub use argument::{Argument, RecordField};
 pub use encode::Addresses;
 pub use mirror::HostMemory;
 pub use module::{Module, RunSettings, Variable};
 pub use signature::{Packed, Parameter, Signature};
 pub use tensor_map::{MapOptions, TensorMap};
+pub use view::{Layout, Place, View};

@@ -12,12 +12,13 @@ use ptxgen_launch::tensor::fields::MAP_BYTES;
 use ptxgen_launch::{Geometry, Limits};
 use ptxgen_runner::Launch;
 
-use super::argument::{Argument, View};
+use super::argument::Argument;
 use super::encode::{Addresses, Encoder};
 use super::mirror::{HostMemory, Mirror};
 use super::pointer::holds;
 use super::signature::Signature;
 use super::slot::{Kind, Slot};
+use super::view::View;
 use crate::inputs::Input;
 use crate::mistake::Mistake;
 use crate::notices::Notice;
@@ -37,6 +38,7 @@ pub struct Module {
 #[derive(Debug, Clone)]
 pub struct RunSettings {
     pub seed: u64,
+    pub is_cooperative: bool,
     pub finds_hazards: bool,
     /// Whether the kernel may use the rest of an array of which it is given a view.
     pub past_views: bool,
@@ -53,6 +55,8 @@ pub struct Variable {
     pub name: String,
     pub bytes: usize,
     align: u64,
+    /// Whether the module records the variable's Rust type.
+    is_recorded: bool,
     address: u64,
     slot: Arc<Slot>,
 }
@@ -126,6 +130,7 @@ impl Module {
         let launch = Launch {
             cluster: geometry.cluster,
             shared_bytes: geometry.shared_bytes,
+            is_cooperative: settings.is_cooperative,
             seed: settings.seed,
             finds_hazards: settings.finds_hazards,
             ..Launch::new(geometry.grid, geometry.block, each.collect())
@@ -167,14 +172,15 @@ impl Module {
             .find(|it| it.name == found.name);
         let typed = recorded
             .and_then(|it| it.type_id)
-            .map(|id| self.slots[id.0].clone());
+            .map(|id| self.slots[id.0].clone())
+            .filter(|it| it.bytes == bytes);
         Ok(Variable {
             name: found.name.to_owned(),
             bytes,
             align: found.align,
+            is_recorded: typed.is_some(),
             address: found.address,
-            slot: (typed.filter(|it| it.bytes == bytes))
-                .unwrap_or_else(|| Slot::of_variable(found.element, bytes).into()),
+            slot: typed.unwrap_or_else(|| Slot::of_variable(found.element, bytes).into()),
         })
     }
 
@@ -190,7 +196,7 @@ fn unknown(error: anyhow::Error) -> anyhow::Error {
 }
 
 impl Variable {
-    /// The bytes of a value. Raw bytes may be fewer than the variable's, and then stand for its start. If they are an
+    /// The bytes of a value. Unless the variable has a Rust type, raw bytes may stand for only its start. If they are an
     /// array's, `element` is its type.
     pub fn encode(&self, value: &Argument, element: Option<Type>) -> Result<Vec<u8>, Error> {
         let (name, type_name) = (quoted(&self.name), quoted(&self.slot.type_name));
@@ -226,7 +232,9 @@ impl Variable {
                 counted(self.align as usize, "byte")
             )));
         }
-        if let Argument::Bytes(bytes) = value {
+        if let Argument::Bytes(bytes) | Argument::Record(bytes, _) = value
+            && !self.is_recorded
+        {
             let (size, given) = (counted(self.bytes, "byte"), bytes.len());
             ensure!(
                 given <= self.bytes,

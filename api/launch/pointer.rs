@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, bail, ensure};
 use ptxgen_forms::number::Type;
 
-use super::argument::View;
+use super::view::View;
 use crate::mistake::Mistake;
 
 #[derive(Debug)]

@@ -8,9 +8,10 @@ use ptxgen_interface::DynamicShared;
 use ptxgen_launch::{Bounds, Geometry};
 use ptxgen_runner::{Role, Usage};
 
-use super::argument::{Argument, Place};
+use super::argument::Argument;
 use super::encode::{Addresses, Encoder};
 use super::slot::{Kind, Slot};
+use super::view::{Place, View};
 use crate::Error;
 use crate::mistake::Mistake;
 use crate::words::{counted, quoted};
@@ -234,13 +235,53 @@ impl Signature {
         }
     }
 
-    /// What diagnostics call the buffer of an argument. A compiler's name for a parameter says only its place.
-    pub(super) fn buffer_name(&self, index: usize) -> String {
-        match self.parameters.get(index) {
-            Some(parameter) if !parameter.name.starts_with(&format!("{}_param_", self.name)) => {
-                parameter.name.clone()
-            }
-            _ => format!("argument {}", index + 1),
+    /// Each array among the arguments, with what diagnostics call it.
+    pub(super) fn named_views<'a>(&self, arguments: &'a [Argument]) -> Vec<(String, &'a View)> {
+        let mut named = Vec::new();
+        for (place, (parameter, argument)) in (1..).zip(self.parameters.iter().zip(arguments)) {
+            // A compiler's name for a parameter says only its place.
+            let name = match parameter.name.starts_with(&format!("{}_param_", self.name)) {
+                true => format!("argument {place}"),
+                false => parameter.name.clone(),
+            };
+            add_views(&name, argument, Some(&parameter.slot), &mut named);
         }
+        named
+    }
+}
+
+fn add_views<'a>(
+    name: &str,
+    argument: &'a Argument,
+    slot: Option<&Slot>,
+    named: &mut Vec<(String, &'a View)>,
+) {
+    let fields = match slot.map(|it| &it.kind) {
+        Some(Kind::Struct(fields)) => &fields[..],
+        _ => &[],
+    };
+    match argument {
+        Argument::Fields(given) => {
+            for (index, argument) in given.iter().enumerate() {
+                let field = fields.get(index);
+                let path = match field {
+                    Some(field) => format!("{name}.{}", field.name),
+                    None => format!("{name}[{index}]"),
+                };
+                add_views(&path, argument, field.map(|it| &*it.slot), named);
+            }
+        }
+        Argument::NamedFields(given) => {
+            for (key, argument) in given {
+                let field = fields.iter().find(|it| it.name == *key);
+                add_views(
+                    &format!("{name}.{key}"),
+                    argument,
+                    field.map(|it| &*it.slot),
+                    named,
+                );
+            }
+        }
+        _ => argument.for_each_view(&mut |view| named.push((name.to_owned(), view))),
     }
 }

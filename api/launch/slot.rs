@@ -25,6 +25,7 @@ pub(super) struct Slot {
 #[derive(Debug)]
 pub(super) enum Kind {
     Number(Type),
+    Char,
     /// A number whose declaration may not be its true type. One of 64 bits may be a pointer.
     Untyped {
         declared: Type,
@@ -124,6 +125,14 @@ fn kind_of(
     earlier: &[Arc<Slot>],
     leaves: &[Option<Type>],
 ) -> Kind {
+    if declared.kind == rust::Kind::Char {
+        return Kind::Char;
+    }
+    if let Some(element) = element_of_vector(declared, record) {
+        let element = earlier[element.0].clone();
+        let length = declared.size as usize / element.bytes.max(1);
+        return Kind::Array { element, length };
+    }
     if let Some(number) = number_of(declared).filter(|it| it.lanes == 1) {
         return Kind::Number(number);
     }
@@ -180,6 +189,10 @@ fn kind_of(
 fn leaves_of(record: &Interface) -> Vec<Option<Type>> {
     let mut leaves: Vec<Option<Type>> = Vec::new();
     for declared in &record.types {
+        if let Some(element) = element_of_vector(declared, record) {
+            leaves.push(leaves[element.0]);
+            continue;
+        }
         let leaf = match (number_of(declared), &declared.kind) {
             (Some(number), _) => Some(Type { lanes: 1, ..number }),
             (None, rust::Kind::Enum { .. }) => None,
@@ -195,6 +208,22 @@ fn leaves_of(record: &Interface) -> Vec<Option<Type>> {
         leaves.push(leaf);
     }
     leaves
+}
+
+/// The `T` of a `ptx::Vector<T>`. That struct holds plain words, and an empty array of `T`.
+fn element_of_vector(declared: &rust::Type, record: &Interface) -> Option<rust::TypeId> {
+    let rust::Kind::Struct { fields } = &declared.kind else {
+        return None;
+    };
+    if !declared.name.starts_with("ptx::") {
+        return None;
+    }
+    fields
+        .iter()
+        .find_map(|field| match record[field.type_id].kind {
+            rust::Kind::Array { element, length: 0 } => Some(element),
+            _ => None,
+        })
 }
 
 /// PTX's type for a primitive number, or for one of the small floats of the crates `ptx` and `half`.

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use ptxgen_launch::tensor::fields::MAP_BYTES;
 use ptxgen_launch::tensor::{self, Interleave, Swizzle, TensorBox, TensorFill, TensorMapError};
 
-use super::argument::{Layout, View};
+use super::view::{Layout, View};
 use crate::Error;
 use crate::run::tensor_map::{element_named, element_of};
 

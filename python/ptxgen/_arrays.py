@@ -48,6 +48,16 @@ class Scalar:
     bits: int
 
 
+Field = tuple[str, int, "str | None", "list[Field]"]
+"""A field's name, its offset, the one type of its numbers, and its own fields."""
+
+
+@dataclass(slots=True)
+class Struct:
+    contents: bytes
+    fields: list[Field]
+
+
 @dataclass(slots=True)
 class Address:
     address: int
@@ -63,16 +73,18 @@ def describe(value: Any) -> object:
         return _of_tensor(value)
     if is_a(value, "numpy", "ndarray"):
         is_record = value.ndim == 0 and value.dtype.names is not None
-        return _bytes_of_record(value) if is_record else _of_numpy(value)
+        return _of_record(value) if is_record else _of_numpy(value)
     if is_a(value, "numpy", "void"):
-        return _bytes_of_record(value)
+        return _of_record(value)
     if (scalar := scalar_of(value)) is not None:
         return scalar
     if (interface := getattr(value, "__cuda_array_interface__", None)) is not None:
         return _of_cuda_interface(value, interface)
     if isinstance(value, ctypes.c_void_p):
         return Address(value.value or 0)
-    if isinstance(value, ctypes.Structure | ctypes.Union | ctypes.Array | bytes):
+    if isinstance(value, ctypes.Structure):
+        return Struct(bytes(value), _fields_of_ctypes(type(value)))
+    if isinstance(value, ctypes.Union | ctypes.Array | bytes):
         return bytes(memoryview(value))
     if is_a(value, "array", "array") or isinstance(value, bytearray | memoryview):
         return _of_buffer(memoryview(value))
@@ -126,9 +138,31 @@ def _check_dtype(value: Any) -> None:
         )
 
 
-def _bytes_of_record(value: Any) -> bytes:
+def _of_record(value: Any) -> Struct | bytes:
     _check_dtype(value)
-    return bytes(value.tobytes())
+    fields = _fields_of_numpy(value.dtype)
+    return Struct(value.tobytes(), fields) if fields else bytes(value.tobytes())
+
+
+def _fields_of_numpy(dtype: Any) -> list[Field]:
+    fields: list[Field] = []
+    for name in dtype.names or ():
+        part, offset = dtype.fields[name][:2]
+        fields.append((name, offset, _dtypes.part_of_numpy(part), _fields_of_numpy(part)))
+    return fields
+
+
+def _fields_of_ctypes(struct: Any) -> list[Field]:
+    fields: list[Field] = []
+    for base in reversed(struct.__mro__):
+        for name, part, *_ in vars(base).get("_fields_", ()):
+            inner = _fields_of_ctypes(part) if issubclass(part, ctypes.Structure) else []
+            while issubclass(part, ctypes.Array):
+                part = part._type_
+            number = scalar_of(part()) if issubclass(part, ctypes._SimpleCData) else None
+            element = None if number is None else number.element
+            fields.append((name, getattr(struct, name).offset, element, inner))
+    return fields
 
 
 def _of_numpy(array: Any) -> Array:

@@ -116,7 +116,7 @@ def check(
         is_one = isinstance(given, str | bytes | bytearray | memoryview)
         each.extend(given if isinstance(given, Iterable) and not is_one else [given])
     if sources and not each:
-        return CheckResult({"files": [], "skipped": [], "baseline": None})
+        raise InvalidValueError("the list of sources is empty, so nothing would be checked")
     if isinstance(define, Mapping):
         define = [f"{macro}={value}" for macro, value in define.items()]
     flags = keywords(

@@ -60,7 +60,8 @@ class Module:
         """Sets a `.global` or `.const` variable, on the CPU and on every GPU.
 
         The value is given as a launch's argument is, but an array gives its elements. Those, and
-        bytes, may fill only the start of the variable. This waits for a GPU's work so far.
+        bytes, may fill only the start of a variable that has no Rust type. This waits for a GPU's
+        work so far.
         """
         from ._arrays import elements_of
 

@@ -52,6 +52,8 @@ __global__ void race(int *x) {
   x[threadIdx.x] = tile[63 - threadIdx.x];
 }
 
+__global__ void agree(int *x) { *x = 1; }
+
 __global__ void first_come(int *order) { order[1 + atomicAdd(order, 1)] = blockIdx.x; }
 
 __global__ void endless(volatile unsigned *x) { for (;;) *x = *x + 1; }

@@ -71,7 +71,6 @@ def test_check_reads_paths_and_text(tmp_path: Path) -> None:
     assert "wrong.ptx:5: error: " in str(ptxgen.check(path))
     both = ptxgen.check(WRONG, WRONG.replace("glob", "gl"))
     assert [len(report.diagnostics) for report in both.files] == [1, 0]
-    assert ptxgen.check([]).files == []
 
 
 def test_check_reads_inline_assembly_for_a_target() -> None:
@@ -108,7 +107,9 @@ def test_check_finds_the_language_of_text(extension: str, source: str) -> None:
         (lambda: ptxgen.layout("mma.wrong"), KeyError, "is no form"),
         (lambda: ptxgen.check("int x;"), ValueError, "no inline PTX"),
         (lambda: ptxgen.check("missing.ptx"), FileNotFoundError, "missing.ptx"),
-        (lambda: ptxgen.check(WRONG, allow="typo"), ValueError, "`allow` cannot be `typo`"),
+        (lambda: ptxgen.check(WRONG, allow="rce"), ValueError, "`allow` cannot .*nearest: race"),
+        (lambda: ptxgen.check([]), ValueError, "empty"),
+        (lambda: ptxgen.layout(MMA, at=(-1, 2)), ValueError, "from 0 up"),
     ],
 )
 def test_an_exception_names_the_cause(

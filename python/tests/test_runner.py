@@ -1,6 +1,7 @@
 """Loading modules, and what only a launch on the CPU does."""
 
 import array
+import ctypes
 import pickle
 import signal
 from concurrent.futures import ThreadPoolExecutor
@@ -167,6 +168,48 @@ def test_a_variable_that_may_be_negative_needs_a_dtype(nvcc_path: Path) -> None:
     with pytest.warns(ptxgen.Notice, match="read as unsigned"):
         assert module.get("counter") == 2**32 - 1
     assert module.get("counter", np.int32).tolist() == [-1]
+
+
+def line_as_ctypes(fields: list[tuple[str, Any]]) -> object:
+    return type("Line", (ctypes.Structure,), {"_fields_": fields})(2, 1, 3)
+
+
+def line_as_record(fields: list[tuple[str, Any]]) -> object:
+    return np.array((2, 1, 3), fields)
+
+
+@pytest.mark.parametrize("make", [line_as_ctypes, line_as_record])
+def test_a_structs_layout_is_compared_with_the_rust_type(rust: Module, make: Any) -> None:
+    out, vectors = np.zeros(1, np.float32), np.arange(8, dtype=np.float32)
+    slope, offset = ("slope", ctypes.c_float), ("offset", ctypes.c_float)
+    rust["line"].launch(1, 1, out, make([slope, offset, ("x", ctypes.c_int)]), vectors, ord("A"))
+    assert out[0] == 7 + 10 + 65
+    with pytest.raises(TypeError, match="`slope: f32` is at offset 0, .* it at offset 4"):
+        rust["line"].launch(1, 1, out, make([offset, slope, ("at", ctypes.c_int)]), vectors, 0)
+    with pytest.raises(TypeError, match="`at: u32` is at offset 8, .* has f32 there"):
+        rust["line"].launch(1, 1, out, make([slope, offset, ("at", ctypes.c_float)]), vectors, 0)
+
+
+def test_vectors_characters_and_constants_keep_their_rust_types(rust: Module) -> None:
+    out, line = np.zeros(4, np.float32), (0, 0, 0)
+    with pytest.raises(TypeError, match="needs elements of f32, and the array has s32"):
+        rust["line"].launch(1, 1, out, line, np.zeros(4, np.int32), 0)
+    with pytest.raises(ValueError, match="0xd800 is the code of no character"):
+        rust["line"].launch(1, 1, out, line, out, 0xD800)
+    with pytest.raises(ValueError, match="it has 16 bytes, and the argument has 8"):
+        rust.set("WEIGHTS", out[:2])
+    with pytest.raises(ptxgen.KernelError, match="`step.out`"):
+        rust["step"].launch(1, 1, (True, np.zeros(0), 10, (0.5, 2), 1))
+
+
+def test_a_hazard_that_gpus_tolerate_is_only_a_note(nvcc: Module) -> None:
+    with pytest.warns(ptxgen.Note, match="race"):
+        nvcc["agree"].launch(1, 64, np.zeros(1, np.int32))
+
+
+def test_a_cooperative_launch_must_fit_the_gpu(nvcc: Module) -> None:
+    with pytest.raises(ValueError, match="cooperative"):
+        nvcc["agree"].launch(100_000, 1, np.zeros(1, np.int32), cooperative=True)
 
 
 def test_the_standard_library_has_arrays_too(nvcc: Module) -> None:

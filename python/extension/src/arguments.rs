@@ -7,8 +7,8 @@ use pyo3::types::{PyBytes, PyDict, PyFloat, PyInt, PyList, PyTuple};
 
 use crate::cuda;
 use crate::errors::{InvalidValueError, about, wrong_type};
-use crate::frameworks::{ARRAYS, Array, DEVICES, Detail, Scalar, Torch, type_named};
-use crate::tensor_map::TensorMap;
+use crate::frameworks::{ARRAYS, Array, DEVICES, Detail, Scalar, Struct, Torch, type_named};
+use crate::map_class::TensorMap;
 
 /// Fields may be nested so deeply. The limit stops a list that holds itself.
 const MOST_DEPTH: usize = 32;
@@ -111,6 +111,10 @@ impl Reader {
         } else if described.hasattr(intern!(py, "bits"))? {
             let Scalar { element, bits } = described.extract()?;
             Ok(Argument::Typed(type_named(&element)?, bits))
+        } else if described.hasattr(intern!(py, "fields"))? {
+            let Struct { contents, fields } = described.extract()?;
+            let fields = fields.into_iter().map(Into::into).collect();
+            Ok(Argument::Record(contents, fields))
         } else {
             self.argument(&described, detail)
         }

@@ -60,7 +60,7 @@ pub fn value_of<T>(
     };
     for notice in notices {
         match notice.severity {
-            Severity::Note => warn_as::<Note>(py, &notice.message, caller)?,
+            Severity::Note => note(py, &notice.message, caller)?,
             _ => warn(py, &notice.message, caller)?,
         }
     }
@@ -69,6 +69,11 @@ pub fn value_of<T>(
 
 pub fn warn(py: Python<'_>, message: &str, caller: Caller) -> PyResult<()> {
     warn_as::<Notice>(py, message, caller)
+}
+
+/// Gives a warning that is hidden by default.
+pub fn note(py: Python<'_>, message: &str, caller: Caller) -> PyResult<()> {
+    warn_as::<Note>(py, message, caller)
 }
 
 fn warn_as<Class: PyTypeInfo>(py: Python<'_>, message: &str, caller: Caller) -> PyResult<()> {

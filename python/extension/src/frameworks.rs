@@ -2,7 +2,7 @@
 //!
 //! PyTorch's CUDA tensors are also read here directly, since a launch has only microseconds.
 
-use ptxgen::launch::{Layout, Place, View};
+use ptxgen::launch::{Layout, Place, RecordField, View};
 use ptxgen_forms::number::Type;
 use pyo3::call::PyCallArgs;
 use pyo3::intern;
@@ -34,6 +34,28 @@ pub struct Array {
     pub gpu: Option<usize>,
     /// The stream that work on the array must follow.
     pub stream: Option<usize>,
+}
+
+/// `ptxgen._arrays.Struct`: the bytes of a NumPy record or a ctypes struct, and its layout.
+#[derive(FromPyObject)]
+pub struct Struct {
+    pub contents: Vec<u8>,
+    pub fields: Vec<Field>,
+}
+
+/// A field's name, its offset, the type of its numbers, and its own fields.
+#[derive(FromPyObject)]
+pub struct Field(String, usize, Option<String>, Vec<Field>);
+
+impl From<Field> for RecordField {
+    fn from(Field(name, offset, element, fields): Field) -> Self {
+        Self {
+            name,
+            offset,
+            element: element.as_deref().and_then(Type::named),
+            fields: fields.into_iter().map(Self::from).collect(),
+        }
+    }
 }
 
 pub struct Torch {

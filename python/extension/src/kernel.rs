@@ -18,7 +18,7 @@ use pyo3::types::PyTuple;
 use crate::arguments::{Reader, count, sizes};
 use crate::cuda::{self, GpuMemory, Preparation, Visit};
 use crate::device::{Device, agreed_place};
-use crate::errors::{Caller, KernelError, about, exception, json, value_of, warn};
+use crate::errors::{Caller, KernelError, about, exception, json, note, value_of, warn};
 use crate::frameworks::{DEVICES, Detail, INPUTS};
 use crate::keywords::codes;
 use crate::loaded::Loaded;
@@ -89,6 +89,7 @@ impl Kernel {
             };
             let settings = RunSettings {
                 seed: seed.map_or(Ok(0), |it| count("seed", it))?,
+                is_cooperative: cooperative,
                 finds_hazards: hazards,
                 past_views,
                 allow: codes("allow", &words(allow)?)?,
@@ -240,6 +241,12 @@ impl Kernel {
         let is_error = |it: &&Diagnostic| it.common.severity == Severity::Error;
         let (errors, others): (Vec<_>, Vec<_>) = outcome.diagnostics.iter().partition(is_error);
         if errors.is_empty() {
+            // A hazard that is no error is one that GPUs tolerate, and compilers' own code has many.
+            let (hazards, others): (Vec<_>, Vec<_>) =
+                others.into_iter().partition(|it| it.hazard.is_some());
+            for hazard in hazards.into_iter().take(MOST_LISTED) {
+                note(py, &line(hazard), Caller::User)?;
+            }
             let mut shown = others.into_iter().take(MOST_LISTED);
             return shown.try_for_each(|it| warn(py, &line(it), Caller::User));
         }

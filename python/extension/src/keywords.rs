@@ -5,6 +5,7 @@ use std::fmt::Display;
 use std::str::FromStr;
 
 use ptxgen::words::printable;
+use ptxgen_binding::likeness::nearest;
 use ptxgen_check::check::Code;
 use pyo3::prelude::*;
 
@@ -68,7 +69,11 @@ pub fn parse<T, E: Display>(
 
 /// Reads the codes of diagnostics.
 pub fn codes(keyword: &str, words: &[String]) -> PyResult<Vec<Code>> {
-    let advice = "no diagnostic has that code; `ptxgen check --help` lists them";
-    let read = |word: &str| word.parse().or(Err(advice));
+    let read = |word: &str| {
+        word.parse().map_err(|_| {
+            let near = nearest(word, Code::ALL.iter().map(|it| it.name()));
+            format!("no diagnostic has that code; nearest: {}", near.join(", "))
+        })
+    };
     words.iter().map(|it| parse(keyword, it, read)).collect()
 }

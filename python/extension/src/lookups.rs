@@ -134,12 +134,18 @@ pub fn input((name, contents): (PathBuf, Option<Vec<u8>>)) -> Input {
 
 #[pyfunction]
 pub fn layout(py: Python<'_>, spelling: String, keywords: Keywords) -> PyResult<String> {
+    let place = |word: &str| {
+        word.parse::<u32>()
+            .or(Err("give a whole number, from 0 up"))
+    };
     let values = keywords.many("select")?;
     let request = LayoutRequest {
         spelling,
         operand: keywords.one("operand")?,
-        thread: keywords.one("thread")?,
-        at: keywords.one("row")?.zip(keywords.one("column")?),
+        thread: keywords.one_by("thread", place)?,
+        at: keywords
+            .one_by("row", place)?
+            .zip(keywords.one_by("column", place)?),
         select: keywords
             .words("selectors")
             .into_iter()

@@ -1,10 +1,9 @@
-//! `ptxgen.TensorMap`.
+//! The methods of `ptxgen.TensorMap`.
 
 use std::str::FromStr;
-use std::sync::Arc;
 
 use ptx_host::driver::{self, L2Promotion};
-use ptxgen::launch::{self, MapOptions, Place, View};
+use ptxgen::launch::{self, MapOptions, Place};
 use ptxgen_launch::tensor::TensorBox;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
@@ -14,20 +13,9 @@ use crate::cuda::{self, Preparation};
 use crate::errors::{InvalidTypeError, InvalidValueError, about, exception};
 use crate::frameworks::Detail;
 use crate::keywords::parse;
+use crate::map_class::TensorMap;
 
 type Keyword<'a, 'py> = Option<&'a Bound<'py, PyAny>>;
-
-/// A tensor map over an array or a tensor, which it keeps alive.
-///
-/// Lists end with the innermost dimension, as a shape does. The error for a map that the driver would refuse names each
-/// limit that it breaks.
-#[pyclass(frozen, module = "ptxgen")]
-pub struct TensorMap {
-    #[pyo3(get)]
-    pub tensor: Py<PyAny>,
-    pub view: View,
-    pub map: Arc<launch::TensorMap>,
-}
 
 #[pymethods]
 impl TensorMap {
