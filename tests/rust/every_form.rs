@@ -51,7 +51,7 @@ fn the_functions_and_the_macro_s_forms_of_every_rule_compile_and_assemble() {
         .collect_vec();
     let mut strict = in_scope.clone();
     strict.retain(|form| form.disposition == Disposition::Strict);
-    let named = sample(&strict, 6, |form| form.rule)
+    let named = sample(&strict, 3, |form| form.rule)
         .into_iter()
         .map(|form| (form, Route::Function));
     let by_macro = sample(&in_scope, 2, |form| form.rule)

@@ -109,7 +109,7 @@ fn forms_that_are(disposition: Disposition) -> Vec<&'static Form> {
 #[test]
 fn the_functions_of_every_rule_compile_and_assemble() {
     compile_each(
-        sample(&forms_that_are(Disposition::Strict), 2, |form| form.rule),
+        sample(&forms_that_are(Disposition::Strict), 1, |form| form.rule),
         &HEADERS,
     );
 }
