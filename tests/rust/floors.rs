@@ -58,13 +58,17 @@ fn the_hand_written_assembly_needs_nothing_that_a_target_could_lack() {
         })
         .collect();
     starts.sort();
+    starts.dedup();
+    // `activemask` and `bar.warp.sync` are only in the waits for mbarriers, whose own floors are higher.
     assert_eq!(
         starts,
         [
             ".pragma",
             "/*",
             "//",
+            "activemask.b32",
             "address_of_parameter",
+            "bar.warp.sync",
             "mov.b32",
             "mov.u32",
             "mov.u64",

@@ -86,6 +86,7 @@ impl<'a> Emulator<'a> {
         launch_at: impl FnOnce(Vec<u8>) -> runner::Launch,
     ) -> Result<()> {
         let kernel = self.kernel(path)?;
+        self.machine.reuse_addresses();
         let address = self.machine.allocate("buffer", buffer.to_vec())?;
         let launch = runner::Launch {
             seed: self.seed,

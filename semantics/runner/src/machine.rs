@@ -91,6 +91,12 @@ impl Machine {
         self.global.free_buffer(address)
     }
 
+    /// Lets the next buffers take the addresses of the freed ones. Otherwise those addresses stay unused, so that an
+    /// access to a freed buffer is a fault.
+    pub fn reuse_addresses(&mut self) {
+        self.global.forget_freed_buffers();
+    }
+
     /// Reads a module, and gives its variables their places and their first values.
     pub fn load(&mut self, text: &str) -> Result<Module, Error> {
         Module::load(text, &mut self.global)

@@ -61,7 +61,7 @@ fn each_host_program_passes_clippy_and_finds_its_results_right() {
             ),
             "reduction" => assert_has(
                 &succeeds(&mut run(name)),
-                &["3 blocks of 256 threads share 5011 values\n", "right"],
+                &["3 blocks of 256 threads share 5011 values", "right"],
             ),
             _ => assert_has(&succeeds(&mut run(name)), &["device: CPU", "right"]),
         }

@@ -244,6 +244,11 @@ impl Global {
         Some(bytes)
     }
 
+    pub fn forget_freed_buffers(&mut self) {
+        self.next_buffer = Area::Buffers.addresses().start;
+        self.freed_buffers.clear();
+    }
+
     pub fn is_in_freed_buffer(&self, address: u64) -> bool {
         self.freed_buffers.iter().any(|it| it.contains(&address))
     }
