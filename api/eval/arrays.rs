@@ -183,14 +183,14 @@ fn common_shape(sources: &[Source<'_>], is_warp_wide: bool) -> Result<Vec<u64>> 
         while common.len() < shape.len() {
             common.insert(0, 1);
         }
-        for (size, &own) in common.iter_mut().rev().zip(shape.iter().rev()) {
+        for (size, &given) in common.iter_mut().rev().zip(shape.iter().rev()) {
             ensure!(
-                *size == own || *size == 1 || own == 1,
+                *size == given || *size == 1 || given == 1,
                 "operand {}: its shape {shape:?} does not broadcast with the shape {earlier:?} of the operands before it",
                 port.name
             );
-            if own != 1 {
-                *size = own;
+            if given != 1 {
+                *size = given;
             }
         }
     }
@@ -223,15 +223,15 @@ impl Source<'_> {
 
 impl<'a> ArraySource<'a> {
     fn new(array: &'a Array, port: &'a Port, operand: Option<&'a Operand>) -> Result<Self> {
-        let (elements, own) = (Elements::of(array)?, port.value_type);
+        let (elements, of_port) = (Elements::of(array)?, port.value_type);
         // A video instruction has lanes, although the type of its operand is one integer.
         let declared = operand.and_then(|it| Type::named(&it.value_type));
-        let declared = declared.filter(|it| it.lanes == 1 && it.bits() == own.bits());
+        let declared = declared.filter(|it| it.lanes == 1 && it.bits() == of_port.bits());
         let register = match declared {
-            _ if own.lanes == 1 || elements.stored.bits() == own.lane_bits => own,
-            _ if elements.stored == Type::scalar(Element::Bits, own.bits()) => elements.stored,
+            _ if of_port.lanes == 1 || elements.stored.bits() == of_port.lane_bits => of_port,
+            _ if elements.stored == Type::scalar(Element::Bits, of_port.bits()) => elements.stored,
             Some(declared) => declared,
-            None => own,
+            None => of_port,
         };
         let lanes = port.registers as u64 * u64::from(register.lanes);
         let shape = match array.shape.split_last() {
@@ -255,7 +255,7 @@ impl<'a> ArraySource<'a> {
         let mut indices = threads.collect_vec();
         if self.shape != common {
             for index in &mut indices {
-                *index = self.own_index(*index, common);
+                *index = self.index_within(*index, common);
             }
         }
         let mut columns = Vec::new();
@@ -309,15 +309,15 @@ impl<'a> ArraySource<'a> {
     }
 
     /// The index in this array of the element that has `index` in the common shape.
-    fn own_index(&self, mut index: usize, common: &[u64]) -> usize {
-        let (mut own, mut stride) = (0, 1);
-        for (&own_size, &size) in self.shape.iter().rev().zip(common.iter().rev()) {
-            if own_size > 1 {
-                own += index % size as usize * stride;
+    fn index_within(&self, mut index: usize, common: &[u64]) -> usize {
+        let (mut within, mut stride) = (0, 1);
+        for (&array_size, &size) in self.shape.iter().rev().zip(common.iter().rev()) {
+            if array_size > 1 {
+                within += index % size as usize * stride;
                 stride *= size as usize;
             }
             index /= size as usize;
         }
-        own
+        within
     }
 }

@@ -13,7 +13,7 @@ pub enum ResultType {
     /// An element is a lane of the result's type. A float that neither NumPy nor `ml_dtypes` has is widened to f32.
     #[default]
     Own,
-    /// The same, but the floats that only `ml_dtypes` has are widened too.
+    /// An element is a lane too, but the floats that only `ml_dtypes` has are widened too.
     Standard,
     /// An element is the bits of a whole register.
     Bits,

@@ -9,7 +9,7 @@ use ptxgen_runner::Usage;
 use super::argument::Argument;
 use super::pointer::Pointer;
 use super::record;
-use super::slot::{Field, Kind, POINTER_BYTES, Slot};
+use super::slot::{Field, POINTER_BYTES, Slot, SlotKind};
 use super::view::View;
 use crate::eval::Number;
 use crate::mistake::Mistake;
@@ -37,38 +37,44 @@ impl Encoder<'_> {
     /// `out` has the slot's size, and holds zeros.
     pub fn write(&mut self, argument: &Argument, slot: &Slot, out: &mut [u8]) -> Result<()> {
         match (&slot.kind, argument) {
-            (Kind::Pointer(pointer), _) => self.pointer(argument, pointer, out),
+            (SlotKind::Pointer(pointer), _) => self.pointer(argument, pointer, out),
             (_, Argument::Bytes(bytes)) => fill(out, bytes),
             (_, Argument::Record(bytes, fields)) => {
                 record::check(fields, slot)?;
                 fill(out, bytes)
             }
-            (Kind::Char, _) => character(argument, out),
-            (&Kind::Number(wanted), _) => exact_number(argument, wanted, out),
-            (&Kind::Untyped { declared, usage }, _) => self.untyped(argument, declared, usage, out),
-            (Kind::TensorMap | Kind::Unknown { .. }, Argument::TensorMap(..))
-            | (Kind::Unknown { .. }, Argument::Typed(..)) => self.as_in_c(argument, 1, out),
-            (Kind::TensorMap, _) => wrong_kind("a tensor map", argument),
-            (&Kind::Unknown { align }, Argument::Fields(_)) => self.as_in_c(argument, align, out),
-            (Kind::Struct(fields), Argument::Fields(given)) => {
+            (SlotKind::Char, _) => character(argument, out),
+            (&SlotKind::Number(wanted), _) => exact_number(argument, wanted, out),
+            (&SlotKind::Untyped { declared, usage }, _) => {
+                self.untyped(argument, declared, usage, out)
+            }
+            (SlotKind::TensorMap | SlotKind::Unknown { .. }, Argument::TensorMap(..))
+            | (SlotKind::Unknown { .. }, Argument::Typed(..)) => self.as_in_c(argument, 1, out),
+            (SlotKind::TensorMap, _) => wrong_kind("a tensor map", argument),
+            (&SlotKind::Unknown { align }, Argument::Fields(_)) => {
+                self.as_in_c(argument, align, out)
+            }
+            (SlotKind::Struct(fields), Argument::Fields(given)) => {
                 self.fields(&given.iter().collect_vec(), fields, out)
             }
-            (Kind::Struct(fields), Argument::NamedFields(given)) => {
+            (SlotKind::Struct(fields), Argument::NamedFields(given)) => {
                 self.fields(&in_order(given, fields)?, fields, out)
             }
-            (Kind::Struct(fields), _) if fields.len() == 1 => self.fields(&[argument], fields, out),
-            (Kind::Struct(fields), _) => {
+            (SlotKind::Struct(fields), _) if fields.len() == 1 => {
+                self.fields(&[argument], fields, out)
+            }
+            (SlotKind::Struct(fields), _) => {
                 let needed = format!("the fields {}", names_of(fields));
                 wrong_kind(&needed, argument)
             }
-            (Kind::Array { element, length }, Argument::Fields(given)) => {
+            (SlotKind::Array { element, length }, Argument::Fields(given)) => {
                 self.elements(given, element, *length, out)
             }
-            (Kind::Array { length, .. }, _) => {
+            (SlotKind::Array { length, .. }, _) => {
                 wrong_kind(&format!("a list of {length} elements"), argument)
             }
-            (Kind::Choice(variants), _) => choice(argument, variants, out),
-            (Kind::Unknown { .. }, _) => {
+            (SlotKind::Choice(variants), _) => choice(argument, variants, out),
+            (SlotKind::Unknown { .. }, _) => {
                 let size = counted(out.len(), "byte");
                 let needed = format!("a struct of {size}, as its fields or its bytes, or {TYPED}");
                 wrong_kind(&needed, argument)
@@ -110,8 +116,8 @@ impl Encoder<'_> {
         let is_bits = declared.element == Element::Bits;
         let number = match (argument, number_of(argument)) {
             (Argument::Fields(_), _) if is_bits => return self.as_in_c(argument, 1, out),
-            (&Argument::Typed(own, bits), _)
-                if is_bits && !is_float && own.bits() == declared.bits() =>
+            (&Argument::Typed(given, bits), _)
+                if is_bits && !is_float && given.bits() == declared.bits() =>
             {
                 return fill(out, &bits.to_le_bytes()[..out.len()]);
             }
@@ -192,8 +198,8 @@ impl Encoder<'_> {
     /// The bytes of a value and its alignment.
     fn laid_out(&mut self, argument: &Argument) -> Result<(Vec<u8>, usize)> {
         match argument {
-            &Argument::Typed(own, bits) => {
-                let size = own.bits().div_ceil(8) as usize;
+            &Argument::Typed(given, bits) => {
+                let size = given.bits().div_ceil(8) as usize;
                 Ok((bits.to_le_bytes().into_iter().take(size).collect(), size))
             }
             Argument::Null | Argument::Address(_) | Argument::Array(_) => {
@@ -253,7 +259,7 @@ fn number_of(argument: &Argument) -> Option<Number> {
     match *argument {
         Argument::Integer(integer) => Some(Number::Integer(integer)),
         Argument::Float(float) => Some(Number::Float(float)),
-        Argument::Typed(own, bits) => Some(Number::of_bits(own, bits.into())),
+        Argument::Typed(given, bits) => Some(Number::of_bits(given, bits.into())),
         _ => None,
     }
 }

@@ -20,4 +20,4 @@ pub use mirror::HostMemory;
 pub use module::{Module, RunSettings, Variable};
 pub use signature::{Packed, Parameter, Signature};
 pub use tensor_map::{MapOptions, TensorMap};
-pub use view::{Layout, Place, View};
+pub use view::{Place, View, ViewLayout};

@@ -17,7 +17,7 @@ use super::encode::{Addresses, Encoder};
 use super::mirror::{HostMemory, Mirror};
 use super::pointer::holds;
 use super::signature::Signature;
-use super::slot::{Kind, Slot};
+use super::slot::{Slot, SlotKind};
 use super::view::View;
 use crate::inputs::Input;
 use crate::mistake::Mistake;
@@ -207,7 +207,7 @@ impl Variable {
     /// The type of the one number that the variable holds.
     pub fn number(&self) -> Option<Type> {
         match self.slot.kind {
-            Kind::Number(declared) | Kind::Untyped { declared, .. } => Some(declared),
+            SlotKind::Number(declared) | SlotKind::Untyped { declared, .. } => Some(declared),
             _ => None,
         }
     }
@@ -215,7 +215,7 @@ impl Variable {
     /// Whether the variable's one number may be signed, although it is declared as unsigned.
     pub fn may_be_signed(&self) -> bool {
         let is_open = |it: Type| matches!(it.element, Element::Unsigned | Element::Bits);
-        matches!(self.slot.kind, Kind::Untyped { declared, .. } if is_open(declared))
+        matches!(self.slot.kind, SlotKind::Untyped { declared, .. } if is_open(declared))
     }
 
     fn bytes_of(&self, value: &Argument, element: Option<Type>) -> Result<Vec<u8>> {

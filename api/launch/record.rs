@@ -5,13 +5,13 @@ use ptxgen_forms::number::Type;
 
 use super::argument::RecordField;
 use super::pointer::holds;
-use super::slot::{Field, Kind, Slot};
+use super::slot::{Field, Slot, SlotKind};
 use crate::mistake::Mistake;
 use crate::words::quoted;
 
 /// Each of the kernel's fields must start where one of the caller's does. Names may differ, but may not be swapped.
 pub(super) fn check(given: &[RecordField], slot: &Slot) -> Result<()> {
-    let Kind::Struct(fields) = &slot.kind else {
+    let SlotKind::Struct(fields) = &slot.kind else {
         return Ok(());
     };
     for field in fields {
@@ -43,7 +43,7 @@ fn difference(given: &[RecordField], field: &Field) -> Result<Option<String>> {
         return Ok(None);
     };
     let fits = match (&field.slot.kind, field.slot.leaf) {
-        (Kind::Pointer(_), _) => element.format().is_none() && element.bits() == 64,
+        (SlotKind::Pointer(_), _) => element.format().is_none() && element.bits() == 64,
         (_, Some(wanted)) => holds(wanted, element) || stands_for_small_float(element, wanted),
         _ => true,
     };

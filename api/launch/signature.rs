@@ -10,7 +10,7 @@ use ptxgen_runner::{Role, Usage};
 
 use super::argument::Argument;
 use super::encode::{Addresses, Encoder};
-use super::slot::{Kind, Slot};
+use super::slot::{Slot, SlotKind};
 use super::view::{Place, View};
 use crate::Error;
 use crate::mistake::Mistake;
@@ -56,8 +56,8 @@ impl Parameter {
     /// Whether checking an array for this parameter takes its shape and its strides.
     pub fn needs_layout(&self) -> bool {
         match &self.slot.kind {
-            Kind::Pointer(pointer) => pointer.needs_layout(),
-            kind => matches!(kind, Kind::Struct(_) | Kind::Array { .. }),
+            SlotKind::Pointer(pointer) => pointer.needs_layout(),
+            kind => matches!(kind, SlotKind::Struct(_) | SlotKind::Array { .. }),
         }
     }
 
@@ -257,7 +257,7 @@ fn add_views<'a>(
     named: &mut Vec<(String, &'a View)>,
 ) {
     let fields = match slot.map(|it| &it.kind) {
-        Some(Kind::Struct(fields)) => &fields[..],
+        Some(SlotKind::Struct(fields)) => &fields[..],
         _ => &[],
     };
     match argument {

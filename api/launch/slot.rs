@@ -17,13 +17,13 @@ pub(super) struct Slot {
     /// The type, as its source declares it.
     pub type_name: String,
     pub bytes: usize,
-    pub kind: Kind,
+    pub kind: SlotKind,
     /// The one type of number that the value is known to be made of.
     pub leaf: Option<Type>,
 }
 
 #[derive(Debug)]
-pub(super) enum Kind {
+pub(super) enum SlotKind {
     Number(Type),
     Char,
     /// A number whose declaration may not be its true type. One of 64 bits may be a pointer.
@@ -63,21 +63,21 @@ impl Slot {
             let is_one_float = matches!(usage, Usage::Float(it) if it.lanes == 1 && it.bits() as usize == 8 * bytes);
             let kind = if is_one_float {
                 let declared = Type::scalar(Element::Bits, 8 * bytes as u32);
-                Kind::Untyped { declared, usage }
+                SlotKind::Untyped { declared, usage }
             } else {
-                Kind::Unknown { align }
+                SlotKind::Unknown { align }
             };
             (format!(".align {align} {element}[{length}]"), kind)
         } else if bytes == POINTER_BYTES
             && (parameter.is_pointer || parameter.role == Role::Address)
         {
-            (format!("{element} .ptr"), Kind::Pointer(Pointer::ANY))
+            (format!("{element} .ptr"), SlotKind::Pointer(Pointer::ANY))
         } else if parameter.role == Role::Count && usage == Usage::Integer {
             let either_sign = Type::scalar(Element::Bits, element.bits.into());
-            (element.to_string(), Kind::Number(either_sign))
+            (element.to_string(), SlotKind::Number(either_sign))
         } else {
             let declared = number::of_declaration(element);
-            (element.to_string(), Kind::Untyped { declared, usage })
+            (element.to_string(), SlotKind::Untyped { declared, usage })
         };
         Self {
             type_name,
@@ -91,8 +91,11 @@ impl Slot {
         let (declared, usage) = (number::of_declaration(element), Usage::Unused);
         let length = bytes / declared.bits().div_ceil(8) as usize;
         let (type_name, kind) = match length {
-            1 => (element.to_string(), Kind::Untyped { declared, usage }),
-            _ => (format!("{element}[{length}]"), Kind::Unknown { align: 1 }),
+            1 => (element.to_string(), SlotKind::Untyped { declared, usage }),
+            _ => (
+                format!("{element}[{length}]"),
+                SlotKind::Unknown { align: 1 },
+            ),
         };
         Self {
             type_name,
@@ -124,17 +127,17 @@ fn kind_of(
     record: &Interface,
     earlier: &[Arc<Slot>],
     leaves: &[Option<Type>],
-) -> Kind {
-    if declared.kind == rust::Kind::Char {
-        return Kind::Char;
+) -> SlotKind {
+    if declared.kind == rust::TypeKind::Char {
+        return SlotKind::Char;
     }
     if let Some(element) = element_of_vector(declared, record) {
         let element = earlier[element.0].clone();
         let length = declared.size as usize / element.bytes.max(1);
-        return Kind::Array { element, length };
+        return SlotKind::Array { element, length };
     }
     if let Some(number) = number_of(declared).filter(|it| it.lanes == 1) {
-        return Kind::Number(number);
+        return SlotKind::Number(number);
     }
     let field = |name: &str, offset: u64, id: rust::TypeId| Field {
         name: name.to_owned(),
@@ -142,7 +145,7 @@ fn kind_of(
         slot: earlier[id.0].clone(),
     };
     match &declared.kind {
-        rust::Kind::Pointer(pointer) => {
+        rust::TypeKind::Pointer(pointer) => {
             let target = &record[pointer.target];
             let pointee = Pointee {
                 name: target.name.clone(),
@@ -150,8 +153,8 @@ fn kind_of(
                 align: target.align,
                 leaf: leaves[pointer.target.0],
             };
-            let is_any = matches!(target.kind, rust::Kind::Void | rust::Kind::Opaque);
-            Kind::Pointer(Pointer {
+            let is_any = matches!(target.kind, rust::TypeKind::Void | rust::TypeKind::Opaque);
+            SlotKind::Pointer(Pointer {
                 pointee: (!is_any).then_some(pointee),
                 is_slice: pointer.is_slice,
                 is_reference: pointer.style == PointerStyle::Reference,
@@ -159,27 +162,27 @@ fn kind_of(
                 may_be_null: pointer.may_be_null,
             })
         }
-        rust::Kind::TensorMap => Kind::TensorMap,
-        rust::Kind::Struct { fields } | rust::Kind::Tuple { fields } => {
+        rust::TypeKind::TensorMap => SlotKind::TensorMap,
+        rust::TypeKind::Struct { fields } | rust::TypeKind::Tuple { fields } => {
             let fields = fields.iter().filter(|it| record[it.type_id].size > 0);
-            Kind::Struct(
+            SlotKind::Struct(
                 fields
                     .map(|it| field(&it.name, it.offset, it.type_id))
                     .collect(),
             )
         }
-        &rust::Kind::Cell { content } => Kind::Struct(vec![field("value", 0, content)]),
-        &rust::Kind::Array { element, length } => Kind::Array {
+        &rust::TypeKind::Cell { content } => SlotKind::Struct(vec![field("value", 0, content)]),
+        &rust::TypeKind::Array { element, length } => SlotKind::Array {
             element: earlier[element.0].clone(),
             length: length as usize,
         },
-        rust::Kind::Enum { variants, .. }
+        rust::TypeKind::Enum { variants, .. }
             if declared.size <= 8 && variants.iter().all(|it| it.fields.is_empty()) =>
         {
             let named = |it: &rust::Variant| Some((it.name.clone(), it.tag?));
-            Kind::Choice(variants.iter().filter_map(named).collect())
+            SlotKind::Choice(variants.iter().filter_map(named).collect())
         }
-        _ => Kind::Unknown {
+        _ => SlotKind::Unknown {
             align: declared.align as usize,
         },
     }
@@ -195,7 +198,7 @@ fn leaves_of(record: &Interface) -> Vec<Option<Type>> {
         }
         let leaf = match (number_of(declared), &declared.kind) {
             (Some(number), _) => Some(Type { lanes: 1, ..number }),
-            (None, rust::Kind::Enum { .. }) => None,
+            (None, rust::TypeKind::Enum { .. }) => None,
             (None, kind) => {
                 let parts = kind.parts().into_iter().filter(|&it| record[it].size > 0);
                 parts
@@ -212,7 +215,7 @@ fn leaves_of(record: &Interface) -> Vec<Option<Type>> {
 
 /// The `T` of a `ptx::Vector<T>`. That struct holds plain words, and an empty array of `T`.
 fn element_of_vector(declared: &rust::Type, record: &Interface) -> Option<rust::TypeId> {
-    let rust::Kind::Struct { fields } = &declared.kind else {
+    let rust::TypeKind::Struct { fields } = &declared.kind else {
         return None;
     };
     if !declared.name.starts_with("ptx::") {
@@ -221,7 +224,7 @@ fn element_of_vector(declared: &rust::Type, record: &Interface) -> Option<rust::
     fields
         .iter()
         .find_map(|field| match record[field.type_id].kind {
-            rust::Kind::Array { element, length: 0 } => Some(element),
+            rust::TypeKind::Array { element, length: 0 } => Some(element),
             _ => None,
         })
 }
@@ -233,13 +236,13 @@ fn number_of(declared: &rust::Type) -> Option<Type> {
         _ => return None,
     };
     match declared.kind {
-        rust::Kind::Bool => Some(Type::PREDICATE),
-        rust::Kind::Char | rust::Kind::Number(rust::Number::Unsigned) => {
+        rust::TypeKind::Bool => Some(Type::PREDICATE),
+        rust::TypeKind::Char | rust::TypeKind::Number(rust::Number::Unsigned) => {
             Some(Type::scalar(Element::Unsigned, bits))
         }
-        rust::Kind::Number(rust::Number::Signed) => Some(Type::scalar(Element::Signed, bits)),
-        rust::Kind::Number(rust::Number::Float) => Type::named(&format!("f{bits}")),
-        rust::Kind::Struct { .. } => {
+        rust::TypeKind::Number(rust::Number::Signed) => Some(Type::scalar(Element::Signed, bits)),
+        rust::TypeKind::Number(rust::Number::Float) => Type::named(&format!("f{bits}")),
+        rust::TypeKind::Struct { .. } => {
             let path = declared.name.split("::").collect_vec();
             let ["ptx" | "half", .., name] = path[..] else {
                 return None;

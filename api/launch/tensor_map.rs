@@ -4,7 +4,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use ptxgen_launch::tensor::fields::MAP_BYTES;
 use ptxgen_launch::tensor::{self, Interleave, Swizzle, TensorBox, TensorFill, TensorMapError};
 
-use super::view::{Layout, View};
+use super::view::{View, ViewLayout};
 use crate::Error;
 use crate::run::tensor_map::{element_named, element_of};
 
@@ -84,9 +84,9 @@ fn describe(view: &View, options: MapOptions) -> Result<tensor::TensorMap> {
                 u64::from(element.bytes()) == view.item_bytes,
                 "{element} has another size than the array's elements, so give a shape too"
             );
-            let own = strides_of(layout, view.item_bytes)?;
+            let of_view = strides_of(layout, view.item_bytes)?;
             let sizes = layout.shape.iter().rev().copied().collect();
-            (sizes, strides.or(Some(own)))
+            (sizes, strides.or(Some(of_view)))
         }
     };
     let address = view.alignment_witness();
@@ -109,7 +109,7 @@ fn describe(view: &View, options: MapOptions) -> Result<tensor::TensorMap> {
 }
 
 /// The array's strides as a map has them: from the innermost dimension on, and without that one.
-fn strides_of(layout: &Layout, item_bytes: u64) -> Result<Vec<u64>> {
+fn strides_of(layout: &ViewLayout, item_bytes: u64) -> Result<Vec<u64>> {
     let mut strides = Vec::new();
     let dimensions = layout.shape.iter().zip(&layout.strides).rev();
     for (dimension, (&size, &stride)) in dimensions.enumerate() {

@@ -25,12 +25,12 @@ pub struct View {
     pub item_bytes: u64,
     pub is_writable: bool,
     /// An array on a GPU may lack this, unless [`Parameter::needs_layout`](super::Parameter::needs_layout).
-    pub layout: Option<Layout>,
+    pub layout: Option<ViewLayout>,
 }
 
 /// The lists end with the innermost dimension.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Layout {
+pub struct ViewLayout {
     pub shape: Vec<u64>,
     /// The distance in bytes between neighbours.
     pub strides: Vec<i64>,
@@ -78,7 +78,7 @@ impl View {
     }
 }
 
-impl Layout {
+impl ViewLayout {
     pub(super) fn count(&self) -> u64 {
         self.shape.iter().copied().fold(1, u64::saturating_mul)
     }

@@ -1,6 +1,8 @@
 //! What the host passes for each type of parameter, or why it can pass nothing.
 
-use ptxgen_interface::{Interface, Kind, Number, Parameter, Pointer, PointerStyle, Type, TypeId};
+use ptxgen_interface::{
+    Interface, Number, Parameter, Pointer, PointerStyle, Type, TypeId, TypeKind,
+};
 use serde::Serialize;
 
 use super::names::crates_in;
@@ -41,8 +43,8 @@ impl<'a> Arguments<'a> {
         // A type's parts come before it.
         for each in &interface.types {
             obstacles.push(match each.kind {
-                Kind::Opaque
-                | Kind::Pointer(Pointer {
+                TypeKind::Opaque
+                | TypeKind::Pointer(Pointer {
                     style: PointerStyle::Reference,
                     ..
                 }) => Some(each),
@@ -60,8 +62,8 @@ impl<'a> Arguments<'a> {
         let id = parameter.type_id;
         let declared = &self.interface[id];
         let (host_type, passing) = match declared.kind {
-            Kind::TensorMap => (String::new(), Passing::TensorMap),
-            Kind::Pointer(pointer) => {
+            TypeKind::TensorMap => (String::new(), Passing::TensorMap),
+            TypeKind::Pointer(pointer) => {
                 // Memory behind any other pointer may be for the kernels alone to fill.
                 if pointer.style == PointerStyle::Reference {
                     self.check_makeable(id, pointer.target)?;
@@ -82,7 +84,7 @@ impl<'a> Arguments<'a> {
             name: &parameter.name,
             host_type,
             passing,
-            is_mutable: matches!(declared.kind, Kind::Pointer(it) if it.is_mutable),
+            is_mutable: matches!(declared.kind, TypeKind::Pointer(it) if it.is_mutable),
         })
     }
 
@@ -96,9 +98,9 @@ impl<'a> Arguments<'a> {
     fn element_type(&self, id: TypeId) -> Result<String, String> {
         let target = self.interface.without_cells(id);
         match &target.kind {
-            Kind::Void => Ok("impl Sized".into()),
-            Kind::Tuple { fields } if fields.is_empty() => Ok("impl Sized".into()),
-            Kind::Array { element, length } => {
+            TypeKind::Void => Ok("impl Sized".into()),
+            TypeKind::Tuple { fields } if fields.is_empty() => Ok("impl Sized".into()),
+            TypeKind::Array { element, length } => {
                 Ok(format!("[{}; {length}]", self.element_type(*element)?))
             }
             _ => nameable(target),
@@ -117,7 +119,7 @@ impl<'a> Arguments<'a> {
             format!("is a `{name}`, which holds a `{}`", obstacle.name)
         };
         let cure = match obstacle.kind {
-            Kind::Pointer(_) => {
+            TypeKind::Pointer(_) => {
                 "Use a `ptx::Global` in its place, or make the reference a parameter of its own"
             }
             _ => "Pass text as a `&[u8]`, a list as a slice, and a choice of code as an enum",
@@ -137,7 +139,7 @@ pub(super) fn nameable(named: &Type) -> Result<String, String> {
         ));
     }
     let is_unstable_float =
-        named.kind == Kind::Number(Number::Float) && !matches!(named.size, 4 | 8);
+        named.kind == TypeKind::Number(Number::Float) && !matches!(named.size, 4 | 8);
     if is_unstable_float || crates_in(&named.name).any(|it| it == "alloc") {
         return Err(format!(
             "has the type `{}`, which a host on stable Rust cannot name. \

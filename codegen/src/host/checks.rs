@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
-use ptxgen_interface::{Field, Interface, Kind, Tag, Type, TypeId, Variant};
+use ptxgen_interface::{Field, Interface, Tag, Type, TypeId, TypeKind, Variant};
 use serde::Serialize;
 
 use super::arguments::nameable;
@@ -84,8 +84,10 @@ impl Checker<'_> {
         }
         let mut layout = format!("size {} and alignment {}", checked.size, checked.align);
         let parts = match &checked.kind {
-            Kind::Tuple { fields } if fields.is_empty() => return None,
-            Kind::Struct { fields } | Kind::Tuple { fields } | Kind::Union { fields } => {
+            TypeKind::Tuple { fields } if fields.is_empty() => return None,
+            TypeKind::Struct { fields }
+            | TypeKind::Tuple { fields }
+            | TypeKind::Union { fields } => {
                 layout += &self.in_words(fields);
                 let mut places = Vec::new();
                 for field in fields.iter().filter(|field| field.is_public) {
@@ -101,7 +103,7 @@ impl Checker<'_> {
                 let variant = None;
                 vec![Part { variant, places }]
             }
-            Kind::Enum { tag, variants } => {
+            TypeKind::Enum { tag, variants } => {
                 let path = name.split('<').next().unwrap_or_default();
                 let part = |variant| self.variant(path, *tag, variant, variants.len());
                 variants.iter().map(part).collect()
@@ -139,7 +141,7 @@ impl Checker<'_> {
             );
         }
         let has_values = variant.fields.iter().all(|field| {
-            !matches!(&self.interface[field.type_id].kind, Kind::Enum { variants, .. } if variants.is_empty())
+            !matches!(&self.interface[field.type_id].kind, TypeKind::Enum { variants, .. } if variants.is_empty())
         });
         let variant = Some(VariantCheck {
             name: variant.name.clone(),
@@ -175,11 +177,11 @@ impl Checker<'_> {
             return;
         }
         match &held.kind {
-            Kind::Array { element, .. } => {
+            TypeKind::Array { element, .. } => {
                 let (label, expression) = (format!("{label}[0]"), format!("{expression}[0]"));
                 self.add_places(&label, &expression, offset, *element, places);
             }
-            Kind::Struct { fields } | Kind::Tuple { fields } => {
+            TypeKind::Struct { fields } | TypeKind::Tuple { fields } => {
                 for field in fields.iter().filter(|field| field.is_public) {
                     let label = format!("{label}.{}", field.name);
                     let expression = format!("{expression}.{}", escaped(&field.name));

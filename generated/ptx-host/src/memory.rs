@@ -30,7 +30,7 @@ pub trait Memory<T> {
         self.note_read(stream);
     }
 
-    /// The same bytes as elements of another type, such as vectors of these elements.
+    /// Takes the bytes as elements of another type, such as vectors of these elements.
     fn cast<U>(&self) -> Result<Cast<'_, U>>
     where
         Self: Sized,

@@ -1,6 +1,6 @@
 //! Reads Python's objects as a launch's arguments.
 
-use ptxgen::launch::{Argument, Layout, Place, View};
+use ptxgen::launch::{Argument, Place, View, ViewLayout};
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyFloat, PyInt, PyList, PyTuple};
@@ -138,7 +138,7 @@ impl Reader {
             element: array.element.as_deref().map(type_named).transpose()?,
             item_bytes: array.item_bytes,
             is_writable: array.is_writable,
-            layout: Some(Layout { shape, strides }),
+            layout: Some(ViewLayout { shape, strides }),
         })
     }
 

@@ -120,10 +120,10 @@ fn value(object: &Bound<'_, PyAny>, bits: bool) -> PyResult<Value> {
 }
 
 /// With `bits`, unsigned integers stand for raw bits.
-fn as_given(own: Type, bits: bool) -> Type {
-    match own.element {
-        Element::Unsigned if bits => Type::scalar(Element::Bits, own.lane_bits),
-        _ => own,
+fn as_given(element: Type, bits: bool) -> Type {
+    match element.element {
+        Element::Unsigned if bits => Type::scalar(Element::Bits, element.lane_bits),
+        _ => element,
     }
 }
 
@@ -163,8 +163,8 @@ fn number(object: &Bound<'_, PyAny>, bits: bool) -> PyResult<Number> {
     let Ok(scalar) = object.extract::<Scalar>() else {
         return Err(wrong_type("a number, a list, an array or a string", object));
     };
-    let own = as_given(type_named(&scalar.element)?, bits);
-    Ok(Number::of_bits(own, scalar.bits.into()))
+    let element = as_given(type_named(&scalar.element)?, bits);
+    Ok(Number::of_bits(element, scalar.bits.into()))
 }
 
 fn parsed(text: &str) -> PyResult<Number> {

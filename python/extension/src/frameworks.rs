@@ -2,7 +2,7 @@
 //!
 //! PyTorch's CUDA tensors are also read here directly, since a launch has only microseconds.
 
-use ptxgen::launch::{Layout, Place, RecordField, View};
+use ptxgen::launch::{Place, RecordField, View, ViewLayout};
 use ptxgen_forms::number::Type;
 use pyo3::call::PyCallArgs;
 use pyo3::intern;
@@ -150,7 +150,7 @@ impl Torch {
         let address: u64 = object.call_method0(intern!(py, "data_ptr"))?.extract()?;
         let dtype = object.getattr(intern!(py, "dtype"))?;
         let known = self.dtypes.iter().find(|it| it.0.is(&dtype));
-        let Some(&(_, element, item_bytes)) = known.filter(|_| address != 0) else {
+        let (Some(&(_, element, item_bytes)), 1..) = (known, address) else {
             return Ok(None);
         };
         let layout = match detail {
@@ -169,20 +169,20 @@ impl Torch {
     }
 }
 
-fn layout_of(tensor: &Bound<'_, PyAny>, item_bytes: i64, detail: Detail) -> PyResult<Layout> {
+fn layout_of(tensor: &Bound<'_, PyAny>, item_bytes: i64, detail: Detail) -> PyResult<ViewLayout> {
     let py = tensor.py();
     if detail == Detail::Length
         && tensor
             .call_method0(intern!(py, "is_contiguous"))?
             .is_truthy()?
     {
-        return Ok(Layout {
+        return Ok(ViewLayout {
             shape: vec![tensor.call_method0(intern!(py, "numel"))?.extract()?],
             strides: vec![item_bytes],
         });
     }
     let strides: Vec<i64> = tensor.call_method0(intern!(py, "stride"))?.extract()?;
-    Ok(Layout {
+    Ok(ViewLayout {
         shape: tensor.getattr(intern!(py, "shape"))?.extract()?,
         strides: strides.iter().map(|it| it * item_bytes).collect(),
     })

@@ -51,12 +51,12 @@ fn check(example: &Example, is_causal: bool, length: usize, scale: f64, [q, k, v
         let first = row / length * length;
         let end = if is_causal { row + 1 } else { first + length };
         let seen = first * DIMENSION..end * DIMENSION;
-        let own = row * DIMENSION..(row + 1) * DIMENSION;
-        let wanted = attend(&q[own.clone()], &k[seen.clone()], &v[seen], scale);
+        let in_row = row * DIMENSION..(row + 1) * DIMENSION;
+        let wanted = attend(&q[in_row.clone()], &k[seen.clone()], &v[seen], scale);
         // The weights and the result are each rounded to 8 bits.
         let allowed = wanted.iter().map(|it| it.abs()).fold(0.0, f64::max) / 64.0;
         assert_near(
-            &o[own],
+            &o[in_row],
             &wanted,
             |_| allowed,
             &format!("row {row} of {kernel}"),

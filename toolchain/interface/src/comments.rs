@@ -117,7 +117,7 @@ fn write_lines(text: &mut String, start: &str, items: &[impl Serialize]) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{DynamicShared, Kernel, Kind, Parameter, Type};
+    use crate::{DynamicShared, Kernel, Parameter, Type, TypeKind};
 
     fn example() -> Interface {
         let kernel = Kernel {
@@ -137,7 +137,7 @@ mod tests {
             private_path: None,
             size: 1,
             align: 1,
-            kind: Kind::Bool,
+            kind: TypeKind::Bool,
         };
         Interface {
             kernels: vec![kernel],

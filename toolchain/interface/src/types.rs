@@ -15,12 +15,12 @@ pub struct Type {
     pub private_path: Option<String>,
     pub size: u64,
     pub align: u64,
-    pub kind: Kind,
+    pub kind: TypeKind,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Kind {
+pub enum TypeKind {
     /// A primitive number. Its width is the type's size.
     Number(Number),
     Bool,
@@ -117,7 +117,7 @@ pub struct Variant {
     pub fields: Vec<Field>,
 }
 
-impl Kind {
+impl TypeKind {
     /// The types that a value holds within its own bytes.
     pub fn parts(&self) -> Vec<TypeId> {
         let types_of = |fields: &[Field]| fields.iter().map(|field| field.type_id).collect();

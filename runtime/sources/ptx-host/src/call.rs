@@ -1,14 +1,12 @@
 //! Gathers the arguments of one launch.
 
-use std::sync::Arc;
-
 use cudarc::driver::CudaStream;
 
 use crate::bytes;
 use crate::error::{Result, refused_launch};
 use crate::launch::Launch;
 use crate::memory::{Memory, Region};
-use crate::module::Kernel;
+use crate::module::{Arguments, Kernel};
 use crate::tensor_map::TensorMap;
 
 /// A launch that is being given its arguments, in order. The first that is wrong becomes the error of `launch`.
@@ -23,26 +21,18 @@ pub struct Call<'a> {
 /// Tells cudarc that a stream reads or writes one piece of memory.
 type Use<'a> = Box<dyn FnMut(&CudaStream) + 'a>;
 
-#[derive(Default)]
-pub(crate) struct Arguments {
-    /// The bytes of each parameter.
-    pub values: Vec<Vec<u8>>,
-    /// The address of each piece of memory, with the name of its parameter.
-    pub buffer_names: Vec<(u64, &'static str)>,
-    /// The streams that some of the memory was allocated on, other than that of the launch.
-    pub other_streams: Vec<Arc<CudaStream>>,
-}
-
-impl<'a> Call<'a> {
-    pub(crate) fn new(kernel: &'a Kernel) -> Self {
-        Self {
-            kernel,
+impl Kernel {
+    pub fn call(&self) -> Call<'_> {
+        Call {
+            kernel: self,
             arguments: Arguments::default(),
             uses: Vec::new(),
             problem: None,
         }
     }
+}
 
+impl<'a> Call<'a> {
     /// Passes a value as its bytes. A kernel has no parameter for one of no size.
     pub fn value<T>(mut self, value: &T) -> Self {
         if size_of::<T>() > 0 {

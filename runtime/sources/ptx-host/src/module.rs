@@ -5,7 +5,6 @@ use std::sync::Arc;
 use cudarc::driver::{CudaStream, result};
 use ptxgen_launch::protocol::LaunchRequest;
 
-use crate::call::{Arguments, Call};
 use crate::device::{Backend, Device};
 use crate::error::{DriverContext, Error, Result, refused_launch};
 use crate::launch::{Description, Launch};
@@ -32,6 +31,16 @@ pub struct Kernel {
 enum Entry {
     Gpu(Arc<CudaStream>, driver::Function),
     Runner(Arc<Runner>, u64),
+}
+
+#[derive(Default)]
+pub(crate) struct Arguments {
+    /// The bytes of each parameter.
+    pub values: Vec<Vec<u8>>,
+    /// The address of each piece of memory, with the name of its parameter.
+    pub buffer_names: Vec<(u64, &'static str)>,
+    /// The streams that some of the memory was allocated on, other than that of the launch.
+    pub other_streams: Vec<Arc<CudaStream>>,
 }
 
 impl Module {
@@ -92,10 +101,6 @@ impl Module {
 }
 
 impl Kernel {
-    pub fn call(&self) -> Call<'_> {
-        Call::new(self)
-    }
-
     /// # Safety
     ///
     /// The arguments must be those of the kernel, and must meet its conditions.

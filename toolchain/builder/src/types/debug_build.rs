@@ -10,7 +10,7 @@ use crate::BuildError;
 use crate::cargo::Cargo;
 use crate::messages::Crate;
 
-/// These give the IR as rustc first makes it, with every variable and type.
+/// These flags give the IR as rustc first makes it, with every variable and type.
 const FLAGS: [&str; 4] = [
     "-Cdebuginfo=2",
     "-Zmir-opt-level=0",

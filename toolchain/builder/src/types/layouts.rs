@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use ptxgen_interface::{Field, Kind, Number, Pointer, PointerStyle, Tag, Type, TypeId, Variant};
+use ptxgen_interface::{
+    Field, Number, Pointer, PointerStyle, Tag, Type, TypeId, TypeKind, Variant,
+};
 
 use super::node::Node;
 
@@ -46,11 +48,11 @@ impl<'a> Layouts<'a> {
         }
         let pointer = pointer_of(node);
         let kind = match pointer {
-            Some((pointer, _)) => Kind::Pointer(pointer),
-            None => self.kind_of(node).unwrap_or(Kind::Opaque),
+            Some((pointer, _)) => TypeKind::Pointer(pointer),
+            None => self.kind_of(node).unwrap_or(TypeKind::Opaque),
         };
         let name = match kind {
-            Kind::Array { element, length } => {
+            TypeKind::Array { element, length } => {
                 format!("[{}; {length}]", self.types[element.0].name)
             }
             _ => node.path(),
@@ -76,7 +78,7 @@ impl<'a> Layouts<'a> {
     pub fn finish(mut self) -> Vec<Type> {
         while let Some((id, target)) = self.unfinished.pop() {
             let target = self.add(target);
-            if let Kind::Pointer(pointer) = &mut self.types[id.0].kind {
+            if let TypeKind::Pointer(pointer) = &mut self.types[id.0].kind {
                 pointer.target = target;
             }
         }
@@ -88,27 +90,27 @@ impl<'a> Layouts<'a> {
         TypeId(self.types.len() - 1)
     }
 
-    fn kind_of(&mut self, node: Node<'a>) -> Option<Kind> {
+    fn kind_of(&mut self, node: Node<'a>) -> Option<TypeKind> {
         if node.has("!DIBasicType(") {
             return primitive(node);
         }
         let definition = node.definition();
         let elements = node.children("elements");
         let kind = if definition == TENSOR_MAP {
-            Kind::TensorMap
+            TypeKind::TensorMap
         } else if definition == "core::ffi::c_void" {
-            Kind::Void
+            TypeKind::Void
         } else if CELLS.contains(&definition.as_str()) {
             let content = self.add(*node.type_arguments().first()?);
-            Kind::Cell { content }
+            TypeKind::Cell { content }
         } else if definition.starts_with(&format!("{ATOMICS}Atomic")) {
             let content = self.content_of_atomic_struct(node)?;
-            Kind::Cell { content }
+            TypeKind::Cell { content }
         } else if definition.starts_with(['&', '*']) || definition.starts_with("alloc::") {
             // The pointers that are left have no sized target, and `alloc`'s types own the GPU's heap.
             return None;
         } else if node.has("DW_TAG_array_type") {
-            Kind::Array {
+            TypeKind::Array {
                 element: self.add(node.child("baseType")?),
                 length: elements.first()?.number("count")?.try_into().ok()?,
             }
@@ -116,7 +118,7 @@ impl<'a> Layouts<'a> {
             enum_without_fields(node)?
         } else if node.has("DW_TAG_union_type") {
             let fields = self.fields_of(node)?;
-            Kind::Union { fields }
+            TypeKind::Union { fields }
         } else if !node.has("DW_TAG_structure_type") {
             return None;
         } else if let [variants] = elements[..]
@@ -128,10 +130,10 @@ impl<'a> Layouts<'a> {
             for field in &mut fields {
                 field.is_public = true;
             }
-            Kind::Tuple { fields }
+            TypeKind::Tuple { fields }
         } else {
             let fields = self.fields_of(node)?;
-            Kind::Struct { fields }
+            TypeKind::Struct { fields }
         };
         Some(kind)
     }
@@ -144,7 +146,7 @@ impl<'a> Layouts<'a> {
                 private_path: None,
                 size: 1,
                 align: 1,
-                kind: Kind::Bool,
+                kind: TypeKind::Bool,
             }));
         }
         let cell = atomic.first_field_type()?;
@@ -169,7 +171,7 @@ impl<'a> Layouts<'a> {
         Some(fields)
     }
 
-    fn enum_with_fields(&mut self, variant_part: Node<'a>) -> Option<Kind> {
+    fn enum_with_fields(&mut self, variant_part: Node<'a>) -> Option<TypeKind> {
         let tag = variant_part.child("discriminator").map(|member| Tag {
             offset: member.bytes("offset"),
             size: member.bytes("size"),
@@ -182,23 +184,23 @@ impl<'a> Layouts<'a> {
                 fields: self.fields_of(member.child("baseType")?)?,
             });
         }
-        Some(Kind::Enum { tag, variants })
+        Some(TypeKind::Enum { tag, variants })
     }
 }
 
-fn primitive(node: Node<'_>) -> Option<Kind> {
+fn primitive(node: Node<'_>) -> Option<TypeKind> {
     Some(match node.name().as_str() {
-        "()" => Kind::Tuple { fields: Vec::new() },
-        "bool" => Kind::Bool,
-        "char" => Kind::Char,
-        name if name.starts_with('u') => Kind::Number(Number::Unsigned),
-        name if name.starts_with('i') => Kind::Number(Number::Signed),
-        name if name.starts_with('f') => Kind::Number(Number::Float),
+        "()" => TypeKind::Tuple { fields: Vec::new() },
+        "bool" => TypeKind::Bool,
+        "char" => TypeKind::Char,
+        name if name.starts_with('u') => TypeKind::Number(Number::Unsigned),
+        name if name.starts_with('i') => TypeKind::Number(Number::Signed),
+        name if name.starts_with('f') => TypeKind::Number(Number::Float),
         _ => return None,
     })
 }
 
-fn enum_without_fields(node: Node<'_>) -> Option<Kind> {
+fn enum_without_fields(node: Node<'_>) -> Option<TypeKind> {
     let tag = Tag {
         offset: 0,
         size: node.child("baseType")?.bytes("size"),
@@ -208,7 +210,7 @@ fn enum_without_fields(node: Node<'_>) -> Option<Kind> {
         tag: node.number("value").and_then(|value| tag_bits(value, tag)),
         fields: Vec::new(),
     };
-    Some(Kind::Enum {
+    Some(TypeKind::Enum {
         tag: Some(tag),
         variants: node.children("elements").into_iter().map(variant).collect(),
     })

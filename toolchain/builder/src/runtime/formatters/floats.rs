@@ -16,7 +16,7 @@ enum Notation {
 }
 
 /// A finite number, and which of its digits are written.
-struct Layout<const WORDS: usize> {
+struct Numeral<const WORDS: usize> {
     number: Number<WORDS>,
     notation: Notation,
     /// The place of the first digit.
@@ -28,7 +28,7 @@ struct Layout<const WORDS: usize> {
     raised: Option<i32>,
 }
 
-impl<const WORDS: usize> Layout<WORDS> {
+impl<const WORDS: usize> Numeral<WORDS> {
     /// `number` is the exact value if there is a precision, and else the shortest decimal.
     #[inline(never)]
     fn of(number: Number<WORDS>, notation: Notation, precision: Option<i32>) -> Self {
@@ -83,12 +83,12 @@ impl<const WORDS: usize> Layout<WORDS> {
     }
 }
 
-/// Its parts are functions of their own, so that few frames are on the stack at once.
+/// The parts of this function are functions of their own, so that few frames are on the stack at once.
 #[inline(always)]
 fn write_finite<const WORDS: usize>(
     f: &mut Formatter<'_>,
     is_negative: bool,
-    layout: &Layout<WORDS>,
+    layout: &Numeral<WORDS>,
 ) -> Result {
     let after = padding::start(f, padding::sign(f, is_negative), layout.length())?;
     write_digits(f, layout)?;
@@ -99,7 +99,7 @@ fn write_finite<const WORDS: usize>(
 }
 
 #[inline(never)]
-fn write_digits<const WORDS: usize>(f: &mut Formatter<'_>, layout: &Layout<WORDS>) -> Result {
+fn write_digits<const WORDS: usize>(f: &mut Formatter<'_>, layout: &Numeral<WORDS>) -> Result {
     for place in (layout.last..layout.first + 1).rev() {
         if place == layout.units - 1 {
             f.write_char('.')?;
@@ -162,7 +162,7 @@ macro_rules! float {
                     number = number.shortest(fraction == 0);
                 }
                 let precision = f.precision().map(|it| it as i32);
-                write_finite(f, is_negative, &Layout::of(number, notation, precision))
+                write_finite(f, is_negative, &Numeral::of(number, notation, precision))
             }
         }
 
